@@ -1,0 +1,85 @@
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_BLOCK_SIZE = 1000, ALIGNMENT = 8 };
+
+struct ArenaBlock {
+    ArenaBlock *older;
+    size_t used, capacity;
+    _Alignas(ALIGNMENT) unsigned char bytes[];
+};
+
+static ArenaBlock *add_block(Arena *arena, size_t needed)
+{
+    size_t capacity = arena->newest ? 2 * arena->newest->capacity : FIRST_BLOCK_SIZE;
+    if (capacity < needed)
+        capacity = needed;
+    ArenaBlock *block = malloc(sizeof *block + capacity);
+    if (!block)
+        return NULL;
+    *block = (ArenaBlock){.older = arena->newest, .capacity = capacity};
+    arena->newest = block;
+    arena->size += capacity;
+    return block;
+}
+
+void *arena_take(Arena *arena, size_t count, size_t size)
+{
+    size_t needed;
+    if (__builtin_mul_overflow(count, size, &needed) || needed > SIZE_MAX / 4)
+        return NULL;
+    needed = (needed + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    ArenaBlock *block = arena->newest;
+    if (!block || block->capacity - block->used < needed)
+        block = add_block(arena, needed);
+    if (!block)
+        return NULL;
+    void *taken = block->bytes + block->used;
+    block->used += needed;
+    return memset(taken, 0, needed);
+}
+
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size)
+{
+    void *copy = arena_take(arena, count, size);
+    if (copy && count > 0)
+        memcpy(copy, items, count * size);
+    return copy;
+}
+
+char *arena_text(Arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_take(arena, length + 1, 1);
+    if (copy && length > 0)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+static void free_blocks(ArenaBlock *block)
+{
+    while (block) {
+        ArenaBlock *older = block->older;
+        free(block);
+        block = older;
+    }
+}
+
+void arena_reset(Arena *arena)
+{
+    ArenaBlock *block = arena->newest;
+    if (!block)
+        return;
+    free_blocks(block->older);
+    block->older = NULL;
+    block->used = 0;
+    arena->size = block->capacity;
+}
+
+void arena_free(Arena *arena)
+{
+    free_blocks(arena->newest);
+    *arena = (Arena){0};
+}

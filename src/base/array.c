@@ -1,0 +1,31 @@
+#include "base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 8 };
+
+bool array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
+{
+    size_t grown = (size_t)*capacity + *capacity / 2 + FIRST_CAPACITY;
+    if (grown < wanted)
+        grown = wanted;
+    if (grown > UINT32_MAX || grown > SIZE_MAX / item_size)
+        return false;
+    void *memory;
+    memcpy(&memory, items, sizeof memory);
+    memory = realloc(memory, grown * item_size);
+    if (!memory)
+        return false;
+    memcpy(items, &memory, sizeof memory);
+    *capacity = (uint32_t)grown;
+    return true;
+}
+
+bool array_append(void *items, uint32_t *count, const void *source, size_t added, size_t item_size)
+{
+    if (added > 0)
+        memcpy((char *)items + *count * item_size, source, added * item_size);
+    *count += (uint32_t)added;
+    return true;
+}

@@ -1,0 +1,27 @@
+// Text that is built piece by piece. A zeroed Buffer is empty. When memory runs out `failed` is set
+// and later pieces are dropped, so a writer checks once, at the end.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef struct {
+    char *bytes; // NUL-terminated, or NULL while nothing was added
+    size_t length, capacity;
+    bool failed;
+} Buffer;
+
+void buffer_add(Buffer *buffer, const void *bytes, size_t length);
+void buffer_text(Buffer *buffer, const char *text);
+void buffer_char(Buffer *buffer, char character);
+// As number_format writes it. Use this for doubles: printf's follow the host's locale.
+void buffer_number(Buffer *buffer, double number);
+void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// The text so far; never NULL.
+const char *buffer_string(const Buffer *buffer);
+// Empties it and forgets a failure, but keeps its memory.
+void buffer_clear(Buffer *buffer);
+void buffer_free(Buffer *buffer);

@@ -1,0 +1,19 @@
+// "Did you mean": of the names offered, the one nearest to a name that was not found.
+//
+//     Suggestion suggestion = {.wanted = name};
+//     for (each known name) suggestion_offer(&suggestion, known);
+//     error_set(error, ERROR_INPUT, "unknown key '%s'%s", name, suggestion_text(&suggestion));
+#pragma once
+
+enum { SUGGESTION_MAX_LENGTH = 128 }; // longer names are never suggested
+
+typedef struct {
+    const char *wanted;
+    unsigned cost;
+    char text[SUGGESTION_MAX_LENGTH + 24];
+} Suggestion;
+
+// Letter case is free, and a swap of neighbours is one slip. The first of equals wins.
+void suggestion_offer(Suggestion *suggestion, const char *name);
+// "; did you mean 'Target'?", or "" if nothing was near enough.
+const char *suggestion_text(const Suggestion *suggestion);

@@ -1,0 +1,82 @@
+// Runs trees and machines. A Brain is constant and shared; all that one agent remembers is in a
+// block of plain bytes that the world owns, zeroed at first and copied to fork.
+#pragma once
+
+#include "base/tick.h"
+#include "brain/node.h"
+
+typedef struct Brain Brain;
+
+// Exactly one of `tree` and `machine` is given. NULL when memory runs out.
+const Brain *brain_build(const Node *tree, const Machine *machine, Arena *arena);
+// A multiple of 8.
+size_t brain_memory_size(const Brain *brain);
+
+typedef enum {
+    // These change state, and are always reported.
+    BRAIN_ENTER,
+    BRAIN_SUCCESS,
+    BRAIN_FAILURE,
+    BRAIN_ABORT,
+    BRAIN_TRANSITION,
+    // From DETAIL_REASONS: a gate kept a node from being entered.
+    BRAIN_BLOCKED,
+    // From DETAIL_CHECKS: an observer or a transition was looked at and did not fire.
+    BRAIN_PASSED_OVER,
+} BrainEventKind;
+
+typedef enum { DETAIL_CHANGES, DETAIL_REASONS, DETAIL_CHECKS } Detail;
+
+typedef struct {
+    BrainEventKind kind;
+    const Node *node; // NULL for a machine's events, which have the rest
+    const Machine *machine;
+    const State *from, *to;       // innermost states; `from` is NULL at the start
+    const Transition *transition; // NULL at the start
+    // The rest is filled in from DETAIL_REASONS. `reason` is a condition's text or a fixed phrase,
+    // and may be NULL. `explanation` is NULL unless a condition decided, and good only during the
+    // report.
+    const char *reason;
+    const Explanation *explanation;
+} BrainEvent;
+
+// What `state`, `time_in_state`, `done` and `failed` mean at the moment.
+typedef struct {
+    const State *state; // the machine's innermost active state; NULL outside a machine
+    Tick entered;       // this and `ended` belong to the state whose code is being evaluated
+    Status ended;       // how its `update` last ended; STATUS_RUNNING if it has not
+} StateFocus;
+
+// One agent's brain at work, set up by the world for each call.
+typedef struct {
+    Scope scope;
+    Tick now;
+    double tick_rate;
+    Detail detail;
+    void (*report)(Actor *actor, const BrainEvent *event);
+    StateFocus focus; // kept by the runner
+    // An action may set these two. The runner resets them before each call of an action.
+    const char *reason; // why it failed: static text, or text of the model
+    Tick rest_until;    // its ticks before this one would do nothing, unless the agent is roused
+    // The runner lowers this to the first tick in which running again could have any effect, given
+    // that the agent's variables stay as they are and nothing rouses it. The world sets it to
+    // TICK_NEVER first, and may skip the ticks before it.
+    Tick wake;
+} Mind;
+
+// One tick. Returns how the tree ended, or STATUS_RUNNING, as a machine always does.
+Status brain_tick(const Brain *brain, void *memory, Mind *mind);
+// Aborts every running node and exits every active state. The next tick starts afresh.
+void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reason);
+
+// Where a brain stands between ticks. Either part may be NULL.
+typedef struct {
+    const Node *leaf; // the first running one
+    StateFocus focus; // the innermost active state, of the first running machine
+} BrainView;
+
+BrainView brain_view(const Brain *brain, const void *memory);
+
+// Calls `visit` for each running action, in pre-order.
+typedef void LeafVisitor(const Node *leaf, void *state, void *data);
+void brain_each_leaf(const Brain *brain, void *memory, LeafVisitor *visit, void *data);

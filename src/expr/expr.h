@@ -1,0 +1,156 @@
+// Expressions: compiled and type-checked once into a constant tree, in which each node points at
+// the function that evaluates it. The language knows operators, variables and pure functions; names
+// such as `distance` come from a table that the world supplies.
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "expr/value.h"
+
+typedef struct Actor Actor; // the world's view of the agent that is evaluating
+typedef struct Expr Expr;
+
+enum { EXPR_MAX_LENGTH = 4096, EXPR_MAX_DEPTH = 64, EXPR_MAX_ARGUMENTS = 8 };
+
+// What an expression is evaluated against.
+typedef struct {
+    double *cells; // the agent's variables; NULL when there is no agent
+    Random *random;
+    Actor *actor;
+    Value candidate;
+} Scope;
+
+typedef double ScalarFunction(const Expr *expr, Scope *scope);
+typedef Vec3 PointFunction(const Expr *expr, Scope *scope);
+
+// What an expression depends on, besides constants and the agent's own variables.
+enum {
+    EXPR_VOLATILE = 1, // anything else, so that its value may differ in the next tick
+    EXPR_RANDOM = 2,   // a draw from the scope's stream
+    EXPR_TARGETED = 4, // for a function: the agent itself, unless given its most arguments
+    EXPR_OWN = 8,      // for a function: the agent itself, always
+};
+
+typedef enum {
+    FORM_CALL,     // `name(arguments)`
+    FORM_NAME,     // `name`
+    FORM_PROPERTY, // `name` of the agent itself, with no argument, or `agent.name`, with one
+} FunctionForm;
+
+// One row of a table of functions.
+typedef struct {
+    const char *name;
+    const char *help;
+    FunctionForm form;
+    ValueType result;
+    TypeSet parameters[EXPR_MAX_ARGUMENTS]; // ends at the first 0
+    uint32_t optional;                      // how many of the last parameters may be left out
+    unsigned flags;
+    ScalarFunction *scalar; // whichever of the two fits `result`
+    PointFunction *point;
+    const void *data; // a host program's own
+} ExprFunction;
+
+struct Expr {
+    ScalarFunction *scalar; // whichever of the two fits `type`
+    PointFunction *point;
+    const Expr *arguments; // operands too
+    uint32_t argument_count;
+    uint32_t cell; // of `variable`
+    ValueType type;
+    unsigned flags; // EXPR_VOLATILE and EXPR_RANDOM, of this node and all beneath it
+    Value constant;
+    const Variable *variable;     // set if this node reads one of the agent's own
+    const Member *member;         // set if it reads that of the agent in arguments[0]
+    const ExprFunction *function; // set if it is a call
+    const char *source;           // this node's text; NUL-terminated only at the root
+    uint32_t source_length;
+};
+
+static inline double expr_scalar(const Expr *expr, Scope *scope)
+{
+    return expr->scalar(expr, scope);
+}
+
+static inline Vec3 expr_point(const Expr *expr, Scope *scope)
+{
+    return expr->point(expr, scope);
+}
+
+static inline Value expr_value(const Expr *expr, Scope *scope)
+{
+    if (expr->type == TYPE_POINT)
+        return (Value){.point = expr_point(expr, scope)};
+    return (Value){.scalar = expr_scalar(expr, scope)};
+}
+
+// As a condition: unset is false.
+static inline bool expr_holds(const Expr *expr, Scope *scope)
+{
+    return expr_scalar(expr, scope) == 1;
+}
+
+// A param, or a named point of the map.
+typedef struct {
+    const char *name;
+    ValueType type;
+    Value value;
+} Constant;
+
+// A subtree's name for one of the agent's variables.
+typedef struct {
+    const char *name;
+    const Variable *variable;
+} Alias;
+
+// The names that an expression may use. An author's names shadow the functions, and an earlier
+// function shadows a later one. Any part may be left zero.
+typedef struct {
+    const Alias *aliases;
+    uint32_t alias_count;
+    const Variable *variables; // NULL where there is no agent, as in `stop_when`
+    uint32_t variable_count;
+    const Constant *constants;
+    uint32_t constant_count;
+    const ExprFunction *functions;
+    uint32_t function_count;
+    const Member *members;
+    uint32_t member_count;
+    ScalarFunction *member_scalar; // these evaluate a node that has a `member`
+    PointFunction *member_point;
+    ValueType candidate; // TYPE_NONE where `candidate` means nothing
+    Texts *texts;        // takes the text literals
+} ExprNames;
+
+// Compiles `source`, whose type must be in `wanted`, into `arena`. On failure `*error_offset` is
+// the byte of `source` at which the fault lies.
+const Expr *expr_compile(const char *source, TypeSet wanted, const ExprNames *names, Arena *arena,
+                         uint32_t *error_offset, Error *error);
+
+// A literal, whose text is `source`. NULL when memory runs out.
+const Expr *expr_constant(ValueType type, Value value, const char *source, Arena *arena);
+// Whether it was folded to `expr->constant`, as all arithmetic on literals and params is.
+bool expr_is_constant(const Expr *expr);
+
+// Calls `visit` for `expr` and every node beneath it, parents first.
+void expr_walk(const Expr *expr, void (*visit)(const Expr *node, void *data), void *data);
+
+// One value that an expression read: a variable, a member, or a call such as `distance(Target)`.
+typedef struct {
+    const Expr *expr; // gives its text and type, and the variable if it is one
+    Value value;
+} Input;
+
+enum { EXPR_MAX_INPUTS = 16 };
+
+// Why an expression had its value.
+typedef struct {
+    const Expr *decider; // the smallest part that settled it: the first false term of an `and`
+    uint32_t count;
+    Input inputs[EXPR_MAX_INPUTS]; // in the order read, each text once; later ones are dropped
+} Explanation;
+
+// Evaluates `expr` again to explain it. `random` is the stream as it was before the evaluation that
+// is being explained; the scope's own stream is left alone.
+void expr_explain(const Expr *expr, Scope *scope, Random random, Explanation *explanation);

@@ -1,0 +1,120 @@
+// The model: all that loading a scenario produces for the simulation. It never changes, and any
+// number of worlds and threads share it. Its owner keeps it until the last of them is freed.
+#pragma once
+
+#include "base/text.h"
+#include "brain/brain.h"
+#include "nav/grid.h"
+
+enum {
+    MAX_AGENTS = 1000000,  // present at once, missiles included
+    MAX_NAME_LENGTH = 200, // bytes, of any name that an author gives
+};
+#define MAX_COORDINATE 1e9
+#define MAX_SPEED 1e6 // units a second; a higher stat counts as this
+
+typedef enum { BODY_WALKER, BODY_AIRCRAFT, BODY_FIXED, BODY_MISSILE } Body;
+
+// Every type's variables begin with these, so that variable i is in cell i.
+enum {
+    CELL_HP,
+    CELL_MP,
+    CELL_MAX_HP,
+    CELL_MAX_MP,
+    CELL_SPEED,
+    CELL_TURN_RATE,
+    CELL_RADIUS,
+    CELL_WARNING_DISTANCE,
+    CELL_EVASION_RATE,
+    COMMON_CELLS,
+    // An aircraft's go on with these, which are unset, for no limit, unless they are given.
+    CELL_MIN_SPEED = COMMON_CELLS,
+    CELL_MAX_SPEED,
+    CELL_ACCELERATION,
+    CELL_MIN_ALTITUDE,
+    CELL_MAX_ALTITUDE,
+    AIRCRAFT_CELLS,
+};
+
+typedef struct {
+    const char *name;
+    const char *help;
+    VariableKind kind;
+    double fallback;
+    double low, high; // what a scenario or a command may give it
+} BuiltinVariable;
+
+extern const BuiltinVariable builtin_variables[AIRCRAFT_CELLS];
+
+typedef enum { WEAPON_MISSILE, WEAPON_GUN } WeaponKind;
+typedef enum { GUIDANCE_PURSUIT, GUIDANCE_LEAD, GUIDANCE_PROPORTIONAL } Guidance;
+
+// A limit that is absent is INFINITY. Angles are degrees, times seconds.
+typedef struct {
+    const char *name;
+    WeaponKind kind;
+    double damage;
+    double lock_range;
+    double lock_cone; // the most that the target may be off the shooter's nose
+    double reload;    // absent is 0; a gun's `rounds_per_minute` is another way to give it
+    double ammo;
+    double spread; // a gun's round strays up to this far from its aim
+    // The rest is a missile's.
+    double speed, acceleration;
+    double launch_speed; // added to the shooter's, when it has to accelerate
+    double turn_rate, boresight, lifetime;
+    double radius; // added to the target's, for a hit
+    Guidance guidance;
+    double lead;         // 0 to 1
+    double gain;         // of proportional guidance
+    uint32_t agent_type; // of its missiles: named as the weapon is, with BODY_MISSILE
+} Weapon;
+
+typedef struct {
+    const char *name;
+    TextId id; // of the name
+    uint32_t index;
+    Body body;
+    TextId team; // may be 0
+    bool solid;
+    const Variable *variables; // vitals, built-in stats, the author's stats, keys
+    uint32_t variable_count, cell_count;
+    const double *cells; // what the stats start as; vitals and keys are unset here
+    // For each variable, NULL or a key's `initial`. They are evaluated in order as an agent spawns.
+    const Expr *const *initials;
+    const Weapon *const *weapons;
+    uint32_t weapon_count;
+    const Node *tree; // at most one of these two, and `brain` if either
+    const Machine *machine;
+    const Brain *brain;
+} AgentType;
+
+typedef struct Command Command;
+
+// A command that waits for a condition, and is applied once, in the first tick that begins with the
+// condition true.
+typedef struct {
+    const Expr *when;
+    const Command *command;
+} Trigger;
+
+typedef struct {
+    Tick tick;
+    const Command *command;
+} Scheduled;
+
+typedef struct {
+    double tick_rate;
+    double cell_size;
+    Grid *grid; // NULL: the ground is open and unbounded
+    const AgentType *types;
+    uint32_t type_count;
+    const Command *const *agents; // spawn commands, applied at tick 0
+    uint32_t agent_count;
+    const Scheduled *timeline; // by tick, and then as written; those of tick 0 follow `agents`
+    uint32_t timeline_count;
+    const Trigger *triggers;
+    uint32_t trigger_count;
+    size_t host_state_size; // bytes in each agent for a host's own actions and functions
+    Texts texts;            // every TextId above can be spelled from here
+} Model;
