@@ -1,0 +1,55 @@
+// SQLite with errors as values, for every file that the program reads or writes.
+#pragma once
+
+#include <sqlite3.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+// A file's `application_id`: "FRAY" and "FRSW".
+enum { RECORDING_APPLICATION_ID = 0x46524159, SWEEP_APPLICATION_ID = 0x46525357 };
+// Its `user_version`. It rises only when an older program would misread a newer file: added tables,
+// columns, meta rows and event kinds do not count, since each file carries its own views.
+enum { RECORDING_FORMAT = 1, SWEEP_FORMAT = 1 };
+
+// `path` is a file's name, whatever it looks like: never a URI or ":memory:". The error names it.
+sqlite3 *database_open(const char *path, int flags, Error *error);
+
+// Makes an empty file to be written. One that exists is an error unless `overwrite` is set; then it
+// is replaced, if no program is writing to it. Logs left beside it by an earlier file are removed.
+sqlite3 *database_create(const char *path, bool overwrite, Error *error);
+
+// Describes the connection's latest failure, naming its file, and returns false. A damaged file is
+// the user's to mend; a full disk is the machine's.
+bool database_fail(sqlite3 *database, Error *error);
+
+bool database_run(sqlite3 *database, const char *script, Error *error);
+
+// A loop over the rows of one of the program's own queries, in which a failure sticks:
+//
+//     Rows rows = rows_start(database, "select x from agent_state where tick = ?1");
+//     rows_bind_integer(&rows, 1, tick);
+//     while (rows_next(&rows)) use(rows_number(&rows, 0));
+//     return rows_end(&rows, error);
+typedef struct {
+    sqlite3 *database;
+    sqlite3_stmt *statement;
+    int status;
+} Rows;
+
+Rows rows_start(sqlite3 *database, const char *query);
+void rows_bind_integer(Rows *rows, int parameter, int64_t integer);
+// The text must last until rows_end.
+void rows_bind_text(Rows *rows, int parameter, const char *text);
+bool rows_next(Rows *rows);
+// Whether all went well. It may be called before the last row.
+bool rows_end(Rows *rows, Error *error);
+
+bool rows_null(const Rows *rows, int column);
+int64_t rows_integer(const Rows *rows, int column);
+// NaN for NULL.
+double rows_number(const Rows *rows, int column);
+// Good until the next row. "" for NULL.
+const char *rows_text(Rows *rows, int column);
+// The same, but NULL for NULL.
+const char *rows_optional_text(Rows *rows, int column);

@@ -1,0 +1,50 @@
+// Runs a user's SQL. It can only read the one file, within limits of time and size.
+#pragma once
+
+#include "base/buffer.h"
+#include "record/recording.h"
+
+enum {
+    QUERY_MAX_LENGTH = 1 << 20, // bytes of SQL
+    QUERY_MAX_VALUE = 1 << 28,  // bytes in one value
+};
+
+// Zeroed, there is no limit on time or on the result.
+typedef struct {
+    double seconds;
+    size_t result_bytes;           // of what query_print writes
+    bool (*cancelled)(void *data); // asked many times a second; may be NULL
+    void *data;
+} QueryLimits;
+
+// Read the row with sqlite3_column_*. Returning false, with the error set, ends the query.
+typedef bool RowVisitor(sqlite3_stmt *row, void *data, Error *error);
+
+// `sql` is one statement. `limits` may be NULL. An unknown view or column gets a "did you mean".
+bool query_run(Recording *recording, const char *sql, const QueryLimits *limits, RowVisitor *visit,
+               void *data, Error *error);
+
+typedef enum {
+    QUERY_JSON,  // {"columns": ["tick", ...], "rows": [[1, ...], ...]}
+    QUERY_TABLE, // aligned, for people
+    QUERY_CSV,   // RFC 4180 with a header; text that a spreadsheet would run gets a leading '
+} QueryFormat;
+
+typedef struct {
+    QueryFormat format;
+    Buffer *text; // appended to
+    // If given, it is handed `text` whenever that has grown long, and at the end, and `text` is
+    // emptied; so a result of any size needs little memory.
+    bool (*drain)(const Buffer *text, void *data, Error *error);
+    void *data;
+} QueryOutput;
+
+bool query_print(Recording *recording, const char *sql, const QueryLimits *limits,
+                 const QueryOutput *output, Error *error);
+
+// One column of the current row. A blob is hex text, and an infinity 1e999.
+void query_json_value(Buffer *out, sqlite3_stmt *row, int column);
+// The current row, as an array.
+void query_json_row(Buffer *out, sqlite3_stmt *row);
+// Text as one field of QUERY_CSV.
+void query_csv_text(Buffer *out, const char *text, size_t length);

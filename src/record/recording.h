@@ -1,0 +1,44 @@
+// A recording, or a sweep's file, opened read-only. It may still be being written: what is read is
+// the file as it stood when it was opened.
+#pragma once
+
+#include "record/database.h"
+#include "scenario/scenario.h"
+#include "world/world.h"
+
+typedef enum { FILE_RECORDING = 1, FILE_SWEEP = 2 } FileKind;
+
+typedef struct {
+    sqlite3 *database;
+    const char *path;
+    FileKind kind;
+    // The rest is a recording's alone.
+    const char *name; // the scenario's
+    // "complete"; "interrupted", if it was closed early; "incomplete", while it is being written
+    // and after a crash.
+    const char *status;
+    uint64_t seed;
+    double tick_rate;
+    int rules;
+    Tick last_tick;
+    // Private.
+    Arena arena;
+    bool borrowed;
+} Recording;
+
+// `kinds` is the FileKinds that will do. The error tells a file that is missing, foreign,
+// truncated, of the other kind or of a newer format.
+Recording *recording_open(const char *path, unsigned kinds, Error *error);
+// Reads through another's connection, which stays open.
+Recording *recording_borrow(sqlite3 *database, Error *error);
+void recording_close(Recording *recording); // accepts NULL
+
+// A row of `meta` as text, good until the recording is closed. `*value` is NULL if there is none.
+bool recording_meta(Recording *recording, const char *key, const char **value, Error *error);
+
+// Fails, saying which ticks there are, unless `tick` is one of them.
+bool recording_check_tick(const Recording *recording, uint64_t tick, Error *error);
+
+// Loads the scenario from the recording alone. `host` may be NULL; if the run used a host program's
+// own actions and `host` lacks them, the error names them.
+Scenario *recording_scenario(Recording *recording, const HostVocabulary *host, Error *error);

@@ -1,0 +1,60 @@
+// A world's values, journal and agents as JSON, spelled as the SQL views spell them. All of these
+// read the world as it stands after the step that produced the record.
+#pragma once
+
+#include "scenario/json_write.h"
+#include "world/world.h"
+
+// Unset is null, text a string, an agent its name and a point [x,y,z].
+void json_value(Buffer *out, const World *world, ValueType type, Value value);
+// An agent's name, or null for NO_SLOT.
+void json_agent_name(Buffer *out, const World *world, Slot slot);
+
+// What a condition read, by its text: {"Target":"hero","distance(Target)":3.5}.
+void json_inputs(Buffer *out, const World *world, const Explanation *explanation);
+
+// What a record is called: the `kind` of its row in `events`, if it has one, and otherwise
+// "motion", "heading", "attitude", "key", "stat", "vital", "node", "transition", "activity" or
+// "command".
+const char *record_kind_name(const Record *record);
+// Every name that record_kind_name gives, from 0, and then NULL.
+const char *record_kind_nth(uint32_t nth);
+// As `node_events` spells it: "enter", "success", ...
+const char *brain_event_name(BrainEventKind kind);
+
+// The `data` of a spawn, a despawn, an edit of the map or an event: always an object.
+void json_event_data(Buffer *out, const World *world, const Record *record);
+// Record `seq` of the journal: {"tick":…,"seq":…,"kind":…,"agent":…} and the other columns of its
+// view.
+void json_record(Buffer *out, const World *world, uint32_t seq);
+
+// The parts of an agent, as bits 1 << field: the columns of `agent_state`, then the rest.
+typedef enum {
+    AGENT_X,
+    AGENT_Y,
+    AGENT_Z,
+    AGENT_HEADING,
+    AGENT_HP,
+    AGENT_MP,
+    AGENT_STATE,
+    AGENT_NODE,
+    AGENT_PITCH,
+    AGENT_BANK,
+    AGENT_BLACKBOARD, // an object: every key
+    AGENT_STATS,      // likewise
+    AGENT_TYPE,
+    AGENT_TEAM,
+    AGENT_FIELD_COUNT,
+} AgentField;
+
+enum {
+    AGENT_USUAL_FIELDS = (1 << AGENT_STATS) - 1,
+    AGENT_ALL_FIELDS = (1 << AGENT_FIELD_COUNT) - 1,
+};
+
+extern const char *const agent_field_names[AGENT_FIELD_COUNT];
+
+// An object of the chosen fields.
+void json_agent(Buffer *out, const World *world, Slot slot, unsigned fields);
+// The value of one field.
+void json_agent_field(Buffer *out, const World *world, const AgentView *agent, AgentField field);
