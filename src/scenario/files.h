@@ -11,9 +11,21 @@ typedef struct {
     void *data;
 } FileReader;
 
+// A FileReader's `read` for the disk; it ignores `data`. It takes only regular files, since a pipe
+// or a device may never end.
+bool file_read_disk(void *data, const char *path, size_t limit, Buffer *contents, Error *error);
+
 // Reads through `reader`, or straight from the disk if that is NULL. The error names the path.
 bool file_read(const FileReader *reader, const char *path, size_t limit, Buffer *contents,
                Error *error);
+// file_read and then file_decode, into an empty buffer.
+bool file_read_text(const FileReader *reader, const char *path, size_t limit, Buffer *text,
+                    Error *error);
+
+// Undoes the ways in which editors save text: UTF-16 becomes UTF-8, a byte order mark goes, and
+// every line ends in LF. Data with a NUL in it is refused. Other bytes pass as they are, so that a
+// parser can name the place of one that is not UTF-8. After a success `text->bytes` is not NULL.
+bool file_decode(Buffer *text, Error *error);
 
 // Writes the path of `name`, found relative to the file at `beside`. Backslashes in `name` count as
 // slashes.

@@ -5,6 +5,12 @@
 #include "nav/grid.h"
 #include "scenario/files.h"
 
+enum {
+    MAP_MAX_FILE_SIZE = 64 << 20,
+    MAP_MAX_SIDE = 16384,
+    MAP_MAX_CELLS = 4096 * 4096,
+};
+
 // A named object of a Tiled map, in cells: one point, or the corners of a route.
 typedef struct {
     const char *name;
@@ -23,6 +29,9 @@ typedef struct {
 // NULL. The map lives in `arena`. The error names the file and, where it can, the line.
 bool map_load(const char *path, const char *walls, const FileReader *reader, Arena *arena, Map *map,
               Error *error);
+
+// Whether a map of this size is within the limits, and not empty.
+bool map_check_size(int64_t width, int64_t height, Error *error);
 
 // Reads rows as a scenario writes them. On failure `*bad_row` is the row at fault.
 bool map_from_rows(const char *const *rows, uint32_t count, Arena *arena, Patch *cells,
