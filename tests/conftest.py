@@ -1,0 +1,41 @@
+"""Finds what `make extras` installed, and under CI lets no test be skipped for want of it."""
+
+import os
+import pathlib
+import sys
+
+import pytest
+
+ROOT = pathlib.Path(__file__).resolve().parents[1]
+TOOLS = ROOT / "build" / "tools"
+EXCUSES = ("../shared is absent", "not applicable")
+
+
+def prepend(variable, *folders):
+    os.environ[variable] = os.pathsep.join(
+        filter(None, [*map(str, folders), os.environ.get(variable)])
+    )
+
+
+sys.path.append(str(TOOLS / "python"))
+prepend("PYTHONPATH", ROOT / "tools" / "python" / "src", TOOLS / "python")
+prepend("NODE_PATH", TOOLS / "node_modules")
+
+
+def refuse_skip(report):
+    if os.environ.get("CI") != "true" or not report.skipped or hasattr(report, "wasxfail"):
+        return
+    reason = report.longrepr[-1]
+    if not any(excuse in reason for excuse in EXCUSES):
+        report.outcome = "failed"
+        report.longrepr = f"{reason}\nUnder CI=true every test must run; try `make extras`."
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    refuse_skip((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    refuse_skip((yield).get_result())

@@ -1,0 +1,46 @@
+"""Checks that each folder of the source includes only itself and the folders before it.
+
+usage: include_order.py SOURCE_FOLDER
+"""
+
+import pathlib
+import re
+import sys
+from collections.abc import Iterator
+
+PORTABLE_ROOMS = ["base", "nav", "expr", "brain", "world"]
+ROOMS = [*PORTABLE_ROOMS, "scenario", "record", "api", "batch", "server", "cli"]
+# JSON, SQLite, libuv, threads, files and the clock, of which the portable rooms know nothing.
+OUTSIDE_WORLD = re.compile(
+    r"(cjson/)?cJSON\.h|sys/.*|(sqlite3|uv|p?threads?|time|unistd|fcntl)\.h", re.IGNORECASE
+)
+INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^">]+)')
+
+
+def fault_of(room: str, bracket: str, header: str) -> str | None:
+    other = header.split("/")[0]
+    if other in ROOMS and ".." not in header:
+        return "that folder comes later" if ROOMS.index(other) > ROOMS.index(room) else None
+    if header == "tickfray.h":
+        return "the public header belongs to api" if room in ROOMS[: ROOMS.index("api")] else None
+    if bracket == '"':
+        return 'write it as "folder/file.h"'
+    if room in PORTABLE_ROOMS and OUTSIDE_WORLD.fullmatch(header):
+        return "the simulation must not depend on the outside world"
+    return None
+
+
+def faults(source: pathlib.Path) -> Iterator[str]:
+    for path in sorted(source.rglob("*.[ch]")):
+        room = path.relative_to(source).parts[0]
+        if room not in ROOMS:
+            yield f"{path}: '{room}' has no place in the order of folders"
+            continue
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            include = INCLUDE.match(line)
+            if include and (fault := fault_of(room, include[1], include[2])):
+                yield f"{path}:{number}: {room} may not include {include[2]}: {fault}"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(faults(pathlib.Path(sys.argv[1]))) or None)
