@@ -52,7 +52,26 @@ typedef struct {
     const void *data; // a host program's own
 } ExprFunction;
 
+// The functions that the language has by itself. A table given in ExprNames shadows them.
+extern const ExprFunction expr_functions[];
+extern const uint32_t expr_function_count;
+
+typedef enum {
+    TERM_VARIABLE,
+    TERM_CONSTANT, // a literal, a param, or what was folded from them, which keeps its arguments
+    TERM_MEMBER,
+    TERM_CALL,     // of a function that reads or draws something
+    TERM_COMPUTED, // any other operator or function: it reads only its arguments, and all of them
+    TERM_AND,
+    TERM_OR,
+    TERM_NOT,
+    TERM_IF,
+} TermKind;
+
 struct Expr {
+    TermKind kind;
+    char sign;  // the operator before this node, where it is a later operand of + - * / %
+    bool param; // whether it names a Constant
     ScalarFunction *scalar; // whichever of the two fits `type`
     PointFunction *point;
     const Expr *arguments; // operands too
@@ -70,6 +89,11 @@ struct Expr {
 
 static inline double expr_scalar(const Expr *expr, Scope *scope)
 {
+    // Most operands are one of these two, and a test is cheaper than a call.
+    if (expr->kind == TERM_VARIABLE)
+        return scope->cells[expr->cell];
+    if (expr->kind == TERM_CONSTANT)
+        return expr->constant.scalar;
     return expr->scalar(expr, scope);
 }
 
@@ -132,6 +156,9 @@ const Expr *expr_compile(const char *source, TypeSet wanted, const ExprNames *na
 const Expr *expr_constant(ValueType type, Value value, const char *source, Arena *arena);
 // Whether it was folded to `expr->constant`, as all arithmetic on literals and params is.
 bool expr_is_constant(const Expr *expr);
+// Whether an expression can spell `text` as a name: letters of any script, digits and `_`, with no
+// digit first, and none of the language's five keywords.
+bool expr_is_name(const char *text);
 
 // Calls `visit` for `expr` and every node beneath it, parents first.
 void expr_walk(const Expr *expr, void (*visit)(const Expr *node, void *data), void *data);
@@ -147,6 +174,7 @@ enum { EXPR_MAX_INPUTS = 16 };
 // Why an expression had its value.
 typedef struct {
     const Expr *decider; // the smallest part that settled it: the first false term of an `and`
+    bool holds;          // the value itself, as a condition
     uint32_t count;
     Input inputs[EXPR_MAX_INPUTS]; // in the order read, each text once; later ones are dropped
 } Explanation;

@@ -1,0 +1,29 @@
+// Cuts an expression into tokens, and knows the spellings that people bring from other languages.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef enum {
+    TOKEN_END,
+    TOKEN_NUMBER,
+    TOKEN_TEXT, // with its quotes
+    TOKEN_NAME,
+    TOKEN_SYMBOL, // an operator, a bracket, a comma, a dot, or a keyword
+} TokenKind;
+
+typedef struct {
+    TokenKind kind;
+    const char *start; // within the source
+    uint32_t length;
+    double number;
+} Token;
+
+// Reads the first token at or after `at`. `token->start` is set even on failure.
+bool token_read(const char *at, Token *token, Error *error);
+bool token_is(const Token *token, const char *text);
+
+// Ends with NULL.
+extern const char *const expr_keywords[];

@@ -1,0 +1,260 @@
+// Finds what a name in an expression stands for, or says what was probably meant.
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/suggest.h"
+#include "expr/compiler.h"
+#include "expr/operators.h"
+
+// Sets of FunctionForm.
+enum {
+    FORMS_CALL = 1 << FORM_CALL,
+    FORMS_PROPERTY = 1 << FORM_PROPERTY,
+    FORMS_BARE = 1 << FORM_NAME | FORMS_PROPERTY,
+};
+
+// The caller's functions and then the language's own; NULL past the last.
+static const ExprFunction *function_at(const ExprNames *names, uint32_t index)
+{
+    if (index < names->function_count)
+        return &names->functions[index];
+    index -= names->function_count;
+    return index < expr_function_count ? &expr_functions[index] : NULL;
+}
+
+static const ExprFunction *find_function(const ExprNames *names, const Token *name, unsigned forms)
+{
+    const ExprFunction *function = NULL;
+    for (uint32_t i = 0; (function = function_at(names, i)); i++)
+        if (forms & 1U << function->form && token_is(name, function->name))
+            break;
+    return function;
+}
+
+static const Variable *find_variable(const ExprNames *names, const Token *name)
+{
+    for (uint32_t i = 0; i < names->alias_count; i++)
+        if (token_is(name, names->aliases[i].name))
+            return names->aliases[i].variable;
+    for (uint32_t i = 0; i < names->variable_count; i++)
+        if (token_is(name, names->variables[i].name))
+            return &names->variables[i];
+    return NULL;
+}
+
+static const Constant *find_constant(const ExprNames *names, const Token *name)
+{
+    for (uint32_t i = 0; i < names->constant_count; i++)
+        if (token_is(name, names->constants[i].name))
+            return &names->constants[i];
+    return NULL;
+}
+
+static const Member *find_member(const ExprNames *names, const Token *name)
+{
+    for (uint32_t i = 0; i < names->member_count; i++)
+        if (token_is(name, names->members[i].name))
+            return &names->members[i];
+    return NULL;
+}
+
+// A Suggestion for a token, which is not NUL-terminated.
+typedef struct {
+    char wanted[SUGGESTION_MAX_LENGTH + 1];
+    Suggestion suggestion;
+} Guess;
+
+static Suggestion *guess_begin(Guess *guess, const Token *name)
+{
+    snprintf(guess->wanted, sizeof guess->wanted, "%.*s", TOKEN_TEXT_OF(name));
+    guess->suggestion = (Suggestion){.wanted = guess->wanted};
+    return &guess->suggestion;
+}
+
+static void offer_functions(Suggestion *suggestion, const ExprNames *names, unsigned forms)
+{
+    const ExprFunction *function = NULL;
+    for (uint32_t i = 0; (function = function_at(names, i)); i++)
+        if (forms & 1U << function->form)
+            suggestion_offer(suggestion, function->name);
+}
+
+static void offer_bare_names(Suggestion *suggestion, const ExprNames *names)
+{
+    for (uint32_t i = 0; i < names->alias_count; i++)
+        suggestion_offer(suggestion, names->aliases[i].name);
+    for (uint32_t i = 0; i < names->variable_count; i++)
+        suggestion_offer(suggestion, names->variables[i].name);
+    for (uint32_t i = 0; i < names->constant_count; i++)
+        suggestion_offer(suggestion, names->constants[i].name);
+    offer_functions(suggestion, names, FORMS_BARE);
+    if (names->candidate != TYPE_NONE)
+        suggestion_offer(suggestion, "candidate");
+    for (const char *const *keyword = expr_keywords; *keyword; keyword++)
+        suggestion_offer(suggestion, *keyword);
+}
+
+static bool means_unset(const char *name)
+{
+    static const char *const words[] = {"null", "nil", "none", "unset", "nullptr", "undefined"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(name, words[i]) == 0)
+            return true;
+    return false;
+}
+
+static const char *advice_on_name(Compiler *compiler, Guess *guess, const Token *name)
+{
+    const ExprNames *names = compiler->names;
+    Suggestion *suggestion = guess_begin(guess, name);
+    if (means_unset(guess->wanted))
+        return "; is_set(x) tests for an unset value, and the clear action makes one";
+    if (token_is(name, "candidate"))
+        return "; it has a meaning only in a 'where' or a 'best'";
+    offer_bare_names(suggestion, names);
+    if (*suggestion_text(suggestion))
+        return suggestion_text(suggestion);
+    bool compared = compiler->stack.count > 0;
+    TypeSet types = compared ? 1U << compiler_top(compiler, 0)->type : compiler->wanted;
+    if (types & TYPES_TEXT)
+        return "; text goes in single quotes, 'like this'";
+    return types & TYPES_AGENT ? "; an agent is written agent('name')" : "";
+}
+
+static bool fail_on_name(Compiler *compiler, const Token *name)
+{
+    const ExprNames *names = compiler->names;
+    const ExprFunction *function = find_function(names, name, FORMS_CALL);
+    if (function)
+        return compiler_fail(compiler, name->start, "'%s' is a function; write %s(...)",
+                             function->name, function->name);
+    const Member *member = find_member(names, name);
+    if (member && !names->variables)
+        return compiler_fail(compiler, name->start,
+                             "there is no agent here for '%s' to belong to; write agent('name').%s",
+                             member->name, member->name);
+    Guess guess;
+    return compiler_fail(compiler, name->start, "unknown name '%.*s'%s", TOKEN_TEXT_OF(name),
+                         advice_on_name(compiler, &guess, name));
+}
+
+bool name_push(Compiler *compiler, const Token *name)
+{
+    const ExprNames *names = compiler->names;
+    const Variable *variable = find_variable(names, name);
+    const Constant *constant = variable ? NULL : find_constant(names, name);
+    Expr term = {0};
+    if (variable) {
+        evaluate_as_variable(&term, variable);
+    } else if (constant) {
+        term = (Expr){.type = constant->type, .param = true};
+        evaluate_as_constant(&term, constant->value);
+    } else if (names->candidate != TYPE_NONE && token_is(name, "candidate")) {
+        term.type = names->candidate;
+        evaluate_as_candidate(&term);
+    } else {
+        const ExprFunction *function = find_function(names, name, FORMS_BARE);
+        return function ? term_call(compiler, function, 0, name->start)
+                        : fail_on_name(compiler, name);
+    }
+    return term_push(compiler, term, 0, name->start);
+}
+
+static ScalarFunction *find_axis(const Token *name)
+{
+    if (token_is(name, "x"))
+        return evaluate_x;
+    if (token_is(name, "y"))
+        return evaluate_y;
+    return token_is(name, "z") ? evaluate_z : NULL;
+}
+
+static bool push_coordinate(Compiler *compiler, const Token *name, const char *start)
+{
+    Expr term = {.kind = TERM_COMPUTED, .type = TYPE_NUMBER, .scalar = find_axis(name)};
+    if (!term.scalar)
+        return compiler_fail(compiler, name->start, "a point has x, y and z, but no '%.*s'",
+                             TOKEN_TEXT_OF(name));
+    return term_push(compiler, term, 1, start);
+}
+
+static bool fail_on_member(Compiler *compiler, const Token *name)
+{
+    const ExprNames *names = compiler->names;
+    if (find_axis(name))
+        return compiler_fail(compiler, name->start, "an agent has no '%c'; write .position.%c",
+                             *name->start, *name->start);
+    Guess guess;
+    Suggestion *suggestion = guess_begin(&guess, name);
+    for (uint32_t i = 0; i < names->member_count; i++)
+        suggestion_offer(suggestion, names->members[i].name);
+    offer_functions(suggestion, names, FORMS_PROPERTY);
+    return compiler_fail(compiler, name->start, "no agent has a key, stat or property '%.*s'%s",
+                         TOKEN_TEXT_OF(name), suggestion_text(suggestion));
+}
+
+static bool has_namesake(const ExprNames *names, const Member *member)
+{
+    for (const Member *later = member + 1; later < names->members + names->member_count; later++)
+        if (strcmp(later->name, member->name) == 0)
+            return true;
+    return false;
+}
+
+bool name_push_member(Compiler *compiler, const Token *name, const char *start)
+{
+    const ExprNames *names = compiler->names;
+    Expr *owner = compiler_top(compiler, 0);
+    TypeSet types = TYPES_PLACE;
+    if (owner->type == TYPE_NONE)
+        types = find_axis(name) ? TYPES_POINT : TYPES_AGENT;
+    if (!term_require(compiler, owner, types, "'.'"))
+        return false;
+    if (owner->type == TYPE_POINT)
+        return push_coordinate(compiler, name, start);
+
+    const Member *member = find_member(names, name);
+    if (!member) {
+        const ExprFunction *property = find_function(names, name, FORMS_PROPERTY);
+        return property ? term_call(compiler, property, 1, start) : fail_on_member(compiler, name);
+    }
+    Expr term = {
+        .kind = TERM_MEMBER,
+        .type = has_namesake(names, member) ? TYPE_NONE : member->type,
+        .flags = EXPR_VOLATILE,
+        .member = member,
+        .scalar = names->member_scalar,
+        .point = names->member_point,
+    };
+    return term_push(compiler, term, 1, start);
+}
+
+static bool fail_on_function(Compiler *compiler, const Token *name)
+{
+    const ExprNames *names = compiler->names;
+    const ExprFunction *bare = find_function(names, name, FORMS_BARE);
+    if (bare && bare->form == FORM_PROPERTY)
+        return compiler_fail(compiler, name->start,
+                             "'%s' is not a function; write %s, or Target.%s for another agent's",
+                             bare->name, bare->name, bare->name);
+    if (bare || find_variable(names, name) || find_constant(names, name))
+        return compiler_fail(compiler, name->start,
+                             "'%.*s' is not a function; leave out the brackets, or put an operator "
+                             "before them",
+                             TOKEN_TEXT_OF(name));
+    Guess guess;
+    Suggestion *suggestion = guess_begin(&guess, name);
+    offer_functions(suggestion, names, FORMS_CALL);
+    suggestion_offer(suggestion, "not");
+    return compiler_fail(compiler, name->start, "unknown function '%.*s'%s", TOKEN_TEXT_OF(name),
+                         suggestion_text(suggestion));
+}
+
+const ExprFunction *name_of_function(Compiler *compiler, const Token *name)
+{
+    const ExprFunction *function = find_function(compiler->names, name, FORMS_CALL);
+    if (!function)
+        fail_on_function(compiler, name);
+    return function;
+}

@@ -1,0 +1,234 @@
+#include "expr/operators.h"
+
+static double constant_scalar(const Expr *expr, Scope *scope)
+{
+    (void)scope;
+    return expr->constant.scalar;
+}
+
+static Vec3 constant_point(const Expr *expr, Scope *scope)
+{
+    (void)scope;
+    return expr->constant.point;
+}
+
+void evaluate_as_constant(Expr *expr, Value value)
+{
+    expr->kind = TERM_CONSTANT;
+    expr->constant = value;
+    expr->scalar = constant_scalar;
+    expr->point = constant_point;
+}
+
+static double variable_scalar(const Expr *expr, Scope *scope)
+{
+    return scope->cells[expr->cell];
+}
+
+static Vec3 variable_point(const Expr *expr, Scope *scope)
+{
+    const double *cell = scope->cells + expr->cell;
+    return (Vec3){cell[0], cell[1], cell[2]};
+}
+
+void evaluate_as_variable(Expr *expr, const Variable *variable)
+{
+    expr->kind = TERM_VARIABLE;
+    expr->type = variable->type;
+    expr->variable = variable;
+    expr->cell = variable->cell;
+    expr->scalar = variable_scalar;
+    expr->point = variable_point;
+}
+
+static double candidate_scalar(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    return scope->candidate.scalar;
+}
+
+static Vec3 candidate_point(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    return scope->candidate.point;
+}
+
+void evaluate_as_candidate(Expr *expr)
+{
+    expr->kind = TERM_CALL;
+    expr->flags = EXPR_VOLATILE;
+    expr->scalar = candidate_scalar;
+    expr->point = candidate_point;
+}
+
+static double quotient(double a, double b)
+{
+    return b == 0 ? UNSET : a / b;
+}
+
+// The result has the divisor's sign, so that an index or a heading wraps round below zero too.
+static double modulo(double a, double b)
+{
+    // Counters and timers take this path, which is exact and several times faster than fmod.
+    if (a >= 0 && a < 0x1p31 && b >= 1 && b < 0x1p31 && b == (int32_t)b)
+        return (int32_t)a % (int32_t)b + (a - (int32_t)a);
+    if (b == 0 || !isfinite(a))
+        return UNSET;
+    double rest = fmod(a, b);
+    if (rest == 0 || (rest < 0) == (b < 0))
+        return rest;
+    return rest + b == b ? 0 : rest + b;
+}
+
+static double combine(char sign, double a, double b)
+{
+    switch (sign) {
+    case '+':
+        return a + b;
+    case '-':
+        return a - b;
+    case '*':
+        return a * b;
+    case '/':
+        return quotient(a, b);
+    default:
+        return modulo(a, b);
+    }
+}
+
+#define BINARY(name, result)                                                                       \
+    static double name(const Expr *expr, Scope *scope)                                             \
+    {                                                                                              \
+        double a = expr_scalar(&expr->arguments[0], scope);                                        \
+        double b = expr_scalar(&expr->arguments[1], scope);                                        \
+        return result;                                                                             \
+    }
+
+BINARY(add, (a + b))
+BINARY(subtract, (a - b))
+BINARY(multiply, (a * b))
+BINARY(divide, quotient(a, b))
+BINARY(wrap, modulo(a, b))
+BINARY(less, (a < b))
+BINARY(at_most, (a <= b))
+BINARY(more, (a > b))
+BINARY(at_least, (a >= b))
+BINARY(equal, (a == b))
+BINARY(unequal, (a < b || a > b)) // unlike C's, false if either is unset
+
+// A chain is one node however long it is, so its length costs no stack.
+static double number_chain(const Expr *expr, Scope *scope)
+{
+    double result = expr_scalar(&expr->arguments[0], scope);
+    for (uint32_t i = 1; i < expr->argument_count; i++)
+        result = combine(expr->arguments[i].sign, result, expr_scalar(&expr->arguments[i], scope));
+    return result;
+}
+
+// Beside a point, a number stands for itself on every axis.
+static Vec3 as_point(const Expr *expr, Scope *scope)
+{
+    if (expr->type == TYPE_POINT)
+        return expr_point(expr, scope);
+    double number = expr_scalar(expr, scope);
+    return (Vec3){number, number, number};
+}
+
+static Vec3 point_chain(const Expr *expr, Scope *scope)
+{
+    Vec3 a = as_point(&expr->arguments[0], scope);
+    for (uint32_t i = 1; i < expr->argument_count; i++) {
+        char sign = expr->arguments[i].sign;
+        Vec3 b = as_point(&expr->arguments[i], scope);
+        a = (Vec3){combine(sign, a.x, b.x), combine(sign, a.y, b.y), combine(sign, a.z, b.z)};
+    }
+    return whole_point(a);
+}
+
+void evaluate_as_arithmetic(Expr *expr, uint32_t count, char last_sign)
+{
+    static ScalarFunction *const pairs[] = {
+        ['+'] = add, ['-'] = subtract, ['*'] = multiply, ['/'] = divide, ['%'] = wrap,
+    };
+    expr->scalar = count == 2 ? pairs[(unsigned char)last_sign] : number_chain;
+    expr->point = point_chain;
+}
+
+// Subtracting from zero gives no negative zero.
+static double negate_scalar(const Expr *expr, Scope *scope)
+{
+    return 0 - expr_scalar(expr->arguments, scope);
+}
+
+static Vec3 negate_point(const Expr *expr, Scope *scope)
+{
+    return vec3_sub((Vec3){0}, expr_point(expr->arguments, scope));
+}
+
+void evaluate_as_negation(Expr *expr)
+{
+    expr->scalar = negate_scalar;
+    expr->point = negate_point;
+}
+
+static double equal_points(const Expr *expr, Scope *scope)
+{
+    Vec3 a = expr_point(&expr->arguments[0], scope);
+    Vec3 b = expr_point(&expr->arguments[1], scope);
+    return vec3_equal(a, b);
+}
+
+static double unequal_points(const Expr *expr, Scope *scope)
+{
+    Vec3 a = expr_point(&expr->arguments[0], scope);
+    Vec3 b = expr_point(&expr->arguments[1], scope);
+    return !isnan(a.x) && !isnan(b.x) && !vec3_equal(a, b);
+}
+
+const Comparison expr_comparisons[] = {
+    {"==", equal, equal_points},
+    {"!=", unequal, unequal_points},
+    {"<", less},
+    {"<=", at_most},
+    {">", more},
+    {">=", at_least},
+    {NULL},
+};
+
+double evaluate_and(const Expr *expr, Scope *scope)
+{
+    const Expr *end = expr->arguments + expr->argument_count;
+    for (const Expr *term = expr->arguments; term < end; term++)
+        if (!expr_holds(term, scope))
+            return 0;
+    return 1;
+}
+
+double evaluate_or(const Expr *expr, Scope *scope)
+{
+    const Expr *end = expr->arguments + expr->argument_count;
+    for (const Expr *term = expr->arguments; term < end; term++)
+        if (expr_holds(term, scope))
+            return 1;
+    return 0;
+}
+
+double evaluate_not(const Expr *expr, Scope *scope)
+{
+    return !expr_holds(expr->arguments, scope);
+}
+
+double evaluate_x(const Expr *expr, Scope *scope)
+{
+    return expr_point(expr->arguments, scope).x;
+}
+
+double evaluate_y(const Expr *expr, Scope *scope)
+{
+    return whole_point(expr_point(expr->arguments, scope)).y;
+}
+
+double evaluate_z(const Expr *expr, Scope *scope)
+{
+    return whole_point(expr_point(expr->arguments, scope)).z;
+}

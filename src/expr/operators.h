@@ -1,0 +1,31 @@
+// The functions that evaluate operators and leaves, for the compiler to choose from. Each evaluates
+// its operands from left to right, one to a statement, since any of them may draw a random number.
+#pragma once
+
+#include "expr/expr.h"
+
+// Each of these makes `expr` evaluate as a node of that sort.
+void evaluate_as_constant(Expr *expr, Value value);
+void evaluate_as_variable(Expr *expr, const Variable *variable);
+void evaluate_as_candidate(Expr *expr);
+// For two or more operands, joined by their signs.
+void evaluate_as_arithmetic(Expr *expr, uint32_t count, char last_sign);
+void evaluate_as_negation(Expr *expr);
+
+ScalarFunction evaluate_and, evaluate_or, evaluate_not;
+ScalarFunction evaluate_x, evaluate_y, evaluate_z;
+
+typedef struct {
+    const char *symbol;
+    ScalarFunction *scalars;
+    ScalarFunction *points; // NULL for those that order, and so take only numbers
+} Comparison;
+
+// Ends with a row of NULLs.
+extern const Comparison expr_comparisons[];
+
+// A point that lacks a coordinate is unset as a whole.
+static inline Vec3 whole_point(Vec3 point)
+{
+    return isnan(point.x) || isnan(point.y) || isnan(point.z) ? UNSET_POINT : point;
+}
