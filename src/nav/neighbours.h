@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     ARRAY(Neighbour) sorted; // by bucket
     ARRAY(uint32_t) starts;  // of each bucket in `sorted`
+    ARRAY(uint32_t) buckets; // scratch: that of each thing
     double buckets_per_unit;
     uint32_t columns, rows; // powers of two: the buckets wrap round
 } Neighbours;
@@ -22,9 +23,48 @@ typedef struct {
 // out.
 bool neighbours_build(Neighbours *index, const Neighbour *things, uint32_t count, double spacing);
 void neighbours_free(Neighbours *index);
+size_t neighbours_bytes(const Neighbours *index);
+
+// The row or column of a coordinate, before it wraps round.
+static inline uint64_t neighbours_line(const Neighbours *index, double coordinate)
+{
+    const double far = 0x1p40;
+    double line = lesser(greater(-far, coordinate * index->buckets_per_unit), far);
+    return (uint64_t)(int64_t)(line + far);
+}
+
+typedef void NeighbourVisitor(const Neighbour *neighbour, void *data);
 
 // Calls `visit` once for each thing within `reach` of `centre`, which may be INFINITY, in no order
-// that a result may depend on.
-typedef void NeighbourVisitor(const Neighbour *neighbour, void *data);
-void neighbours_visit(const Neighbours *index, Vec2 centre, double reach, NeighbourVisitor *visit,
-                      void *data);
+// that a result may depend on. So that rounding loses nothing, a thing a hair beyond may come too.
+// It is always inlined, which lets the compiler inline `visit` as well.
+static inline __attribute__((always_inline)) void neighbours_visit(const Neighbours *index,
+                                                                   Vec2 centre, double reach,
+                                                                   NeighbourVisitor *visit,
+                                                                   void *data)
+{
+    if (index->sorted.count == 0 || !(reach >= 0))
+        return;
+    reach *= 1 + 0x1p-40;
+    uint64_t left = neighbours_line(index, centre.x - reach);
+    uint64_t top = neighbours_line(index, centre.y - reach);
+    uint64_t width = neighbours_line(index, centre.x + reach) - left + 1;
+    uint64_t height = neighbours_line(index, centre.y + reach) - top + 1;
+    width = width < index->columns ? width : index->columns;
+    height = height < index->rows ? height : index->rows;
+    // The buckets of one row lie together, in two stretches if they wrap round.
+    for (uint64_t first = left & (index->columns - 1); width > 0; first = 0) {
+        uint64_t count = width < index->columns - first ? width : index->columns - first;
+        width -= count;
+        for (uint64_t row = top; row < top + height; row++) {
+            const uint32_t *starts =
+                index->starts.items + (row & (index->rows - 1)) * index->columns;
+            const Neighbour *end = index->sorted.items + starts[first + count];
+            for (const Neighbour *at = index->sorted.items + starts[first]; at < end; at++) {
+                Vec2 offset = vec2_sub(at->position, centre);
+                if (vec2_dot(offset, offset) <= reach * reach)
+                    visit(at, data);
+            }
+        }
+    }
+}

@@ -3,10 +3,17 @@
 
 #include "nav/grid.h"
 
+// How far a disc may overlap a wall and still fit, so that rounding a position never blocks it.
+#define SIGHT_SLACK 0x1p-12
+
 // Whether no wall lies between two points. It is the same from both ends, and never passes through
-// the crack between two walls that touch at a corner.
+// the crack between two walls that touch at a corner, though it may graze one wall's corner.
 bool sight_clear(const Grid *grid, Vec2 from, Vec2 to);
 
 // Whether a disc can slide from one point to the other. A disc that already overlaps a wall at
-// either end need only keep the clearance that it has there.
+// either end need only keep the clearance that it has there, from that wall; so it can leave or
+// reach a spot against a wall, but not use that to slip through a door that is too narrow.
 bool sight_fits(const Grid *grid, Vec2 from, Vec2 to, double radius);
+
+// The distance from a point to the nearest wall, or `limit` if that is less.
+double sight_clearance(const Grid *grid, Vec2 point, double limit);

@@ -1,0 +1,122 @@
+#include "nav/frontier.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_SLOTS = 1024, SLOTS_PER_NODE = 4 };
+
+// The slot that holds the node of that cell, or else the free one where it belongs.
+static inline uint32_t find_slot(const Frontier *frontier, int16_t x, int16_t y, uint32_t *node)
+{
+    uint64_t mixed = ((uint64_t)y << 16 | (uint64_t)x) * 0x9E3779B97F4A7C15U;
+    uint32_t mask = frontier->slots.count - 1;
+    for (uint32_t slot = (uint32_t)(mixed >> 32) & mask;; slot = (slot + 1) & mask) {
+        *node = frontier->slots.items[slot];
+        if (*node >= frontier->nodes.count || frontier->nodes.items[*node].slot != slot) {
+            *node = NO_NODE;
+            return slot;
+        }
+        if (frontier->nodes.items[*node].x == x && frontier->nodes.items[*node].y == y)
+            return slot;
+    }
+}
+
+static bool resize_slots(Frontier *frontier, uint32_t count)
+{
+    uint32_t written = frontier->slots.capacity;
+    if (!ARRAY_RESERVE(&frontier->slots, count))
+        return false;
+    memset(frontier->slots.items + written, 0xFF,
+           (frontier->slots.capacity - written) * sizeof *frontier->slots.items);
+    frontier->slots.count = count;
+    uint32_t total = frontier->nodes.count, found;
+    for (frontier->nodes.count = 0; frontier->nodes.count < total; frontier->nodes.count++) {
+        PathNode *node = &frontier->nodes.items[frontier->nodes.count];
+        node->slot = find_slot(frontier, node->x, node->y, &found);
+        frontier->slots.items[node->slot] = frontier->nodes.count;
+    }
+    return true;
+}
+
+void frontier_reset(Frontier *frontier)
+{
+    frontier->nodes.count = frontier->heap.count = frontier->slots.count = 0;
+    frontier->failed = false;
+}
+
+void frontier_free(Frontier *frontier)
+{
+    free(frontier->nodes.items);
+    free(frontier->heap.items);
+    free(frontier->slots.items);
+}
+
+size_t frontier_bytes(const Frontier *frontier)
+{
+    return ARRAY_BYTES(&frontier->nodes) + ARRAY_BYTES(&frontier->heap) +
+           ARRAY_BYTES(&frontier->slots);
+}
+
+static inline bool comes_first(Queued a, Queued b)
+{
+    return a.estimate - (a.node > b.node) < b.estimate;
+}
+
+static inline void sift_up(Queued *heap, uint32_t at, Queued queued)
+{
+    for (; at > 0 && comes_first(queued, heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = queued;
+}
+
+static inline bool make_room(Frontier *frontier)
+{
+    uint32_t slots = frontier->slots.count;
+    return ARRAY_RESERVE(&frontier->nodes, frontier->nodes.count + 1) &&
+           ARRAY_RESERVE(&frontier->heap, frontier->heap.count + 1) &&
+           (frontier->nodes.count < slots / SLOTS_PER_NODE ||
+            resize_slots(frontier, slots ? slots * 4 : FIRST_SLOTS));
+}
+
+void frontier_offer(Frontier *frontier, const PathNode *node, int64_t estimate)
+{
+    if (!make_room(frontier)) {
+        frontier->failed = true;
+        return;
+    }
+    uint32_t index, slot = find_slot(frontier, node->x, node->y, &index);
+    if (index == NO_NODE)
+        index = frontier->slots.items[slot] = frontier->nodes.count++;
+    else if (frontier->nodes.items[index].cost <= node->cost)
+        return;
+    frontier->nodes.items[index] = *node;
+    frontier->nodes.items[index].slot = slot;
+    sift_up(frontier->heap.items, frontier->heap.count++, (Queued){estimate, index});
+}
+
+// The hole sinks all the way and the last entry rises into it, which takes fewer hard branches.
+static uint32_t pop(Frontier *frontier)
+{
+    Queued *heap = frontier->heap.items;
+    uint32_t top = heap[0].node, count = --frontier->heap.count, at = 0;
+    for (uint32_t child = 1; child < count; child = 2 * at + 1) {
+        child += comes_first(heap[child + (child + 1 < count)], heap[child]);
+        heap[at] = heap[child];
+        at = child;
+    }
+    sift_up(heap, at, heap[count]);
+    return top;
+}
+
+uint32_t frontier_take(Frontier *frontier)
+{
+    // A node that was reached again more cheaply is still queued under its old estimate too.
+    while (frontier->heap.count > 0 && !frontier->failed) {
+        uint32_t index = pop(frontier);
+        if (!frontier->nodes.items[index].expanded) {
+            frontier->nodes.items[index].expanded = true;
+            return index;
+        }
+    }
+    return NO_NODE;
+}

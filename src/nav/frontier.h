@@ -1,0 +1,42 @@
+// The nodes of one best-first search: found by their cell, and queued by their estimate. Its memory
+// follows the size of the search, not of the grid. A zeroed one is ready for frontier_reset.
+#pragma once
+
+#include "base/array.h"
+
+// A straight step and a diagonal one. Their ratio is a convergent of the square root of 2, so near
+// that whole-number costs put any two paths in the order of their true lengths.
+#define COST_STRAIGHT INT64_C(1311738121)
+#define COST_DIAGONAL INT64_C(1855077841)
+
+#define NO_NODE UINT32_MAX
+
+typedef struct {
+    int64_t cost;
+    int16_t x, y;
+    uint32_t parent;
+    uint32_t slot;
+    int8_t dx, dy; // the last step on the way here
+    bool expanded;
+} PathNode;
+
+typedef struct {
+    int64_t estimate;
+    uint32_t node;
+} Queued;
+
+typedef struct {
+    ARRAY(PathNode) nodes;
+    ARRAY(Queued) heap;
+    ARRAY(uint32_t) slots; // a hash table of nodes; a slot is in use if its node points back at it
+    bool failed;           // memory ran out
+} Frontier;
+
+void frontier_reset(Frontier *frontier);
+void frontier_free(Frontier *frontier);
+size_t frontier_bytes(const Frontier *frontier);
+
+// Queues the node unless its cell was reached as cheaply before. `estimate` is of the whole way.
+void frontier_offer(Frontier *frontier, const PathNode *node, int64_t estimate);
+// Takes the node of least estimate, and of those the one found last. NO_NODE if none is left.
+uint32_t frontier_take(Frontier *frontier);

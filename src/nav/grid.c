@@ -1,0 +1,339 @@
+#include "nav/grid.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+
+// Cells from `left` and `top` up to, but without, `right` and `bottom`. Wide, so that no patch can
+// overflow it.
+typedef struct {
+    int64_t left, top, right, bottom;
+} Box;
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t most(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static Box patch_box(const Patch *patch)
+{
+    int64_t left = patch->origin.x, top = patch->origin.y;
+    return (Box){left, top, left + patch->width, top + patch->height};
+}
+
+static Box grid_box(const Grid *grid)
+{
+    Patch bounds = grid_bounds(grid);
+    return patch_box(&bounds);
+}
+
+static Box box_round(Box a, Box b)
+{
+    return (Box){least(a.left, b.left), least(a.top, b.top), most(a.right, b.right),
+                 most(a.bottom, b.bottom)};
+}
+
+static Box box_overlap(Box a, Box b)
+{
+    return (Box){most(a.left, b.left), most(a.top, b.top), least(a.right, b.right),
+                 least(a.bottom, b.bottom)};
+}
+
+static bool box_empty(Box box)
+{
+    return box.right <= box.left || box.bottom <= box.top;
+}
+
+static bool check_size(Box box, Error *error)
+{
+    int64_t width = box.right - box.left, height = box.bottom - box.top;
+    if (box_empty(box))
+        return error_set(error, ERROR_INPUT, "a map needs at least one row and one column");
+    if (width > GRID_MAX_SIDE || height > GRID_MAX_SIDE || width * height > GRID_MAX_CELLS)
+        return error_set(error, ERROR_INPUT,
+                         "the map would be %" PRId64 " by %" PRId64
+                         " cells; the limit is %d on a side and %d in all",
+                         width, height, GRID_MAX_SIDE, GRID_MAX_CELLS);
+    if (least(box.left, box.top) < -GRID_MAX_COORDINATE ||
+        most(box.right, box.bottom) > GRID_MAX_COORDINATE)
+        return error_set(error, ERROR_INPUT, "a map must lie within %d cells of (0, 0)",
+                         GRID_MAX_COORDINATE);
+    return true;
+}
+
+// A grid that is all wall, or NULL.
+static Grid *allocate(Box box)
+{
+    int32_t width = (int32_t)(box.right - box.left), height = (int32_t)(box.bottom - box.top);
+    Grid *grid = calloc(1, sizeof *grid);
+    if (!grid)
+        return NULL;
+    atomic_init(&grid->references, 1);
+    grid->origin = (Cell){(int32_t)box.left, (int32_t)box.top};
+    grid->edition = hash_bytes(&box, sizeof box, 0);
+    grid->walkable_above = calloc((size_t)height + 1, sizeof *grid->walkable_above);
+    if (grid->walkable_above && bits_init(&grid->rows, width, height) &&
+        bits_init(&grid->columns, height, width) && regions_init(&grid->regions, width, height))
+        return grid;
+    grid_release(grid);
+    return NULL;
+}
+
+static void count_rows(Grid *grid, int32_t top, int32_t bottom)
+{
+    uint32_t *above = grid->walkable_above, old_total = above[bottom];
+    for (int32_t y = top; y < bottom; y++) {
+        above[y + 1] = above[y];
+        for (int32_t x = 0; x < grid->rows.length; x += 64)
+            above[y + 1] += (uint32_t)__builtin_popcountll(bits_from(&grid->rows, y, x));
+    }
+    uint32_t gained = above[bottom] - old_total;
+    for (int32_t y = bottom; y < grid->rows.line_count; y++)
+        above[y + 1] += gained;
+}
+
+// Brings all that is derived from the rows up to date, after the cells in `box` were written.
+static void refresh(Grid *grid, Box box)
+{
+    int32_t left = (int32_t)box.left - grid->origin.x, right = (int32_t)box.right - grid->origin.x;
+    int32_t top = (int32_t)box.top - grid->origin.y, bottom = (int32_t)box.bottom - grid->origin.y;
+    TileBox tiles = {left / TILE_SIDE, top / TILE_SIDE, (right - 1) / TILE_SIDE,
+                     (bottom - 1) / TILE_SIDE};
+    for (int32_t y = tiles.top; y <= tiles.bottom; y++) {
+        for (int32_t x = tiles.left; x <= tiles.right; x++)
+            bits_transpose_block(&grid->rows, y * TILE_SIDE, x * TILE_SIDE, &grid->columns);
+    }
+    regions_update(&grid->regions, &grid->rows, &grid->columns, tiles);
+    count_rows(grid, top, bottom);
+    const Bits *rows = &grid->rows;
+    grid->edition =
+        hash_bytes(rows->first + top * rows->stride, (size_t)((bottom - top) * rows->stride),
+                   hash_bytes(&box, sizeof box, grid->edition));
+}
+
+// Up to BITS_SPAN cells of the patch from (x, y), as bits.
+static uint64_t patch_cells(const Patch *patch, int64_t x, int64_t y, int32_t count)
+{
+    if (!patch->walkable)
+        return patch->fill ? UINT64_MAX : 0;
+    const uint8_t *row = patch->walkable + (y - patch->origin.y) * patch->width;
+    uint64_t cells = 0;
+    for (int32_t i = 0; i < count; i++)
+        cells |= (uint64_t)(row[x - patch->origin.x + i] != 0) << i;
+    return cells;
+}
+
+static void write_patch(Grid *grid, const Patch *patch)
+{
+    Box box = box_overlap(grid_box(grid), patch_box(patch));
+    for (int64_t y = box.top; y < box.bottom; y++) {
+        for (int64_t x = box.left; x < box.right; x += BITS_SPAN) {
+            int32_t count = (int32_t)least(BITS_SPAN, box.right - x);
+            bits_write(&grid->rows, (int32_t)y - grid->origin.y, (int32_t)x - grid->origin.x, count,
+                       patch_cells(patch, x, y, count));
+        }
+    }
+    refresh(grid, box);
+}
+
+Grid *grid_new(const Patch *patch, Error *error)
+{
+    if (!check_size(patch_box(patch), error))
+        return NULL;
+    Grid *grid = allocate(patch_box(patch));
+    if (grid)
+        write_patch(grid, patch);
+    else
+        error_memory(error);
+    return grid;
+}
+
+Grid *grid_retain(Grid *grid)
+{
+    if (grid)
+        atomic_fetch_add(&grid->references, 1);
+    return grid;
+}
+
+void grid_release(Grid *grid)
+{
+    if (!grid || atomic_fetch_sub(&grid->references, 1) > 1)
+        return;
+    bits_free(&grid->rows);
+    bits_free(&grid->columns);
+    regions_free(&grid->regions);
+    free(grid->walkable_above);
+    free(grid);
+}
+
+static void copy_whole(Grid *copy, const Grid *grid)
+{
+    memcpy(copy->rows.memory, grid->rows.memory, bits_bytes(&grid->rows));
+    memcpy(copy->columns.memory, grid->columns.memory, bits_bytes(&grid->columns));
+    memcpy(copy->walkable_above, grid->walkable_above,
+           ((size_t)grid->rows.line_count + 1) * sizeof *grid->walkable_above);
+    regions_copy(&copy->regions, &grid->regions);
+    copy->edition = grid->edition;
+}
+
+static void copy_into_larger(Grid *copy, const Grid *grid)
+{
+    Cell shift = {grid->origin.x - copy->origin.x, grid->origin.y - copy->origin.y};
+    for (int32_t y = 0; y < grid->rows.line_count; y++) {
+        for (int32_t x = 0; x < grid->rows.length; x += BITS_SPAN) {
+            int32_t count = (int32_t)least(BITS_SPAN, grid->rows.length - x);
+            bits_write(&copy->rows, y + shift.y, x + shift.x, count, bits_from(&grid->rows, y, x));
+        }
+    }
+    refresh(copy, grid_box(grid));
+}
+
+bool grid_check_stamp(const Grid *grid, const Patch *patch, bool grow, Error *error)
+{
+    Box own = grid_box(grid), added = patch_box(patch);
+    if (box_empty(added))
+        return error_set(error, ERROR_INPUT, "the size must be at least 1 by 1");
+    if (grow)
+        return check_size(box_round(own, added), error);
+    if (box_empty(box_overlap(own, added)))
+        return error_set(error, ERROR_INPUT,
+                         "the cells lie outside the map, which runs from (%" PRId64 ", %" PRId64
+                         ") to (%" PRId64 ", %" PRId64 ")",
+                         own.left, own.top, own.right - 1, own.bottom - 1);
+    return true;
+}
+
+bool grid_stamp(Grid **grid, const Patch *patch, bool grow, Error *error)
+{
+    if (!grid_check_stamp(*grid, patch, grow, error))
+        return false;
+    Box own = grid_box(*grid), wanted = grow ? box_round(own, patch_box(patch)) : own;
+    bool widens = memcmp(&own, &wanted, sizeof own) != 0;
+    if (widens || atomic_load(&(*grid)->references) > 1) {
+        Grid *copy = allocate(wanted);
+        if (!copy)
+            return error_memory(error);
+        if (widens)
+            copy_into_larger(copy, *grid);
+        else
+            copy_whole(copy, *grid);
+        grid_release(*grid);
+        *grid = copy;
+    }
+    write_patch(*grid, patch);
+    return true;
+}
+
+Patch grid_bounds(const Grid *grid)
+{
+    return (Patch){grid->origin, grid->rows.length, grid->rows.line_count};
+}
+
+size_t grid_bytes(const Grid *grid)
+{
+    return sizeof *grid + bits_bytes(&grid->rows) + bits_bytes(&grid->columns) +
+           regions_bytes(&grid->regions) +
+           ((size_t)grid->rows.line_count + 1) * sizeof *grid->walkable_above;
+}
+
+uint32_t grid_region(const Grid *grid, Cell cell)
+{
+    if (!grid_walkable(grid, cell))
+        return 0;
+    return regions_find(&grid->regions, &grid->rows, cell.x - grid->origin.x,
+                        cell.y - grid->origin.y);
+}
+
+uint32_t grid_walkable_count(const Grid *grid)
+{
+    return grid->walkable_above[grid->rows.line_count];
+}
+
+Cell grid_walkable_cell(const Grid *grid, uint32_t index)
+{
+    int32_t y = 0;
+    for (int32_t beyond = grid->rows.line_count; beyond - y > 1;) {
+        int32_t middle = (y + beyond) / 2;
+        if (grid->walkable_above[middle] <= index)
+            y = middle;
+        else
+            beyond = middle;
+    }
+    int32_t to_skip = (int32_t)(index - grid->walkable_above[y]), x = 0;
+    uint64_t cells = bits_from(&grid->rows, y, x);
+    while (to_skip >= __builtin_popcountll(cells)) {
+        to_skip -= __builtin_popcountll(cells);
+        x += 64;
+        cells = bits_from(&grid->rows, y, x);
+    }
+    for (; to_skip > 0; to_skip--)
+        cells &= cells - 1;
+    return (Cell){grid->origin.x + x + __builtin_ctzll(cells), grid->origin.y + y};
+}
+
+// The nearest walkable cell so far. Of two as near, it is the first row by row.
+typedef struct {
+    Vec2 point;
+    Cell cell;
+    double squared_distance;
+} Nearest;
+
+static void offer_cell(Nearest *nearest, Cell cell)
+{
+    Vec2 offset = vec2_sub((Vec2){cell.x + 0.5, cell.y + 0.5}, nearest->point);
+    double squared = vec2_dot(offset, offset);
+    bool earlier = cell.y != nearest->cell.y ? cell.y < nearest->cell.y : cell.x < nearest->cell.x;
+    if (squared < nearest->squared_distance || (squared == nearest->squared_distance && earlier))
+        *nearest = (Nearest){nearest->point, cell, squared};
+}
+
+// Offers the first walkable cell on each side of column `x`. False if the row is too far to matter.
+static bool offer_row(Nearest *nearest, const Grid *grid, int32_t x, int32_t y)
+{
+    double gap = grid->origin.y + y + 0.5 - nearest->point.y;
+    if (y < 0 || y >= grid->rows.line_count || gap * gap > nearest->squared_distance)
+        return false;
+    for (int32_t at = x; at < grid->rows.length; at += BITS_SPAN) {
+        uint64_t cells = bits_from(&grid->rows, y, at);
+        if (cells) {
+            at += __builtin_ctzll(cells);
+            offer_cell(nearest, (Cell){grid->origin.x + at, grid->origin.y + y});
+            break;
+        }
+    }
+    for (int32_t at = x - 1; at >= 0; at -= BITS_SPAN) {
+        uint64_t cells = bits_until(&grid->rows, y, at);
+        if (cells) {
+            at -= __builtin_clzll(cells);
+            offer_cell(nearest, (Cell){grid->origin.x + at, grid->origin.y + y});
+            break;
+        }
+    }
+    return true;
+}
+
+bool grid_nearest_walkable(const Grid *grid, Vec2 point, Cell *nearest)
+{
+    if (grid_walkable_count(grid) == 0)
+        return false;
+    double far = 2.0 * GRID_MAX_COORDINATE;
+    point = (Vec2){lesser(greater(-far, point.x), far), lesser(greater(-far, point.y), far)};
+    Cell under = cell_at(point);
+    int32_t x = (int32_t)most(0, least(under.x - grid->origin.x, grid->rows.length - 1));
+    int32_t y = (int32_t)most(0, least(under.y - grid->origin.y, grid->rows.line_count - 1));
+    Nearest found = {.point = point, .squared_distance = INFINITY};
+    for (int32_t apart = 0;; apart++) {
+        bool below = offer_row(&found, grid, x, y + apart);
+        bool above = offer_row(&found, grid, x, y - apart - 1);
+        if (!below && !above)
+            break;
+    }
+    *nearest = found.cell;
+    return true;
+}

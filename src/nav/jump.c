@@ -1,0 +1,213 @@
+// Of all equally short paths, only those that take their diagonal steps first are followed. Such a
+// path turns only where it has just passed a wall, so only those cells become nodes.
+#include "nav/jump.h"
+
+#include <stdlib.h>
+
+// Each direction, and the block of one cell, gets code of its own, which halves the time.
+#define SPECIALISED static inline __attribute__((always_inline))
+
+enum {
+    BLOCK_STEP = 8,                      // columns of a block that one read serves
+    BLOCK_SPAN = BITS_SPAN - BLOCK_STEP, // what is then left of the read
+    WORK_PER_NODE = 4,                   // against 1 for a diagonal step
+};
+
+typedef struct {
+    Frontier *frontier;
+    Bits rows, columns;
+    Cell goal;
+    uint32_t parent; // the node being expanded
+    int64_t horizon; // a diagonal whose estimate passes this is queued, to go on later
+    uint32_t work;
+} Jumper;
+
+// As bits_from, but a bit is set where a whole block fits. It gives BLOCK_SPAN cells.
+static uint64_t blocks_from(const Bits *bits, int32_t line, int32_t at, int32_t side)
+{
+    if (line < 0 || line + side > bits->line_count)
+        return 0;
+    uint64_t fits = bits_mask(BLOCK_SPAN);
+    for (int32_t offset = 0; offset < side && fits; offset += BLOCK_STEP) {
+        uint64_t open = UINT64_MAX;
+        for (int32_t i = 0; i < side; i++)
+            open &= bits_from(bits, line + i, at + offset);
+        for (int32_t i = 0; i < BLOCK_STEP && offset + i < side; i++)
+            fits &= open >> i;
+    }
+    return fits;
+}
+
+// The cells from `at` onward: from the lowest bit if `step` is 1, and from the highest if it is -1.
+SPECIALISED uint64_t cells_ahead(const Bits *bits, int32_t line, int32_t at, int step, int32_t side)
+{
+    if (side == 1)
+        return step > 0 ? bits_from(bits, line, at) : bits_until(bits, line, at);
+    return step > 0 ? blocks_from(bits, line, at, side)
+                    : blocks_from(bits, line, at - BLOCK_SPAN + 1, side) << (64 - BLOCK_SPAN);
+}
+
+SPECIALISED bool is_open(const Jumper *jumper, int32_t x, int32_t y, int32_t side)
+{
+    return cells_ahead(&jumper->rows, y, x, 1, side) & 1;
+}
+
+typedef struct {
+    int32_t steps; // that can be taken
+    bool turns;    // whether a wall at the side ends there; if not, a wall is ahead
+} Scan;
+
+SPECIALISED Scan scan(const Bits *bits, int32_t line, int32_t at, int step, int32_t side)
+{
+    int32_t span = side == 1 ? BITS_SPAN : BLOCK_SPAN;
+    for (int32_t gone = 0;; gone += span - 1) {
+        uint64_t here = cells_ahead(bits, line, at + step * gone, step, side);
+        uint64_t left = cells_ahead(bits, line - 1, at + step * gone, step, side);
+        uint64_t right = cells_ahead(bits, line + 1, at + step * gone, step, side);
+        uint64_t openings = step > 0 ? (left & ~left << 1) | (right & ~right << 1)
+                                     : (left & ~left >> 1) | (right & ~right >> 1);
+        uint64_t stops = openings | ~here;
+        int32_t stop =
+            step > 0 ? __builtin_ctzll(stops | UINT64_C(1) << 63) : __builtin_clzll(stops | 1);
+        if (stop < span) {
+            bool turns = here >> (step > 0 ? stop : 63 - stop) & 1;
+            return (Scan){gone + stop - !turns, turns};
+        }
+    }
+}
+
+SPECIALISED int64_t least_cost_to_goal(const Jumper *jumper, int32_t x, int32_t y)
+{
+    int64_t across = abs(x - jumper->goal.x), down = abs(y - jumper->goal.y);
+    int64_t diagonal = across < down ? across : down;
+    return (across + down) * COST_STRAIGHT + diagonal * (COST_DIAGONAL - 2 * COST_STRAIGHT);
+}
+
+SPECIALISED void offer(Jumper *jumper, int32_t x, int32_t y, int dx, int dy, int64_t cost)
+{
+    PathNode node = {cost, (int16_t)x, (int16_t)y, jumper->parent, 0, (int8_t)dx, (int8_t)dy};
+    frontier_offer(jumper->frontier, &node, cost + least_cost_to_goal(jumper, x, y));
+}
+
+// Offers the next node along a row or a column. False if not even one step can be taken.
+SPECIALISED bool go_straight(Jumper *jumper, Cell from, int dx, int dy, int64_t cost, int32_t side)
+{
+    Scan found = dx ? scan(&jumper->rows, from.y, from.x, dx, side)
+                    : scan(&jumper->columns, from.x, from.y, dy, side);
+    if (dx ? from.y == jumper->goal.y : from.x == jumper->goal.x) {
+        int32_t to_goal = (jumper->goal.x - from.x) * dx + (jumper->goal.y - from.y) * dy;
+        if (to_goal > 0 && to_goal <= found.steps)
+            found = (Scan){to_goal, true};
+    }
+    if (found.turns)
+        offer(jumper, from.x + dx * found.steps, from.y + dy * found.steps, dx, dy,
+              cost + found.steps * COST_STRAIGHT);
+    return found.steps > 0;
+}
+
+// Steps along a diagonal, both of whose straight neighbours are open, and goes straight from each
+// cell. One that leads away from the goal is put off, so a short query never scans a large map.
+SPECIALISED void go_diagonally(Jumper *jumper, Cell at, int dx, int dy, int64_t cost, int32_t side)
+{
+    for (bool open = true; open && is_open(jumper, at.x + dx, at.y + dy, side);) {
+        at = (Cell){at.x + dx, at.y + dy};
+        cost += COST_DIAGONAL;
+        jumper->work++;
+        int64_t remaining = least_cost_to_goal(jumper, at.x, at.y);
+        if (remaining == 0 || cost + remaining > jumper->horizon) {
+            offer(jumper, at.x, at.y, dx, dy, cost);
+            return;
+        }
+        open = go_straight(jumper, at, dx, 0, cost, side);
+        open &= go_straight(jumper, at, 0, dy, cost, side);
+    }
+}
+
+SPECIALISED void go_on_diagonally(Jumper *jumper, Cell at, int dx, int dy, int64_t cost,
+                                  int32_t side)
+{
+    bool open = go_straight(jumper, at, dx, 0, cost, side);
+    open &= go_straight(jumper, at, 0, dy, cost, side);
+    if (open)
+        go_diagonally(jumper, at, dx, dy, cost, side);
+}
+
+// Turns toward (`tx`, `ty`) if a wall on that side has just ended.
+SPECIALISED void turn(Jumper *jumper, const PathNode *node, Cell step, int tx, int ty, bool ahead,
+                      int32_t side)
+{
+    Cell at = {node->x, node->y};
+    if (!is_open(jumper, at.x + tx, at.y + ty, side) ||
+        is_open(jumper, at.x + tx - step.x, at.y + ty - step.y, side))
+        return;
+    go_straight(jumper, at, tx, ty, node->cost, side);
+    if (ahead)
+        go_diagonally(jumper, at, step.x + tx, step.y + ty, node->cost, side);
+}
+
+SPECIALISED void go_on_straight(Jumper *jumper, const PathNode *node, int dx, int dy, int32_t side)
+{
+    bool ahead = go_straight(jumper, (Cell){node->x, node->y}, dx, dy, node->cost, side);
+    turn(jumper, node, (Cell){dx, dy}, dy, dx, ahead, side);
+    turn(jumper, node, (Cell){dx, dy}, -dy, -dx, ahead, side);
+}
+
+#define DIRECTION(dx, dy) (3 * (dy) + (dx))
+
+SPECIALISED void expand(Jumper *jumper, PathNode node, int32_t side)
+{
+    Cell at = {node.x, node.y};
+    switch (DIRECTION(node.dx, node.dy)) {
+    case DIRECTION(1, 0):
+        go_on_straight(jumper, &node, 1, 0, side);
+        break;
+    case DIRECTION(-1, 0):
+        go_on_straight(jumper, &node, -1, 0, side);
+        break;
+    case DIRECTION(0, 1):
+        go_on_straight(jumper, &node, 0, 1, side);
+        break;
+    case DIRECTION(0, -1):
+        go_on_straight(jumper, &node, 0, -1, side);
+        break;
+    case DIRECTION(1, 1):
+        go_on_diagonally(jumper, at, 1, 1, node.cost, side);
+        break;
+    case DIRECTION(-1, 1):
+        go_on_diagonally(jumper, at, -1, 1, node.cost, side);
+        break;
+    case DIRECTION(1, -1):
+        go_on_diagonally(jumper, at, 1, -1, node.cost, side);
+        break;
+    case DIRECTION(-1, -1):
+        go_on_diagonally(jumper, at, -1, -1, node.cost, side);
+        break;
+    default: // the start
+        go_on_diagonally(jumper, at, 1, 1, node.cost, side);
+        go_on_diagonally(jumper, at, -1, 1, node.cost, side);
+        go_on_diagonally(jumper, at, 1, -1, node.cost, side);
+        go_on_diagonally(jumper, at, -1, -1, node.cost, side);
+    }
+}
+
+uint32_t jump_search(Frontier *frontier, const Grid *grid, JumpQuery query, uint32_t *work)
+{
+    Jumper jumper = {frontier, grid->rows, grid->columns, query.goal, NO_NODE};
+    frontier_reset(frontier);
+    offer(&jumper, query.start.x, query.start.y, 0, 0, 0);
+    while ((jumper.parent = frontier_take(frontier)) != NO_NODE) {
+        PathNode node = frontier->nodes.items[jumper.parent];
+        int64_t remaining = least_cost_to_goal(&jumper, node.x, node.y);
+        if (remaining == 0)
+            break;
+        jumper.horizon = node.cost + remaining + (node.cost + remaining) / 8;
+        jumper.work += WORK_PER_NODE;
+        if (query.side == 1)
+            expand(&jumper, node, 1);
+        else
+            expand(&jumper, node, query.side);
+    }
+    uint64_t total = *work + (uint64_t)jumper.work * (uint64_t)query.side;
+    *work = total < UINT32_MAX / 2 ? (uint32_t)total : UINT32_MAX / 2;
+    return jumper.parent;
+}

@@ -1,0 +1,222 @@
+#include "nav/path.h"
+
+#include <stdlib.h>
+
+#include "nav/jump.h"
+#include "nav/lengths.h"
+#include "nav/sight.h"
+
+#define SQUARE_ROOT_OF_2 1.4142135623730951
+
+enum { CELLS_PER_WORK = 4 }; // of a straight line that is checked
+
+struct Search {
+    Frontier frontier;
+    Lengths lengths;
+    ARRAY(Vec2) corners;
+    uint64_t searches;
+};
+
+Search *search_new(void)
+{
+    return calloc(1, sizeof(Search));
+}
+
+void search_free(Search *search)
+{
+    if (!search)
+        return;
+    frontier_free(&search->frontier);
+    lengths_free(&search->lengths);
+    free(search->corners.items);
+    free(search);
+}
+
+size_t search_bytes(const Search *search)
+{
+    return sizeof *search + frontier_bytes(&search->frontier) + lengths_bytes(&search->lengths) +
+           ARRAY_BYTES(&search->corners);
+}
+
+uint64_t search_count(const Search *search)
+{
+    return search->searches;
+}
+
+static Cell from_origin(const Grid *grid, Cell cell)
+{
+    return (Cell){cell.x - grid->origin.x, cell.y - grid->origin.y};
+}
+
+static bool connected(const Grid *grid, Cell a, Cell b)
+{
+    uint32_t region = grid_region(grid, a);
+    return region != 0 && region == grid_region(grid, b);
+}
+
+typedef struct {
+    int32_t straight, diagonal;
+} Steps;
+
+static Steps steps_over(int32_t dx, int32_t dy)
+{
+    int32_t across = abs(dx), down = abs(dy);
+    return (Steps){abs(across - down), across < down ? across : down};
+}
+
+// One walker's query. The search moves a square block of cells that holds its disc.
+typedef struct {
+    const Grid *grid;
+    double radius;
+    int32_t side;
+    uint32_t work;
+} Walk;
+
+static bool fits(Walk *walk, Vec2 from, Vec2 to)
+{
+    double cells = lesser(GRID_MAX_SIDE, fabs(to.x - from.x) + fabs(to.y - from.y));
+    walk->work += 1 + (uint32_t)cells / CELLS_PER_WORK;
+    return sight_fits(walk->grid, from, to, walk->radius);
+}
+
+static Vec2 block_centre(const Walk *walk, Cell block)
+{
+    Cell origin = walk->grid->origin;
+    return (Vec2){origin.x + block.x + walk->side * 0.5, origin.y + block.y + walk->side * 0.5};
+}
+
+// The nearest block, of those that cover the point or lie next to it, which the walker can slide
+// to. A wide walker may stand, or be sent, nearer to a wall than any block's centre is.
+static bool block_near(Walk *walk, Vec2 point, Cell *block)
+{
+    Cell under = *block = from_origin(walk->grid, cell_at(point));
+    if (walk->side == 1)
+        return true;
+    double nearest = INFINITY;
+    for (int32_t y = under.y - walk->side; y <= under.y + 1; y++) {
+        for (int32_t x = under.x - walk->side; x <= under.x + 1; x++) {
+            Vec2 centre = block_centre(walk, (Cell){x, y});
+            double distance = vec2_distance(point, centre);
+            if (distance < nearest &&
+                bits_box_open(&walk->grid->rows, y, y + walk->side - 1, x, x + walk->side - 1) &&
+                fits(walk, point, centre)) {
+                nearest = distance;
+                *block = (Cell){x, y};
+            }
+        }
+    }
+    return nearest < INFINITY;
+}
+
+// Adds a corner, and drops those before it that the walker can then do without.
+static bool add_corner(Search *search, Walk *walk, Vec2 corner)
+{
+    const Vec2 *corners = search->corners.items;
+    uint32_t *count = &search->corners.count;
+    if (vec2_equal(corners[*count - 1], corner))
+        return true;
+    while (*count >= 2 && fits(walk, corners[*count - 2], corner))
+        --*count;
+    return ARRAY_PUSH(&search->corners, corner);
+}
+
+// Where the way from `parent` to `node` stops being diagonal.
+static Cell bend_between(const PathNode *parent, const PathNode *node)
+{
+    int32_t dx = node->x - parent->x, dy = node->y - parent->y;
+    int32_t diagonal = steps_over(dx, dy).diagonal;
+    return (Cell){parent->x + (dx < 0 ? -diagonal : diagonal),
+                  parent->y + (dy < 0 ? -diagonal : diagonal)};
+}
+
+static bool add_nodes(Search *search, Walk *walk, uint32_t first)
+{
+    const PathNode *nodes = search->frontier.nodes.items;
+    for (const PathNode *node = &nodes[first];; node = &nodes[node->parent]) {
+        if (!add_corner(search, walk, block_centre(walk, (Cell){node->x, node->y})))
+            return false;
+        if (node->parent == NO_NODE)
+            return true;
+        if (!add_corner(search, walk, block_centre(walk, bend_between(&nodes[node->parent], node))))
+            return false;
+    }
+}
+
+// Leaves the corners, with the start, or none. False when memory runs out.
+static bool find_corners(Search *search, Walk *walk, Vec2 from, Vec2 to)
+{
+    if (fits(walk, from, to))
+        return ARRAY_PUSH(&search->corners, from) && ARRAY_PUSH(&search->corners, to);
+    // Searched from the far end, so that the nodes' parents lead the way that the walker goes.
+    JumpQuery query = {.side = walk->side};
+    if (!connected(walk->grid, cell_at(from), cell_at(to)) || walk->side > PATH_MAX_WIDTH ||
+        !block_near(walk, to, &query.start) || !block_near(walk, from, &query.goal))
+        return true;
+    search->searches++;
+    uint32_t first = jump_search(&search->frontier, walk->grid, query, &walk->work);
+    if (first == NO_NODE)
+        return !search->frontier.failed;
+    return ARRAY_PUSH(&search->corners, from) && add_nodes(search, walk, first) &&
+           add_corner(search, walk, to);
+}
+
+bool path_find(Search *search, const Grid *grid, Vec2 from, Vec2 to, double radius, Path *path)
+{
+    double width = lesser(greater(1, 2 * (radius - SIGHT_SLACK)), GRID_MAX_SIDE);
+    Walk walk = {.grid = grid, .radius = radius, .side = -cell_line(-width)};
+    search->corners.count = 0;
+    bool enough_memory = find_corners(search, &walk, from, to);
+    *path = (Path){.work = walk.work};
+    if (enough_memory && search->corners.count > 0)
+        *path = (Path){search->corners.items + 1, search->corners.count - 1, walk.work};
+    return enough_memory;
+}
+
+// All shortest paths between two cells take the same numbers of steps, so this is one length.
+static double length_of(Steps steps)
+{
+    return steps.straight + steps.diagonal * SQUARE_ROOT_OF_2;
+}
+
+static Steps steps_to_node(const Frontier *frontier, uint32_t last)
+{
+    const PathNode *nodes = frontier->nodes.items;
+    Steps total = {0};
+    for (const PathNode *node = &nodes[last]; node->parent != NO_NODE;) {
+        const PathNode *parent = &nodes[node->parent];
+        Steps steps = steps_over(node->x - parent->x, node->y - parent->y);
+        total = (Steps){total.straight + steps.straight, total.diagonal + steps.diagonal};
+        node = parent;
+    }
+    return total;
+}
+
+// The same for both ways, and 0 only from the grid's first cell to itself.
+static uint64_t pair_key(Cell a, Cell b)
+{
+    uint64_t first = (uint64_t)a.y * GRID_MAX_SIDE + (uint64_t)a.x;
+    uint64_t second = (uint64_t)b.y * GRID_MAX_SIDE + (uint64_t)b.x;
+    return first < second ? first << 32 | second : second << 32 | first;
+}
+
+bool path_length(Search *search, const Grid *grid, Cell from, Cell to, double *length)
+{
+    *length = INFINITY;
+    if (!connected(grid, from, to))
+        return true;
+    if (grid_box_open(grid, from, to)) {
+        *length = length_of(steps_over(to.x - from.x, to.y - from.y));
+        return true;
+    }
+    JumpQuery query = {from_origin(grid, from), from_origin(grid, to), 1};
+    uint64_t key = pair_key(query.start, query.goal);
+    if (lengths_find(&search->lengths, grid->edition, key, length))
+        return true;
+    search->searches++;
+    uint32_t work = 0, last = jump_search(&search->frontier, grid, query, &work);
+    if (last == NO_NODE)
+        return false;
+    *length = length_of(steps_to_node(&search->frontier, last));
+    lengths_add(&search->lengths, key, *length);
+    return true;
+}

@@ -1,0 +1,164 @@
+#include "nav/sight.h"
+
+#include <stdlib.h>
+
+// Lines are walked in whole numbers of this part of a cell, so that every comparison is exact.
+enum { SUBCELLS = 65536 };
+
+// One axis of a walk from cell to cell.
+typedef struct {
+    int32_t cell, last, step;
+    int64_t length;  // of the whole line
+    int64_t to_edge; // from its start to where it leaves the first cell
+} Axis;
+
+static inline int64_t subcells(double coordinate)
+{
+    double scaled = coordinate * SUBCELLS;
+    int64_t whole = (int64_t)scaled;
+    return whole - (scaled < (double)whole);
+}
+
+static inline Axis axis_between(double from, double to, int32_t origin)
+{
+    int64_t start = subcells(from) - (int64_t)origin * SUBCELLS;
+    int64_t end = subcells(to) - (int64_t)origin * SUBCELLS;
+    return (Axis){
+        .cell = (int32_t)(start / SUBCELLS),
+        .last = (int32_t)(end / SUBCELLS),
+        .step = end < start ? -1 : 1,
+        .length = llabs(end - start),
+        .to_edge = end < start ? start % SUBCELLS : SUBCELLS - start % SUBCELLS,
+    };
+}
+
+// Both points are on walkable cells.
+static bool walk_line(const Grid *grid, Vec2 from, Vec2 to)
+{
+    const Bits *rows = &grid->rows;
+    Axis x = axis_between(from.x, to.x, grid->origin.x);
+    Axis y = axis_between(from.y, to.y, grid->origin.y);
+    // Negative while the line meets the next column before the next row.
+    int64_t lead = x.to_edge * y.length - y.to_edge * x.length;
+    while (x.cell != x.last && y.cell != y.last) {
+        if (lead == 0 && !bits_get(rows, y.cell, x.cell + x.step) &&
+            !bits_get(rows, y.cell + y.step, x.cell))
+            return false;
+        bool across = lead <= 0, down = lead >= 0;
+        x.cell += across ? x.step : 0;
+        y.cell += down ? y.step : 0;
+        lead += SUBCELLS * ((across ? y.length : 0) - (down ? x.length : 0));
+        if (!bits_get(rows, y.cell, x.cell))
+            return false;
+    }
+    Cell reached = {grid->origin.x + x.cell, grid->origin.y + y.cell};
+    return grid_box_open(grid, reached, (Cell){grid->origin.x + x.last, grid->origin.y + y.last});
+}
+
+bool sight_clear(const Grid *grid, Vec2 from, Vec2 to)
+{
+    Cell first = cell_at(from), last = cell_at(to);
+    return grid_box_open(grid, first, last) ||
+           (grid_walkable(grid, first) && grid_walkable(grid, last) && walk_line(grid, from, to));
+}
+
+// Bit i is set where the top left of cell (x + i, y) is a corner at which a wall juts out.
+static uint64_t jutting_corners(const Bits *rows, int32_t x, int32_t y)
+{
+    uint64_t north_west = bits_from(rows, y - 1, x - 1), north_east = north_west >> 1;
+    uint64_t south_west = bits_from(rows, y, x - 1), south_east = south_west >> 1;
+    return (north_west & south_east & ~(north_east & south_west)) |
+           (north_east & south_west & ~(north_west & south_east));
+}
+
+// The ground that a disc covers as it slides down the rows, counted from the grid's origin.
+typedef struct {
+    Vec2 from, to;
+    double radius;
+} Sweep;
+
+static bool sweep_hits(const Sweep *sweep, Vec2 corner)
+{
+    Vec2 along = vec2_sub(sweep->to, sweep->from), offset = vec2_sub(corner, sweep->from);
+    double squared_length = vec2_dot(along, along), progress = vec2_dot(offset, along);
+    if (progress <= 0 || progress >= squared_length)
+        return false;
+    double side = vec2_cross(along, offset);
+    if (side * side >= sweep->radius * sweep->radius * squared_length)
+        return false;
+    double at_an_end = lesser(vec2_length(offset), vec2_distance(corner, sweep->to));
+    return fabs(side) < (at_an_end - SIGHT_SLACK) * sqrt(squared_length);
+}
+
+static bool sweep_hits_row(const Sweep *sweep, const Bits *rows, int32_t y, double left,
+                           double right)
+{
+    int32_t first = (int32_t)greater(left, 0), last = (int32_t)lesser(right, rows->length);
+    for (int32_t x = first; x <= last; x += BITS_SPAN) {
+        uint64_t corners = jutting_corners(rows, x, y) & bits_mask(last - x + 1);
+        for (; corners; corners &= corners - 1) {
+            if (sweep_hits(sweep, (Vec2){x + __builtin_ctzll(corners), y}))
+                return true;
+        }
+    }
+    return false;
+}
+
+// A line that crosses no wall is nearest to each wall either at one of its own ends or at one of
+// the wall's jutting corners, so only those corners need a look.
+static bool sweep_hits_corner(const Sweep *sweep, const Bits *rows)
+{
+    Vec2 from = sweep->from, to = sweep->to;
+    double radius = sweep->radius, left = lesser(from.x, to.x), right = greater(from.x, to.x);
+    bool slants = to.y - from.y > 1;
+    double slope = slants ? (to.x - from.x) / (to.y - from.y) : 0;
+    double half_width = slants ? radius * (1 + fabs(slope)) : INFINITY;
+    int32_t last = (int32_t)lesser(to.y + radius, rows->line_count);
+    for (int32_t y = (int32_t)greater(from.y - radius, 0) + 1; y <= last; y++) {
+        double middle = from.x + (y - from.y) * slope;
+        if (sweep_hits_row(sweep, rows, y, greater(middle - half_width, left - radius),
+                           lesser(middle + half_width, right + radius)))
+            return true;
+    }
+    return false;
+}
+
+bool sight_fits(const Grid *grid, Vec2 from, Vec2 to, double radius)
+{
+    radius = lesser(greater(0, radius - SIGHT_SLACK), GRID_MAX_SIDE);
+    Vec2 low = {lesser(from.x, to.x) - radius, lesser(from.y, to.y) - radius};
+    Vec2 high = {greater(to.x, from.x) + radius, greater(to.y, from.y) + radius};
+    if (grid_box_open(grid, cell_at(low), cell_at(high)))
+        return true;
+    if (!sight_clear(grid, from, to))
+        return false;
+    // Always swept from the same end, so that rounding cannot make the two ways differ.
+    bool forward = from.y != to.y ? from.y < to.y : from.x < to.x;
+    Vec2 origin = {grid->origin.x, grid->origin.y};
+    Sweep sweep = {vec2_sub(forward ? from : to, origin), vec2_sub(forward ? to : from, origin),
+                   radius};
+    return !sweep_hits_corner(&sweep, &grid->rows);
+}
+
+double sight_clearance(const Grid *grid, Vec2 point, double limit)
+{
+    Cell low = cell_at((Vec2){point.x - limit, point.y - limit});
+    Cell high = cell_at((Vec2){point.x + limit, point.y + limit}), centre = cell_at(point);
+    if (grid_box_open(grid, low, high))
+        return limit;
+    if (!grid_walkable(grid, centre))
+        return 0;
+    double squared = limit * limit;
+    // Square rings of cells, outward, until a whole ring is further than the nearest wall.
+    for (int32_t ring = 1; (ring - 1.0) * (ring - 1.0) < squared; ring++) {
+        for (int32_t y = centre.y - ring; y <= centre.y + ring; y++) {
+            int32_t step = abs(y - centre.y) == ring ? 1 : 2 * ring;
+            for (int32_t x = centre.x - ring; x <= centre.x + ring; x += step) {
+                Vec2 gap = {point.x - clamp(point.x, x, x + 1), point.y - clamp(point.y, y, y + 1)};
+                if (!grid_walkable(grid, (Cell){x, y}))
+                    squared = lesser(squared, vec2_dot(gap, gap));
+            }
+        }
+    }
+    return squared < limit * limit ? sqrt(squared) : limit;
+}

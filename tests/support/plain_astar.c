@@ -1,0 +1,134 @@
+#include "support/plain_astar.h"
+
+#include <stdlib.h>
+
+#define DIAGONAL 1.4142135623730951
+
+typedef struct {
+    double cost;
+    uint32_t reached, closed; // the number of the last search in which it was
+} Visit;
+
+typedef struct {
+    double estimate;
+    float remaining;
+    int32_t cell;
+} Entry;
+
+// The arrays have a border of walls, and serve every search without being cleared.
+struct PlainAstar {
+    Cell origin;
+    int32_t stride;
+    uint8_t *open;
+    Visit *visits;
+    Entry *heap;
+    size_t heap_count;
+    uint32_t search;
+};
+
+static void *must_allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+PlainAstar *plain_astar_new(const Patch *cells)
+{
+    PlainAstar *astar = must_allocate(1, sizeof *astar);
+    size_t width = (size_t)cells->width, height = (size_t)cells->height;
+    size_t count = (width + 2) * (height + 2);
+    astar->origin = cells->origin;
+    astar->stride = cells->width + 2;
+    astar->open = must_allocate(count, 1);
+    astar->visits = must_allocate(count, sizeof *astar->visits);
+    astar->heap = must_allocate(8 * count, sizeof *astar->heap);
+    for (size_t y = 0; y < height; y++)
+        memcpy(&astar->open[(y + 1) * (width + 2) + 1], &cells->walkable[y * width], width);
+    return astar;
+}
+
+void plain_astar_free(PlainAstar *astar)
+{
+    free(astar->open);
+    free(astar->visits);
+    free(astar->heap);
+    free(astar);
+}
+
+// Ties go to the cell nearer the goal.
+static bool before(Entry a, Entry b)
+{
+    return a.estimate < b.estimate || (a.estimate == b.estimate && a.remaining < b.remaining);
+}
+
+static void push(PlainAstar *astar, Entry entry)
+{
+    size_t at = astar->heap_count++;
+    for (; at > 0 && before(entry, astar->heap[(at - 1) / 2]); at = (at - 1) / 2)
+        astar->heap[at] = astar->heap[(at - 1) / 2];
+    astar->heap[at] = entry;
+}
+
+static int32_t pop(PlainAstar *astar)
+{
+    Entry *heap = astar->heap, top = heap[0], last = heap[--astar->heap_count];
+    size_t at = 0;
+    for (size_t child = 1; child < astar->heap_count; child = 2 * at + 1) {
+        if (child + 1 < astar->heap_count && before(heap[child + 1], heap[child]))
+            child++;
+        if (!before(heap[child], last))
+            break;
+        heap[at] = heap[child];
+        at = child;
+    }
+    heap[at] = last;
+    return top.cell;
+}
+
+// `gap` is from the cell to the goal.
+static void reach(PlainAstar *astar, int32_t cell, double cost, Cell gap)
+{
+    Visit *visit = &astar->visits[cell];
+    if (visit->reached == astar->search && (visit->closed == astar->search || visit->cost <= cost))
+        return;
+    visit->cost = cost;
+    visit->reached = astar->search;
+    int32_t across = abs(gap.x), down = abs(gap.y);
+    double remaining = across + down + (DIAGONAL - 2) * (across < down ? across : down);
+    push(astar, (Entry){cost + remaining, (float)remaining, cell});
+}
+
+double plain_astar_length(PlainAstar *astar, Cell from, Cell to)
+{
+    static const Cell steps[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
+                                 {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
+    const uint8_t *open = astar->open;
+    int32_t stride = astar->stride;
+    Cell end = {to.x - astar->origin.x + 1, to.y - astar->origin.y + 1};
+    int32_t goal = end.y * stride + end.x;
+    int32_t start = goal + (from.y - to.y) * stride + from.x - to.x;
+    if (!open[start] || !open[goal])
+        return INFINITY;
+    astar->search++;
+    astar->heap_count = 0;
+    reach(astar, start, 0, (Cell){to.x - from.x, to.y - from.y});
+    while (astar->heap_count > 0) {
+        int32_t cell = pop(astar);
+        Visit *visit = &astar->visits[cell];
+        if (cell == goal)
+            return visit->cost;
+        if (visit->closed == astar->search)
+            continue;
+        visit->closed = astar->search;
+        Cell gap = {end.x - cell % stride, end.y - cell / stride};
+        for (int i = 0; i < 8; i++) {
+            int32_t across = steps[i].x, down = steps[i].y * stride;
+            if (open[cell + across + down] && open[cell + across] && open[cell + down])
+                reach(astar, cell + across + down, visit->cost + (i < 4 ? 1 : DIAGONAL),
+                      (Cell){gap.x - steps[i].x, gap.y - steps[i].y});
+        }
+    }
+    return INFINITY;
+}
