@@ -21,7 +21,9 @@ typedef enum {
     BRAIN_TRANSITION,
     // From DETAIL_REASONS: a gate kept a node from being entered.
     BRAIN_BLOCKED,
-    // From DETAIL_CHECKS: an observer or a transition was looked at and did not fire.
+    // From DETAIL_CHECKS: an observer or a transition was looked at and did not fire. If its
+    // explanation `holds`, the condition was true before too, or the transition's `to` is active.
+    // For an observer whose way is shut, the reason and explanation are those of the shut gate.
     BRAIN_PASSED_OVER,
 } BrainEventKind;
 

@@ -128,8 +128,8 @@ typedef struct {
     const Variable *variable;
 } Alias;
 
-// The names that an expression may use. An author's names shadow the functions, and an earlier
-// function shadows a later one. Any part may be left zero.
+// The names that an expression may use. Aliases shadow constants, those variables (a later one an
+// earlier), and those functions (an earlier one a later). Any part may be left zero.
 typedef struct {
     const Alias *aliases;
     uint32_t alias_count;

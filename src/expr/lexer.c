@@ -133,17 +133,22 @@ static bool read_number(Token *token, Error *error)
     return true;
 }
 
+bool is_escape(const char *at)
+{
+    return at[0] == '\\' && (at[1] == '\'' || at[1] == '\\');
+}
+
 static bool read_text(Token *token, Error *error)
 {
-    const char *quote = strchr(token->start + 1, '\'');
-    while (quote && quote[1] == '\'')
-        quote = strchr(quote + 2, '\'');
-    if (!quote)
+    const char *at = token->start + 1;
+    while (*at && *at != '\'')
+        at += is_escape(at) ? 2 : 1;
+    if (!*at || at[1] == '\'' || is_name_byte(at + 1))
         return error_set(error, ERROR_INPUT,
-                         "this text has no closing straight quote; a quote inside text is written "
-                         "twice, as in 'it''s'");
+                         "this text has no closing straight quote; a quote inside text needs a "
+                         "backslash before it, which JSON writes twice: 'it\\\\'s'");
     token->kind = TOKEN_TEXT;
-    token->length = (uint32_t)(quote + 1 - token->start);
+    token->length = (uint32_t)(at + 1 - token->start);
     return true;
 }
 

@@ -32,12 +32,18 @@ static const ExprFunction *find_function(const ExprNames *names, const Token *na
     return function;
 }
 
-static const Variable *find_variable(const ExprNames *names, const Token *name)
+static const Variable *find_alias(const ExprNames *names, const Token *name)
 {
     for (uint32_t i = 0; i < names->alias_count; i++)
         if (token_is(name, names->aliases[i].name))
             return names->aliases[i].variable;
-    for (uint32_t i = 0; i < names->variable_count; i++)
+    return NULL;
+}
+
+// From the last, since an author's variables follow the built-in ones.
+static const Variable *find_variable(const ExprNames *names, const Token *name)
+{
+    for (uint32_t i = names->variable_count; i-- > 0;)
         if (token_is(name, names->variables[i].name))
             return &names->variables[i];
     return NULL;
@@ -142,8 +148,10 @@ static bool fail_on_name(Compiler *compiler, const Token *name)
 bool name_push(Compiler *compiler, const Token *name)
 {
     const ExprNames *names = compiler->names;
-    const Variable *variable = find_variable(names, name);
+    const Variable *variable = find_alias(names, name);
     const Constant *constant = variable ? NULL : find_constant(names, name);
+    if (!variable && !constant)
+        variable = find_variable(names, name);
     Expr term = {0};
     if (variable) {
         evaluate_as_variable(&term, variable);

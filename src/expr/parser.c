@@ -89,8 +89,10 @@ static bool parse_text(Compiler *compiler)
     if (!text)
         return error_memory(compiler->error);
     size_t length = 0;
-    for (uint32_t i = 1; i + 1 < token->length; i += token->start[i] == '\'' ? 2 : 1)
+    for (uint32_t i = 1; i + 1 < token->length; i++) {
+        i += is_escape(token->start + i);
         text[length++] = token->start[i];
+    }
     Texts *texts = compiler->names->texts;
     TextId id = texts ? texts_add(texts, text, compiler->error) : text_id(text);
     return id != 0 && parse_literal(compiler, TYPE_TEXT, (double)id);

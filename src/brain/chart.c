@@ -1,0 +1,189 @@
+// State machines. The active states are the innermost one's path, so one index holds them all.
+#include <string.h>
+
+#include "brain/run.h"
+
+static void focus_on(Run *run, const Stage *stage, const Stage *innermost)
+{
+    run->mind->focus = stage_focus(stage, innermost, run->frames);
+}
+
+static bool is_active(const Stage *stage, const Stage *innermost)
+{
+    return stage->depth <= innermost->depth && innermost->path[stage->depth - 1] == stage;
+}
+
+static void run_instants(Run *run, const Instant *instants, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        run_instant(run, instants[i].action, instants[i].state);
+}
+
+static void report_machine(Run *run, BrainEvent event, const Chart *chart, Cause cause)
+{
+    event.machine = chart->machine;
+    event.reason = cause.reason;
+    event.explanation = cause.explanation;
+    run->mind->report(run->mind->scope.actor, &event);
+}
+
+// Leaves all but the `kept` outermost states.
+static void exit_states(Run *run, const Chart *chart, uint32_t kept, Cause cause)
+{
+    const Stage *innermost = chart_innermost(chart, run->frames);
+    for (uint32_t depth = innermost->depth; depth > kept; depth--) {
+        const Stage *stage = innermost->path[depth - 1];
+        focus_on(run, stage, innermost);
+        if (stage_frame(stage, run->frames)->updating)
+            task_abort(run, stage->update, cause);
+        run_instants(run, stage->exit, stage->state->exit_count);
+        if (stage->state->history)
+            *FRAME(uint32_t, run, stage->history) = (uint32_t)(innermost - chart->stages) + 1;
+    }
+}
+
+// The innermost state that entering state `index` leads to.
+static const Stage *destination(const Run *run, const Chart *chart, uint32_t index)
+{
+    const Stage *stage = &chart->stages[index];
+    while (stage->state->initial != NO_STATE) {
+        uint32_t last = stage->state->history ? *FRAME(uint32_t, run, stage->history) : 0;
+        stage = &chart->stages[last > 0 ? last - 1 : stage->state->initial];
+    }
+    return stage;
+}
+
+static void enter_states(Run *run, const Chart *chart, const Stage *innermost, uint32_t kept)
+{
+    wake_next_tick(run);
+    *FRAME(uint32_t, run, chart->frame) = (uint32_t)(innermost - chart->stages);
+    for (uint32_t i = kept; i < innermost->depth; i++) {
+        const Stage *stage = innermost->path[i];
+        StageFrame *frame = FRAME(StageFrame, run, stage->frame);
+        frame->entered = run->now;
+        frame->ended = STATUS_RUNNING;
+        frame->updating = false;
+        focus_on(run, stage, innermost);
+        run_instants(run, stage->enter, stage->state->enter_count);
+    }
+}
+
+// The active state that the transition leads from, or NULL.
+static const Stage *source_of(const Chart *chart, const Transition *transition,
+                              const Stage *innermost)
+{
+    for (uint32_t i = 0; i < transition->from_count; i++)
+        if (is_active(&chart->stages[transition->from[i]], innermost))
+            return &chart->stages[transition->from[i]];
+    return transition->from_count == 0 ? innermost : NULL;
+}
+
+// How many of the active states stay so on the way to `to`, which itself is always entered.
+static uint32_t states_kept(const Stage *innermost, const Stage *to)
+{
+    uint32_t kept = 0;
+    while (kept + 1 < to->depth && is_active(to->path[kept], innermost))
+        kept++;
+    return kept;
+}
+
+static Cause cause_of_transition(Run *run, const Transition *transition)
+{
+    return transition->when ? cause_of(run, transition->when) : (Cause){0};
+}
+
+static void take(Run *run, const Chart *chart, const Transition *transition)
+{
+    Cause cause = cause_of_transition(run, transition);
+    const Stage *from = chart_innermost(chart, run->frames);
+    uint32_t kept = states_kept(from, &chart->stages[transition->to]);
+    exit_states(run, chart, kept, cause);
+    const Stage *to = destination(run, chart, transition->to);
+    BrainEvent event = {
+        .kind = BRAIN_TRANSITION, .from = from->state, .to = to->state, .transition = transition};
+    report_machine(run, event, chart, cause);
+    enter_states(run, chart, to, kept);
+}
+
+static void pass_over(Run *run, const Chart *chart, const Transition *transition)
+{
+    BrainEvent event = {
+        .kind = BRAIN_PASSED_OVER,
+        .from = chart_innermost(chart, run->frames)->state,
+        .to = chart->stages[transition->to].state,
+        .transition = transition,
+    };
+    report_machine(run, event, chart, cause_of_transition(run, transition));
+}
+
+static void consider_transitions(Run *run, const Chart *chart)
+{
+    const Machine *machine = chart->machine;
+    const Stage *innermost = chart_innermost(chart, run->frames);
+    for (uint32_t i = 0; i < machine->transition_count; i++) {
+        const Transition *transition = &machine->transitions[i];
+        const Stage *source = source_of(chart, transition, innermost);
+        const Stage *to = &chart->stages[transition->to];
+        if (!source ||
+            (innermost->final_depth > 0 && states_kept(innermost, to) < innermost->final_depth))
+            continue;
+        focus_on(run, source, innermost);
+        bool chosen = !transition->when || run_holds(run, transition->when);
+        if (chosen && (transition->reenter || !is_active(to, innermost)))
+            take(run, chart, transition);
+        else if (run->mind->detail == DETAIL_CHECKS)
+            pass_over(run, chart, transition);
+        if (chosen)
+            return;
+    }
+}
+
+static Status update_states(Run *run, const Chart *chart, bool ends)
+{
+    const Stage *innermost = chart_innermost(chart, run->frames);
+    if (ends && innermost->final_depth > 0) {
+        exit_states(run, chart, 0, (Cause){"the machine reached a final state"});
+        return STATUS_SUCCESS;
+    }
+    for (uint32_t i = 0; i < innermost->depth; i++) {
+        const Stage *stage = innermost->path[i];
+        if (!stage->update)
+            continue;
+        StageFrame *frame = FRAME(StageFrame, run, stage->frame);
+        focus_on(run, stage, innermost);
+        Status status =
+            frame->updating ? task_continue(run, stage->update) : task_try(run, stage->update);
+        frame->updating = status == STATUS_RUNNING;
+        if (status != STATUS_RUNNING)
+            frame->ended = (uint8_t)status;
+    }
+    return STATUS_RUNNING;
+}
+
+Status chart_start(Run *run, const Chart *chart, bool ends)
+{
+    StateFocus outer = run->mind->focus;
+    memset(run->frames + chart->frame, 0, chart->frame_size);
+    const Stage *to = destination(run, chart, chart->machine->initial);
+    report_machine(run, (BrainEvent){.kind = BRAIN_TRANSITION, .to = to->state}, chart, (Cause){0});
+    enter_states(run, chart, to, 0);
+    Status status = update_states(run, chart, ends);
+    run->mind->focus = outer;
+    return status;
+}
+
+Status chart_continue(Run *run, const Chart *chart, bool ends)
+{
+    StateFocus outer = run->mind->focus;
+    consider_transitions(run, chart);
+    Status status = update_states(run, chart, ends);
+    run->mind->focus = outer;
+    return status;
+}
+
+void chart_stop(Run *run, const Chart *chart, Cause cause)
+{
+    StateFocus outer = run->mind->focus;
+    exit_states(run, chart, 0, cause);
+    run->mind->focus = outer;
+}

@@ -1,0 +1,156 @@
+// Conditions and cooldowns: as gates of a node that is tried, as guards of one that runs, and as
+// observers that interrupt a later one.
+#include "brain/run.h"
+
+Cause cause_of(Run *run, const Expr *expr)
+{
+    if (run->mind->detail < DETAIL_REASONS)
+        return (Cause){0};
+    expr_explain(expr, &run->mind->scope, run->before, &run->explanation);
+    return (Cause){expr->source, &run->explanation};
+}
+
+static inline bool keys_changed(const Run *run, const Condition *condition)
+{
+    const double *values = LASTING(double, run, condition->values);
+    for (uint32_t i = 0; i < condition->cell_count; i++) {
+        double value = run->mind->scope.cells[condition->cells[i]];
+        if (value != values[i] && !(isnan(value) && isnan(values[i])))
+            return true;
+    }
+    return false;
+}
+
+static inline void remember(Run *run, const Condition *condition, bool holds)
+{
+    if (condition->observes)
+        run->verdicts[condition->verdict] = holds ? VERDICT_TRUE : VERDICT_FALSE;
+    double *values = LASTING(double, run, condition->values);
+    for (uint32_t i = 0; i < condition->cell_count; i++)
+        values[i] = run->mind->scope.cells[condition->cells[i]];
+}
+
+static bool is_cooling(Run *run, const Task *task)
+{
+    if (!(task->flags & TASK_COOLS))
+        return false;
+    Tick ready = *LASTING(Tick, run, task->cooldown);
+    if (run->now < ready)
+        wake_by(run, ready);
+    return run->now < ready;
+}
+
+bool gates_admit(Run *run, const Task *task)
+{
+    bool open = true;
+    Cause cause = {"cooldown"};
+    for (uint32_t i = 0; i < task->condition_count; i++) {
+        const Condition *condition = &task->conditions[i];
+        bool holds = run_holds(run, condition->expr);
+        remember(run, condition, holds);
+        if (open && !holds)
+            cause = cause_of(run, condition->expr);
+        open = open && holds;
+    }
+    if (open && !is_cooling(run, task))
+        return true;
+    if (run->mind->detail >= DETAIL_REASONS)
+        report_node(run, BRAIN_BLOCKED, task, cause);
+    return false;
+}
+
+void gates_assume_open(Run *run, const Task *task)
+{
+    for (uint32_t i = 0; i < task->condition_count; i++)
+        remember(run, &task->conditions[i], true);
+}
+
+Guard gates_guard(Run *run, const Task *task)
+{
+    Guard worst = GUARD_HOLDS;
+    const Condition *end = task->conditions + task->condition_count;
+    for (const Condition *condition = task->conditions; condition < end; condition++) {
+        if (!condition->aborts_self)
+            continue;
+        // One that holds as it did has nothing new to remember.
+        bool holds = run_holds(run, condition->expr);
+        if (holds && !keys_changed(run, condition))
+            continue;
+        remember(run, condition, holds);
+        Guard guard = holds ? GUARD_CHANGED : GUARD_FAILS;
+        if (guard > worst) {
+            worst = guard;
+            run->cause = cause_of(run, condition->expr);
+        }
+    }
+    return worst;
+}
+
+// Looks at the gates from `task` down to `step`, and remembers nothing. The observer's own
+// condition is known to hold.
+static bool way_is_open(Run *run, const Task *task, const Task *step, const Condition *observer)
+{
+    if (step->parent != task && !way_is_open(run, task, step->parent, observer))
+        return false;
+    bool checking = run->mind->detail == DETAIL_CHECKS;
+    for (uint32_t i = 0; i < step->condition_count; i++) {
+        const Condition *gate = &step->conditions[i];
+        if (gate == observer || run_holds(run, gate->expr))
+            continue;
+        if (checking)
+            report_node(run, BRAIN_PASSED_OVER, observer->task, cause_of(run, gate->expr));
+        return false;
+    }
+    if (!is_cooling(run, step))
+        return true;
+    if (checking)
+        report_node(run, BRAIN_PASSED_OVER, observer->task, (Cause){"cooldown"});
+    return false;
+}
+
+static bool interrupts(Run *run, const Task *task, const Condition *observer)
+{
+    Verdict verdict = run->verdicts[observer->verdict];
+    if (verdict == VERDICT_FORGOTTEN)
+        return false;
+    bool holds = run_holds(run, observer->expr);
+    if (!holds || (verdict == VERDICT_TRUE && observer->notify != NOTIFY_EVERY_TICK &&
+                   !keys_changed(run, observer))) {
+        remember(run, observer, holds);
+        if (run->mind->detail == DETAIL_CHECKS)
+            report_node(run, BRAIN_PASSED_OVER, observer->task, cause_of(run, observer->expr));
+        return false;
+    }
+    Random before = run->before;
+    if (!way_is_open(run, task, observer->task, observer))
+        return false;
+    run->before = before;
+    run->cause = cause_of(run, observer->expr);
+    return true;
+}
+
+// Under a selector by weight or score, the earlier children are those that were tried earlier.
+static const Task *observe_ranked(Run *run, const Task *task, const Task *running)
+{
+    const Rank *ranks = FRAME(Rank, run, task->body);
+    uint32_t turn = ranks[running - task->children].turn;
+    const Condition *observer = task->observers;
+    for (uint32_t i = 0; turn > 1 && i < task->observer_count; i++) {
+        uint32_t its_turn = ranks[child_toward(task, observer->task) - task->children].turn;
+        if (its_turn > 0 && its_turn < turn && interrupts(run, task, observer))
+            return observer->task;
+        observer = observer->next_observer;
+    }
+    return NULL;
+}
+
+const Task *gates_observe(Run *run, const Task *task, const Task *running)
+{
+    if (task->kind == TASK_RANKED)
+        return observe_ranked(run, task, running);
+    const Condition *observer = task->observers;
+    for (uint32_t i = running->observers_before; i > 0; i--, observer = observer->next_observer)
+        if (interrupts(run, task, observer))
+            return observer->task;
+    return NULL;
+}

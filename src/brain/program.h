@@ -1,0 +1,141 @@
+// A brain as it runs: every node and state with its place in an agent's memory, and with the
+// observers that it must watch already listed.
+//
+// That memory has four areas, and each offset below is into one of them:
+//
+//     header    the Header
+//     verdicts  a byte for each observer, in pre-order, so that a subtree forgets with one memset
+//     lasting   what survives leaving a node: timers, keys' last values, instant actions' state
+//     frames    what only an active node or state needs; those never active together overlap
+#pragma once
+
+#include "brain/brain.h"
+
+typedef struct Task Task;
+typedef struct Chart Chart;
+typedef struct Condition Condition;
+
+typedef struct {
+    Tick next_service; // no service of an active node is due before this
+    bool active;
+} Header;
+
+typedef enum { VERDICT_FORGOTTEN, VERDICT_FALSE, VERDICT_TRUE } Verdict;
+
+struct Condition {
+    const Expr *expr;
+    bool aborts_self, observes; // the second: it aborts lower priorities
+    Notify notify;
+    uint32_t verdict;      // of an observer
+    const uint32_t *cells; // of the keys whose changes it is notified of
+    uint32_t cell_count;
+    uint32_t values; // lasting: those cells at its last evaluation
+    const Task *task;
+    const Condition *next_observer; // in pre-order, within one branch of a parallel or one update
+};
+
+// An instant action, with its state in the lasting area.
+typedef struct {
+    const Action *action;
+    uint32_t state;
+} Instant;
+
+typedef struct {
+    Instant instant;
+    const Service *service;
+    uint32_t due; // lasting: a Tick
+} Timer;
+
+typedef enum {
+    TASK_INSTANT,
+    TASK_ACTION,
+    TASK_SERIES, // a sequence, a selector by priority, or a subtree
+    TASK_RANKED, // a selector by weight or score
+    TASK_PARALLEL,
+    TASK_MACHINE,
+} TaskKind;
+
+// What a node has that needs looking at while it runs.
+enum {
+    TASK_GUARDED = 1,   // a condition that aborts it
+    TASK_LIMITED = 2,   // a time limit
+    TASK_LOOPS = 4,     // a repeat or a retry
+    TASK_COOLS = 8,     // a cooldown
+    TASK_SERVED = 16,   // a service, here or beneath
+    TASK_SHELTERS = 32, // a service beneath
+};
+
+struct Task {
+    TaskKind kind;
+    unsigned flags;
+    uint32_t frame; // a Frame, and then a Loop for each repeat and retry
+    uint32_t body;  // an action's state (lasting, if it is instant), or each child's Rank or Branch
+    const Task *children;
+    uint32_t child_count;
+    uint32_t observers_before;  // how many of the parent's observers lie in earlier children
+    const Condition *observers; // the first of those inside the children
+    const Condition *conditions;
+    uint32_t condition_count;
+    uint32_t timer_count;
+    const Timer *timers;
+    const Node *node;
+    Status goes_on;                   // the result after which the next child is tried
+    Status seen[3];                   // by result: what the parent sees
+    uint32_t verdicts, verdict_count; // of the observers beneath
+    uint32_t cooldown;                // lasting: the first Tick in which it may be entered again
+    uint32_t observer_count;          // of `observers`
+    const Task *parent;
+    const Chart *chart;
+};
+
+#define BETWEEN_ROUNDS UINT32_MAX
+
+typedef struct {
+    uint32_t child; // the running one, or BETWEEN_ROUNDS
+    Tick deadline;
+} Frame;
+
+typedef struct {
+    uint32_t rounds, limit;
+} Loop;
+
+typedef struct {
+    double value;
+    uint32_t turn; // 1 for the child that was tried first; 0 while untried
+} Rank;
+
+// The state of a parallel's child, in a byte.
+typedef enum { BRANCH_UNTRIED, BRANCH_RUNNING, BRANCH_SUCCEEDED, BRANCH_FAILED } Branch;
+
+// A state of a machine.
+typedef struct Stage Stage;
+struct Stage {
+    const State *state;
+    const Stage *const *path; // from the outermost state down to this one
+    uint32_t depth;           // the length of `path`
+    uint32_t final_depth;     // that of the innermost final state on the path; 0 if none is
+    uint32_t frame;           // a StageFrame
+    uint32_t history;         // frames: 1 + the index of the innermost state when it was last left
+    const Instant *enter, *exit;
+    const Task *update;
+};
+
+typedef struct {
+    Tick entered;
+    uint8_t ended; // a Status
+    bool updating;
+} StageFrame;
+
+struct Chart {
+    const Machine *machine;
+    const Stage *stages;
+    uint32_t frame;      // the index of the innermost active state, and then the histories
+    uint32_t frame_size; // of those
+    bool served;         // whether any update has a service
+};
+
+struct Brain {
+    const Task *root; // one of these two
+    const Chart *chart;
+    uint32_t lasting, frames, size; // where those areas begin, and where the last one ends
+};

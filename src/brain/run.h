@@ -1,0 +1,155 @@
+// One agent's brain during one call, and what the parts of the runner ask of each other:
+//
+//     task.c       a node's life: trying, continuing, ending and aborting it
+//     gates.c      conditions and cooldowns, and observers that interrupt
+//     composite.c  selectors by weight or score, and parallels
+//     services.c   the services of active nodes
+//     chart.c      state machines
+#pragma once
+
+#include "brain/program.h"
+
+// Why something happened, for the events that it leads to.
+typedef struct {
+    const char *reason;
+    const Explanation *explanation;
+} Cause;
+
+typedef struct {
+    Mind *mind;
+    Header *header;
+    uint8_t *verdicts;
+    char *lasting, *frames;
+    Tick now;
+    Tick wake;               // may be earlier than the next tick
+    Random before;           // the stream before the latest volatile condition was evaluated
+    Cause cause;             // of the abort that gates_guard or gates_observe has just asked for
+    Explanation explanation; // the latest; no abort makes another, so one is enough
+} Run;
+
+#define LASTING(Type, run, offset) ((Type *)(void *)((run)->lasting + (offset)))
+#define FRAME(Type, run, offset) ((Type *)(void *)((run)->frames + (offset)))
+
+static inline Frame *frame_of(const Run *run, const Task *task)
+{
+    return FRAME(Frame, run, task->frame);
+}
+
+// The child of `task` that is `descendant`, or has it beneath.
+static inline const Task *child_toward(const Task *task, const Task *descendant)
+{
+    while (descendant->parent != task)
+        descendant = descendant->parent;
+    return descendant;
+}
+
+static inline void wake_by(Run *run, Tick tick)
+{
+    if (tick < run->wake)
+        run->wake = tick;
+}
+
+static inline void wake_next_tick(Run *run)
+{
+    run->wake = 0;
+}
+
+static inline bool run_holds(Run *run, const Expr *expr)
+{
+    Scope *scope = &run->mind->scope;
+    if (expr->flags) {
+        wake_next_tick(run);
+        run->before = *scope->random;
+    }
+    return expr_holds(expr, scope);
+}
+
+static inline Tick run_ticks(Run *run, const Expr *seconds)
+{
+    return ticks_of(expr_scalar(seconds, &run->mind->scope), run->mind->tick_rate);
+}
+
+static inline Status run_instant(Run *run, const Action *action, uint32_t state)
+{
+    Mind *mind = run->mind;
+    mind->reason = NULL;
+    return action->type->start(mind->scope.actor, action, run->lasting + state);
+}
+
+static inline void report_node(Run *run, BrainEventKind kind, const Task *task, Cause cause)
+{
+    BrainEvent event = {.kind = kind, .node = task->node};
+    if (run->mind->detail >= DETAIL_REASONS) {
+        event.reason = cause.reason;
+        event.explanation = cause.explanation;
+    }
+    run->mind->report(run->mind->scope.actor, &event);
+}
+
+// task.c. Those that return a Status return what the parent sees.
+
+Status task_try(Run *run, const Task *task);
+Status task_continue(Run *run, const Task *task);
+void task_abort(Run *run, const Task *task, Cause cause);
+
+// gates.c
+
+// Explains `expr`, which must be the last that run_holds evaluated.
+Cause cause_of(Run *run, const Expr *expr);
+// Evaluates and remembers the gates of a node that is being tried, and reports it if it is blocked.
+bool gates_admit(Run *run, const Task *task);
+// Has the conditions of a node that an interrupt passes through remember true.
+void gates_assume_open(Run *run, const Task *task);
+
+typedef enum { GUARD_HOLDS, GUARD_CHANGED, GUARD_FAILS } Guard;
+
+// Evaluates the conditions that abort the node itself.
+Guard gates_guard(Run *run, const Task *task);
+// Evaluates the observers inside the children of `task` that come before `running`, and returns the
+// node of the first that interrupts, or NULL.
+const Task *gates_observe(Run *run, const Task *task, const Task *running);
+
+// composite.c
+
+// Evaluates the children's weights or scores, and marks them all untried.
+void ranks_begin(Run *run, const Task *task);
+// The child to try after `failed`. Both are child_count where there is none.
+uint32_t ranks_choose(Run *run, const Task *task, uint32_t failed);
+// Makes the children that were tried after `child` untried again.
+void ranks_rewind(Run *run, const Task *task, uint32_t child);
+Status parallel_tick(Run *run, const Task *task);
+// Aborts the running children.
+void parallel_abort(Run *run, const Task *task, Cause cause);
+
+// services.c
+
+// Runs the services of a node that has just been entered.
+void services_enter(Run *run, const Task *task);
+// Run the due services of what is active.
+void services_of_task(Run *run, const Task *task);
+void services_of_chart(Run *run, const Chart *chart);
+
+// chart.c
+
+// Both return STATUS_SUCCESS if the machine `ends` at final states and has reached one.
+Status chart_start(Run *run, const Chart *chart, bool ends);
+Status chart_continue(Run *run, const Chart *chart, bool ends);
+// Exits every active state.
+void chart_stop(Run *run, const Chart *chart, Cause cause);
+
+static inline const Stage *chart_innermost(const Chart *chart, const char *frames)
+{
+    return &chart->stages[*(const uint32_t *)(const void *)(frames + chart->frame)];
+}
+
+static inline const StageFrame *stage_frame(const Stage *stage, const char *frames)
+{
+    return (const StageFrame *)(const void *)(frames + stage->frame);
+}
+
+// What the code of `stage` sees while `innermost` is active.
+static inline StateFocus stage_focus(const Stage *stage, const Stage *innermost, const char *frames)
+{
+    const StageFrame *frame = stage_frame(stage, frames);
+    return (StateFocus){innermost->state, frame->entered, (Status)frame->ended};
+}

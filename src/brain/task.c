@@ -1,0 +1,293 @@
+// The life of a node. A node with a repeat or a retry is entered once and ends once: it stays
+// active through all its rounds, and between them.
+#include <string.h>
+
+#include "brain/run.h"
+
+static bool is_loop(const Decorator *decorator)
+{
+    return decorator->kind == DECORATOR_REPEAT || decorator->kind == DECORATOR_RETRY;
+}
+
+// The result of a round after which a loop goes round again.
+static Status loop_result(const Decorator *decorator)
+{
+    return decorator->kind == DECORATOR_REPEAT ? STATUS_SUCCESS : STATUS_FAILURE;
+}
+
+static Loop *loops_of(const Run *run, const Task *task)
+{
+    return FRAME(Loop, run, task->frame + sizeof(Frame));
+}
+
+static uint32_t loop_limit(Run *run, const Expr *times)
+{
+    double limit = times ? expr_scalar(times, &run->mind->scope) : INFINITY;
+    return limit >= UINT32_MAX ? UINT32_MAX : limit >= 1 ? (uint32_t)limit : 0;
+}
+
+// Sets the deadline and the loops. Returns the node's result if a loop allows it no round at all.
+static Status begin_decorators(Run *run, const Task *task)
+{
+    Frame *frame = frame_of(run, task);
+    Loop *loop = loops_of(run, task);
+    Status status = STATUS_RUNNING;
+    frame->deadline = TICK_NEVER;
+    for (uint32_t i = 0; i < task->node->decorator_count; i++) {
+        const Decorator *decorator = &task->node->decorators[i];
+        if (decorator->kind == DECORATOR_TIME_LIMIT) {
+            Tick deadline = run->now + run_ticks(run, decorator->expr);
+            frame->deadline = deadline < frame->deadline ? deadline : frame->deadline;
+        } else if (is_loop(decorator)) {
+            *loop = (Loop){.limit = loop_limit(run, decorator->expr)};
+            if (loop++->limit == 0)
+                status = loop_result(decorator);
+        }
+    }
+    return status;
+}
+
+// Of several loops, the earlier is the inner.
+static bool goes_round_again(Run *run, const Task *task, Status status)
+{
+    Loop *loop = loops_of(run, task);
+    for (uint32_t i = 0; i < task->node->decorator_count; i++) {
+        const Decorator *decorator = &task->node->decorators[i];
+        if (!is_loop(decorator))
+            continue;
+        if (loop_result(decorator) == status && ++loop->rounds < loop->limit)
+            return true;
+        loop++->rounds = 0;
+    }
+    return false;
+}
+
+static void start_cooldown(Run *run, const Task *task)
+{
+    Tick *ready = LASTING(Tick, run, task->cooldown);
+    for (uint32_t i = 0; i < task->node->decorator_count; i++) {
+        const Decorator *decorator = &task->node->decorators[i];
+        if (decorator->kind != DECORATOR_COOLDOWN)
+            continue;
+        Tick until = run->now + run_ticks(run, decorator->expr);
+        *ready = until > *ready ? until : *ready;
+    }
+}
+
+static void leave(Run *run, const Task *task, BrainEventKind kind, Cause cause)
+{
+    wake_next_tick(run);
+    report_node(run, kind, task, cause);
+    if (task->flags & TASK_COOLS)
+        start_cooldown(run, task);
+}
+
+static Status end(Run *run, const Task *task, Status status, const char *reason)
+{
+    leave(run, task, status == STATUS_SUCCESS ? BRAIN_SUCCESS : BRAIN_FAILURE, (Cause){reason});
+    return task->seen[status];
+}
+
+static Status end_round(Run *run, const Task *task, Status status)
+{
+    if (task->flags & TASK_LOOPS && goes_round_again(run, task, status)) {
+        frame_of(run, task)->child = BETWEEN_ROUNDS;
+        wake_next_tick(run);
+        return STATUS_RUNNING;
+    }
+    bool acted = task->kind == TASK_INSTANT || task->kind == TASK_ACTION;
+    return end(run, task, status, acted && status == STATUS_FAILURE ? run->mind->reason : NULL);
+}
+
+static inline Status settle(Run *run, const Task *task, Status status)
+{
+    return status == STATUS_RUNNING ? status : end_round(run, task, status);
+}
+
+// Returns STATUS_RUNNING, unless the node is to have no round.
+static Status enter(Run *run, const Task *task)
+{
+    report_node(run, BRAIN_ENTER, task, (Cause){0});
+    if (task->timer_count > 0)
+        services_enter(run, task);
+    return task->flags & (TASK_LIMITED | TASK_LOOPS) ? begin_decorators(run, task) : STATUS_RUNNING;
+}
+
+static void forget_beneath(Run *run, const Task *task)
+{
+    if (task->verdict_count > 0)
+        memset(run->verdicts + task->verdicts, VERDICT_FORGOTTEN, task->verdict_count);
+}
+
+static inline Status step_action(Run *run, const Task *task, ActionStep *step)
+{
+    Mind *mind = run->mind;
+    mind->reason = NULL;
+    mind->rest_until = 0;
+    Status status = step(mind->scope.actor, &task->node->action, run->frames + task->body);
+    wake_by(run, mind->rest_until);
+    return status;
+}
+
+// Tries a sequence's or a selector's children from `child` on.
+static Status try_children(Run *run, const Task *task, uint32_t child)
+{
+    while (child < task->child_count) {
+        frame_of(run, task)->child = child;
+        Status status = task_try(run, &task->children[child]);
+        if (status != task->goes_on)
+            return status;
+        child = task->kind == TASK_RANKED ? ranks_choose(run, task, child) : child + 1;
+    }
+    return task->goes_on;
+}
+
+// Goes on from the `status` that the running child has just had.
+static Status after_child(Run *run, const Task *task, Status status)
+{
+    if (status != task->goes_on)
+        return status;
+    uint32_t child = frame_of(run, task)->child;
+    return try_children(run, task,
+                        task->kind == TASK_RANKED ? ranks_choose(run, task, child) : child + 1);
+}
+
+static Status start_round(Run *run, const Task *task)
+{
+    frame_of(run, task)->child = 0;
+    switch (task->kind) {
+    case TASK_INSTANT:
+        return run_instant(run, &task->node->action, task->body);
+    case TASK_ACTION:
+        memset(run->frames + task->body, 0, task->node->action.type->state_size);
+        return step_action(run, task, task->node->action.type->start);
+    case TASK_SERIES:
+        return try_children(run, task, 0);
+    case TASK_RANKED:
+        ranks_begin(run, task);
+        return try_children(run, task, ranks_choose(run, task, task->child_count));
+    case TASK_PARALLEL:
+        memset(run->frames + task->body, BRANCH_UNTRIED, task->child_count);
+        return parallel_tick(run, task);
+    default:
+        return chart_start(run, task->chart, true);
+    }
+}
+
+Status task_try(Run *run, const Task *task)
+{
+    wake_next_tick(run);
+    forget_beneath(run, task);
+    if ((task->condition_count > 0 || task->flags & TASK_COOLS) && !gates_admit(run, task))
+        return task->seen[STATUS_FAILURE];
+    Status status = enter(run, task);
+    if (status != STATUS_RUNNING)
+        return end(run, task, status, NULL);
+    return settle(run, task, start_round(run, task));
+}
+
+static void abort_round(Run *run, const Task *task, uint32_t child, Cause cause)
+{
+    const Action *action = &task->node->action;
+    switch (task->kind) {
+    case TASK_INSTANT:
+        break;
+    case TASK_ACTION:
+        if (action->type->abort)
+            action->type->abort(run->mind->scope.actor, action, run->frames + task->body);
+        break;
+    case TASK_SERIES:
+    case TASK_RANKED:
+        task_abort(run, &task->children[child], cause);
+        break;
+    case TASK_PARALLEL:
+        parallel_abort(run, task, cause);
+        break;
+    case TASK_MACHINE:
+        chart_stop(run, task->chart, cause);
+        break;
+    }
+}
+
+void task_abort(Run *run, const Task *task, Cause cause)
+{
+    uint32_t child = frame_of(run, task)->child;
+    if (child != BETWEEN_ROUNDS)
+        abort_round(run, task, child, (Cause){cause.reason});
+    leave(run, task, BRAIN_ABORT, cause);
+}
+
+// Makes `task` run at the child that leads to `target`, entering every node between the two, and
+// tries `target`. Returns the result of the round of `task`.
+static Status descend(Run *run, const Task *task, const Task *target)
+{
+    const Task *child = child_toward(task, target);
+    uint32_t index = (uint32_t)(child - task->children);
+    frame_of(run, task)->child = index;
+    if (task->kind == TASK_RANKED)
+        ranks_rewind(run, task, index);
+    if (child == target)
+        return after_child(run, task, task_try(run, target));
+
+    gates_assume_open(run, child);
+    Status status = enter(run, child);
+    if (status != STATUS_RUNNING)
+        return after_child(run, task, end(run, child, status, NULL));
+    if (child->kind == TASK_RANKED)
+        ranks_begin(run, child);
+    return after_child(run, task, settle(run, child, descend(run, child, target)));
+}
+
+static inline Status continue_children(Run *run, const Task *task)
+{
+    const Task *running = &task->children[frame_of(run, task)->child];
+    if (running->observers_before > 0 || task->kind == TASK_RANKED) {
+        const Task *target = gates_observe(run, task, running);
+        if (target) {
+            task_abort(run, running, run->cause);
+            return descend(run, task, target);
+        }
+    }
+    Status status = task_continue(run, running);
+    return status == STATUS_RUNNING ? status : after_child(run, task, status);
+}
+
+static bool out_of_time(Run *run, const Task *task)
+{
+    Tick deadline = frame_of(run, task)->deadline;
+    wake_by(run, deadline);
+    return run->now >= deadline;
+}
+
+static Status cut_short(Run *run, const Task *task, Cause cause)
+{
+    task_abort(run, task, cause);
+    return task->seen[STATUS_FAILURE];
+}
+
+Status task_continue(Run *run, const Task *task)
+{
+    if (task->flags & (TASK_GUARDED | TASK_LIMITED | TASK_LOOPS)) {
+        Guard guard = task->flags & TASK_GUARDED ? gates_guard(run, task) : GUARD_HOLDS;
+        if (guard == GUARD_FAILS)
+            return cut_short(run, task, run->cause);
+        if (task->flags & TASK_LIMITED && out_of_time(run, task))
+            return cut_short(run, task, (Cause){"time_limit"});
+        if (guard == GUARD_CHANGED) {
+            task_abort(run, task, run->cause);
+            return task_try(run, task);
+        }
+        if (frame_of(run, task)->child == BETWEEN_ROUNDS) {
+            wake_next_tick(run);
+            forget_beneath(run, task);
+            return settle(run, task, start_round(run, task));
+        }
+    }
+    if (task->kind == TASK_ACTION)
+        return settle(run, task, step_action(run, task, task->node->action.type->tick));
+    if (task->kind == TASK_SERIES || task->kind == TASK_RANKED)
+        return settle(run, task, continue_children(run, task));
+    if (task->kind == TASK_PARALLEL)
+        return settle(run, task, parallel_tick(run, task));
+    return settle(run, task, chart_continue(run, task->chart, true));
+}
