@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/utf8.h"
+#include "scenario/tiled.h"
 
 // Ours come first. The rest are Moving AI's: ground and swamp; out of bounds, trees and water.
 #define FLOOR_MARKS ".GS"
@@ -169,7 +170,9 @@ bool map_load(const char *path, const char *walls, const FileReader *reader, Are
     *map = (Map){0};
     Buffer text = {0};
     bool fine = file_read_text(reader, path, MAP_MAX_FILE_SIZE, &text, error);
-    if (fine && walls)
+    if (fine && tiled_recognise(text.bytes))
+        fine = tiled_read(path, &text, walls, reader, arena, map, error);
+    else if (fine && walls)
         fine = error_set(error, ERROR_INPUT, "%s: a rule for walls is only for Tiled maps", path);
     else if (fine)
         fine = read_text_map(path, text.bytes, arena, &map->cells, error);
