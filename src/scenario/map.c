@@ -22,11 +22,11 @@ bool map_check_size(int64_t width, int64_t height, Error *error)
 {
     if (width < 1 || height < 1)
         return error_set(error, ERROR_INPUT, "the map has no cells");
-    if (width > MAP_MAX_SIDE || height > MAP_MAX_SIDE || width * height > MAP_MAX_CELLS) {
+    if (width > GRID_MAX_SIDE || height > GRID_MAX_SIDE || width * height > GRID_MAX_CELLS) {
         return error_set(error, ERROR_INPUT,
                          "a map of %" PRId64 " by %" PRId64
                          " cells is over the limit of %d cells, or %d a side",
-                         width, height, MAP_MAX_CELLS, MAP_MAX_SIDE);
+                         width, height, GRID_MAX_CELLS, GRID_MAX_SIDE);
     }
     return true;
 }
@@ -88,8 +88,8 @@ static bool split_lines(char *text, TextMap *map, Error *error)
         size_t length = strlen(line);
         while (length > 0 && strchr(BLANKS, line[length - 1]))
             line[--length] = '\0';
-        if (map->lines.count == 2 * MAP_MAX_SIDE)
-            return error_set(error, ERROR_INPUT, "the map has over %d rows", MAP_MAX_SIDE);
+        if (map->lines.count == 2 * GRID_MAX_SIDE)
+            return error_set(error, ERROR_INPUT, "the map has over %d rows", GRID_MAX_SIDE);
         if (!ARRAY_PUSH(&map->lines, line))
             return error_memory(error);
         if (length > 0 && kept == 0)

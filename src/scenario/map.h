@@ -5,11 +5,7 @@
 #include "nav/grid.h"
 #include "scenario/files.h"
 
-enum {
-    MAP_MAX_FILE_SIZE = 64 << 20,
-    MAP_MAX_SIDE = 16384,
-    MAP_MAX_CELLS = 4096 * 4096,
-};
+enum { MAP_MAX_FILE_SIZE = 128 << 20 }; // room for the largest grid as text
 
 // A named object of a Tiled map, in cells: one point, or the corners of a route.
 typedef struct {

@@ -40,7 +40,7 @@ static bool read_offset(TiledLayer *layer, Error *error)
 static bool read_layers(TiledMap *map, const JsonValue *holder, const TiledLayer *group,
                         Error *error)
 {
-    JSON_EACH(json, json_get(holder, "layers")) {
+    JSON_EACH (json, json_get(holder, "layers")) {
         const char *type = json_get_text(json, "type"), *name = json_get_text(json, "name");
         if (type && strcmp(type, "imagelayer") == 0)
             continue;
@@ -68,7 +68,7 @@ static bool open_tileset(TiledMap *map, const JsonValue *source, Tileset *tilese
 
 static bool read_tilesets(TiledMap *map, const JsonValue *holder, Error *error)
 {
-    JSON_EACH(json, json_get(holder, "tilesets")) {
+    JSON_EACH (json, json_get(holder, "tilesets")) {
         Tileset tileset = {.first_id = 1, .json = json};
         const JsonValue *source = json_get(json, "source");
         if (!tiled_tile_id(json_get(json, "firstgid"), &tileset.first_id, error) ||

@@ -9,8 +9,8 @@
 #include "scenario/map.h"
 
 enum {
-    TILED_MAX_TILES = 64 << 20, // in all layers together, at four bytes each once decompressed
-    TILED_MAX_CORNERS = 4 << 20, // of the named objects together
+    TILED_MAX_TILES = 64 << 20,   // in all layers together, at four bytes each once decompressed
+    TILED_MAX_CORNERS = 4 << 20,  // of the named objects together
     TILED_MAX_PAINTING = 1 << 28, // cells and edges visited for the objects that are walls
 };
 #define TILED_MAX_COORDINATE 1e8 // in pixels or tiles

@@ -11,8 +11,8 @@ enum { ELLIPSE_CORNERS = 64 };
 // An object, in pixels. Whatever it does not say itself comes from its template.
 typedef struct {
     const JsonValue *json, *template;
-    Vec2 pivot; // its position, about which it turns
-    Vec2 turn;  // the direction of its own x axis
+    Vec2 pivot;        // its position, about which it turns
+    Vec2 turn;         // the direction of its own x axis
     Vec2 size, centre; // the centre is measured from the pivot, before turning
 } Shape;
 
@@ -103,7 +103,8 @@ static bool add_corner(const TiledMap *map, const Shape *shape, Vec2 own, Corner
 static const char *parse_corner(const char *text, Vec2 *corner)
 {
     size_t first = number_parse(text, &corner->x);
-    size_t second = first > 0 && text[first] == ',' ? number_parse(text + first + 1, &corner->y) : 0;
+    size_t second =
+        first > 0 && text[first] == ',' ? number_parse(text + first + 1, &corner->y) : 0;
     if (second == 0 || greater(fabs(corner->x), fabs(corner->y)) > TILED_MAX_COORDINATE)
         return NULL;
     text += first + 1 + second;
@@ -122,7 +123,7 @@ static bool add_line(const TiledMap *map, const Shape *shape, const JsonValue *l
         if (!add_corner(map, shape, corner, corners, error))
             return false;
     }
-    JSON_EACH(point, json_is(line, JSON_ARRAY) ? line : NULL) {
+    JSON_EACH (point, json_is(line, JSON_ARRAY) ? line : NULL) {
         Vec2 corner = {0};
         if (!tiled_number(json_get(point, "x"), &corner.x, error) ||
             !tiled_number(json_get(point, "y"), &corner.y, error) ||
@@ -207,7 +208,7 @@ bool tiled_named_objects(TiledMap *map, Arena *arena, Map *result, Error *error)
     bool fine = true;
     for (uint32_t i = 0; i < map->layers.count; i++) {
         const TiledLayer *layer = map->layers.items[i];
-        JSON_EACH(object, json_get(layer->json, "objects"))
+        JSON_EACH (object, json_get(layer->json, "objects"))
             fine = fine && read_named(map, layer, object, &named, &corners, error);
     }
     fine = fine && (keep_objects(&named, &corners, arena, result) || error_memory(error));

@@ -90,7 +90,7 @@ bool tiled_paint_objects(Canvas *canvas, const TiledLayer *layer, Error *error)
     Corners outline = {0};
     Crossings crossings = {0};
     bool fine = true;
-    JSON_EACH(object, json_get(layer->json, "objects")) {
+    JSON_EACH (object, json_get(layer->json, "objects")) {
         fine = fine && tiled_outline(canvas->map, layer, object, &outline, error) &&
                paint_outline(canvas, &outline, &crossings, error);
     }

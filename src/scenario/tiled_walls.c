@@ -77,7 +77,7 @@ static bool offer(Search *search, Names *names, const char *name)
 // properties as the members of an object.
 static const char *find_property(Search *search, const JsonValue *properties)
 {
-    JSON_EACH(property, properties) {
+    JSON_EACH (property, properties) {
         bool is_member = property->kind != JSON_OBJECT;
         const char *name = is_member ? property->key : json_get_text(property, "name");
         if (name && offer(search, &search->properties, name) &&
@@ -129,7 +129,7 @@ static const char *match_tile(Search *search, const JsonValue *tile, bool only_p
 static bool choose_tiles(Search *search, const Tileset *tileset, const char *list, Table *chosen,
                          Error *error)
 {
-    JSON_EACH(tile, json_get(tileset->json, list)) {
+    JSON_EACH (tile, json_get(tileset->json, list)) {
         const char *name = match_tile(search, tile, strcmp(list, "tileproperties") == 0);
         if (!name)
             continue;

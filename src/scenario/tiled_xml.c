@@ -11,11 +11,11 @@
 static const struct {
     const char *parent, *child, *list;
 } lists[] = {
-    {"map", "tileset", "tilesets"}, {"map", "layer", "layers"},
+    {"map", "tileset", "tilesets"},   {"map", "layer", "layers"},
     {"map", "objectgroup", "layers"}, {"map", "group", "layers"},
-    {"group", "layer", "layers"}, {"group", "objectgroup", "layers"},
-    {"group", "group", "layers"}, {"objectgroup", "object", "objects"},
-    {"tileset", "tile", "tiles"}, {"data", "chunk", "chunks"},
+    {"group", "layer", "layers"},     {"group", "objectgroup", "layers"},
+    {"group", "group", "layers"},     {"objectgroup", "object", "objects"},
+    {"tileset", "tile", "tiles"},     {"data", "chunk", "chunks"},
 };
 
 typedef ARRAY(JsonValue) Values;
@@ -79,7 +79,8 @@ static bool gather(Arena *arena, Element *element, const char *name)
     }
     members->count = kept;
     JsonValue list = {.kind = JSON_ARRAY, .key = name, .at = element->value.at};
-    fine = fine && (items.count == 0 || (settle(arena, &items, &list) && ARRAY_PUSH(members, list)));
+    fine =
+        fine && (items.count == 0 || (settle(arena, &items, &list) && ARRAY_PUSH(members, list)));
     free(items.items);
     return fine;
 }

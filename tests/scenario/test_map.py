@@ -38,7 +38,7 @@ def test_blank_lines_round_a_map_do_not_count(tmp_path, text):
         (MOVING_AI.replace("height 2", "height 3"), "header says 4 by 3 cells"),
         (MOVING_AI.replace("width 4", "width four"), "a map:3: a Moving AI map needs"),
         (MOVING_AI.replace("width 4", "width 99999999999999999999"), "over the limit"),
-        ("." * 16385, "over the limit"),
+        ("." * 32769, "over the limit"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not text"),
         (b"\xff\xfe.\0\0\xd8", "half of a UTF-16 character"),
     ],
@@ -56,7 +56,7 @@ def test_only_regular_files_of_a_bounded_size_are_read(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with (tmp_path / "huge").open("wb") as sparse:
         sparse.truncate(1 << 36)
-    causes = {"": "folder", "pipe": "a pipe", "huge": "limit of 64 MiB", "lost": "no such file"}
+    causes = {"": "folder", "pipe": "a pipe", "huge": "limit of 128 MiB", "lost": "no such file"}
     for name, cause in causes.items():
         assert cause in tickfray("map", tmp_path / name, status=2).stderr
 

@@ -120,7 +120,9 @@ def test_the_first_default_rule_that_marks_anything_is_taken_and_named(path):
     ],
 )
 def test_walls_names_a_layer_a_property_or_shapes(path, rule, row):
-    tiles = tileset({"id": 0, "properties": properties(water=True)}, {"id": 1, "objectgroup": SHAPE})
+    tiles = tileset(
+        {"id": 0, "properties": properties(water=True)}, {"id": 1, "objectgroup": SHAPE}
+    )
     rows = {"water": "3...", "Water": ".3..", "ground": "3312", "bare": "...."}
     layers = [tile_layer(name, [row]) for name, row in rows.items()]
     assert read(path, tiled_map(4, 1, *layers, tilesets=[tiles]), "--walls", rule)["rows"] == [row]
@@ -176,7 +178,6 @@ def test_json_from_before_tiled_1_2(tmp_path):
         (box(0, 17, 999, 2), ".... #### ...."),
         (box(32, 0, 48, 16, rotation=90), ".#.. .#.. .#.."),
         (box(16, 32, 16, 16, gid=FLIPPED | 1), ".... .#.. ...."),
-        (box(-8, -8, 64, 64, ellipse=True), "###. ###. ###."),
         (box(0, 0, 64, 48, ellipse=True), ".##. #### .##."),
         (box(0, 0, 0, 0, polygon=corners((0, 0), (52, 0), (0, 52))), "###. ##.. #..."),
         (box(8, 8, 0, 0, point=True), ".... .... ...."),

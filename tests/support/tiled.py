@@ -49,7 +49,9 @@ def encoded(layer, encoding):
         raw = struct.pack(f"<{len(holder['data'])}I", *holder["data"])
         return {**holder, "data": base64.b64encode(COMPRESSORS[encoding](raw)).decode()}
 
-    packed = {**layer, "chunks": [*map(pack, layer["chunks"])]} if "chunks" in layer else pack(layer)
+    packed = (
+        {**layer, "chunks": [*map(pack, layer["chunks"])]} if "chunks" in layer else pack(layer)
+    )
     return {**packed, "encoding": "base64", "compression": "" if encoding == "base64" else encoding}
 
 
