@@ -14,10 +14,18 @@ enum { RECORDING_FORMAT = 1, SWEEP_FORMAT = 1 };
 
 // `path` is a file's name, whatever it looks like: never a URI or ":memory:". The error names it.
 sqlite3 *database_open(const char *path, int flags, Error *error);
+// Read-only and without locks, for a file that cannot change, as in a read-only folder.
+sqlite3 *database_open_frozen(const char *path, Error *error);
+// In memory until it grows large, and gone once it is closed.
+sqlite3 *database_open_temporary(Error *error);
+// The bytes in the write-ahead log beside `path`, or -1 if there is none.
+int64_t database_log_size(const char *path);
 
 // Makes an empty file to be written. One that exists is an error unless `overwrite` is set; then it
 // is replaced, if no program is writing to it. Logs left beside it by an earlier file are removed.
 sqlite3 *database_create(const char *path, bool overwrite, Error *error);
+// The same for a copy of `source`, which appears under its name whole or not at all.
+sqlite3 *database_create_from(sqlite3 *source, const char *path, bool overwrite, Error *error);
 
 // Describes the connection's latest failure, naming its file, and returns false. A damaged file is
 // the user's to mend; a full disk is the machine's.

@@ -17,17 +17,33 @@ typedef struct {
     void *data;
 } QueryLimits;
 
+// Keeps a piece of work within its limits, which may be NULL.
+typedef struct {
+    const QueryLimits *limits;
+    uint64_t started;
+} QueryClock;
+
+QueryClock query_clock_start(const QueryLimits *limits);
+// Fails once the time is up or the work is cancelled.
+bool query_clock_check(const QueryClock *clock, Error *error);
+
 // Read the row with sqlite3_column_*. Returning false, with the error set, ends the query.
 typedef bool RowVisitor(sqlite3_stmt *row, void *data, Error *error);
 
 // `sql` is one statement. `limits` may be NULL. An unknown view or column gets a "did you mean".
 bool query_run(Recording *recording, const char *sql, const QueryLimits *limits, RowVisitor *visit,
                void *data, Error *error);
+// The same, but `begin` sees the statement first, so that it knows the columns even of no rows.
+bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *limits,
+                      RowVisitor *begin, RowVisitor *visit, void *data, Error *error);
+
+// A query whose rows are the file's public views, each with its columns.
+extern const char query_list_views[];
 
 typedef enum {
     QUERY_JSON,  // {"columns": ["tick", ...], "rows": [[1, ...], ...]}
     QUERY_TABLE, // aligned, for people
-    QUERY_CSV,   // RFC 4180 with a header; text that a spreadsheet would run gets a leading '
+    QUERY_CSV,   // quoted as in RFC 4180; text that a spreadsheet would run gets a leading '
 } QueryFormat;
 
 typedef struct {
@@ -48,3 +64,5 @@ void query_json_value(Buffer *out, sqlite3_stmt *row, int column);
 void query_json_row(Buffer *out, sqlite3_stmt *row);
 // Text as one field of QUERY_CSV.
 void query_csv_text(Buffer *out, const char *text, size_t length);
+// Text for a terminal: on one line, with control characters spelled out.
+void query_display_text(Buffer *out, const char *text, size_t length);

@@ -17,6 +17,8 @@ Recorder *recorder_open(const char *path, bool overwrite, const Scenario *scenar
 // Call it after every step. Once writing has failed, this and the rest fail with the same error,
 // and the file stays readable up to its last commit.
 bool recorder_take(Recorder *recorder, const World *world, Error *error);
+// Whether the queue is so full that the next recorder_take may have to wait for the disk.
+bool recorder_would_wait(Recorder *recorder);
 
 // Adds or replaces a row of `meta`. These are understood elsewhere: `metrics`, a JSON object;
 // `stopped`, why the run ended; `forked_from` and `forked_at`.

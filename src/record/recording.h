@@ -39,6 +39,9 @@ bool recording_meta(Recording *recording, const char *key, const char **value, E
 // Fails, saying which ticks there are, unless `tick` is one of them.
 bool recording_check_tick(const Recording *recording, uint64_t tick, Error *error);
 
-// Loads the scenario from the recording alone. `host` may be NULL; if the run used a host program's
-// own actions and `host` lacks them, the error names them.
-Scenario *recording_scenario(Recording *recording, const HostVocabulary *host, Error *error);
+// Loads the scenario from the recording alone. Only the host program's parts of `host`, which may
+// be NULL, matter: if the run used a host program's own actions and `host` lacks them, the error
+// names them.
+Scenario *recording_scenario(Recording *recording, const LoadOptions *host, Error *error);
+// Refuses every file, since a recording stands alone.
+extern const FileReader recording_no_files;

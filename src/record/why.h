@@ -8,10 +8,10 @@
 typedef struct {
     const char *agent;
     uint64_t tick;
-    bool json;                  // one object, instead of lines for people
-    bool rows_only;             // do not simulate
-    const HostVocabulary *host; // may be NULL
-    const QueryLimits *limits;  // on the simulating; may be NULL
+    bool json;                 // one object, instead of lines for people
+    bool rows_only;            // do not simulate
+    const LoadOptions *host;   // may be NULL
+    const QueryLimits *limits; // on the simulating; may be NULL
 } WhyQuestion;
 
 // Appends the answer to `out`.

@@ -5,6 +5,9 @@
 #include "scenario/json_write.h"
 #include "world/world.h"
 
+// A text or an agent spelled out, perhaps into `name`. NULL if it is unset, or of another type.
+const char *value_text(const World *world, ValueType type, Value value, char name[AGENT_NAME_SIZE]);
+
 // Unset is null, text a string, an agent its name and a point [x,y,z].
 void json_value(Buffer *out, const World *world, ValueType type, Value value);
 // An agent's name, or null for NO_SLOT.
@@ -21,6 +24,8 @@ const char *record_kind_name(const Record *record);
 const char *record_kind_nth(uint32_t nth);
 // As `node_events` spells it: "enter", "success", ...
 const char *brain_event_name(BrainEventKind kind);
+// As `commands` spells it.
+const char *command_source_name(CommandSource source);
 
 // The `data` of a spawn, a despawn, an edit of the map or an event: always an object.
 void json_event_data(Buffer *out, const World *world, const Record *record);

@@ -1,0 +1,288 @@
+// The queue is two sets of pending rows. The caller's thread fills one while the writer's stores
+// the other, and they swap when the first has grown large or old.
+#include "record/recorder.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <uv.h>
+
+#include "record/preamble.h"
+#include "record/store.h"
+#include "record/transcriber.h"
+
+enum {
+    // Tracks are cheapest to store a whole epoch at a time, so the swap waits for an epoch's end...
+    WORTH_STORING_BYTES = 1 << 20,
+    // ...unless this much is pending, or the oldest row has waited this long. Storing takes about
+    // as
+    // long again at worst, which keeps the file within a second of the run.
+    MOST_PENDING_BYTES = 32 << 20,
+    LONGEST_WAIT_NANOSECONDS = 450 * 1000 * 1000,
+    READERS_WAIT_MILLISECONDS = 250,
+};
+
+struct Recorder {
+    char *path; // NULL if it is temporary
+    Transcriber *transcriber;
+    Store *store; // the writer's while `storing`
+    Tick next_tick;
+    uv_thread_t writer;
+    bool running; // whether there is a writer
+    // The lock guards the rest.
+    uv_mutex_t lock;
+    uv_cond_t changed;
+    Pending filling, stored;
+    uint64_t deadline; // for the next swap
+    bool storing, stopping;
+    Error failure;
+};
+
+static bool check(const Recorder *recorder, Error *error)
+{
+    if (recorder->failure.kind == ERROR_NONE)
+        return true;
+    *error = recorder->failure;
+    return false;
+}
+
+static void swap(Recorder *recorder)
+{
+    Pending emptied = recorder->stored;
+    recorder->stored = recorder->filling;
+    recorder->filling = emptied;
+    recorder->storing = true;
+    recorder->deadline = uv_hrtime() + LONGEST_WAIT_NANOSECONDS;
+    uv_cond_broadcast(&recorder->changed);
+}
+
+// Lets go of the lock meanwhile. After a failure nothing more is stored, so the file has no gap.
+static void store_swapped(Recorder *recorder)
+{
+    Error failure = recorder->failure;
+    uv_mutex_unlock(&recorder->lock);
+    bool written =
+        failure.kind == ERROR_NONE && store_write(recorder->store, &recorder->stored, &failure);
+    pending_clear(&recorder->stored);
+    uv_mutex_lock(&recorder->lock);
+    if (!written)
+        recorder->failure = failure;
+    recorder->storing = false;
+    uv_cond_broadcast(&recorder->changed);
+}
+
+static void run_writer(void *data)
+{
+    Recorder *recorder = data;
+    uv_mutex_lock(&recorder->lock);
+    while (recorder->storing || !recorder->stopping) {
+        uint64_t now = uv_hrtime();
+        if (recorder->storing)
+            store_swapped(recorder);
+        else if (now < recorder->deadline)
+            uv_cond_timedwait(&recorder->changed, &recorder->lock, recorder->deadline - now);
+        else if (pending_bytes(&recorder->filling) > 0)
+            swap(recorder);
+        else
+            recorder->deadline = now + LONGEST_WAIT_NANOSECONDS;
+    }
+    uv_mutex_unlock(&recorder->lock);
+}
+
+static void await_writer(Recorder *recorder)
+{
+    while (recorder->storing)
+        uv_cond_wait(&recorder->changed, &recorder->lock);
+}
+
+static void hand_over(Recorder *recorder)
+{
+    await_writer(recorder);
+    if (pending_bytes(&recorder->filling) > 0)
+        swap(recorder);
+}
+
+static bool swap_is_due(const Recorder *recorder)
+{
+    bool between_epochs = recorder->next_tick % EPOCH_TICKS == 0;
+    return pending_bytes(&recorder->filling) >=
+           (between_epochs ? WORTH_STORING_BYTES : MOST_PENDING_BYTES);
+}
+
+// The file is made in one piece from a temporary one that holds tick 0, so that whenever the
+// program dies, what stands under that name is a recording.
+static bool move_to_file(Recorder *recorder, bool overwrite, Error *error)
+{
+    sqlite3 *database =
+        database_create_from(store_database(recorder->store), recorder->path, overwrite, error);
+    if (!database)
+        return false;
+    store_close(recorder->store);
+    recorder->store = store_open(database, error);
+    // With no rollback journal on the way, since a read-only reader could not undo one.
+    return recorder->store && database_run(database,
+                                           "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                                           "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                                           "PRAGMA user_version",
+                                           error);
+}
+
+static bool store_beginning(Recorder *recorder, const Scenario *scenario, const World *world,
+                            Error *error)
+{
+    sqlite3 *database = database_open_temporary(error);
+    if (!database || !(recorder->store = store_open(database, error)))
+        return false;
+    preamble_add(&recorder->filling, scenario, world_seed(world));
+    transcribe_tick(recorder->transcriber, world, &recorder->filling);
+    recorder->next_tick = 1;
+    bool stored =
+        store_lay_out(database, error) && store_write(recorder->store, &recorder->filling, error);
+    pending_clear(&recorder->filling);
+    return stored;
+}
+
+static bool start_writer(Recorder *recorder, Error *error)
+{
+    recorder->deadline = uv_hrtime() + LONGEST_WAIT_NANOSECONDS;
+    int status = uv_thread_create(&recorder->writer, run_writer, recorder);
+    recorder->running = status == 0;
+    return status == 0 || error_set(error, ERROR_SYSTEM, "cannot start a thread to record on: %s",
+                                    uv_strerror(status));
+}
+
+static Recorder *recorder_new(void)
+{
+    Recorder *recorder = calloc(1, sizeof *recorder);
+    if (recorder && uv_mutex_init(&recorder->lock) == 0) {
+        if (uv_cond_init(&recorder->changed) == 0)
+            return recorder;
+        uv_mutex_destroy(&recorder->lock);
+    }
+    free(recorder);
+    return NULL;
+}
+
+Recorder *recorder_open(const char *path, bool overwrite, const Scenario *scenario,
+                        const World *world, Error *error)
+{
+    assert(world_tick(world) == 0);
+    Recorder *recorder = recorder_new();
+    if (!recorder || !(recorder->transcriber = transcriber_new()) ||
+        (path && !(recorder->path = strdup(path))))
+        error_memory(error);
+    else if (store_beginning(recorder, scenario, world, error) &&
+             (!path || move_to_file(recorder, overwrite, error)) && start_writer(recorder, error))
+        return recorder;
+    recorder_free(recorder);
+    return NULL;
+}
+
+// Ends a call that added rows under the lock.
+static bool release(Recorder *recorder, Error *error)
+{
+    if (recorder->filling.failed && recorder->failure.kind == ERROR_NONE)
+        error_memory(&recorder->failure);
+    bool fine = check(recorder, error);
+    uv_mutex_unlock(&recorder->lock);
+    return fine;
+}
+
+bool recorder_take(Recorder *recorder, const World *world, Error *error)
+{
+    uv_mutex_lock(&recorder->lock);
+    if (recorder->failure.kind == ERROR_NONE) {
+        assert(recorder->running && world_tick(world) == recorder->next_tick);
+        if (swap_is_due(recorder))
+            hand_over(recorder);
+        transcribe_tick(recorder->transcriber, world, &recorder->filling);
+        recorder->next_tick++;
+    }
+    return release(recorder, error);
+}
+
+bool recorder_would_wait(Recorder *recorder)
+{
+    uv_mutex_lock(&recorder->lock);
+    bool would = recorder->storing && swap_is_due(recorder);
+    uv_mutex_unlock(&recorder->lock);
+    return would;
+}
+
+bool recorder_note(Recorder *recorder, const char *key, const char *value, Error *error)
+{
+    uv_mutex_lock(&recorder->lock);
+    preamble_note(&recorder->filling, key, value);
+    return release(recorder, error);
+}
+
+bool recorder_flush(Recorder *recorder, Error *error)
+{
+    uv_mutex_lock(&recorder->lock);
+    if (recorder->running) {
+        hand_over(recorder);
+        await_writer(recorder);
+    }
+    return release(recorder, error);
+}
+
+Recording *recorder_read(Recorder *recorder, Error *error)
+{
+    if (!recorder_flush(recorder, error))
+        return NULL;
+    return recorder->path ? recording_open(recorder->path, FILE_RECORDING, error)
+                          : recording_borrow(store_database(recorder->store), error);
+}
+
+static void stop_writer(Recorder *recorder)
+{
+    uv_mutex_lock(&recorder->lock);
+    hand_over(recorder);
+    recorder->stopping = true;
+    uv_cond_broadcast(&recorder->changed);
+    uv_mutex_unlock(&recorder->lock);
+    uv_thread_join(&recorder->writer);
+    recorder->running = false;
+}
+
+// A file with a write-ahead log cannot be opened in a read-only folder, and loses ticks if it is
+// copied without it. The mode can only be left while no reader is connected; failing that, the log
+// is at least emptied into the file.
+static bool fold_log(sqlite3 *database, Error *error)
+{
+    sqlite3_busy_timeout(database, READERS_WAIT_MILLISECONDS);
+    if (!database_run(database, "PRAGMA wal_checkpoint(TRUNCATE)", error))
+        return false;
+    int status = sqlite3_exec(database, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
+    return status == SQLITE_OK || status == SQLITE_BUSY || database_fail(database, error);
+}
+
+bool recorder_finish(Recorder *recorder, bool interrupted, Error *error)
+{
+    if (!recorder->running)
+        return check(recorder, error);
+    recorder_note(recorder, "status", interrupted ? "interrupted" : "complete", error);
+    stop_writer(recorder);
+    if (recorder->path) {
+        if (recorder->failure.kind == ERROR_NONE)
+            fold_log(store_database(recorder->store), &recorder->failure);
+        store_close(recorder->store);
+        recorder->store = NULL;
+    }
+    return check(recorder, error);
+}
+
+void recorder_free(Recorder *recorder)
+{
+    if (!recorder)
+        return;
+    Error unheard;
+    recorder_finish(recorder, true, &unheard);
+    store_close(recorder->store);
+    transcriber_free(recorder->transcriber);
+    pending_free(&recorder->filling);
+    pending_free(&recorder->stored);
+    uv_cond_destroy(&recorder->changed);
+    uv_mutex_destroy(&recorder->lock);
+    free(recorder->path);
+    free(recorder);
+}

@@ -1,0 +1,295 @@
+#include "record/recording.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <uv.h>
+
+// Places in the header of a SQLite file: https://sqlite.org/fileformat.html
+enum {
+    HEADER_PAGE_SIZE = 16,
+    HEADER_WRITE_VERSION = 18, // 2 with a write-ahead log
+    HEADER_PAGE_COUNT = 28,
+    HEADER_USER_VERSION = 60,
+    HEADER_APPLICATION_ID = 68,
+    HEADER_SIZE = 100,
+};
+
+typedef struct {
+    unsigned char bytes[HEADER_SIZE];
+    int64_t file_size;
+} Header;
+
+static uint32_t header_number(const Header *header, int place, int size)
+{
+    uint32_t number = 0;
+    for (int i = 0; i < size; i++)
+        number = number << 8 | header->bytes[place + i];
+    return number;
+}
+
+// Through SQLite's own descriptor: closing another would drop this process's locks on the file.
+static Header read_header(sqlite3 *database)
+{
+    Header header = {0};
+    sqlite3_file *file = NULL;
+    sqlite3_int64 size = 0;
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    if (file && file->pMethods) {
+        file->pMethods->xRead(file, header.bytes, HEADER_SIZE, 0); // zeroes what is missing
+        file->pMethods->xFileSize(file, &size);
+    }
+    header.file_size = size;
+    return header;
+}
+
+static const char *kinds_name(unsigned kinds)
+{
+    return kinds == FILE_RECORDING ? "a recording"
+           : kinds == FILE_SWEEP   ? "a sweep's file"
+                                   : "a recording or a sweep's file";
+}
+
+static bool check_whole(const char *path, const Header *header, unsigned kinds, Error *error)
+{
+    static const char magic[] = "SQLite format 3";
+    int64_t size = header->file_size;
+    if (size == 0)
+        return error_set(error, ERROR_INPUT, "%s is empty, and not %s", path, kinds_name(kinds));
+    if (memcmp(header->bytes, magic, size < (int)sizeof magic ? (size_t)size : sizeof magic) != 0) {
+        bool json = header->bytes[0] == '{' || header->bytes[0] == '/';
+        return error_set(error, ERROR_INPUT, "%s is not %s: it is not a SQLite file%s", path,
+                         kinds_name(kinds),
+                         json ? "; if it is a scenario, record it first with 'tickfray run'" : "");
+    }
+    if (size < HEADER_SIZE)
+        return error_set(error, ERROR_INPUT, "%s is truncated: it ends within its header", path);
+    int64_t page_size = header_number(header, HEADER_PAGE_SIZE, 2);
+    int64_t whole =
+        (page_size == 1 ? 65536 : page_size) * header_number(header, HEADER_PAGE_COUNT, 4);
+    // While there is a log, pages that the file lacks may be there.
+    if (size < whole && database_log_size(path) <= 0)
+        return error_set(error, ERROR_INPUT,
+                         "%s is truncated: it has %" PRId64 " of its %" PRId64 " bytes", path, size,
+                         whole);
+    return true;
+}
+
+static bool read_pragma(sqlite3 *database, const char *query, int64_t *value, Error *error)
+{
+    Rows rows = rows_start(database, query);
+    if (rows_next(&rows))
+        *value = rows_integer(&rows, 0);
+    return rows_end(&rows, error);
+}
+
+static bool check_kind(Recording *recording, unsigned kinds, Error *error)
+{
+    const char *path = recording->path;
+    int64_t application = 0;
+    int64_t format = 0;
+    if (!read_pragma(recording->database, "PRAGMA application_id", &application, error) ||
+        !read_pragma(recording->database, "PRAGMA user_version", &format, error))
+        return false;
+    if (application != RECORDING_APPLICATION_ID && application != SWEEP_APPLICATION_ID)
+        return error_set(error, ERROR_INPUT, "%s is not %s: it is another program's SQLite file",
+                         path, kinds_name(kinds));
+    recording->kind = application == SWEEP_APPLICATION_ID ? FILE_SWEEP : FILE_RECORDING;
+    if (!(recording->kind & kinds))
+        return error_set(error, ERROR_INPUT, "%s is %s, not %s", path, kinds_name(recording->kind),
+                         kinds_name(kinds));
+    int known = recording->kind == FILE_SWEEP ? SWEEP_FORMAT : RECORDING_FORMAT;
+    if (format > known)
+        return error_set(error, ERROR_INPUT,
+                         "%s is of a newer format, %" PRId64 ", and this tickfray reads up to "
+                         "format %d; use a newer tickfray",
+                         path, format, known);
+    return true;
+}
+
+static bool read_facts(Recording *recording, Error *error)
+{
+    const char *seed = NULL;
+    if (!recording_meta(recording, "name", &recording->name, error) ||
+        !recording_meta(recording, "status", &recording->status, error) ||
+        !recording_meta(recording, "seed", &seed, error))
+        return false;
+    Rows rows = rows_start(recording->database,
+                           "SELECT (SELECT value FROM meta WHERE key = 'tick_rate'),"
+                           " (SELECT value FROM meta WHERE key = 'rules'), max(tick) FROM ticks");
+    int64_t last = -1;
+    if (rows_next(&rows) && !rows_null(&rows, 2)) {
+        recording->tick_rate = rows_number(&rows, 0);
+        recording->rules = (int)rows_integer(&rows, 1);
+        last = rows_integer(&rows, 2);
+    }
+    if (!rows_end(&rows, error))
+        return false;
+    if (!recording->name || !recording->status || !seed || !(recording->tick_rate > 0) ||
+        last < 0 || last > MAX_TICKS)
+        return error_set(error, ERROR_INPUT, "%s is damaged: its meta or its ticks are missing",
+                         recording->path);
+    recording->seed = strtoull(seed, NULL, 10);
+    recording->last_tick = (Tick)last;
+    return true;
+}
+
+// Starts the one transaction in which everything is read. A file that is marked as having a log
+// cannot be read that way in a read-only folder; if it has none, nobody is writing it either.
+static bool begin_reading(Recording *recording, const Header *header, Error *error)
+{
+    const char *begin = "PRAGMA trusted_schema = OFF; BEGIN; PRAGMA schema_version";
+    if (database_run(recording->database, begin, error))
+        return true;
+    int status = sqlite3_errcode(recording->database);
+    if ((status != SQLITE_CANTOPEN && status != SQLITE_READONLY) ||
+        header->bytes[HEADER_WRITE_VERSION] != 2)
+        return false;
+    if (database_log_size(recording->path) > 0)
+        return error_set(error, ERROR_INPUT,
+                         "%s was not closed, and cannot be read in a read-only folder; copy it and "
+                         "its -wal file to another",
+                         recording->path);
+    sqlite3_close(recording->database);
+    recording->database = database_open_frozen(recording->path, error);
+    return recording->database && database_run(recording->database, begin, error);
+}
+
+static bool open_file(Recording *recording, unsigned kinds, Error *error)
+{
+    const char *path = recording->path;
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return error_set(error, ERROR_INPUT, "%s: %s", path,
+                         uv_strerror(uv_translate_sys_error(errno)));
+    if (!S_ISREG(facts.st_mode))
+        return error_set(error, ERROR_INPUT, "%s is not %s: it is %s", path, kinds_name(kinds),
+                         S_ISDIR(facts.st_mode) ? "a folder" : "not an ordinary file");
+    recording->database = database_open(path, SQLITE_OPEN_READONLY, error);
+    if (!recording->database)
+        return false;
+    Header header = read_header(recording->database);
+    return check_whole(path, &header, kinds, error) && begin_reading(recording, &header, error) &&
+           check_kind(recording, kinds, error) &&
+           (recording->kind == FILE_SWEEP || read_facts(recording, error));
+}
+
+Recording *recording_open(const char *path, unsigned kinds, Error *error)
+{
+    Recording *recording = calloc(1, sizeof *recording);
+    if (!recording || !(recording->path = arena_text(&recording->arena, path, strlen(path))))
+        error_memory(error);
+    else if (open_file(recording, kinds, error))
+        return recording;
+    recording_close(recording);
+    return NULL;
+}
+
+Recording *recording_borrow(sqlite3 *database, Error *error)
+{
+    Recording *recording = malloc(sizeof *recording);
+    if (!recording) {
+        error_memory(error);
+        return NULL;
+    }
+    *recording = (Recording){
+        .database = database, .path = "the recording", .kind = FILE_RECORDING, .borrowed = true};
+    if (read_facts(recording, error))
+        return recording;
+    recording_close(recording);
+    return NULL;
+}
+
+void recording_close(Recording *recording)
+{
+    if (!recording)
+        return;
+    if (!recording->borrowed)
+        sqlite3_close(recording->database);
+    arena_free(&recording->arena);
+    free(recording);
+}
+
+bool recording_meta(Recording *recording, const char *key, const char **value, Error *error)
+{
+    Rows rows = rows_start(recording->database, "SELECT value FROM meta WHERE key = ?1");
+    rows_bind_text(&rows, 1, key);
+    const char *text = rows_next(&rows) ? rows_text(&rows, 0) : NULL;
+    *value = text ? arena_text(&recording->arena, text, strlen(text)) : NULL;
+    bool lost = text && !*value;
+    return rows_end(&rows, error) && (!lost || error_memory(error));
+}
+
+bool recording_check_tick(const Recording *recording, uint64_t tick, Error *error)
+{
+    return tick <= recording->last_tick ||
+           error_set(error, ERROR_INPUT, "%s has no tick %" PRIu64 ": its ticks are 0 to %u",
+                     recording->path, tick, recording->last_tick);
+}
+
+static bool host_has(const LoadOptions *host, const char *name)
+{
+    for (uint32_t i = 0; i < host->action_count; i++) {
+        if (strcmp(host->actions[i]->name, name) == 0)
+            return true;
+    }
+    for (uint32_t i = 0; i < host->function_count; i++) {
+        if (strcmp(host->functions[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool check_host(Recording *recording, const LoadOptions *host, Error *error)
+{
+    Rows rows = rows_start(recording->database, "SELECT name.value FROM meta, json_each(meta.value)"
+                                                " name WHERE meta.key = 'host_names'");
+    Buffer missing = {0};
+    while (rows_next(&rows)) {
+        if (!host_has(host, rows_text(&rows, 0)))
+            buffer_printf(&missing, "%s'%s'", missing.length ? ", " : "", rows_text(&rows, 0));
+    }
+    bool fine = rows_end(&rows, error) && (!missing.failed || error_memory(error));
+    if (fine && missing.length > 0)
+        fine = error_set(error, ERROR_INPUT,
+                         "%s used a host program's own actions or functions (%s), so only that "
+                         "program can simulate it again, through the C API",
+                         recording->path, missing.bytes);
+    buffer_free(&missing);
+    return fine;
+}
+
+// A recording from elsewhere must not make us read this machine's files.
+static bool refuse_file(void *data, const char *path, size_t limit, Buffer *contents, Error *error)
+{
+    (void)data, (void)path, (void)limit, (void)contents;
+    return error_set(error, ERROR_INPUT, "a recorded scenario may name no file");
+}
+
+const FileReader recording_no_files = {.read = refuse_file};
+
+Scenario *recording_scenario(Recording *recording, const LoadOptions *host, Error *error)
+{
+    LoadOptions options = {.reader = &recording_no_files};
+    if (host) {
+        options.actions = host->actions;
+        options.action_count = host->action_count;
+        options.functions = host->functions;
+        options.function_count = host->function_count;
+        options.host_state_size = host->host_state_size;
+    }
+    const char *text = NULL;
+    if (!check_host(recording, &options, error) ||
+        !recording_meta(recording, "scenario", &text, error))
+        return NULL;
+    if (!text) {
+        error_set(error, ERROR_INPUT, "%s is damaged: its scenario is missing", recording->path);
+        return NULL;
+    }
+    Scenario *scenario = scenario_load_text(text, strlen(text), "its scenario", &options, error);
+    if (!scenario)
+        error_prefix(error, "%s", recording->path);
+    return scenario;
+}

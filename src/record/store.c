@@ -1,0 +1,307 @@
+// SQLite pulls the rows itself, from a virtual table called `pending` with the columns a to h. One
+// statement then writes any number of rows, and no value is bound.
+#include "record/store.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+
+extern const unsigned char src_record_tables_sql[];
+extern const unsigned char src_record_views_sql[];
+
+typedef struct {
+    const char *cells; // a letter for each: i is an integer, r a real and t a text
+    const char *statement;
+    bool track; // its rows come in order of time, and are stored in order of lane
+} Layout;
+
+// OR FAIL spares SQLite a journal for each statement.
+#define INSERT(table, values) "INSERT OR FAIL INTO " table " SELECT " values " FROM pending"
+#define END_IN(table) "UPDATE OR FAIL " table " SET last_tick = b FROM pending WHERE id = a"
+
+static const Layout layouts[TABLE_COUNT] = {
+    [TABLE_META] = {"ttir", "REPLACE INTO raw_meta SELECT a, coalesce(b, c, d) FROM pending"},
+    [TABLE_WORDS] = {"it", INSERT("raw_words", "a, b")},
+    [TABLE_NODES] = {"ittttit", INSERT("raw_nodes", "a, b, c, d, e, f, g")},
+    [TABLE_KEYS] = {"tti", INSERT("raw_keys", "a, b, c")},
+    [TABLE_AGENTS] = {"ittttii", INSERT("raw_agents", "a, b, c, d, e, f, g")},
+    [TABLE_AGENT_ENDS] = {"ii", END_IN("raw_agents")},
+    [TABLE_SPANS] = {"iiii", INSERT("raw_spans", "a, b, c, d, NULL")},
+    [TABLE_SPAN_ENDS] = {"ii", END_IN("raw_spans")},
+    [TABLE_TICKS] = {"itii", INSERT("raw_ticks", "a, b, c, d")},
+    [TABLE_COMMANDS] = {"itt", INSERT("raw_commands", "a, b, c")},
+    [TABLE_EVENTS] = {"iiiit", INSERT("raw_events", "a, b, c, d, e")},
+    [TABLE_WRITES] = {"iiiiitir", INSERT("raw_writes", "a, b, c, d, e, coalesce(f, g, h)")},
+    [TABLE_STATS] = {"iiiiirr", INSERT("raw_stats", "a, b, c, d, e, f, g")},
+    [TABLE_TRANSITIONS] = {"iiiiiit", INSERT("raw_transitions", "a, b, c, d, e, f, g")},
+    [TABLE_DECISIONS] = {"iii", INSERT("raw_decisions", "a, b, c")},
+    [TABLE_PHRASES] = {"iitttti", INSERT("raw_phrases", "a, b, c, d, e, f, g")},
+    [TABLE_INPUTS] = {"it", INSERT("raw_inputs", "a, b")},
+    [TABLE_ROSTER] = {"iii", INSERT("raw_roster", "a, b, c")},
+    [TABLE_MOTIONS] = {"iiiii", INSERT("raw_motions", "a, b, c, d, e"), true},
+    [TABLE_CLIMBS] = {"iii", INSERT("raw_climbs", "a, b, c"), true},
+    [TABLE_HEADINGS] = {"iiii", INSERT("raw_headings", "a, b, c, d"), true},
+    [TABLE_ATTITUDES] = {"iii", INSERT("raw_attitudes", "a, b, c"), true},
+    [TABLE_VITALS] = {"irr", INSERT("raw_vitals", "a, b, c"), true},
+    [TABLE_ACTIVITIES] = {"iii", INSERT("raw_activities", "a, b, c"), true},
+    [TABLE_VALUES] = {"ii", INSERT("raw_values", "a, b"), true},
+};
+
+// The rows that `pending` shows at the moment.
+typedef struct {
+    const char *kinds;
+    const double *cells, *end;
+    size_t width;
+    const char *texts;
+} Shown;
+
+struct Store {
+    sqlite3 *database;
+    sqlite3_stmt *statements[TABLE_COUNT]; // each is prepared when it is first needed
+    Shown shown;
+    ARRAY(uint32_t) places; // for sorting: where each lane's next row goes
+    ARRAY(double) sorted;
+};
+
+typedef struct {
+    sqlite3_vtab base;
+    const Shown *shown;
+} PendingTable;
+
+typedef struct {
+    sqlite3_vtab_cursor base;
+    Shown shown;
+    const double *row;
+} PendingCursor;
+
+static int table_connect(sqlite3 *database, void *shown, int count, const char *const *words,
+                         sqlite3_vtab **result, char **message)
+{
+    (void)count, (void)words, (void)message;
+    int status = sqlite3_declare_vtab(database, "CREATE TABLE pending (a, b, c, d, e, f, g, h)");
+    if (status != SQLITE_OK)
+        return status;
+    PendingTable *table = calloc(1, sizeof *table);
+    if (!table)
+        return SQLITE_NOMEM;
+    table->shown = shown;
+    *result = &table->base;
+    return SQLITE_OK;
+}
+
+static int table_disconnect(sqlite3_vtab *table)
+{
+    free(table);
+    return SQLITE_OK;
+}
+
+static int table_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
+{
+    (void)table;
+    plan->estimatedCost = 1; // so that an update walks these rows, and not the table's
+    plan->estimatedRows = 1;
+    return SQLITE_OK;
+}
+
+static int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **result)
+{
+    PendingCursor *cursor = calloc(1, sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    cursor->shown = *((PendingTable *)table)->shown;
+    *result = &cursor->base;
+    return SQLITE_OK;
+}
+
+static int cursor_close(sqlite3_vtab_cursor *cursor)
+{
+    free(cursor);
+    return SQLITE_OK;
+}
+
+static int cursor_rewind(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int count,
+                         sqlite3_value **values)
+{
+    (void)plan, (void)plan_text, (void)count, (void)values;
+    PendingCursor *cursor = (PendingCursor *)base;
+    cursor->row = cursor->shown.cells;
+    return SQLITE_OK;
+}
+
+static int cursor_next(sqlite3_vtab_cursor *base)
+{
+    PendingCursor *cursor = (PendingCursor *)base;
+    cursor->row += cursor->shown.width;
+    return SQLITE_OK;
+}
+
+static int cursor_ended(sqlite3_vtab_cursor *base)
+{
+    const PendingCursor *cursor = (PendingCursor *)base;
+    return cursor->row == cursor->shown.end;
+}
+
+static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
+{
+    const PendingCursor *cursor = (PendingCursor *)base;
+    double cell = cursor->row[column];
+    char kind = cursor->shown.kinds[column];
+    if (isnan(cell))
+        return SQLITE_OK;
+    if (kind == 'i')
+        sqlite3_result_int64(result, (int64_t)cell);
+    else if (kind == 'r')
+        sqlite3_result_double(result, cell);
+    else
+        sqlite3_result_text(result, cursor->shown.texts + (size_t)cell, -1, SQLITE_STATIC);
+    return SQLITE_OK;
+}
+
+static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
+{
+    const PendingCursor *cursor = (PendingCursor *)base;
+    *rowid = cursor->row - cursor->shown.cells;
+    return SQLITE_OK;
+}
+
+static const sqlite3_module pending_module = {
+    .xConnect = table_connect,
+    .xDisconnect = table_disconnect,
+    .xBestIndex = table_plan,
+    .xOpen = cursor_open,
+    .xClose = cursor_close,
+    .xFilter = cursor_rewind,
+    .xNext = cursor_next,
+    .xEof = cursor_ended,
+    .xColumn = cursor_column,
+    .xRowid = cursor_rowid,
+};
+
+static uint64_t lane_of(const double *row)
+{
+    return (uint64_t)(int64_t)row[0] / EPOCH_TICKS;
+}
+
+// Of several rows for one lane and tick, which stand together, the last counts.
+static double *drop_replaced(double *cells, const double *end, size_t width)
+{
+    double *kept = cells;
+    for (const double *row = cells; row < end; row += width) {
+        if (row + width < end && row[width] == row[0])
+            continue;
+        for (size_t i = 0; i < width; i++)
+            *kept++ = row[i];
+    }
+    return kept;
+}
+
+// A counting sort by lane, which keeps each lane's rows in order of time.
+static bool sort_shown(Store *store)
+{
+    Shown *shown = &store->shown;
+    uint64_t low = UINT64_MAX;
+    uint64_t high = 0;
+    for (const double *row = shown->cells; row < shown->end; row += shown->width) {
+        low = lane_of(row) < low ? lane_of(row) : low;
+        high = lane_of(row) > high ? lane_of(row) : high;
+    }
+    size_t lanes = high - low + 1;
+    size_t cell_count = (size_t)(shown->end - shown->cells);
+    if (!ARRAY_RESERVE(&store->places, lanes + 1) || !ARRAY_RESERVE(&store->sorted, cell_count))
+        return false;
+    uint32_t *places = memset(store->places.items, 0, (lanes + 1) * sizeof *places);
+    for (const double *row = shown->cells; row < shown->end; row += shown->width)
+        places[lane_of(row) - low + 1] += (uint32_t)shown->width;
+    for (size_t lane = 1; lane < lanes; lane++)
+        places[lane] += places[lane - 1];
+    double *sorted = store->sorted.items;
+    for (const double *row = shown->cells; row < shown->end; row += shown->width) {
+        uint32_t *place = &places[lane_of(row) - low];
+        for (size_t i = 0; i < shown->width; i++)
+            sorted[*place + i] = row[i];
+        *place += (uint32_t)shown->width;
+    }
+    shown->cells = sorted;
+    shown->end = drop_replaced(sorted, sorted + cell_count, shown->width);
+    return true;
+}
+
+static bool write_table(Store *store, const Pending *pending, TableId table, Error *error)
+{
+    const Layout *layout = &layouts[table];
+    const double *cells = pending->cells[table].items;
+    uint32_t count = pending->cells[table].count;
+    if (count == 0)
+        return true;
+    sqlite3_stmt **statement = &store->statements[table];
+    if (!*statement &&
+        sqlite3_prepare_v2(store->database, layout->statement, -1, statement, NULL) != SQLITE_OK)
+        return database_fail(store->database, error);
+    store->shown =
+        (Shown){layout->cells, cells, cells + count, strlen(layout->cells), pending->texts.bytes};
+    assert(count % store->shown.width == 0);
+    bool written = !layout->track || sort_shown(store) || error_memory(error);
+    if (written && sqlite3_step(*statement) != SQLITE_DONE)
+        written = database_fail(store->database, error);
+    sqlite3_reset(*statement);
+    store->shown = (Shown){0};
+    return written;
+}
+
+bool store_write(Store *store, const Pending *pending, Error *error)
+{
+    if (pending->failed)
+        return error_memory(error);
+    bool written = database_run(store->database, "BEGIN", error);
+    for (int table = 0; written && table < TABLE_COUNT; table++)
+        written = write_table(store, pending, table, error);
+    if (written && database_run(store->database, "COMMIT", error))
+        return true;
+    // Should this fail too, closing the connection rolls back.
+    sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
+    return false;
+}
+
+bool store_lay_out(sqlite3 *database, Error *error)
+{
+    Buffer script = {0};
+    buffer_printf(&script, "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;\n",
+                  RECORDING_APPLICATION_ID, RECORDING_FORMAT);
+    buffer_text(&script, (const char *)src_record_tables_sql);
+    buffer_text(&script, (const char *)src_record_views_sql);
+    buffer_text(&script, "COMMIT");
+    bool done = script.failed ? error_memory(error) : database_run(database, script.bytes, error);
+    buffer_free(&script);
+    return done;
+}
+
+Store *store_open(sqlite3 *database, Error *error)
+{
+    Store *store = calloc(1, sizeof *store);
+    if (store &&
+        sqlite3_create_module(database, "pending", &pending_module, &store->shown) == SQLITE_OK) {
+        store->database = database;
+        return store;
+    }
+    free(store);
+    sqlite3_close(database);
+    error_memory(error);
+    return NULL;
+}
+
+void store_close(Store *store)
+{
+    if (!store)
+        return;
+    for (int table = 0; table < TABLE_COUNT; table++)
+        sqlite3_finalize(store->statements[table]);
+    sqlite3_close(store->database);
+    free(store->places.items);
+    free(store->sorted.items);
+    free(store);
+}
+
+sqlite3 *store_database(const Store *store)
+{
+    return store->database;
+}

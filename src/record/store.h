@@ -1,0 +1,18 @@
+// Writes pending rows to a recording's tables.
+#pragma once
+
+#include "record/database.h"
+#include "record/pending.h"
+
+typedef struct Store Store;
+
+// Gives an empty database the tables and views of a recording.
+bool store_lay_out(sqlite3 *database, Error *error);
+
+// The store owns the connection from here on, even if this fails.
+Store *store_open(sqlite3 *database, Error *error);
+void store_close(Store *store); // accepts NULL
+sqlite3 *store_database(const Store *store);
+
+// All of the rows or none, in one transaction.
+bool store_write(Store *store, const Pending *pending, Error *error);

@@ -1,0 +1,85 @@
+-- The tables beneath the views. They are private: the program reads a recording through its views
+-- alone, and each file carries its own, so this layout can change without a new format number.
+-- Nearly all are keyed by one integer and filled in its order, which is SQLite's fastest path.
+
+CREATE TABLE raw_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- Short texts that recur: writers, kinds of event, and the names of keys, states and leaves.
+CREATE TABLE raw_words (id INTEGER PRIMARY KEY, word TEXT);
+
+CREATE TABLE raw_nodes (
+    id INTEGER PRIMARY KEY, type TEXT, tree TEXT, node TEXT, kind TEXT, parent INTEGER, state TEXT
+);
+
+CREATE TABLE raw_keys (type TEXT, key TEXT, lane INTEGER, PRIMARY KEY (type, key)) WITHOUT ROWID;
+
+-- An agent that has not despawned has the last_tick 4294967295.
+CREATE TABLE raw_agents (
+    id INTEGER PRIMARY KEY, name TEXT UNIQUE, type TEXT, team TEXT, body TEXT,
+    first_tick INTEGER, last_tick INTEGER
+);
+
+CREATE TABLE raw_spans (
+    id INTEGER PRIMARY KEY, agent INTEGER, state INTEGER, first_tick INTEGER, last_tick INTEGER
+);
+
+-- LOGS say what happened. The journal's records are numbered through the whole run, a log's id is
+-- that number, and each tick owns a range of them.
+
+CREATE TABLE raw_ticks (tick INTEGER PRIMARY KEY, hash TEXT, first INTEGER, last INTEGER);
+
+CREATE TABLE raw_commands (id INTEGER PRIMARY KEY, source TEXT, command TEXT);
+
+CREATE TABLE raw_events (
+    id INTEGER PRIMARY KEY, kind INTEGER, agent INTEGER, other INTEGER, data TEXT
+);
+
+-- A value is stored once: `previous` is the write that this one replaced.
+CREATE TABLE raw_writes (
+    id INTEGER PRIMARY KEY, agent INTEGER, key INTEGER, writer INTEGER, previous INTEGER, value
+);
+
+CREATE TABLE raw_stats (
+    id INTEGER PRIMARY KEY, agent INTEGER, stat INTEGER, writer INTEGER, vital INTEGER,
+    old REAL, new REAL
+);
+
+CREATE TABLE raw_transitions (
+    id INTEGER PRIMARY KEY, agent INTEGER, machine INTEGER, from_state INTEGER, to_state INTEGER,
+    reason INTEGER, inputs TEXT
+);
+
+-- A tree makes the same few moves over and over: "abort Chase, enter Fight, enter Attack". Each is
+-- spelled out once, as a phrase, and a decision is one row that names it. Step n is record id + n.
+CREATE TABLE raw_decisions (id INTEGER PRIMARY KEY, agent INTEGER, phrase INTEGER);
+
+CREATE TABLE raw_phrases (
+    phrase INTEGER, step INTEGER, tree TEXT, node TEXT, event TEXT, reason TEXT, explained INTEGER,
+    PRIMARY KEY (phrase, step)
+) WITHOUT ROWID;
+
+CREATE TABLE raw_inputs (id INTEGER PRIMARY KEY, inputs TEXT);
+
+-- TRACKS say how things stood. Time is cut into epochs of 128 ticks. In each, an agent gets a lane:
+-- 128 ids, one for each tick, and a further 128 for each of its keys after the first. A row holds
+-- until the next one in its lane. A lane begins with how things stood, unless that is all zero or
+-- unset, so no search goes back beyond its epoch.
+
+CREATE TABLE raw_roster (
+    epoch INTEGER, agent INTEGER, lane INTEGER, PRIMARY KEY (epoch, agent)
+) WITHOUT ROWID;
+
+-- Lengths and angles are in 65536ths, and velocities and rates for one tick.
+CREATE TABLE raw_motions (id INTEGER PRIMARY KEY, x INTEGER, y INTEGER, vx INTEGER, vy INTEGER);
+
+CREATE TABLE raw_climbs (id INTEGER PRIMARY KEY, z INTEGER, vz INTEGER);
+
+CREATE TABLE raw_headings (id INTEGER PRIMARY KEY, angle INTEGER, turn INTEGER, rate INTEGER);
+
+CREATE TABLE raw_attitudes (id INTEGER PRIMARY KEY, pitch INTEGER, bank INTEGER);
+
+CREATE TABLE raw_vitals (id INTEGER PRIMARY KEY, hp REAL, mp REAL);
+
+CREATE TABLE raw_activities (id INTEGER PRIMARY KEY, state INTEGER, node INTEGER);
+
+CREATE TABLE raw_values (id INTEGER PRIMARY KEY, write INTEGER);

@@ -1,0 +1,443 @@
+#include "record/transcriber.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "scenario/journal_json.h"
+
+enum {
+    DICTIONARY_SIZE = 1 << 16, // entries, after which it starts afresh
+    MAX_PHRASE_STEPS = 24,
+};
+
+// Numbers things by their hashes. What it has forgotten gets a new number when it is met again.
+typedef struct {
+    Table numbers;
+    uint32_t latest;
+} Dictionary;
+
+// What is remembered of the agent in a slot.
+typedef struct {
+    double lane;
+    double span; // the id of its row in raw_spans, while it has a state
+    TextId state;
+    uint32_t serial;
+    bool aloft;           // whether its lane of raw_climbs has a row
+    ARRAY(double) writes; // for each key, the id of its latest write, or NaN
+} Trail;
+
+struct Transcriber {
+    ARRAY(Trail) trails;
+    Dictionary words, phrases;
+    Buffer json;
+    double next_lane;
+    double first; // the id of this tick's first record
+    // These hold for one tick.
+    const World *world;
+    const Record *records;
+    Pending *pending;
+    double tick, offset;
+};
+
+Transcriber *transcriber_new(void)
+{
+    return calloc(1, sizeof(Transcriber));
+}
+
+void transcriber_free(Transcriber *transcriber)
+{
+    if (!transcriber)
+        return;
+    for (uint32_t i = 0; i < transcriber->trails.count; i++)
+        free(transcriber->trails.items[i].writes.items);
+    free(transcriber->trails.items);
+    table_free(&transcriber->words.numbers);
+    table_free(&transcriber->phrases.numbers);
+    buffer_free(&transcriber->json);
+    free(transcriber);
+}
+
+// Whether the thing was known already. If not, the caller spells it out.
+static bool look_up(Transcriber *self, Dictionary *dictionary, uint64_t hash, double *number)
+{
+    const uint32_t *known = table_find(&dictionary->numbers, hash);
+    if (known) {
+        *number = *known;
+        return true;
+    }
+    if (dictionary->numbers.count == DICTIONARY_SIZE)
+        table_free(&dictionary->numbers);
+    *number = ++dictionary->latest;
+    self->pending->failed |= !table_set(&dictionary->numbers, hash, dictionary->latest);
+    return false;
+}
+
+// `hash` stands for the text, and saves reading it.
+static double known_word(Transcriber *self, uint64_t hash, const char *text)
+{
+    double number = 0;
+    if (!look_up(self, &self->words, hash, &number))
+        PENDING_ADD(self->pending, TABLE_WORDS, number, pending_text(self->pending, text));
+    return number;
+}
+
+static double word(Transcriber *self, const char *text)
+{
+    return text ? known_word(self, text_id(text), text) : NAN;
+}
+
+static double state_word(Transcriber *self, const State *state)
+{
+    return state ? known_word(self, state->id, state->name) : NAN;
+}
+
+// The cell for what was written to `json`, which is emptied.
+static double take_json(Transcriber *self)
+{
+    self->pending->failed |= self->json.failed;
+    double cell = pending_text(self->pending, buffer_string(&self->json));
+    buffer_clear(&self->json);
+    return cell;
+}
+
+static double inputs_cell(Transcriber *self, const Explanation *explanation)
+{
+    if (!explanation)
+        return NAN;
+    json_inputs(&self->json, self->world, explanation);
+    return take_json(self);
+}
+
+static double id_of(const Transcriber *self, const Record *record)
+{
+    return self->first + (double)(record - self->records);
+}
+
+static double agent_cell(const Transcriber *self, Slot slot)
+{
+    return slot == NO_SLOT ? NAN : (double)self->trails.items[slot].serial;
+}
+
+// Keys are a type's last variables.
+static const Variable *first_key(const AgentType *type, uint32_t *count)
+{
+    const Variable *end = type->variables + type->variable_count;
+    const Variable *first = end;
+    while (first[-1].kind == VARIABLE_KEY)
+        first--;
+    *count = (uint32_t)(end - first);
+    return first;
+}
+
+static void track_motion(Transcriber *self, Trail *trail, const Motion *motion)
+{
+    Vec3 at = vec3_scale(motion->position, FINE_STEPS);
+    Vec3 step = vec3_scale(motion->velocity, FINE_STEPS);
+    double id = trail->lane + self->offset;
+    PENDING_ADD(self->pending, TABLE_MOTIONS, id, at.x, at.y, step.x, step.y);
+    trail->aloft |= at.z != 0 || step.z != 0;
+    if (trail->aloft)
+        PENDING_ADD(self->pending, TABLE_CLIMBS, id, at.z, step.z);
+}
+
+static void track_heading(Transcriber *self, const Trail *trail, const Heading *heading)
+{
+    PENDING_ADD(self->pending, TABLE_HEADINGS, trail->lane + self->offset, heading->angle,
+                heading->turn, heading->turn != 0 ? heading->rate : 0);
+}
+
+static void track_attitude(Transcriber *self, const Trail *trail, int32_t pitch, int32_t bank)
+{
+    PENDING_ADD(self->pending, TABLE_ATTITUDES, trail->lane + self->offset, pitch, bank);
+}
+
+static void track_vitals(Transcriber *self, const Trail *trail, const double *cells)
+{
+    PENDING_ADD(self->pending, TABLE_VITALS, trail->lane + self->offset, cells[CELL_HP],
+                cells[CELL_MP]);
+}
+
+static void track_activity(Transcriber *self, const Trail *trail, const State *state,
+                           const Node *leaf)
+{
+    double state_cell = state_word(self, state);
+    double leaf_cell = leaf ? known_word(self, leaf->id, leaf->name) : NAN;
+    PENDING_ADD(self->pending, TABLE_ACTIVITIES, trail->lane + self->offset, state_cell, leaf_cell);
+}
+
+static void track_key(Transcriber *self, const Trail *trail, uint32_t key)
+{
+    PENDING_ADD(self->pending, TABLE_VALUES, trail->lane + (double)key * EPOCH_TICKS + self->offset,
+                trail->writes.items[key]);
+}
+
+static void assign_lane(Transcriber *self, Trail *trail)
+{
+    trail->lane = self->next_lane;
+    trail->aloft = false;
+    self->next_lane += (double)(trail->writes.count > 0 ? trail->writes.count : 1) * EPOCH_TICKS;
+    PENDING_ADD(self->pending, TABLE_ROSTER, (self->tick - self->offset) / EPOCH_TICKS,
+                trail->serial, trail->lane);
+}
+
+// This tick's own records follow, and replace what they touch.
+static void begin_epoch(Transcriber *self)
+{
+    for (Slot slot = 0; slot < world_slot_count(self->world); slot++) {
+        AgentView agent = world_agent(self->world, slot);
+        if (agent.presence == PRESENCE_NONE || agent.spawn_tick == self->tick)
+            continue;
+        Trail *trail = &self->trails.items[slot];
+        assign_lane(self, trail);
+        track_motion(self, trail, &agent.motion);
+        track_heading(self, trail, &agent.heading);
+        track_vitals(self, trail, agent.cells);
+        if (agent.pitch != 0 || agent.bank != 0)
+            track_attitude(self, trail, agent.pitch, agent.bank);
+        if (agent.state || agent.leaf)
+            track_activity(self, trail, agent.state, agent.leaf);
+        for (uint32_t key = 0; key < trail->writes.count; key++) {
+            if (!isnan(trail->writes.items[key]))
+                track_key(self, trail, key);
+        }
+    }
+}
+
+static void log_event(Transcriber *self, const Record *record)
+{
+    Slot other = record->kind == RECORD_EVENT ? record->event->other : NO_SLOT;
+    double kind = word(self, record_kind_name(record));
+    json_event_data(&self->json, self->world, record);
+    PENDING_ADD(self->pending, TABLE_EVENTS, id_of(self, record), kind,
+                agent_cell(self, record->agent), agent_cell(self, other), take_json(self));
+}
+
+static void begin_life(Transcriber *self, const Record *record, Trail *trail)
+{
+    static const char *const bodies[] = {[BODY_WALKER] = "walker",
+                                         [BODY_AIRCRAFT] = "aircraft",
+                                         [BODY_FIXED] = "fixed",
+                                         [BODY_MISSILE] = "missile"};
+    Pending *pending = self->pending;
+    AgentView agent = world_agent(self->world, record->agent);
+    uint32_t key_count = 0;
+    first_key(agent.type, &key_count);
+    if (!ARRAY_RESERVE(&trail->writes, key_count)) {
+        pending->failed = true;
+        return;
+    }
+    for (trail->writes.count = 0; trail->writes.count < key_count;)
+        trail->writes.items[trail->writes.count++] = NAN;
+    trail->serial = agent.serial;
+    trail->state = 0;
+    assign_lane(self, trail);
+    char name[AGENT_NAME_SIZE];
+    PENDING_ADD(pending, TABLE_AGENTS, agent.serial,
+                pending_text(pending, world_agent_name(self->world, record->agent, name)),
+                pending_text(pending, agent.type->name),
+                pending_text(pending, agent.team ? world_text(self->world, agent.team) : NULL),
+                pending_text(pending, bodies[agent.type->body]), self->tick, TICK_NEVER);
+    log_event(self, record);
+}
+
+static void log_key(Transcriber *self, const Record *record, Trail *trail)
+{
+    const Variable *variable = record->change.variable;
+    uint32_t key_count = 0;
+    const AgentType *type = world_agent(self->world, record->agent).type;
+    uint32_t key = (uint32_t)(variable - first_key(type, &key_count));
+    Value value = record->change.after;
+    double *latest = &trail->writes.items[key];
+    if (isnan(*latest) && !value_is_set(value))
+        return;
+    char name[AGENT_NAME_SIZE];
+    double text = pending_text(self->pending, value_text(self->world, variable->type, value, name));
+    if (variable->type == TYPE_POINT && value_is_set(value)) {
+        json_point(&self->json, value.point);
+        text = take_json(self);
+    }
+    double key_word = known_word(self, variable->id, variable->name);
+    PENDING_ADD(self->pending, TABLE_WRITES, id_of(self, record), trail->serial, key_word,
+                word(self, record->change.writer), *latest, text,
+                variable->type == TYPE_BOOL ? value.scalar : NAN,
+                variable->type == TYPE_NUMBER ? value.scalar : NAN);
+    *latest = id_of(self, record);
+    track_key(self, trail, key);
+}
+
+static void log_stat(Transcriber *self, const Record *record, const Trail *trail)
+{
+    const Variable *variable = record->change.variable;
+    bool vital = variable->kind == VARIABLE_VITAL;
+    if (vital)
+        track_vitals(self, trail, world_agent(self->world, record->agent).cells);
+    double stat = known_word(self, variable->id, variable->name);
+    PENDING_ADD(self->pending, TABLE_STATS, id_of(self, record), trail->serial, stat,
+                word(self, record->change.writer), vital, record->change.before.scalar,
+                record->change.after.scalar);
+}
+
+static void change_span(Transcriber *self, const Record *record, Trail *trail, const State *state)
+{
+    if (trail->state)
+        PENDING_ADD(self->pending, TABLE_SPAN_ENDS, trail->span, self->tick - 1);
+    trail->state = state ? state->id : 0;
+    trail->span = id_of(self, record);
+    if (state)
+        PENDING_ADD(self->pending, TABLE_SPANS, trail->span, trail->serial, state_word(self, state),
+                    self->tick);
+}
+
+static void log_transition(Transcriber *self, const Record *record, Trail *trail)
+{
+    const BrainEvent *event = &record->brain;
+    double machine = word(self, event->machine->name);
+    double from = state_word(self, event->from);
+    double to = state_word(self, event->to);
+    double reason = word(self, event->reason);
+    PENDING_ADD(self->pending, TABLE_TRANSITIONS, id_of(self, record), trail->serial, machine, from,
+                to, reason, inputs_cell(self, event->explanation));
+    if (event->to && event->to->id == trail->state) // entered again
+        change_span(self, record, trail, event->to);
+}
+
+static bool is_step(const Record *record)
+{
+    return record->kind == RECORD_BRAIN && record->brain.node &&
+           record->brain.kind != BRAIN_PASSED_OVER;
+}
+
+static bool is_explained(const Record *step)
+{
+    return step->brain.kind == BRAIN_ABORT && step->brain.explanation;
+}
+
+static void spell_phrase(Transcriber *self, double phrase, const Record *first, const Record *end)
+{
+    Pending *pending = self->pending;
+    for (const Record *step = first; step < end; step++) {
+        if (!is_step(step))
+            continue;
+        const BrainEvent *event = &step->brain;
+        PENDING_ADD(pending, TABLE_PHRASES, phrase, (double)(step - first),
+                    pending_text(pending, event->node->tree),
+                    pending_text(pending, event->node->name),
+                    pending_text(pending, brain_event_name(event->kind)),
+                    pending_text(pending, event->reason), is_explained(step));
+    }
+}
+
+// Takes the node events among the agent's records from `first` on, and returns where they end.
+static const Record *log_decision(Transcriber *self, const Record *first, const Record *end)
+{
+    uint64_t steps[MAX_PHRASE_STEPS][3];
+    uint32_t count = 0;
+    const Record *step = first;
+    do {
+        if (!is_step(step))
+            continue;
+        const BrainEvent *event = &step->brain;
+        steps[count][0] = event->node->id;
+        steps[count][1] = event->reason ? text_id(event->reason) : 0;
+        steps[count++][2] = (uint64_t)(step - first) << 8 | event->kind << 1 | is_explained(step);
+        if (is_explained(step))
+            PENDING_ADD(self->pending, TABLE_INPUTS, id_of(self, step),
+                        inputs_cell(self, event->explanation));
+    } while (++step < end && step->agent == first->agent && count < MAX_PHRASE_STEPS);
+    double phrase = 0;
+    if (!look_up(self, &self->phrases, hash_bytes(steps, count * sizeof *steps, 0) | 1, &phrase))
+        spell_phrase(self, phrase, first, step);
+    PENDING_ADD(self->pending, TABLE_DECISIONS, id_of(self, first), agent_cell(self, first->agent),
+                phrase);
+    return step;
+}
+
+static void take_agent_record(Transcriber *self, const Record *record, Trail *trail)
+{
+    switch (record->kind) {
+    case RECORD_SPAWN:
+        begin_life(self, record, trail);
+        break;
+    case RECORD_DESPAWN:
+        PENDING_ADD(self->pending, TABLE_AGENT_ENDS, trail->serial, self->tick);
+        log_event(self, record);
+        break;
+    case RECORD_MOTION:
+        track_motion(self, trail, &record->motion);
+        break;
+    case RECORD_HEADING:
+        track_heading(self, trail, &record->heading);
+        break;
+    case RECORD_ATTITUDE:
+        track_attitude(self, trail, record->attitude.pitch, record->attitude.bank);
+        break;
+    case RECORD_VARIABLE:
+        if (record->change.variable->kind == VARIABLE_KEY)
+            log_key(self, record, trail);
+        else
+            log_stat(self, record, trail);
+        break;
+    case RECORD_BRAIN:
+        if (record->brain.kind == BRAIN_TRANSITION)
+            log_transition(self, record, trail);
+        break;
+    case RECORD_ACTIVITY:
+        track_activity(self, trail, record->activity.state, record->activity.leaf);
+        if (trail->state != (record->activity.state ? record->activity.state->id : 0))
+            change_span(self, record, trail, record->activity.state);
+        break;
+    default:
+        break;
+    }
+}
+
+static void log_command(Transcriber *self, const Record *record)
+{
+    Pending *pending = self->pending;
+    PENDING_ADD(pending, TABLE_COMMANDS, id_of(self, record),
+                pending_text(pending, command_source_name(record->command.source)),
+                pending_text(pending, record->command.applied->json));
+}
+
+static void take_records(Transcriber *self, const Record *end)
+{
+    const Record *undecided = self->records; // node events before this one are in a decision
+    for (const Record *record = self->records; record < end && !self->pending->failed; record++) {
+        if (is_step(record)) {
+            if (record >= undecided)
+                undecided = log_decision(self, record, end);
+        } else if (record->kind == RECORD_EVENT || record->kind == RECORD_MAP) {
+            log_event(self, record);
+        } else if (record->kind == RECORD_COMMAND) {
+            log_command(self, record);
+        } else {
+            take_agent_record(self, record, &self->trails.items[record->agent]);
+        }
+    }
+}
+
+void transcribe_tick(Transcriber *self, const World *world, Pending *pending)
+{
+    const Journal *journal = world_journal(world);
+    uint32_t count = journal->records.count;
+    self->world = world;
+    self->records = journal->records.items;
+    self->pending = pending;
+    self->tick = world_tick(world);
+    self->offset = world_tick(world) % EPOCH_TICKS;
+    for (Slot slots = world_slot_count(world); self->trails.count < slots;) {
+        if (!ARRAY_PUSH(&self->trails, (Trail){0})) {
+            pending->failed = true;
+            return;
+        }
+    }
+    if (self->offset == 0)
+        begin_epoch(self);
+    if (count > 0)
+        take_records(self, self->records + count);
+    char hash[HASH_TEXT_SIZE];
+    hash_format(world_hash(world), hash);
+    PENDING_ADD(pending, TABLE_TICKS, self->tick, pending_text(pending, hash), self->first,
+                self->first + count - 1);
+    self->first += count;
+}

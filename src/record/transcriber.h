@@ -1,0 +1,15 @@
+// Turns each tick's journal into pending rows. It remembers a little of each agent that is present,
+// and a bounded number of the words and phrases that it has already spelled out.
+#pragma once
+
+#include "record/pending.h"
+#include "world/world.h"
+
+typedef struct Transcriber Transcriber;
+
+// NULL when memory runs out.
+Transcriber *transcriber_new(void);
+void transcriber_free(Transcriber *transcriber); // accepts NULL
+
+// Every tick from 0, in order. A lack of memory shows in `pending`.
+void transcribe_tick(Transcriber *transcriber, const World *world, Pending *pending);

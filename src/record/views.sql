@@ -1,0 +1,170 @@
+-- The interface to a recording. Views and their columns are only ever added, at the end.
+--
+-- CROSS JOIN fixes the order of two loops. raw_agents is joined freely, so that a query for one
+-- agent starts there. Other values come from subqueries, which cost nothing unless they are asked
+-- for. No view calls a JSON function: a reader with trusted_schema off could not use it.
+
+CREATE VIEW meta (key, value) AS
+SELECT key, value FROM raw_meta;
+
+CREATE VIEW ticks (tick, time, hash) AS
+SELECT tick, tick * 1.0 / (SELECT value FROM raw_meta WHERE key = 'tick_rate'), hash
+FROM raw_ticks;
+
+CREATE VIEW agents (agent, type, team, spawn_tick, despawn_tick) AS
+SELECT name, type, team, first_tick, nullif(last_tick, 4294967295) FROM raw_agents;
+
+CREATE VIEW nodes (type, tree, node, kind, parent, state) AS
+SELECT type, tree, node, kind, (SELECT node FROM raw_nodes WHERE id = n.parent), state
+FROM raw_nodes n;
+
+-- Every agent at every tick of its life. Its tracks run from the id `lane` to the id `now`.
+CREATE VIEW raw_lives (tick, agent, type, lane, now) AS
+SELECT t.tick, a.name, a.type, r.lane, r.lane + (t.tick & 127)
+FROM raw_ticks t
+CROSS JOIN raw_roster r ON r.epoch = t.tick >> 7
+JOIN raw_agents a ON a.id = r.agent AND t.tick BETWEEN a.first_tick AND a.last_tick;
+
+CREATE VIEW agent_state (tick, agent, x, y, z, heading, hp, mp, state, node, pitch, bank) AS
+SELECT
+    tick,
+    agent,
+    ifnull((SELECT x + vx * (now - id) FROM raw_motions
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+    ifnull((SELECT y + vy * (now - id) FROM raw_motions
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+    ifnull((SELECT z + vz * (now - id) FROM raw_climbs
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+    ifnull((SELECT (angle + max(min(turn, rate * (now - id)), rate * (id - now)) + 360 * 65536)
+                   % (360 * 65536) FROM raw_headings
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+    ifnull((SELECT hp FROM raw_vitals
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0.0),
+    ifnull((SELECT mp FROM raw_vitals
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0.0),
+    (SELECT word FROM raw_words WHERE id = (SELECT state FROM raw_activities
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1)),
+    (SELECT word FROM raw_words WHERE id = (SELECT node FROM raw_activities
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1)),
+    ifnull((SELECT pitch FROM raw_attitudes
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+    ifnull((SELECT bank FROM raw_attitudes
+            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0
+FROM raw_lives;
+
+CREATE VIEW blackboard (tick, agent, key, value) AS
+SELECT l.tick, l.agent, k.key,
+    (SELECT value FROM raw_writes WHERE id = (SELECT write FROM raw_values
+            WHERE id BETWEEN l.lane + k.lane AND l.now + k.lane ORDER BY id DESC LIMIT 1))
+FROM raw_lives l
+CROSS JOIN raw_keys k ON k.type = l.type;
+
+CREATE VIEW blackboard_changes (tick, seq, agent, key, old, new, writer) AS
+SELECT t.tick, w.id - t.first, a.name,
+    (SELECT word FROM raw_words WHERE id = w.key),
+    (SELECT value FROM raw_writes WHERE id = w.previous),
+    w.value,
+    (SELECT word FROM raw_words WHERE id = w.writer)
+FROM raw_ticks t
+CROSS JOIN raw_writes w ON w.id BETWEEN t.first AND t.last
+JOIN raw_agents a ON a.id = w.agent;
+
+CREATE VIEW raw_stat_changes (tick, seq, agent, stat, old, new, writer, vital) AS
+SELECT t.tick, s.id - t.first, a.name,
+    (SELECT word FROM raw_words WHERE id = s.stat),
+    s.old, s.new,
+    (SELECT word FROM raw_words WHERE id = s.writer),
+    s.vital
+FROM raw_ticks t
+CROSS JOIN raw_stats s ON s.id BETWEEN t.first AND t.last
+JOIN raw_agents a ON a.id = s.agent;
+
+CREATE VIEW stat_changes (tick, seq, agent, stat, old, new, writer) AS
+SELECT tick, seq, agent, stat, old, new, writer FROM raw_stat_changes WHERE NOT vital;
+
+CREATE VIEW vital_changes (tick, seq, agent, vital, old, new, writer) AS
+SELECT tick, seq, agent, stat, old, new, writer FROM raw_stat_changes WHERE vital;
+
+CREATE VIEW transitions (tick, seq, agent, machine, from_state, to_state, reason, inputs) AS
+SELECT t.tick, x.id - t.first, a.name,
+    (SELECT word FROM raw_words WHERE id = x.machine),
+    (SELECT word FROM raw_words WHERE id = x.from_state),
+    (SELECT word FROM raw_words WHERE id = x.to_state),
+    (SELECT word FROM raw_words WHERE id = x.reason),
+    x.inputs
+FROM raw_ticks t
+CROSS JOIN raw_transitions x ON x.id BETWEEN t.first AND t.last
+JOIN raw_agents a ON a.id = x.agent;
+
+CREATE VIEW state_spans (agent, state, from_tick, to_tick) AS
+SELECT a.name, (SELECT word FROM raw_words WHERE id = s.state), s.first_tick,
+    ifnull(s.last_tick, min(a.last_tick, (SELECT max(tick) FROM raw_ticks)))
+FROM raw_spans s
+JOIN raw_agents a ON a.id = s.agent
+WHERE s.last_tick IS NULL OR s.last_tick >= s.first_tick;
+
+CREATE VIEW node_events (tick, seq, agent, tree, node, event, reason, inputs) AS
+SELECT t.tick, d.id + p.step - t.first, a.name, p.tree, p.node, p.event, p.reason,
+    CASE WHEN p.explained THEN (SELECT inputs FROM raw_inputs WHERE id = d.id + p.step) END
+FROM raw_ticks t
+CROSS JOIN raw_decisions d ON d.id BETWEEN t.first AND t.last
+CROSS JOIN raw_phrases p ON p.phrase = d.phrase
+JOIN raw_agents a ON a.id = d.agent;
+
+-- An event of the whole world has no agent.
+CREATE VIEW events (tick, seq, kind, agent, other, data) AS
+SELECT t.tick, e.id - t.first, k.word,
+    (SELECT name FROM raw_agents WHERE id = e.agent),
+    (SELECT name FROM raw_agents WHERE id = e.other),
+    e.data
+FROM raw_ticks t
+CROSS JOIN raw_events e ON e.id BETWEEN t.first AND t.last
+CROSS JOIN raw_words k ON k.id = e.kind;
+
+CREATE VIEW commands (tick, seq, source, command) AS
+SELECT t.tick, c.id - t.first, c.source, c.command
+FROM raw_ticks t
+CROSS JOIN raw_commands c ON c.id BETWEEN t.first AND t.last;
+
+-- For the program's own use, and kept like the rest: the tracks as they are stored, in 65536ths. A
+-- row holds from its tick until the agent's next. Each epoch's part of a life, since..until, begins
+-- with a row, and a test on those two columns skips whole epochs.
+
+CREATE VIEW raw_lanes (since, until, agent, lane, start) AS
+SELECT max(r.epoch << 7, a.first_tick), min((r.epoch << 7) + 127, a.last_tick), a.name, r.lane,
+    r.epoch << 7
+FROM raw_roster r
+JOIN raw_agents a ON a.id = r.agent;
+
+CREATE VIEW track_bodies (agent, body) AS
+SELECT name, body FROM raw_agents;
+
+CREATE VIEW track_motions (since, until, tick, agent, x, y, vx, vy) AS
+SELECT since, until, start + id - lane, agent, x, y, vx, vy
+FROM raw_lanes CROSS JOIN raw_motions ON id BETWEEN lane AND lane + 127;
+
+CREATE VIEW track_headings (since, until, tick, agent, angle, turn, rate) AS
+SELECT since, until, start + id - lane, agent, angle, turn, rate
+FROM raw_lanes CROSS JOIN raw_headings ON id BETWEEN lane AND lane + 127;
+
+CREATE VIEW track_climbs (since, until, tick, agent, z, vz) AS
+SELECT since, until, start + id - lane, agent, z, vz
+FROM raw_lanes CROSS JOIN raw_climbs ON id BETWEEN lane AND lane + 127
+UNION ALL
+SELECT since, until, since, agent, 0, 0 FROM raw_lanes
+WHERE NOT EXISTS (SELECT 1 FROM raw_climbs WHERE id = lane + since - start);
+
+CREATE VIEW track_attitudes (since, until, tick, agent, pitch, bank) AS
+SELECT since, until, start + id - lane, agent, pitch, bank
+FROM raw_lanes CROSS JOIN raw_attitudes ON id BETWEEN lane AND lane + 127
+UNION ALL
+SELECT since, until, since, agent, 0, 0 FROM raw_lanes
+WHERE NOT EXISTS (SELECT 1 FROM raw_attitudes WHERE id = lane + since - start);
+
+CREATE VIEW track_activities (since, until, tick, agent, state, node) AS
+SELECT since, until, start + id - lane, agent,
+    (SELECT word FROM raw_words WHERE id = state), (SELECT word FROM raw_words WHERE id = node)
+FROM raw_lanes CROSS JOIN raw_activities ON id BETWEEN lane AND lane + 127
+UNION ALL
+SELECT since, until, since, agent, NULL, NULL FROM raw_lanes
+WHERE NOT EXISTS (SELECT 1 FROM raw_activities WHERE id = lane + since - start);
