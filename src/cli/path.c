@@ -1,15 +1,190 @@
+// tickfray path: shortest distances between cells, for one pair or a Moving AI .scen file of them.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/number.h"
 #include "cli/cli.h"
+#include "nav/path.h"
+#include "scenario/json_write.h"
+#include "scenario/map.h"
+
+#define BLANKS " \t"
+
+enum { SCEN_MAX_FILE_SIZE = 64 << 20 };
+
+// The fields that end a line of a .scen file. Before them stand a bucket and the map's name, which
+// may have spaces in it.
+enum { SCEN_WIDTH, SCEN_HEIGHT, SCEN_X1, SCEN_Y1, SCEN_X2, SCEN_Y2, SCEN_LENGTH, SCEN_NUMBERS };
+
+typedef struct {
+    Cell from, to;
+} Query;
+
+typedef struct {
+    Patch map;
+    ARRAY(Query) queries;
+    bool other_size; // the file was written for a map of another size
+} Questions;
+
+static bool read_number(const char *word, double *number)
+{
+    return *word && number_parse(word, number) == strlen(word);
+}
+
+static bool read_coordinate(const char *word, const char *name, int32_t first, int32_t count,
+                            int32_t *coordinate, Error *error)
+{
+    double number;
+    if (!read_number(word, &number) || number != floor(number))
+        return error_set(error, ERROR_INPUT, "%s must be a whole number, not '%s'", name, word);
+    if (number < first || number > first + count - 1)
+        return error_set(error, ERROR_INPUT, "%s is %s, but the map runs from %d to %d", name, word,
+                         first, first + count - 1);
+    *coordinate = (int32_t)number;
+    return true;
+}
+
+static bool add_query(Questions *questions, const char *const words[4], Error *error)
+{
+    const Patch *map = &questions->map;
+    Query query;
+    return read_coordinate(words[0], "X1", map->origin.x, map->width, &query.from.x, error) &&
+           read_coordinate(words[1], "Y1", map->origin.y, map->height, &query.from.y, error) &&
+           read_coordinate(words[2], "X2", map->origin.x, map->width, &query.to.x, error) &&
+           read_coordinate(words[3], "Y2", map->origin.y, map->height, &query.to.y, error) &&
+           (ARRAY_PUSH(&questions->queries, query) || error_memory(error));
+}
+
+static bool read_scen_line(Questions *questions, char *line, Error *error)
+{
+    const char *fields[SCEN_NUMBERS] = {0};
+    size_t count = 0;
+    for (char *rest, *word = strtok_r(line, BLANKS, &rest); word;
+         word = strtok_r(NULL, BLANKS, &rest)) {
+        if (count++ == 0 && strcasecmp(word, "version") == 0)
+            return true;
+        memmove(fields, fields + 1, sizeof fields - sizeof *fields);
+        fields[SCEN_NUMBERS - 1] = word;
+    }
+    if (count == 0)
+        return true;
+    double width, height;
+    if (count < 2 + SCEN_NUMBERS || !read_number(fields[SCEN_WIDTH], &width) ||
+        !read_number(fields[SCEN_HEIGHT], &height))
+        return error_set(error, ERROR_INPUT,
+                         "a query needs nine fields, parted by tabs or spaces: bucket, map, width, "
+                         "height, X1, Y1, X2, Y2 and length");
+    questions->other_size |= width != questions->map.width || height != questions->map.height;
+    return add_query(questions, fields + SCEN_X1, error);
+}
+
+static bool read_scen(Questions *questions, const char *path, Error *error)
+{
+    Buffer text = {0};
+    bool fine = file_read_text(NULL, path, SCEN_MAX_FILE_SIZE, &text, error);
+    char *rest = text.bytes;
+    for (uint32_t line = 1; fine && rest; line++) {
+        fine = read_scen_line(questions, strsep(&rest, "\n"), error) ||
+               error_prefix(error, "%s:%u", path, line);
+    }
+    buffer_free(&text);
+    if (fine && questions->queries.count == 0)
+        return error_set(error, ERROR_INPUT, "%s: the file has no queries", path);
+    if (fine && questions->other_size)
+        fprintf(stderr, "warning: %s was written for a map that is not %d by %d cells\n", path,
+                questions->map.width, questions->map.height);
+    return fine;
+}
+
+static bool write_lengths(const Questions *questions, const Grid *grid, bool json, Buffer *out)
+{
+    Search *search = search_new();
+    bool fine = search != NULL;
+    for (uint32_t i = 0; fine && i < questions->queries.count; i++) {
+        const Query *query = &questions->queries.items[i];
+        double length;
+        fine = path_length(search, grid, query->from, query->to, &length);
+        if (json) {
+            json_number(out, length);
+            continue;
+        }
+        if (length == INFINITY)
+            buffer_text(out, "none");
+        else
+            buffer_number(out, length);
+        buffer_char(out, '\n');
+    }
+    search_free(search);
+    return fine;
+}
+
+static bool answer(const Questions *questions, bool json, Buffer *out, Error *error)
+{
+    Grid *grid = grid_new(&questions->map, error);
+    if (!grid)
+        return false;
+    if (json) {
+        json_open(out, '{');
+        json_key(out, "lengths");
+        json_open(out, '[');
+    }
+    out->failed |= !write_lengths(questions, grid, json, out);
+    if (json) {
+        json_close(out, ']');
+        json_close(out, '}');
+    }
+    grid_release(grid);
+    return true;
+}
+
+static bool read_questions(const Arguments *arguments, Arena *arena, Questions *questions,
+                           Error *error)
+{
+    const char *scen = option_text(arguments, "--scen"), *walls = option_text(arguments, "--walls");
+    if (arguments->operand_count != (scen ? 1 : 5))
+        return error_set(error, ERROR_INPUT,
+                         "path needs either MAP X1 Y1 X2 Y2 or MAP --scen FILE");
+    Map map;
+    if (!map_load(arguments->operands[0], walls, NULL, arena, &map, error))
+        return false;
+    questions->map = map.cells;
+    return scen ? read_scen(questions, scen, error)
+                : add_query(questions, arguments->operands + 1, error);
+}
 
 static ExitStatus run(const Arguments *arguments)
 {
+    Arena arena = {0};
+    Questions questions = {0};
+    Buffer out = {0};
     Error error;
-    error_set(&error, ERROR_INPUT, "%s is not built yet", arguments->subcommand->name);
-    return cli_fail(&error);
+    bool fine = read_questions(arguments, &arena, &questions, &error) &&
+                answer(&questions, option_given(arguments, "--json"), &out, &error);
+    free(questions.queries.items);
+    arena_free(&arena);
+    return fine ? cli_print(&out) : cli_fail(&error);
 }
 
-const Subcommand subcommand_path = {.name = "path",
-                                    .operands = "",
-                                    .summary = "Not built yet",
-                                    .examples = "",
-                                    .most_operands = ANY_NUMBER,
-                                    .run = run};
+static const Option options[] = {
+    {"--scen", "FILE", "answer each query of a Moving AI .scen file"},
+    {"--walls", "RULE", "in a Tiled map: a layer's name, a property's name, or 'shapes'"},
+    {"--json", NULL, "print {\"lengths\": [...]}, with null where there is no way"},
+    {0},
+};
+
+const Subcommand subcommand_path = {
+    .name = "path",
+    .operands = "MAP [X1 Y1 X2 Y2]",
+    .summary = "Print the shortest distance between cells of a map",
+    .details = "A path moves in eight directions and never cuts a wall's corner. X is a column\n"
+               "and Y is a row. Each length, in cells, is printed on a line of its own, or\n"
+               "'none' if there is no way.\n",
+    .examples = "tickfray path arena.map 1 11 20 30\n"
+                "tickfray path arena.map --scen arena.map.scen\n",
+    .options = options,
+    .least_operands = 1,
+    .most_operands = 5,
+    .run = run,
+};

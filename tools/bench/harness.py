@@ -1,0 +1,110 @@
+"""What the benchmarks share. Each bench_NAME.py has a function `rows()` that yields `Row`s."""
+
+import contextlib
+import dataclasses
+import json
+import math
+import os
+import pathlib
+import resource
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("BUILD", "build")
+PROGRAM = BUILD / "tickfray"
+SCENARIOS = ROOT / "scenarios"
+SHARED = ROOT.parent / "shared"
+
+
+@dataclasses.dataclass(frozen=True)
+class Row:
+    """A line of the table. `met` is None where there is no target."""
+
+    work: str
+    ours: str
+    peer: str = ""
+    target: str = ""
+    met: bool | None = None
+
+
+class Skipped(Exception):
+    """Something that a benchmark needs is absent. The table says what."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Timed:
+    """A finished process."""
+
+    output: str
+    seconds: float
+    cpu_seconds: float
+
+    def json(self) -> Any:
+        return json.loads(self.output)
+
+
+def shared(name: str) -> pathlib.Path:
+    path = SHARED / name
+    if not path.exists():
+        raise Skipped(f"../shared/{name} is absent")
+    return path
+
+
+def cpu_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def timed(*command: object) -> Timed:
+    """Runs a command, which must succeed."""
+    words = [str(word) for word in command]
+    cpu_before, before = cpu_seconds_of_children(), time.perf_counter()
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    seconds, cpu_seconds = time.perf_counter() - before, cpu_seconds_of_children() - cpu_before
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(words)} exited with {done.returncode}:\n{done.stderr}")
+    return Timed(done.stdout, seconds, cpu_seconds)
+
+
+def fastest(*command: object, times: int = 3) -> Timed:
+    """The best of several runs, since other work on the machine can only slow one down."""
+    return min((timed(*command) for _ in range(times)), key=lambda run: run.seconds)
+
+
+def built(name: str) -> pathlib.Path:
+    """The program made from tools/bench/NAME.c, which may call anything in src."""
+    program = BUILD / "bench" / name
+    timed("make", "-C", ROOT, os.path.relpath(program, ROOT))
+    return program
+
+
+@contextlib.contextmanager
+def scratch() -> Iterator[pathlib.Path]:
+    """A folder on the build's disk, since the system's temporary one may be held in memory."""
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=BUILD) as folder:
+        yield pathlib.Path(folder)
+
+
+def geometric_mean(values: Iterable[float]) -> float:
+    logarithms = [math.log(value) for value in values]
+    return math.exp(sum(logarithms) / len(logarithms))
+
+
+def figure(value: float) -> str:
+    """To three significant digits, or whole if it is larger."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
+        if seconds >= size:
+            return f"{figure(seconds / size)} {unit}"
+    return f"{figure(seconds * 1e9)} ns"
+
+
+def times(ratio: float) -> str:
+    return f"{figure(ratio)}\N{MULTIPLICATION SIGN}"
