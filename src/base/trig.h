@@ -5,7 +5,8 @@
 
 #include "base/vector.h"
 
-#define RADIANS_PER_DEGREE 0.017453292519943295
+#define PI 3.141592653589793
+#define RADIANS_PER_DEGREE (PI / 180)
 
 // The unit vector at an angle: x is its cosine and y its sine.
 Vec2 trig_direction(double degrees);

@@ -68,6 +68,12 @@ static inline bool vec2_equal(Vec2 a, Vec2 b)
     return a.x == b.x && a.y == b.y;
 }
 
+// `a` turned by the angle of the unit vector `turn`.
+static inline Vec2 vec2_rotate(Vec2 a, Vec2 turn)
+{
+    return (Vec2){a.x * turn.x - a.y * turn.y, a.x * turn.y + a.y * turn.x};
+}
+
 // The point on the ground beneath `a`.
 static inline Vec2 vec3_flat(Vec3 a)
 {

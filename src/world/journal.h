@@ -8,6 +8,7 @@
 // An agent's place in the world's arrays. It is used again after the agent has gone.
 typedef uint32_t Slot;
 #define NO_SLOT UINT32_MAX
+enum { MAX_SLOTS = 1 << 20 };
 
 // Positions are whole multiples of 1/65536 of a unit, and angles of 1/65536 of a degree.
 enum { FINE_STEPS = 65536, FULL_TURN = 360 * FINE_STEPS };
@@ -115,11 +116,11 @@ const char *event_name(EventKind kind);
 // The agent in a value of type agent, which must be set.
 static inline Slot slot_of_handle(double handle)
 {
-    return (Slot)((uint64_t)handle & 0xFFFFF);
+    return (Slot)((uint64_t)(int64_t)handle % MAX_SLOTS);
 }
 
 // Its serial: 1 for the first agent of a run, and never used again.
 static inline uint32_t serial_of_handle(double handle)
 {
-    return (uint32_t)((uint64_t)handle >> 20);
+    return (uint32_t)((uint64_t)(int64_t)handle / MAX_SLOTS);
 }

@@ -1,0 +1,163 @@
+#include "nav/avoid.h"
+
+#include "base/array.h"
+#include "nav/sight.h"
+
+// Shares of the sum of two radii. The hard limit has a margin for the rounding of velocities.
+#define HARD_SHARE 0.5
+#define HARD_MARGIN 0.0005
+#define SQUEEZED_SHARE 0.53
+// The share of its radius that a squeezed walker keeps from walls, and its bounds in cells.
+#define SQUEEZED_CLEARANCE 0.1
+#define LEAST_CLEARANCE 0.02
+#define MOST_CLEARANCE 64.0
+
+// A shorter share of a stride than this is not worth taking; standing is what ends jitter.
+#define LEAST_STRIDE 0.15
+// Everybody prefers the same side, so that two who meet head on do not mirror each other.
+#define OTHER_SIDE_WORTH 0.85
+// And the side that they are already passing on.
+#define TURNING_BACK_WORTH 0.7
+
+// Cosines and sines of 0, 15, 30, 45, 60, 75 and 87 degrees.
+static const Vec2 swerves[] = {
+    {1, 0},
+    {0.9659258262890683, 0.25881904510252074},
+    {0.8660254037844387, 0.5},
+    {0.7071067811865476, 0.7071067811865476},
+    {0.5, 0.8660254037844387},
+    {0.25881904510252074, 0.9659258262890683},
+    {0.05233595624294397, 0.9986295347545738},
+};
+
+// A stride may go no further along `normal` than `room`.
+typedef struct {
+    Vec2 normal;
+    double room;
+} Limit;
+
+static Limit hard_limit(const Steering *steering, const Obstacle *obstacle)
+{
+    Vec2 nearest = obstacle->offset;
+    double toward = -vec2_dot(nearest, obstacle->claim);
+    if (toward > 0)
+        nearest = vec2_add(
+            nearest, vec2_scale(obstacle->claim,
+                                lesser(toward / vec2_dot(obstacle->claim, obstacle->claim), 1)));
+    double distance = vec2_length(nearest);
+    if (distance == 0) // they were put in one place, and any way out will do
+        return (Limit){.room = INFINITY};
+    double gap =
+        greater(distance - HARD_SHARE * (steering->radius + obstacle->radius) - HARD_MARGIN, 0);
+    return (Limit){vec2_scale(nearest, 1 / distance), obstacle->deciding ? gap / 2 : gap};
+}
+
+// How far the walker gets in a direction, at full speed, before it touches somebody.
+static double free_distance(const Steering *steering, Vec2 direction)
+{
+    double share = 1 - (1 - SQUEEZED_SHARE) * steering->squeeze;
+    double free = steering->look;
+    Vec2 velocity = vec2_scale(direction, steering->pace);
+    for (uint32_t i = 0; i < steering->obstacle_count; i++) {
+        const Obstacle *obstacle = &steering->obstacles[i];
+        Vec2 relative = vec2_sub(velocity, obstacle->velocity);
+        double closing = vec2_dot(relative, obstacle->offset);
+        // One who comes from behind has to look out for itself.
+        if (closing <= 0 || vec2_dot(direction, obstacle->offset) <= 0)
+            continue;
+        double touch = share * (steering->radius + obstacle->radius);
+        double apart = vec2_dot(obstacle->offset, obstacle->offset) - touch * touch;
+        if (apart <= 0)
+            return 0;
+        double discriminant = closing * closing - vec2_dot(relative, relative) * apart;
+        if (discriminant > 0)
+            free = lesser(free, steering->pace * apart / (closing + sqrt(discriminant)));
+    }
+    return free;
+}
+
+bool avoid_allows(const Steering *steering, Vec2 first, Vec2 last)
+{
+    if (free_distance(steering, steering->wish) < steering->look)
+        return false;
+    for (uint32_t i = 0; i < steering->obstacle_count; i++) {
+        Limit limit = hard_limit(steering, &steering->obstacles[i]);
+        if (vec2_dot(first, limit.normal) > limit.room || vec2_dot(last, limit.normal) > limit.room)
+            return false;
+    }
+    return true;
+}
+
+// One that is already too near a wall may stay as near, but get no nearer.
+static bool keeps_off_walls(const Steering *steering, Vec2 stride)
+{
+    if (!steering->grid)
+        return true;
+    double scale = 1 / steering->cell_size;
+    double share = 1 - (1 - SQUEEZED_CLEARANCE) * steering->squeeze * steering->squeeze;
+    double wanted = clamp(steering->radius * scale * share, LEAST_CLEARANCE, MOST_CLEARANCE);
+    Vec2 from = vec2_scale(steering->position, scale),
+         to = vec2_add(from, vec2_scale(stride, scale));
+    double after = sight_clearance(steering->grid, to, wanted);
+    if (after < wanted - SIGHT_SLACK &&
+        (after < LEAST_CLEARANCE || after < sight_clearance(steering->grid, from, wanted)))
+        return false;
+    return sight_fits(steering->grid, from, to, wanted);
+}
+
+typedef struct {
+    Vec2 stride;
+    double worth;
+} Choice;
+
+static double hard_distance(const Limit *limits, uint32_t count, Vec2 direction, double distance)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        double along = vec2_dot(direction, limits[i].normal);
+        if (along * distance > limits[i].room)
+            distance = limits[i].room / along;
+    }
+    return distance;
+}
+
+// A direction is worth what going that way takes off the squared distance to the point looked at.
+static void consider(const Steering *steering, const Limit *limits, Vec2 swerve, Choice *best)
+{
+    Vec2 wish = steering->wish;
+    Vec2 direction = vec2_rotate(wish, swerve);
+    double full = lesser(steering->pace * steering->ticks, steering->look);
+    double free = free_distance(steering, direction);
+    double length = hard_distance(limits, steering->obstacle_count, direction, lesser(free, full));
+    if (length < LEAST_STRIDE * full)
+        return;
+    double useful =
+        lesser(length < full ? length : free, steering->look * swerve.x) / steering->look;
+    double worth = useful * (2 * swerve.x - useful);
+    if (swerve.y < 0)
+        worth *= OTHER_SIDE_WORTH;
+    if (swerve.y * vec2_cross(wish, steering->velocity) < -0.1 * fabs(swerve.y) * steering->pace)
+        worth *= TURNING_BACK_WORTH;
+    if (worth <= best->worth)
+        return;
+    // Half a stride may fit where a whole one does not, as when lining up with a door.
+    for (int halvings = 0; halvings < 2 && worth > best->worth; halvings++) {
+        if (keeps_off_walls(steering, vec2_scale(direction, length)))
+            *best = (Choice){vec2_scale(direction, length), worth};
+        length /= 3;
+        worth /= 10;
+    }
+}
+
+Vec2 avoid_velocity(const Steering *steering)
+{
+    Limit limits[MAX_OBSTACLES];
+    for (uint32_t i = 0; i < steering->obstacle_count; i++)
+        limits[i] = hard_limit(steering, &steering->obstacles[i]);
+    Choice best = {0};
+    for (size_t i = 0; i < COUNT_OF(swerves) && swerves[i].x * swerves[i].x > best.worth; i++) {
+        consider(steering, limits, swerves[i], &best);
+        if (i > 0)
+            consider(steering, limits, (Vec2){swerves[i].x, -swerves[i].y}, &best);
+    }
+    return vec2_scale(best.stride, 1.0 / steering->ticks);
+}

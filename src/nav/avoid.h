@@ -1,0 +1,51 @@
+// Steering round other walkers, one stride at a time.
+//
+// A stride is a velocity that is held for a few ticks. Two rules choose it. The soft one looks
+// ahead, and takes the direction that gets furthest toward the goal before touching anybody. The
+// hard one is what makes it safe to hold: a stride stays on its own side of the gap to the ground
+// that each neighbour's stride has claimed, so centres never come nearer than half the sum of their
+// radii, wherever either of them stops.
+#pragma once
+
+#include "nav/grid.h"
+
+enum { MAX_OBSTACLES = 32 }; // about as many as can stand within reach of a stride
+
+// Lengths are in the world's units, and velocities are per tick.
+typedef struct {
+    Vec2 offset; // from the walker that steers
+    Vec2 velocity;
+    Vec2 claim; // what is left of its stride
+    double radius;
+    bool deciding; // it chooses a stride in this tick too
+} Obstacle;
+
+typedef struct {
+    const Grid *grid; // NULL: no walls
+    double cell_size;
+    Vec2 position, velocity;
+    double radius;
+    double pace;    // its full speed
+    uint32_t ticks; // in a stride
+    Vec2 wish;      // the direction in which it wants to go
+    double look;    // how far that way
+    double squeeze; // 0 keeps its whole radius clear; toward 1 it presses past others and walls
+    const Obstacle *obstacles;
+    uint32_t obstacle_count;
+} Steering;
+
+// How far ahead a walker looks, and within what distance of it an obstacle of a radius matters.
+static inline double avoid_look(double radius, double stride)
+{
+    return greater(3 * radius, 2 * stride);
+}
+
+static inline double avoid_reach(double radius, double stride, double other_radius)
+{
+    return avoid_look(radius, stride) + radius + 1.5 * other_radius;
+}
+
+// Whether nobody is in the way of a stride along `wish` that passes these two offsets.
+bool avoid_allows(const Steering *steering, Vec2 first, Vec2 last);
+// The best stride otherwise, which keeps off walls too. Zero if it is best to stand.
+Vec2 avoid_velocity(const Steering *steering);

@@ -1,0 +1,96 @@
+// The built-in actions, and what their code shares. vocabulary.c lists them.
+#pragma once
+
+#include "world/lanes.h"
+
+extern const ActionType action_wait, action_idle, action_succeed, action_fail, action_check,
+    action_set, action_clear, action_log, action_remote;
+extern const ActionType action_move_to, action_walk_route, action_turn_to;
+extern const ActionType action_find_point, action_detect;
+extern const ActionType action_attack, action_fire, action_signal, action_spawn, action_despawn;
+extern const ActionType action_fly_route, action_pursue, action_break_turn;
+
+#define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table)
+
+// Unset if the field is absent.
+static inline double number_in(Actor *actor, const Action *action, int field)
+{
+    const Expr *expr = action->arguments[field].expr;
+    return expr ? expr_scalar(expr, &actor->mind.scope) : UNSET;
+}
+
+// `otherwise` only if the field is absent: a value that is unset stays so.
+static inline double number_or(Actor *actor, const Action *action, int field, double otherwise)
+{
+    return action->arguments[field].expr ? number_in(actor, action, field) : otherwise;
+}
+
+static inline Tick ticks_in(Actor *actor, const Action *action, int field)
+{
+    return ticks_of(number_in(actor, action, field), actor->mind.tick_rate);
+}
+
+// NO_SLOT if the agent is unset or has gone.
+static inline Slot agent_named_in(Actor *actor, const Action *action, int field)
+{
+    return slot_here(actor->world, number_in(actor, action, field));
+}
+
+// The value of a point or the position of an agent; with no expression, the actor's own.
+static inline Vec3 place_of(Actor *actor, const Expr *expr)
+{
+    if (!expr)
+        return position_in(actor->world, actor->slot);
+    if (expr->type == TYPE_POINT)
+        return expr_point(expr, &actor->mind.scope);
+    Slot slot = slot_here(actor->world, expr_scalar(expr, &actor->mind.scope));
+    return slot != NO_SLOT ? position_in(actor->world, slot) : UNSET_POINT;
+}
+
+static inline bool is_place(Vec3 point)
+{
+    return fabs(point.x) <= MAX_COORDINATE && fabs(point.y) <= MAX_COORDINATE &&
+           fabs(point.z) <= MAX_COORDINATE;
+}
+
+static inline Status fail_because(Actor *actor, const char *reason)
+{
+    actor->mind.reason = reason;
+    return STATUS_FAILURE;
+}
+
+// Still running, with nothing to do before `tick` unless the agent is roused.
+static inline Status rest_until(Actor *actor, Tick tick)
+{
+    actor->mind.rest_until = tick;
+    return STATUS_RUNNING;
+}
+
+static inline void intend(Actor *actor, Intent intent)
+{
+    intent.agent = actor->slot;
+    LANE_PUSH(actor->lane, &actor->lane->intents, intent);
+}
+
+// The `where` and `best` of an action that chooses among candidates.
+typedef struct {
+    const Expr *where, *best; // either may be NULL
+    bool found;
+    Value chosen;
+    double score, distance;
+} Choosing;
+
+// Keeps the candidate if it passes `where` and has the highest `best`, or of equals is the nearest.
+void choosing_offer(Actor *actor, Choosing *choosing, Value candidate, double distance);
+
+// The waypoint at which a route resumes: the value of its `progress` key, if it has one.
+uint32_t route_resume(Actor *actor, const Argument *progress, uint32_t count);
+// Keeps the index in the `progress` key, and journals the new waypoint unless it is unset.
+void route_announce(Actor *actor, const Action *action, const Argument *progress, uint32_t index,
+                    Vec3 point);
+
+// Why a weapon cannot be fired at the target now, or NULL if it can.
+const char *weapon_hindrance(const Actor *actor, uint32_t weapon, Slot target);
+
+// The result of the agent's first `remote` leaf that waits for this task, or NULL.
+Status *find_task(const World *world, Slot slot, TextId task);

@@ -1,0 +1,129 @@
+#include "world/crowd.h"
+
+#include "world/proximity.h"
+#include "world/walking.h"
+
+#define LONGEST_STRIDE_SECONDS 0.15
+#define MOST_STRIDE_TICKS 30.0
+// Two walkers touch, for the purpose of stopping, within this many times the sum of their radii.
+#define TOUCHING 1.25
+
+// A stride of several ticks is never longer than the radius, which avoid_reach relies on.
+uint32_t crowd_stride_ticks(const World *world, const Walker *walker)
+{
+    double longest = ticks_of(LONGEST_STRIDE_SECONDS, world->model->tick_rate);
+    return (uint32_t)clamp(walker->radius / walker->pace, 1, lesser(longest, MOST_STRIDE_TICKS));
+}
+
+typedef struct {
+    const World *world;
+    Slot self, following;
+    Vec2 position;
+    double radius, stride;
+    Crowd *crowd;
+    double distances[MAX_OBSTACLES]; // squared
+} Gathering;
+
+// Where one at this distance belongs in the crowd, once those further off have moved up.
+static uint32_t make_room(Gathering *gathering, double distance, Slot slot)
+{
+    Crowd *crowd = gathering->crowd;
+    uint32_t at = crowd->count;
+    for (; at > 0; at--) {
+        double before = gathering->distances[at - 1];
+        if (before < distance || (before == distance && crowd->slots[at - 1] < slot))
+            break;
+        if (at < MAX_OBSTACLES) {
+            gathering->distances[at] = before;
+            crowd->slots[at] = crowd->slots[at - 1];
+        }
+    }
+    crowd->count += crowd->count < MAX_OBSTACLES;
+    return at;
+}
+
+static inline void notice(const Neighbour *neighbour, void *data)
+{
+    Gathering *gathering = data;
+    Slot slot = neighbour->id;
+    if (!(neighbour->tag & TAG_SOLID) || slot == gathering->self || slot == gathering->following)
+        return;
+    const Walker *other = walker_in(gathering->world, slot);
+    Vec2 offset = vec2_sub(vec3_flat(position_in(gathering->world, slot)), gathering->position);
+    double distance = vec2_dot(offset, offset);
+    double reach = avoid_reach(gathering->radius, gathering->stride, other->radius);
+    if (distance >= reach * reach || !other->solid)
+        return;
+    uint32_t at = make_room(gathering, distance, slot);
+    if (at < MAX_OBSTACLES) {
+        gathering->distances[at] = distance;
+        gathering->crowd->slots[at] = slot;
+    }
+}
+
+static Obstacle obstacle_of(const World *world, Slot slot, Vec2 origin)
+{
+    const Pose *pose = pose_in(world, slot);
+    const Walker *walker = walker_in(world, slot);
+    Obstacle obstacle = {
+        .offset = vec2_sub(vec3_flat(pose->motion.position), origin),
+        .radius = walker->radius,
+    };
+    if (walker->status == WALK_UNDER_WAY) {
+        obstacle.velocity = vec3_flat(pose->motion.velocity);
+        obstacle.deciding = pose->steer_at <= world->tick;
+        if (!obstacle.deciding)
+            obstacle.claim = vec2_scale(obstacle.velocity, pose->steer_at - world->tick);
+    }
+    return obstacle;
+}
+
+void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
+{
+    const Walker *walker = walker_in(world, slot);
+    const Proximity *proximity = &world->proximity;
+    Gathering gathering;
+    gathering.world = world;
+    gathering.self = slot;
+    gathering.following = walker->following;
+    gathering.position = vec3_flat(position_in(world, slot));
+    gathering.radius = walker->radius;
+    gathering.stride = walker->pace * ticks;
+    gathering.crowd = crowd;
+    crowd->count = 0;
+    double reach = avoid_reach(walker->radius, gathering.stride, proximity->widest);
+    neighbours_visit(&proximity->index, gathering.position, reach + proximity->drift, notice,
+                     &gathering);
+    for (uint32_t i = 0; i < crowd->count; i++)
+        crowd->obstacles[i] = obstacle_of(world, crowd->slots[i], gathering.position);
+}
+
+// Somebody stands on the goal, or stopped short of it for the same reason and is in the way.
+bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd)
+{
+    const Walker *walker = walker_in(world, slot);
+    Vec2 to_goal = vec2_sub(walker->goal, vec3_flat(position_in(world, slot)));
+    for (uint32_t i = 0; i < crowd->count; i++) {
+        const Walker *other = walker_in(world, crowd->slots[i]);
+        Vec2 offset = crowd->obstacles[i].offset;
+        double touch = walker->radius + other->radius;
+        if (other->status == WALK_UNDER_WAY || vec2_length(offset) > TOUCHING * touch ||
+            vec2_dot(offset, to_goal) <= 0)
+            continue;
+        if (vec2_distance(offset, to_goal) < 0.55 * touch)
+            return true;
+        if (other->stopped_short && walker->jam > 0 &&
+            vec2_distance(other->goal, walker->goal) < touch)
+            return true;
+    }
+    return false;
+}
+
+bool crowd_stands_still(const World *world, const Crowd *crowd)
+{
+    for (uint32_t i = 0; i < crowd->count; i++) {
+        if (walker_in(world, crowd->slots[i])->status == WALK_UNDER_WAY)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,21 @@
+// A solid walker among others: who is in its way, and what it does about them.
+#pragma once
+
+#include "nav/avoid.h"
+#include "world/lanes.h"
+
+typedef struct {
+    Obstacle obstacles[MAX_OBSTACLES]; // the nearest, nearest first
+    Slot slots[MAX_OBSTACLES];
+    uint32_t count;
+} Crowd;
+
+// How many ticks a walker holds a stride for.
+uint32_t crowd_stride_ticks(const World *world, const Walker *walker);
+// Those who matter to a stride of that many ticks.
+void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd);
+
+// Whether the walker is as near to its goal as those who have stopped there let it be.
+bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd);
+// Whether nobody in the crowd is going anywhere, so that waiting will not help.
+bool crowd_stands_still(const World *world, const Crowd *crowd);

@@ -1,0 +1,70 @@
+// Where a missile points its nose. Velocities and times here are per tick.
+#include "world/flight.h"
+#include "world/missiles.h"
+#include "world/pose.h"
+
+// Aims at where the target will be, `lead` of the way to the meeting. Even pure pursuit allows for
+// the tick that both are about to fly, or it would miss a small target by the width of that step.
+static Vec3 lead_course(Vec3 offset, Vec3 velocity, double step, double lead)
+{
+    double meeting = time_to_intercept(offset, velocity, step);
+    double ahead = lead * meeting + (1 - lead) * lesser(meeting, 1);
+    return vec3_add(offset, vec3_scale(velocity, ahead));
+}
+
+// Turns `gain` times as fast as the line of sight does. That needs a closing target ahead, and in
+// the last ticks the line swings too fast to follow; pursuit or a full lead stands in there.
+static Vec3 proportional_course(const Missile *missile, Vec3 offset, Vec3 velocity, double step)
+{
+    Vec3 relative = vec3_sub(velocity, vec3_scale(missile->nose, step));
+    double closing = -vec3_dot(offset, relative), range_squared = vec3_dot(offset, offset);
+    if (closing <= 0 || vec3_dot(offset, missile->nose) <= 0)
+        return lead_course(offset, velocity, step, 0);
+    if (range_squared < missile->weapon->gain * closing)
+        return lead_course(offset, velocity, step, 1);
+    Vec3 swing = vec3_scale(vec3_cross(offset, relative), missile->weapon->gain / range_squared);
+    return vec3_add(missile->nose, vec3_cross(swing, missile->nose));
+}
+
+static Vec3 wanted_course(const World *world, Slot slot, double step)
+{
+    const Missile *missile = missile_in(world, slot);
+    const Weapon *weapon = missile->weapon;
+    const Motion *target = &pose_in(world, missile->target)->motion;
+    Vec3 offset = vec3_sub(target->position, position_in(world, slot));
+    if (weapon->guidance == GUIDANCE_PROPORTIONAL)
+        return proportional_course(missile, offset, target->velocity, step);
+    return lead_course(offset, target->velocity, step,
+                       weapon->guidance == GUIDANCE_LEAD ? weapon->lead : 0);
+}
+
+// Both directions are unit vectors, and so is the result.
+static Vec3 turn_toward(Vec3 nose, Vec3 wanted, double degrees)
+{
+    Vec2 most = trig_direction(degrees);
+    double ahead = vec3_dot(nose, wanted);
+    if (ahead >= most.x)
+        return wanted;
+    // Straight behind, every way round is as short: it takes the level one.
+    Vec3 level = vec3_direction((Vec3){-nose.y, nose.x, 0}, (Vec3){1, 0, 0});
+    Vec3 aside = vec3_direction(vec3_sub(wanted, vec3_scale(nose, ahead)), level);
+    return vec3_direction(vec3_add(vec3_scale(nose, most.x), vec3_scale(aside, most.y)), nose);
+}
+
+void missile_decide(const World *world, Stride *stride)
+{
+    Missile *missile = missile_in(world, stride->agent);
+    const Weapon *weapon = missile->weapon;
+    double tick_rate = world->model->tick_rate;
+    missile->speed =
+        lesser(missile->speed + weapon->acceleration / tick_rate, lesser(weapon->speed, MAX_SPEED));
+    double step = missile->speed / tick_rate;
+    if (missile->target != NO_SLOT && weapon->turn_rate > 0) {
+        Vec3 wanted = vec3_direction(wanted_course(world, stride->agent, step), missile->nose);
+        missile->nose =
+            turn_toward(missile->nose, wanted, lesser(weapon->turn_rate / tick_rate, 180));
+    }
+    stride->facing = heading_of(vec3_flat(missile->nose));
+    stride->pitch = pitch_of(missile->nose);
+    stride_through_air(world, stride, vec3_scale(missile->nose, step));
+}

@@ -1,0 +1,35 @@
+// Lanes: running a phase over all slots, and writing to the journal on the way.
+#pragma once
+
+#include "world/state.h"
+
+// Empties the lanes for a new tick, with as many as the world's options call for.
+bool lanes_begin(World *world);
+void lanes_free(World *world);
+size_t lanes_bytes(const World *world);
+
+// Shares the slots out, calls `work` for each lane, and joins their records, intents and searches
+// onto the main lane. While the number of slots stays the same, so do the shares.
+void lanes_run(World *world, void (*work)(Lane *lane));
+
+// NULL, with the lane failed, when memory runs out.
+Search *lane_search(Lane *lane);
+
+static inline void lane_record(Lane *lane, Record record)
+{
+    LANE_PUSH(lane, &lane->journal.records, record);
+}
+
+// A copy that lasts as long as the journal. NULL, with the lane failed, when memory runs out.
+void *lane_keep(Lane *lane, const void *bytes, size_t size);
+
+// An event between `agent` and `other`, for the caller to fill in further.
+static inline Event event_with(EventKind kind, Slot other)
+{
+    return (Event){.kind = kind, .other = other, .missile = NO_SLOT};
+}
+
+void lane_event(Lane *lane, Slot agent, Event event);
+
+// Chains the state-changing records of the tick onto the world's hash.
+uint64_t journal_hash(const World *world);

@@ -1,0 +1,71 @@
+// Positions and headings on their lattices, and the records that say when a held motion changes.
+#pragma once
+
+#include "base/trig.h"
+#include "world/lanes.h"
+
+// The nearest multiple of 1/65536, within the world's bounds.
+static inline double snap(double length)
+{
+    double steps = clamp(length, -MAX_COORDINATE, MAX_COORDINATE) * FINE_STEPS;
+    return (double)(int64_t)(steps < 0 ? steps - 0.5 : steps + 0.5) * (1.0 / FINE_STEPS);
+}
+
+static inline Vec3 snap_point(Vec3 point)
+{
+    return (Vec3){snap(point.x), snap(point.y), snap(point.z)};
+}
+
+// For no more than a few turns either way.
+static inline int32_t fine_of(double degrees)
+{
+    return (int32_t)(snap(degrees) * FINE_STEPS);
+}
+
+static inline double degrees_of(int32_t fine)
+{
+    return fine * (1.0 / FINE_STEPS);
+}
+
+// Brings an angle that is less than a turn out of range into [0, FULL_TURN).
+static inline int32_t wrap_angle(int32_t fine)
+{
+    return fine < 0 ? fine + FULL_TURN : fine >= FULL_TURN ? fine - FULL_TURN : fine;
+}
+
+// The turn from one heading to another, the short way round; a half turn is positive.
+static inline int32_t turn_between(int32_t from, int32_t to)
+{
+    int32_t turn = wrap_angle(to - from);
+    return turn > FULL_TURN / 2 ? turn - FULL_TURN : turn;
+}
+
+static inline int32_t heading_of(Vec2 direction)
+{
+    return wrap_angle(fine_of(trig_angle(direction)));
+}
+
+static inline int32_t pitch_of(Vec3 direction)
+{
+    return fine_of(trig_angle((Vec2){vec2_length(vec3_flat(direction)), direction.z}));
+}
+
+// A turn rate in degrees a second, as fine steps a tick.
+static inline int32_t fine_turn_rate(const World *world, double degrees_a_second)
+{
+    return fine_of(lesser(degrees_a_second / world->model->tick_rate, 180));
+}
+
+// The unit vector of a heading and a pitch.
+Vec3 direction_of(int32_t heading, int32_t pitch);
+int32_t pitch_in(const World *world, Slot slot);
+// The angle from an agent's nose to a point, 0 to 180. For one on the ground, as seen from above.
+double angle_off_nose(const World *world, Slot slot, Vec3 point);
+
+// Puts an agent at rest somewhere, outside the move phase.
+void pose_place(World *world, Slot slot, Vec3 position);
+// Stops an agent where it is, and its turning too.
+void pose_halt(World *world, Slot slot);
+
+// The move phase: every body that is due decides, and then all move.
+void move_bodies(World *world);

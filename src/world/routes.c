@@ -1,0 +1,270 @@
+// Where walkers are going, and by which corners.
+#include <string.h>
+
+#include "nav/sight.h"
+#include "world/ground.h"
+#include "world/pose.h"
+#include "world/walking.h"
+
+// Steps of search in one tick. A search that has begun is finished, so every tick serves at least
+// one. The figure is part of the rules.
+enum { SEARCH_BUDGET = 100000, LEAST_SEARCH_COST = 10 };
+
+// Even a walker of no size keeps this far from walls, in cells, so that rounding cannot put it in.
+#define LEAST_RADIUS 0.02
+
+static double radius_in_cells(const World *world, double radius)
+{
+    return greater(radius / world->model->cell_size, LEAST_RADIUS);
+}
+
+bool walker_fits(const World *world, Vec2 from, Vec2 to, double radius)
+{
+    return !world->grid || sight_fits(world->grid, in_cells(world, from), in_cells(world, to),
+                                      radius_in_cells(world, radius));
+}
+
+void walker_begin(World *world, Slot slot)
+{
+    const Agent *agent = agent_in(world, slot);
+    *walker_in(world, slot) =
+        (Walker){.radius = agent->radius, .solid = agent->type->solid, .following = NO_SLOT};
+}
+
+static void steer_now(World *world, Slot slot)
+{
+    pose_in(world, slot)->steer_at = 0;
+}
+
+// A path of more than one corner must be in the walker's block already.
+static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count)
+{
+    Walker *walker = walker_in(lane->world, slot);
+    walker->has_path = true;
+    walker->wants_path = walker->astray = false;
+    walker->from = vec3_flat(position_in(lane->world, slot));
+    walker->corner = corners[0];
+    walker->next = 1;
+    walker->count = count;
+    walker->aimed_at = TICK_NEVER;
+    walker->nearest = vec2_distance(walker->from, walker->corner);
+    steer_now(lane->world, slot);
+    if (lane->world->options.diagnostics) {
+        Event event = event_with(EVENT_PATH, NO_SLOT);
+        event.corners = lane_keep(lane, corners, count * sizeof *corners);
+        event.corner_count = count;
+        lane_event(lane, slot, event);
+    }
+}
+
+void walker_ask_for_path(Lane *lane, Slot slot)
+{
+    Walker *walker = walker_in(lane->world, slot);
+    if (!walker->queued)
+        LANE_PUSH(lane, &lane->searches, slot);
+    walker->queued = walker->wants_path = true;
+}
+
+bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
+{
+    World *world = lane->world;
+    Walker *walker = walker_in(world, slot);
+    Vec2 position = vec3_flat(position_in(world, slot));
+    goal = (Vec2){snap(goal.x), snap(goal.y)};
+    if (!ground_connects(world, position, goal))
+        return false;
+    walker->goal = goal;
+    walker->following = following;
+    walker->stopped_short = false;
+    walker->status = WALK_UNDER_WAY;
+    // A straight line is as short as any path, and needs no search.
+    if (walker_fits(world, position, goal, walker->radius))
+        take_path(lane, slot, &goal, 1);
+    else
+        walker_ask_for_path(lane, slot);
+    return true;
+}
+
+void walker_set_speed(World *world, Slot slot, double speed)
+{
+    Walker *walker = walker_in(world, slot);
+    double pace = speed > 0 ? lesser(speed, MAX_SPEED) / world->model->tick_rate : 0;
+    if (pace == walker->pace)
+        return;
+    walker->pace = pace;
+    walker->aimed_at = TICK_NEVER;
+    steer_now(world, slot);
+}
+
+void walker_look_away(World *world, Slot slot)
+{
+    Walker *walker = walker_in(world, slot);
+    walker->turned_at = world->tick;
+    if (walker->has_path)
+        steer_now(world, slot);
+}
+
+void walker_stop(World *world, Slot slot)
+{
+    Walker *walker = walker_in(world, slot);
+    walker->order++;
+    walker->status = WALK_IDLE;
+    walker->has_path = walker->wants_path = false;
+    walker->following = NO_SLOT;
+    walker->jam = 0;
+    steer_now(world, slot);
+}
+
+void walker_lose_path(World *world, Slot slot)
+{
+    Walker *walker = walker_in(world, slot);
+    walker->has_path = false;
+    steer_now(world, slot);
+    if (walker->status == WALK_ARRIVED) // its action has not yet seen that, and it is no longer so
+        walker->status = WALK_UNDER_WAY;
+    if (walker->status == WALK_UNDER_WAY)
+        walker_ask_for_path(main_lane(world), slot);
+}
+
+typedef struct {
+    Vec2 low, high;
+} Box;
+
+static bool leg_nears(Box box, Vec2 a, Vec2 b, double margin)
+{
+    return greater(a.x, b.x) + margin >= box.low.x && lesser(a.x, b.x) - margin <= box.high.x &&
+           greater(a.y, b.y) + margin >= box.low.y && lesser(a.y, b.y) - margin <= box.high.y;
+}
+
+// A wall beside a leg can narrow it too, so any leg that comes near the edit counts.
+static bool path_nears(const World *world, Slot slot, Box box)
+{
+    const Walker *walker = walker_in(world, slot);
+    Vec2 position = vec3_flat(position_in(world, slot));
+    double margin = 2 * walker->radius + walker->pace; // it may be holding a stride off the path
+    if (leg_nears(box, position, walker->corner, margin))
+        return true;
+    for (uint32_t i = walker->next; i < walker->count; i++) {
+        const Vec2 *corners = walker_corners(world, walker);
+        if (leg_nears(box, corners[i - 1], corners[i], margin))
+            return true;
+    }
+    return false;
+}
+
+void walkers_meet_edit(World *world, const Patch *patch)
+{
+    if (!patch->walkable && patch->fill)
+        return;
+    double size = world->model->cell_size;
+    Vec2 low = {patch->origin.x * size, patch->origin.y * size};
+    Box box = {low, vec2_add(low, (Vec2){patch->width * size, patch->height * size})};
+    for (Slot slot = 0; slot < world->agents.count; slot++) {
+        const Agent *agent = agent_in(world, slot);
+        if (agent->presence != PRESENCE_HERE || agent->type->body != BODY_WALKER)
+            continue;
+        Vec3 position = position_in(world, slot);
+        bool built_over = !ground_walkable(world, vec3_flat(position));
+        if (built_over)
+            pose_place(world, slot, ground_nearest(world, position));
+        if (built_over || (walker_in(world, slot)->has_path && path_nears(world, slot, box)))
+            walker_lose_path(world, slot);
+    }
+}
+
+// Finds a path whose corners are in the world's units and on its lattice.
+static bool find_path(Lane *lane, Vec2 from, Vec2 to, double radius, Path *path)
+{
+    const World *world = lane->world;
+    *path = (Path){.corners = &to, .count = 1};
+    if (world->grid && !(lane_search(lane) &&
+                         path_find(lane->search, world->grid, in_cells(world, from),
+                                   in_cells(world, to), radius_in_cells(world, radius), path)))
+        return false;
+    lane->corners.count = 0;
+    if (!ARRAY_APPEND(&lane->corners, path->corners, path->count))
+        return false;
+    for (uint32_t i = 0; i < path->count; i++) {
+        Vec2 corner =
+            i + 1 < path->count ? vec2_scale(path->corners[i], world->model->cell_size) : to;
+        lane->corners.items[i] = (Vec2){snap(corner.x), snap(corner.y)};
+    }
+    path->corners = lane->corners.items;
+    return true;
+}
+
+bool world_find_path(World *world, Vec2 from, Vec2 to, double radius, const Vec2 **corners,
+                     uint32_t *count)
+{
+    Path path;
+    if (!find_path(main_lane(world), from, to, radius, &path))
+        return false;
+    *corners = path.corners;
+    *count = path.count;
+    return true;
+}
+
+// Blocks come in a few sizes, so that one that is given back is soon wanted again.
+static bool store_corners(World *world, Walker *walker, const Path *path)
+{
+    size_t bytes = path->count * sizeof(Vec2), size = 4 * sizeof(Vec2);
+    if (walker->path.words * sizeof(double) < bytes) {
+        while (size < bytes)
+            size *= 2;
+        heap_give_back(&world->heap, &walker->path);
+        if (!heap_take(&world->heap, size, &walker->path))
+            return false;
+    }
+    memcpy(heap_at(&world->heap, walker->path), path->corners, bytes);
+    return true;
+}
+
+// Returns the work done.
+static uint32_t serve(World *world, Slot slot)
+{
+    Lane *lane = main_lane(world);
+    Walker *walker = walker_in(world, slot);
+    bool wanted = walker->wants_path && walker->status == WALK_UNDER_WAY;
+    walker->queued = walker->wants_path = false;
+    if (!wanted)
+        return 0;
+    Path path;
+    if (!find_path(lane, vec3_flat(position_in(world, slot)), walker->goal, walker->radius,
+                   &path) ||
+        (path.count > 0 && !store_corners(world, walker, &path))) {
+        lane_fail(lane);
+        return SEARCH_BUDGET;
+    }
+    if (path.count > 0) {
+        take_path(lane, slot, path.corners, path.count);
+    } else {
+        walker->status = WALK_NO_WAY;
+        steer_now(world, slot);
+        rouse(world, slot);
+    }
+    return LEAST_SEARCH_COST + path.work;
+}
+
+void queue_searches(World *world)
+{
+    Lane *lane = main_lane(world);
+    for (uint32_t i = 0; i < lane->searches.count; i++)
+        LANE_PUSH(lane, &world->searches, agent_in(world, lane->searches.items[i])->handle);
+    lane->searches.count = 0;
+}
+
+void plan_paths(World *world)
+{
+    queue_searches(world);
+    uint32_t served = 0;
+    for (uint64_t work = 0; served < world->searches.count && work < SEARCH_BUDGET; served++) {
+        Slot slot = slot_here(world, world->searches.items[served]);
+        if (slot != NO_SLOT)
+            work += serve(world, slot);
+    }
+    if (served == 0)
+        return;
+    world->searches.count -= served;
+    memmove(world->searches.items, world->searches.items + served,
+            world->searches.count * sizeof *world->searches.items);
+}

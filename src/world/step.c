@@ -1,0 +1,52 @@
+// A tick, from top to bottom.
+#include "world/step.h"
+#include "world/commands.h"
+#include "world/pose.h"
+#include "world/resolve.h"
+#include "world/roster.h"
+#include "world/think.h"
+#include "world/walking.h"
+
+void release_held_stores(World *world)
+{
+    while (world->held.count > 0)
+        command_store_release(world->held.items[--world->held.count]);
+}
+
+static bool end_tick(World *world, Error *error)
+{
+    queue_searches(world);
+    if (main_lane(world)->journal.failed)
+        return error_memory(error);
+    if (world->overcrowded)
+        return error_set(error, ERROR_INPUT,
+                         "tick %u: a spawn would pass the limit of %d agents in a world",
+                         world->tick, MAX_AGENTS);
+    world->hash = journal_hash(world);
+    return true;
+}
+
+bool run_tick_zero(World *world, Error *error)
+{
+    spawn_cast(world);
+    apply_commands(world, NULL, 0);
+    return end_tick(world, error);
+}
+
+bool world_step(World *world, const Command *const *commands, uint32_t count, Error *error)
+{
+    if (world->tick == MAX_TICKS)
+        return error_set(error, ERROR_INPUT, "a run lasts at most %u ticks", MAX_TICKS);
+    if (!lanes_begin(world))
+        return error_memory(error);
+    release_held_stores(world);
+    roster_release(world);
+    world->tick++;
+
+    apply_commands(world, commands, count);
+    think(world);
+    plan_paths(world);
+    move_bodies(world);
+    resolve(world);
+    return end_tick(world, error);
+}

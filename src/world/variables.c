@@ -1,0 +1,127 @@
+#include "world/variables.h"
+
+#include "world/proximity.h"
+#include "world/walking.h"
+
+const BuiltinVariable builtin_variables[AIRCRAFT_CELLS] = {
+    {"hp", "Hit points. At 0 the agent is dead.", VARIABLE_VITAL, UNSET, 0, INFINITY},
+    {"mp", "Magic points, which attacks may cost.", VARIABLE_VITAL, UNSET, 0, INFINITY},
+    {"max_hp", "The hp that it starts with, and the most that it can have.", VARIABLE_STAT, 100, 0,
+     INFINITY},
+    {"max_mp", "The mp that it starts with, and the most that it can have.", VARIABLE_STAT, 0, 0,
+     INFINITY},
+    {"speed", "Units a second: a walker's pace, an aircraft's cruise.", VARIABLE_STAT, 3, 0,
+     MAX_SPEED},
+    {"turn_rate", "Degrees a second.", VARIABLE_STAT, 360, 0, INFINITY},
+    {"radius", "Its size, to walls, other walkers, missiles and guns.", VARIABLE_STAT, 0.4, 0,
+     MAX_COORDINATE},
+    {"warning_distance", "A locked missile nearer than this gives a warning.", VARIABLE_STAT, 0, 0,
+     INFINITY},
+    {"evasion_rate", "The share of missile warnings that it evades.", VARIABLE_STAT, 0, 0, 1},
+    {"min_speed", "The slowest that an aircraft flies.", VARIABLE_STAT, UNSET, 0, MAX_SPEED},
+    {"max_speed", "The fastest that an aircraft flies.", VARIABLE_STAT, UNSET, 0, MAX_SPEED},
+    {"acceleration", "The most that an aircraft's speed changes in a second.", VARIABLE_STAT, UNSET,
+     0, INFINITY},
+    {"min_altitude", "The lowest that an aircraft flies.", VARIABLE_STAT, UNSET, -MAX_COORDINATE,
+     MAX_COORDINATE},
+    {"max_altitude", "The highest that an aircraft flies.", VARIABLE_STAT, UNSET, -MAX_COORDINATE,
+     MAX_COORDINATE},
+};
+
+static Value finite_or_unset(ValueType type, Value value)
+{
+    if (type != TYPE_POINT)
+        return (Value){.scalar = isfinite(value.scalar) ? value.scalar : UNSET};
+    Vec3 point = value.point;
+    return (Value){
+        .point = isfinite(point.x) && isfinite(point.y) && isfinite(point.z) ? point : UNSET_POINT};
+}
+
+// The simulation's own variables stay in range, and those that it cannot do without stay set.
+static double within_bounds(const double *cells, uint32_t cell, double number)
+{
+    if (isnan(number))
+        return cell < COMMON_CELLS ? cells[cell] : UNSET;
+    double high = cell == CELL_HP   ? cells[CELL_MAX_HP]
+                  : cell == CELL_MP ? cells[CELL_MAX_MP]
+                                    : builtin_variables[cell].high;
+    return clamp(number, builtin_variables[cell].low, high);
+}
+
+static void store(Lane *lane, Slot slot, const Variable *variable, Value value, const char *writer)
+{
+    const Agent *agent = agent_in(lane->world, slot);
+    double *cells = agent_cells(lane->world, agent);
+    value = finite_or_unset(variable->type, value);
+    if (variable->cell < (agent->type->body == BODY_AIRCRAFT ? AIRCRAFT_CELLS : COMMON_CELLS))
+        value.scalar = within_bounds(cells, variable->cell, value.scalar);
+    Value before = variable_read(variable, cells);
+    if (value_equal(variable->type, before, value))
+        return;
+    variable_write(variable, cells, value);
+    lane_record(lane, (Record){RECORD_VARIABLE, slot, .change = {variable, writer, before, value}});
+}
+
+void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value, const char *writer)
+{
+    store(lane, slot, variable, value, writer);
+    if (variable->cell == CELL_MAX_HP || variable->cell == CELL_MAX_MP) {
+        const Agent *agent = agent_in(lane->world, slot);
+        const Variable *vital =
+            &agent->type->variables[variable->cell == CELL_MAX_HP ? CELL_HP : CELL_MP];
+        store(lane, slot, vital, variable_read(vital, agent_cells(lane->world, agent)), writer);
+    }
+}
+
+static void publish_variable(World *world, Slot slot, const Variable *variable, Value value)
+{
+    Agent *agent = agent_in(world, slot);
+    variable_write(variable, agent_public_cells(world, agent), value);
+    rouse(world, slot);
+    if (variable->type == TYPE_AGENT && value_is_set(value)) {
+        agent_in(world, slot_of_handle(value.scalar))->remembered = true;
+    } else if (variable->cell == CELL_HP && (value.scalar > 0) != agent->alive) {
+        LANE_PUSH(main_lane(world), &world->fates, slot);
+    } else if (variable->cell == CELL_RADIUS) {
+        agent->radius = value.scalar;
+        if (agent->type->body == BODY_WALKER)
+            walker_in(world, slot)->radius = value.scalar;
+        proximity_invalidate(world);
+    }
+}
+
+void publish_changes(World *world)
+{
+    const Journal *journal = world_journal(world);
+    for (; world->published < journal->records.count; world->published++) {
+        const Record *record = &journal->records.items[world->published];
+        if (record->kind == RECORD_VARIABLE)
+            publish_variable(world, record->agent, record->change.variable, record->change.after);
+        else if (record->kind == RECORD_ACTIVITY)
+            agent_in(world, record->agent)->public_state = record->activity.state;
+    }
+}
+
+static void forget_in(World *world, Slot slot)
+{
+    const Agent *agent = agent_in(world, slot);
+    for (uint32_t i = COMMON_CELLS; i < agent->type->variable_count; i++) {
+        const Variable *key = &agent->type->variables[i];
+        if (key->type == TYPE_AGENT &&
+            slot_here(world, agent_cells(world, agent)[key->cell]) == NO_SLOT)
+            variable_set(main_lane(world), slot, key, (Value){.scalar = UNSET}, "despawn");
+    }
+}
+
+void forget_despawned(World *world)
+{
+    publish_changes(world);
+    bool remembered = false;
+    for (; world->forgotten < world->leaving.count; world->forgotten++)
+        remembered |= agent_in(world, world->leaving.items[world->forgotten])->remembered;
+    for (Slot slot = 0; remembered && slot < world->agents.count; slot++) {
+        if (agent_in(world, slot)->presence == PRESENCE_HERE)
+            forget_in(world, slot);
+    }
+    publish_changes(world);
+}

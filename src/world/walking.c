@@ -1,0 +1,265 @@
+// A walker's strides. With nobody in the way it follows its path at a constant velocity, so a leg
+// costs one record however long it is. Otherwise it leaves the path for a stride, and rejoins it.
+#include "world/walking.h"
+
+#include "world/crowd.h"
+#include "world/ground.h"
+#include "world/pose.h"
+
+// A rounded velocity drifts off the leg by up to half a fine step a tick, so it is aimed again.
+enum { AIM_TICKS = 256 };
+
+// In strides without progress: fully squeezed, trying other ways, and giving up.
+enum { JAM_SQUEEZED = 6, JAM_RESTLESS = 9, JAM_HOPELESS = 80 };
+
+// One tick along the path, and how the walk would go on from there.
+typedef struct {
+    Vec2 position, velocity;
+    Vec2 from, corner;
+    uint32_t next;
+    Tick aimed_at;
+    uint32_t more_ticks; // for which the velocity can then be held
+    bool arrived;
+} Course;
+
+static Vec2 snap_flat(Vec2 point)
+{
+    return (Vec2){snap(point.x), snap(point.y)};
+}
+
+static Vec2 toward(Vec2 from, Vec2 to, double length)
+{
+    Vec2 offset = vec2_sub(to, from);
+    double distance = vec2_length(offset);
+    return distance > 0 ? vec2_scale(offset, length / distance) : offset;
+}
+
+static void aim(Course *course, double pace, double remaining, Tick now)
+{
+    Vec2 target = course->corner;
+    double beyond = remaining - pace * AIM_TICKS;
+    if (beyond > 0)
+        target = vec2_add(target, toward(target, course->from, beyond));
+    course->velocity = snap_flat(toward(course->position, target, pace));
+    course->aimed_at = now;
+}
+
+// Spends the tick's distance on reaching the corner, and what is left on the legs after it.
+static void round_corners(const World *world, const Walker *walker, Course *course,
+                          double remaining)
+{
+    double left = walker->pace;
+    do {
+        left = greater(left - remaining, 0);
+        course->position = course->from = course->corner;
+        course->arrived = course->next == walker->count;
+        if (course->arrived) {
+            course->velocity = (Vec2){0};
+            return;
+        }
+        course->corner = walker_corners(world, walker)[course->next++];
+        remaining = vec2_distance(course->from, course->corner);
+    } while (remaining <= left);
+    course->position =
+        snap_flat(vec2_add(course->from, toward(course->from, course->corner, left)));
+    aim(course, walker->pace, remaining - left, world->tick);
+}
+
+static Course follow_path(const World *world, const Walker *walker, const Motion *motion)
+{
+    Tick now = world->tick;
+    Course course = {vec3_flat(motion->position),
+                     vec3_flat(motion->velocity),
+                     walker->from,
+                     walker->corner,
+                     walker->next,
+                     walker->aimed_at};
+    Tick held = course.aimed_at <= now ? now - course.aimed_at : 0;
+    double remaining = vec2_distance(course.position, course.corner);
+    // Rounding must not cost a walk a tick.
+    if (remaining <= walker->pace + lesser((held + 1.0) / FINE_STEPS, walker->pace / 2)) {
+        round_corners(world, walker, &course, remaining);
+    } else {
+        if (course.aimed_at == TICK_NEVER || held >= AIM_TICKS)
+            aim(&course, walker->pace, remaining, now);
+        course.position = vec2_add(course.position, course.velocity);
+    }
+    if (!course.arrived) {
+        double sure =
+            vec2_distance(course.position, course.corner) - (AIM_TICKS + 1.0) / FINE_STEPS;
+        course.more_ticks =
+            (uint32_t)clamp(sure / walker->pace, 0, AIM_TICKS - 1 - (now - course.aimed_at));
+    }
+    return course;
+}
+
+static void set_out(const World *world, Stride *stride, Vec2 position, Vec2 velocity,
+                    uint32_t more_ticks)
+{
+    const Pose *pose = pose_in(world, stride->agent);
+    Vec2 step = vec2_sub(position, vec3_flat(pose->motion.position));
+    stride->motion =
+        (Motion){{position.x, position.y, pose->motion.position.z}, {velocity.x, velocity.y, 0}};
+    stride->steer_at = world->tick + 1 + more_ticks;
+    // It turns toward a new velocity, or toward the only step of a very short walk.
+    Vec2 held = vec3_flat(pose->motion.velocity), none = {0};
+    Vec2 way = vec2_equal(velocity, none) && vec2_equal(held, none) ? step : velocity;
+    Tick turned_at = walker_in(world, stride->agent)->turned_at;
+    if (turned_at == world->tick) {
+        stride->steer_at = world->tick + 1; // to see if it may turn back
+        return;
+    }
+    if (vec2_equal(way, none) || (vec2_equal(way, held) && turned_at + 1 != world->tick))
+        return;
+    stride->facing = heading_of(way);
+    stride->turn_rate =
+        fine_turn_rate(world, agent_cells(world, agent_in(world, stride->agent))[CELL_TURN_RATE]);
+}
+
+static void note_progress(Walker *walker, double remaining, double stride)
+{
+    if (remaining < walker->nearest - stride / 4) {
+        walker->nearest = remaining;
+        walker->jam = walker->jam > JAM_SQUEEZED ? JAM_SQUEEZED : walker->jam - (walker->jam > 0);
+    } else {
+        walker->jam++;
+    }
+}
+
+static void keep_to_course(const World *world, Walker *walker, const Course *course, Stride *stride)
+{
+    if (course->next != walker->next)
+        walker->nearest = INFINITY;
+    walker->from = course->from;
+    walker->corner = course->corner;
+    walker->next = course->next;
+    walker->aimed_at = course->aimed_at;
+    set_out(world, stride, course->position, course->velocity, course->more_ticks);
+    if (course->arrived) {
+        walker->has_path = false;
+        // With a search pending, this was the path to an earlier goal.
+        stride->status = walker->wants_path ? WALK_UNDER_WAY : WALK_ARRIVED;
+        stride->steer_at = TICK_NEVER;
+    }
+}
+
+static double squeeze_of(const Walker *walker)
+{
+    return lesser(walker->jam * (1.0 / JAM_SQUEEZED), 1);
+}
+
+// After a detour, makes for the next corner if it can, since somebody may stand on this one.
+static void rejoin_path(Lane *lane, Slot slot, Walker *walker)
+{
+    const World *world = lane->world;
+    Vec3 position = position_in(world, slot);
+    walker->from = vec3_flat(position);
+    if (walker->next < walker->count) {
+        Vec2 after = walker_corners(world, walker)[walker->next];
+        if (walker_fits(world, walker->from, after,
+                        walker->radius * (1 - squeeze_of(walker) / 2))) {
+            walker->corner = after;
+            walker->next++;
+            walker->nearest = vec2_distance(walker->from, after);
+        }
+    }
+    walker->astray = !walker_fits(world, walker->from, walker->corner, walker->radius);
+    if (walker->astray && !walker_fits(world, walker->from, walker->corner, walker->radius / 4))
+        walker_ask_for_path(lane, slot);
+}
+
+static Steering steering_of(const World *world, Slot slot, uint32_t ticks, const Crowd *crowd)
+{
+    const Walker *walker = walker_in(world, slot);
+    const Motion *motion = &pose_in(world, slot)->motion;
+    Vec2 position = vec3_flat(motion->position);
+    return (Steering){
+        .grid = world->grid,
+        .cell_size = world->model->cell_size,
+        .position = position,
+        .velocity = vec3_flat(motion->velocity),
+        .radius = walker->radius,
+        .pace = walker->pace,
+        .ticks = ticks,
+        .wish = toward(position, walker->corner, 1),
+        .look = lesser(avoid_look(walker->radius, walker->pace * ticks),
+                       vec2_distance(position, walker->corner)),
+        .squeeze = squeeze_of(walker),
+        .obstacles = crowd->obstacles,
+        .obstacle_count = crowd->count,
+    };
+}
+
+// A jam that squeezing does not clear is shaken loose: for a few strides at a time, some of those
+// in it give way in a direction of their own. The draw is from no agent's stream, so a crowd
+// changes nobody's rolls.
+static void shake_loose(const World *world, Slot slot, Steering *steering)
+{
+    const Walker *walker = walker_in(world, slot);
+    uint32_t spell = world->tick / (3 * steering->ticks);
+    Random random = random_stream(spell, serial_of_handle(agent_in(world, slot)->handle));
+    if (random_unit(&random) < 0.5)
+        return;
+    steering->wish = vec2_rotate(steering->wish, trig_direction(random_between(&random, 60, 300)));
+    steering->look = avoid_look(walker->radius, steering->pace * steering->ticks);
+}
+
+static void make_detour(const World *world, Walker *walker, const Crowd *crowd, Steering *steering,
+                        Stride *stride)
+{
+    bool last_leg = walker->next == walker->count;
+    walker->astray = true;
+    walker->aimed_at = TICK_NEVER;
+    if (last_leg && walker->following == NO_SLOT && !walker->wants_path &&
+        crowd_fills_goal(world, stride->agent, crowd)) {
+        stride->status = WALK_ARRIVED;
+        walker->has_path = false;
+        return;
+    }
+    if (walker->jam >= JAM_HOPELESS && crowd_stands_still(world, crowd)) {
+        stride->status = WALK_HEMMED_IN;
+        return;
+    }
+    if (walker->jam >= JAM_RESTLESS)
+        shake_loose(world, stride->agent, steering);
+    Vec2 velocity = steering->look > 0 ? snap_flat(avoid_velocity(steering)) : (Vec2){0};
+    set_out(world, stride, vec2_add(steering->position, velocity), velocity, steering->ticks - 1);
+}
+
+void walker_decide(Lane *lane, Stride *stride)
+{
+    const World *world = lane->world;
+    Slot slot = stride->agent;
+    Walker *walker = walker_in(world, slot);
+    stride->status = walker->status;
+    if (walker->status != WALK_UNDER_WAY || !walker->has_path || walker->pace == 0) {
+        walker->aimed_at = TICK_NEVER;
+        return;
+    }
+    if (walker->astray)
+        rejoin_path(lane, slot, walker);
+    Course course = follow_path(world, walker, &pose_in(world, slot)->motion);
+    if (!walker->solid) {
+        keep_to_course(world, walker, &course, stride);
+        return;
+    }
+
+    uint32_t ticks = crowd_stride_ticks(world, walker);
+    if (course.more_ticks >= ticks)
+        course.more_ticks = ticks - 1;
+    Crowd crowd;
+    crowd_gather(world, slot, ticks, &crowd);
+    if (crowd.count == 0 && !walker->astray) {
+        walker->jam = 0;
+        keep_to_course(world, walker, &course, stride);
+        return;
+    }
+    Steering steering = steering_of(world, slot, ticks, &crowd);
+    note_progress(walker, vec2_distance(steering.position, walker->corner), walker->pace * ticks);
+    Vec2 first = vec2_sub(course.position, steering.position);
+    Vec2 last = vec2_add(first, vec2_scale(course.velocity, course.more_ticks));
+    if (!walker->astray && avoid_allows(&steering, first, last))
+        keep_to_course(world, walker, &course, stride);
+    else
+        make_detour(world, walker, &crowd, &steering, stride);
+}

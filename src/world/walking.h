@@ -1,0 +1,44 @@
+// Walkers: their orders and paths (routes.c), and their strides (walking.c).
+#pragma once
+
+#include "world/lanes.h"
+
+static inline Walker *walker_in(const World *world, Slot slot)
+{
+    return &world->bodies.items[slot].walker;
+}
+
+static inline const Vec2 *walker_corners(const World *world, const Walker *walker)
+{
+    return heap_at(&world->heap, walker->path);
+}
+
+void walker_begin(World *world, Slot slot);
+
+// These four may be called while the walker itself is thinking.
+
+// Sends it to `goal`. It keeps to its old path, if it has one, until a new one is found. False, at
+// once, if the goal is in another region.
+bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following);
+void walker_set_speed(World *world, Slot slot, double speed);
+// It was turned by something else, and will turn back to its way once that stops.
+void walker_look_away(World *world, Slot slot);
+// Ends the walk, and so gives the next one a new `order`.
+void walker_stop(World *world, Slot slot);
+
+// Queues a search from wherever the walker then is.
+void walker_ask_for_path(Lane *lane, Slot slot);
+// It was moved, or its way was built over: it stands until it has a new path.
+void walker_lose_path(World *world, Slot slot);
+// After an edit, walkers under a new wall step out, and those whose path it crosses ask again.
+void walkers_meet_edit(World *world, const Patch *patch);
+// Whether a disc can slide from one point to the other.
+bool walker_fits(const World *world, Vec2 from, Vec2 to, double radius);
+
+// Moves the lanes' requests into the world's queue, which outlasts the tick.
+void queue_searches(World *world);
+// The plan phase: serves queued searches, oldest first, until the tick's budget is spent.
+void plan_paths(World *world);
+
+// The first half of the move phase, for a living walker that is due.
+void walker_decide(Lane *lane, Stride *stride);
