@@ -69,29 +69,28 @@ static inline void sift_up(Queued *heap, uint32_t at, Queued queued)
     heap[at] = queued;
 }
 
-static inline bool make_room(Frontier *frontier)
+static bool make_room(Frontier *frontier)
 {
     uint32_t slots = frontier->slots.count;
-    return ARRAY_RESERVE(&frontier->nodes, frontier->nodes.count + 1) &&
-           ARRAY_RESERVE(&frontier->heap, frontier->heap.count + 1) &&
-           (frontier->nodes.count < slots / SLOTS_PER_NODE ||
-            resize_slots(frontier, slots ? slots * 4 : FIRST_SLOTS));
+    frontier->failed |= !ARRAY_RESERVE(&frontier->nodes, frontier->nodes.count + 1) ||
+                        !ARRAY_RESERVE(&frontier->heap, frontier->heap.count + 1) ||
+                        (frontier->nodes.count >= slots / SLOTS_PER_NODE &&
+                         !resize_slots(frontier, slots ? slots * 4 : FIRST_SLOTS));
+    return !frontier->failed;
 }
 
-void frontier_offer(Frontier *frontier, const PathNode *node, int64_t estimate)
+PathNode *frontier_offer(Frontier *frontier, int16_t x, int16_t y, int64_t cost, int64_t estimate)
 {
-    if (!make_room(frontier)) {
-        frontier->failed = true;
-        return;
-    }
-    uint32_t index, slot = find_slot(frontier, node->x, node->y, &index);
+    if (!make_room(frontier))
+        return NULL;
+    uint32_t index, slot = find_slot(frontier, x, y, &index);
     if (index == NO_NODE)
         index = frontier->slots.items[slot] = frontier->nodes.count++;
-    else if (frontier->nodes.items[index].cost <= node->cost)
-        return;
-    frontier->nodes.items[index] = *node;
-    frontier->nodes.items[index].slot = slot;
+    else if (frontier->nodes.items[index].cost <= cost)
+        return NULL;
     sift_up(frontier->heap.items, frontier->heap.count++, (Queued){estimate, index});
+    frontier->nodes.items[index] = (PathNode){.cost = cost, .x = x, .y = y, .slot = slot};
+    return &frontier->nodes.items[index];
 }
 
 // The hole sinks all the way and the last entry rises into it, which takes fewer hard branches.

@@ -85,8 +85,13 @@ SPECIALISED int64_t least_cost_to_goal(const Jumper *jumper, int32_t x, int32_t 
 
 SPECIALISED void offer(Jumper *jumper, int32_t x, int32_t y, int dx, int dy, int64_t cost)
 {
-    PathNode node = {cost, (int16_t)x, (int16_t)y, jumper->parent, 0, (int8_t)dx, (int8_t)dy};
-    frontier_offer(jumper->frontier, &node, cost + least_cost_to_goal(jumper, x, y));
+    int64_t estimate = cost + least_cost_to_goal(jumper, x, y);
+    PathNode *node = frontier_offer(jumper->frontier, (int16_t)x, (int16_t)y, cost, estimate);
+    if (node) {
+        node->parent = jumper->parent;
+        node->dx = (int8_t)dx;
+        node->dy = (int8_t)dy;
+    }
 }
 
 // Offers the next node along a row or a column. False if not even one step can be taken.
@@ -152,6 +157,22 @@ SPECIALISED void go_on_straight(Jumper *jumper, const PathNode *node, int dx, in
     turn(jumper, node, (Cell){dx, dy}, -dy, -dx, ahead, side);
 }
 
+SPECIALISED void go_all_ways(Jumper *jumper, Cell at, int32_t side)
+{
+    bool east = go_straight(jumper, at, 1, 0, 0, side);
+    bool west = go_straight(jumper, at, -1, 0, 0, side);
+    bool south = go_straight(jumper, at, 0, 1, 0, side);
+    bool north = go_straight(jumper, at, 0, -1, 0, side);
+    if (south && east)
+        go_diagonally(jumper, at, 1, 1, 0, side);
+    if (south && west)
+        go_diagonally(jumper, at, -1, 1, 0, side);
+    if (north && east)
+        go_diagonally(jumper, at, 1, -1, 0, side);
+    if (north && west)
+        go_diagonally(jumper, at, -1, -1, 0, side);
+}
+
 #define DIRECTION(dx, dy) (3 * (dy) + (dx))
 
 SPECIALISED void expand(Jumper *jumper, PathNode node, int32_t side)
@@ -182,11 +203,8 @@ SPECIALISED void expand(Jumper *jumper, PathNode node, int32_t side)
     case DIRECTION(-1, -1):
         go_on_diagonally(jumper, at, -1, -1, node.cost, side);
         break;
-    default: // the start
-        go_on_diagonally(jumper, at, 1, 1, node.cost, side);
-        go_on_diagonally(jumper, at, -1, 1, node.cost, side);
-        go_on_diagonally(jumper, at, 1, -1, node.cost, side);
-        go_on_diagonally(jumper, at, -1, -1, node.cost, side);
+    default:
+        go_all_ways(jumper, at, side);
     }
 }
 

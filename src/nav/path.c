@@ -85,8 +85,20 @@ static Vec2 block_centre(const Walk *walk, Cell block)
     return (Vec2){origin.x + block.x + walk->side * 0.5, origin.y + block.y + walk->side * 0.5};
 }
 
-// The nearest block, of those that cover the point or lie next to it, which the walker can slide
-// to. A wide walker may stand, or be sent, nearer to a wall than any block's centre is.
+// Whether the walker can slide between a point and a block's centre. Inside the block it always
+// may: it overlaps a wall there only because it stands, or was sent, too near to one.
+static bool enters_block(Walk *walk, Vec2 point, Cell block)
+{
+    int32_t last = walk->side - 1;
+    if (!bits_box_open(&walk->grid->rows, block.y, block.y + last, block.x, block.x + last))
+        return false;
+    Cell under = from_origin(walk->grid, cell_at(point));
+    bool inside = under.x >= block.x && under.x <= block.x + last && under.y >= block.y &&
+                  under.y <= block.y + last;
+    return inside || fits(walk, point, block_centre(walk, block));
+}
+
+// The nearest block that the walker can enter, of those that cover the point or lie next to it.
 static bool block_near(Walk *walk, Vec2 point, Cell *block)
 {
     Cell under = *block = from_origin(walk->grid, cell_at(point));
@@ -94,12 +106,9 @@ static bool block_near(Walk *walk, Vec2 point, Cell *block)
         return true;
     double nearest = INFINITY;
     for (int32_t y = under.y - walk->side; y <= under.y + 1; y++) {
-        for (int32_t x = under.x - walk->side; x <= under.x + 1; x++) {
-            Vec2 centre = block_centre(walk, (Cell){x, y});
-            double distance = vec2_distance(point, centre);
-            if (distance < nearest &&
-                bits_box_open(&walk->grid->rows, y, y + walk->side - 1, x, x + walk->side - 1) &&
-                fits(walk, point, centre)) {
+        for (int32_t x = under.x - walk->side; x <= under.x + 1; x++, walk->work++) {
+            double distance = vec2_distance(point, block_centre(walk, (Cell){x, y}));
+            if (distance < nearest && enters_block(walk, point, (Cell){x, y})) {
                 nearest = distance;
                 *block = (Cell){x, y};
             }

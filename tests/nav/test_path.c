@@ -46,7 +46,7 @@ TEST(lengths_are_those_of_plain_astar_and_the_same_both_ways)
             double length = length_between(forward, ground.grid, from, to);
             double wanted = plain_astar_length(astar, from, to);
             if (length != wanted)
-                assert_near(length, wanted, 1e-9);
+                assert_near(length, wanted, 1e-7);
             assert_true(length_between(backward, ground.grid, to, from) == length);
         }
         plain_astar_free(astar);
@@ -92,7 +92,7 @@ TEST(a_walker_of_any_width_keeps_clear_and_goes_no_further_than_its_block)
             Path path =
                 way(search, &ground, from, (Vec2){b.x + side * 0.5, b.y + side * 0.5}, radius);
             assert_true(path.count > 0);
-            assert_true(checked_length(&ground, from, path, radius) <= shortest + 1e-9);
+            assert_true(checked_length(&ground, from, path, radius) <= shortest + 1e-7);
         }
         plain_astar_free(astar);
         ground_free(&ground);
@@ -166,6 +166,27 @@ TEST(a_walker_takes_the_nearest_door_that_it_fits)
     ground_free(&ground);
 }
 
+TEST(a_wide_walker_reaches_and_leaves_every_spot_of_a_room_but_not_a_niche)
+{
+    Ground ground = ground_drawn("#.#######\n"
+                                 "....#....\n"
+                                 "....#....\n"
+                                 ".........\n"
+                                 ".........\n"
+                                 ".........\n");
+    Search *search = search_new();
+    const Vec2 far_side = {7, 2.5};
+    for (int i = 0; i < 16 * 20; i++) {
+        Cell quarter = {i % 16, i / 16};
+        Vec2 spot = {quarter.x / 4.0, 1 + quarter.y / 4.0};
+        assert_true(way(search, &ground, spot, far_side, 1.4).count > 0);
+        assert_true(way(search, &ground, far_side, spot, 1.4).count > 0);
+    }
+    assert_int_equal(way(search, &ground, far_side, (Vec2){1.5, 0.5}, 1.4).count, 0);
+    search_free(search);
+    ground_free(&ground);
+}
+
 TEST(neither_open_ground_nor_another_region_needs_a_search)
 {
     Ground ground = ground_drawn("......#.\n"
@@ -236,6 +257,7 @@ int main(void)
         cmocka_unit_test(
             a_walker_gets_between_any_two_points_of_a_region_whatever_was_searched_before),
         cmocka_unit_test(a_walker_takes_the_nearest_door_that_it_fits),
+        cmocka_unit_test(a_wide_walker_reaches_and_leaves_every_spot_of_a_room_but_not_a_niche),
         cmocka_unit_test(neither_open_ground_nor_another_region_needs_a_search),
         cmocka_unit_test(thousands_of_lengths_are_remembered_until_an_edit),
         cmocka_unit_test(a_short_way_round_a_pillar_does_not_scan_a_large_map),

@@ -2,16 +2,18 @@
 
 #include <stdlib.h>
 
-#define DIAGONAL 1.4142135623730951
+// Whole-number costs, so that equal estimates tie exactly. A diagonal step is out by 1e-11.
+#define STRAIGHT (INT64_C(1) << 32)
+#define DIAGONAL INT64_C(6074001000)
 
 typedef struct {
-    double cost;
+    int64_t cost;
     uint32_t reached, closed; // the number of the last search in which it was
 } Visit;
 
 typedef struct {
-    double estimate;
-    float remaining;
+    int64_t estimate;
+    int32_t remaining; // in cells
     int32_t cell;
 } Entry;
 
@@ -60,7 +62,7 @@ void plain_astar_free(PlainAstar *astar)
 // Ties go to the cell nearer the goal.
 static bool before(Entry a, Entry b)
 {
-    return a.estimate < b.estimate || (a.estimate == b.estimate && a.remaining < b.remaining);
+    return a.estimate - (a.remaining < b.remaining) < b.estimate;
 }
 
 static void push(PlainAstar *astar, Entry entry)
@@ -76,8 +78,7 @@ static int32_t pop(PlainAstar *astar)
     Entry *heap = astar->heap, top = heap[0], last = heap[--astar->heap_count];
     size_t at = 0;
     for (size_t child = 1; child < astar->heap_count; child = 2 * at + 1) {
-        if (child + 1 < astar->heap_count && before(heap[child + 1], heap[child]))
-            child++;
+        child += child + 1 < astar->heap_count && before(heap[child + 1], heap[child]);
         if (!before(heap[child], last))
             break;
         heap[at] = heap[child];
@@ -88,16 +89,17 @@ static int32_t pop(PlainAstar *astar)
 }
 
 // `gap` is from the cell to the goal.
-static void reach(PlainAstar *astar, int32_t cell, double cost, Cell gap)
+static void reach(PlainAstar *astar, int32_t cell, int64_t cost, Cell gap)
 {
     Visit *visit = &astar->visits[cell];
-    if (visit->reached == astar->search && (visit->closed == astar->search || visit->cost <= cost))
+    if (visit->reached == astar->search && visit->cost <= cost)
         return;
     visit->cost = cost;
     visit->reached = astar->search;
     int32_t across = abs(gap.x), down = abs(gap.y);
-    double remaining = across + down + (DIAGONAL - 2) * (across < down ? across : down);
-    push(astar, (Entry){cost + remaining, (float)remaining, cell});
+    int64_t remaining =
+        (across + down) * STRAIGHT + (across < down ? across : down) * (DIAGONAL - 2 * STRAIGHT);
+    push(astar, (Entry){cost + remaining, across + down, cell});
 }
 
 double plain_astar_length(PlainAstar *astar, Cell from, Cell to)
@@ -118,7 +120,7 @@ double plain_astar_length(PlainAstar *astar, Cell from, Cell to)
         int32_t cell = pop(astar);
         Visit *visit = &astar->visits[cell];
         if (cell == goal)
-            return visit->cost;
+            return (double)visit->cost / STRAIGHT;
         if (visit->closed == astar->search)
             continue;
         visit->closed = astar->search;
@@ -126,7 +128,7 @@ double plain_astar_length(PlainAstar *astar, Cell from, Cell to)
         for (int i = 0; i < 8; i++) {
             int32_t across = steps[i].x, down = steps[i].y * stride;
             if (open[cell + across + down] && open[cell + across] && open[cell + down])
-                reach(astar, cell + across + down, visit->cost + (i < 4 ? 1 : DIAGONAL),
+                reach(astar, cell + across + down, visit->cost + (i < 4 ? STRAIGHT : DIAGONAL),
                       (Cell){gap.x - steps[i].x, gap.y - steps[i].y});
         }
     }
