@@ -14,7 +14,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-BUILD = ROOT / os.environ.get("BUILD", "build")
+BUILD_NAME = os.environ.get("BUILD", "build")
+BUILD = ROOT / BUILD_NAME
 PROGRAM = BUILD / "tickfray"
 SCENARIOS = ROOT / "scenarios"
 SHARED = ROOT.parent / "shared"
@@ -75,11 +76,21 @@ def fastest(*command: object, times: int = 3) -> Timed:
     return min((timed(*command) for _ in range(times)), key=lambda run: run.seconds)
 
 
+def peak_bytes(*command: object) -> int:
+    """The most memory that a command held. A child of Python's would start with Python's peak."""
+    with scratch() as folder:
+        timed("/usr/bin/time", "--format=%M", f"--output={folder / 'peak'}", *command)
+        return int((folder / "peak").read_text()) * 1024
+
+
+def make(target: str) -> pathlib.Path:
+    timed("make", "-C", ROOT, target)
+    return ROOT / target
+
+
 def built(name: str) -> pathlib.Path:
     """The program made from tools/bench/NAME.c, which may call anything in src."""
-    program = BUILD / "bench" / name
-    timed("make", "-C", ROOT, os.path.relpath(program, ROOT))
-    return program
+    return make(f"{BUILD_NAME}/bench/{name}")
 
 
 @contextlib.contextmanager

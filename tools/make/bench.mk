@@ -19,3 +19,12 @@ $(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/tools/%.c.o $(CORE)
 
 $(BUILD)/bench/paths: $(call objects,tests/support/plain_astar.c)
 $(BUILD)/bench/paths: PEER_LIBS := -ltcod
+
+$(BUILD)/bench/detour_crowd: tools/bench/detour_crowd.cpp tools/bench/stopwatch.h
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -O2 -Wall -o $@ $< -lDetourCrowd -lDetour -lRecast
+
+$(TOOLS)/mesa/ready: tools/bench/mesa.yml
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<
+	@touch $@
