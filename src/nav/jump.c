@@ -11,6 +11,7 @@ enum {
     BLOCK_STEP = 8,                      // columns of a block that one read serves
     BLOCK_SPAN = BITS_SPAN - BLOCK_STEP, // what is then left of the read
     WORK_PER_NODE = 4,                   // against 1 for a diagonal step
+    CELLS_PER_WORK = 256,                // of a straight scan
 };
 
 typedef struct {
@@ -99,6 +100,7 @@ SPECIALISED bool go_straight(Jumper *jumper, Cell from, int dx, int dy, int64_t 
 {
     Scan found = dx ? scan(&jumper->rows, from.y, from.x, dx, side)
                     : scan(&jumper->columns, from.x, from.y, dy, side);
+    jumper->work += (uint32_t)found.steps / CELLS_PER_WORK;
     if (dx ? from.y == jumper->goal.y : from.x == jumper->goal.x) {
         int32_t to_goal = (jumper->goal.x - from.x) * dx + (jumper->goal.y - from.y) * dy;
         if (to_goal > 0 && to_goal <= found.steps)

@@ -123,12 +123,23 @@ static bool sweep_hits_corner(const Sweep *sweep, const Bits *rows)
     return false;
 }
 
+// The quick answer in open ground: whether all cells within `margin` of a box are walkable.
+static inline bool all_open(const Grid *grid, Vec2 low, Vec2 high, double margin)
+{
+    const Bits *rows = &grid->rows;
+    double left = low.x - margin - grid->origin.x, right = high.x + margin - grid->origin.x;
+    double top = low.y - margin - grid->origin.y, bottom = high.y + margin - grid->origin.y;
+    return left >= 0 && top >= 0 && right < rows->length && bottom < rows->line_count &&
+           bits_box_open(rows, (int32_t)top, (int32_t)bottom, (int32_t)left, (int32_t)right);
+}
+
 bool sight_fits(const Grid *grid, Vec2 from, Vec2 to, double radius)
 {
     radius = lesser(greater(0, radius - SIGHT_SLACK), GRID_MAX_SIDE);
-    Vec2 low = {lesser(from.x, to.x) - radius, lesser(from.y, to.y) - radius};
-    Vec2 high = {greater(to.x, from.x) + radius, greater(to.y, from.y) + radius};
-    if (grid_box_open(grid, cell_at(low), cell_at(high)))
+    // In these orders, an unset coordinate of either point reaches one of the two corners.
+    Vec2 low = {lesser(from.x, to.x), lesser(from.y, to.y)};
+    Vec2 high = {greater(to.x, from.x), greater(to.y, from.y)};
+    if (all_open(grid, low, high, radius))
         return true;
     if (!sight_clear(grid, from, to))
         return false;
@@ -142,10 +153,9 @@ bool sight_fits(const Grid *grid, Vec2 from, Vec2 to, double radius)
 
 double sight_clearance(const Grid *grid, Vec2 point, double limit)
 {
-    Cell low = cell_at((Vec2){point.x - limit, point.y - limit});
-    Cell high = cell_at((Vec2){point.x + limit, point.y + limit}), centre = cell_at(point);
-    if (grid_box_open(grid, low, high))
+    if (!(limit > 0) || all_open(grid, point, point, limit))
         return limit;
+    Cell centre = cell_at(point);
     if (!grid_walkable(grid, centre))
         return 0;
     double squared = limit * limit;
