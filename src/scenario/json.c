@@ -263,7 +263,7 @@ bool json_fail(const JsonValue *value, Error *error, const char *format, ...)
     return false;
 }
 
-void json_value(Buffer *out, const JsonValue *value)
+void json_tree(Buffer *out, const JsonValue *value)
 {
     switch (value->kind) {
     case JSON_NULL:
@@ -288,7 +288,7 @@ void json_value(Buffer *out, const JsonValue *value)
         {
             if (item->key)
                 json_key(out, item->key);
-            json_value(out, item);
+            json_tree(out, item);
         }
         json_close(out, value->kind == JSON_ARRAY ? ']' : '}');
     }

@@ -88,4 +88,4 @@ void json_path(const JsonValue *value, Buffer *out);
 bool json_fail(const JsonValue *value, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);
 
 // Writes it as json_write.h does, without its key. Every number reads back the same.
-void json_value(Buffer *out, const JsonValue *value);
+void json_tree(Buffer *out, const JsonValue *value);

@@ -1,0 +1,101 @@
+#include "scenario/commands.h"
+
+#include <string.h>
+
+#include "scenario/load/orders.h"
+
+static Scheduled read_entry(Loader *loader, const JsonValue *json, const Shape *shape)
+{
+    Object object;
+    if (!object_open(loader, json, shape, &object))
+        return (Scheduled){0};
+    Scheduled entry = {0};
+    if (shape == &shape_timeline_entry) {
+        if (json_get(json, "when"))
+            loader_fault(loader, json,
+                         "only a scenario's own timeline can use 'when'; give 'tick'");
+        object_require(loader, &object, "tick");
+        entry.tick = (Tick)object_number(loader, &object, "tick");
+    }
+    entry.command = read_command(loader, &object);
+    return entry;
+}
+
+static void read_list(Loader *loader, Items items, bool timed, CommandList *list)
+{
+    const Shape *shape = timed ? &shape_timeline_entry : &shape_command;
+    Scheduled *entries = SCRATCH_NEW(loader, Scheduled, items.count);
+    const Command **commands = LOADER_NEW(loader, const Command *, items.count);
+    Tick *ticks = timed ? LOADER_NEW(loader, Tick, items.count) : NULL;
+    for (uint32_t i = 0; i < items.count && !loader->stopped; i++)
+        enrol_agents(loader, &items.items[i], shape);
+    for (uint32_t i = 0; i < items.count && !loader->stopped; i++)
+        entries[i] = read_entry(loader, &items.items[i], shape);
+    if (timed && !loader->stopped)
+        sort_by_tick(loader, entries, items.count);
+    for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {
+        commands[i] = entries[i].command;
+        if (ticks)
+            ticks[i] = entries[i].tick;
+    }
+    *list = (CommandList){loader->store, commands, ticks, items.count};
+}
+
+bool commands_read(const Scenario *scenario, const JsonValue *json, const CommandOptions *options,
+                   CommandList *list, Error *error)
+{
+    static const CommandOptions none = {0};
+    options = options ? options : &none;
+    *list = (CommandList){0};
+    CommandStore *store = command_store_new();
+    if (!store)
+        return error_memory(error);
+    Cast newcomers = {0};
+    error->kind = ERROR_NONE;
+    Loader loader = {.scenario = scenario,
+                     .arena = &store->arena,
+                     .texts = &store->texts,
+                     .reader = options->reader,
+                     .beside = options->beside ? options->beside : "",
+                     .store = store,
+                     .world = options->world,
+                     .cast = &newcomers,
+                     .literal_numbers = !options->timed,
+                     .error = error};
+    read_list(&loader, items_of(json), options->timed, list);
+    cast_free(&newcomers);
+    loader_free(&loader);
+    if (loader.faults == 0)
+        return true;
+    command_store_release(store);
+    *list = (CommandList){0};
+    return false;
+}
+
+bool commands_read_text(const Scenario *scenario, const char *text, const CommandOptions *options,
+                        CommandList *list, Error *error)
+{
+    *list = (CommandList){0};
+    Arena arena = {0};
+    const JsonValue *json = json_parse(text, strlen(text), JSON_STRICT, NULL, &arena, error);
+    bool fine = json && commands_read(scenario, json, options, list, error);
+    arena_free(&arena);
+    return fine;
+}
+
+bool commands_load(const Scenario *scenario, const char *path, const World *world,
+                   CommandList *list, Error *error)
+{
+    *list = (CommandList){0};
+    Arena arena = {0};
+    Buffer text = {0};
+    const JsonValue *json =
+        file_read(NULL, path, MAX_SCENARIO_BYTES, &text, error)
+            ? json_parse(buffer_string(&text), text.length, JSON_LENIENT, path, &arena, error)
+            : NULL;
+    CommandOptions options = {.world = world, .beside = path, .timed = true};
+    bool fine = json && commands_read(scenario, json, &options, list, error);
+    buffer_free(&text);
+    arena_free(&arena);
+    return fine;
+}

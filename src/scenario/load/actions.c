@@ -1,0 +1,195 @@
+// An action's fields, each read as the action's table says.
+#include <string.h>
+
+#include "scenario/load/names.h"
+#include "scenario/load/nodes.h"
+#include "scenario/load/slips.h"
+#include "scenario/load/values.h"
+
+static const Variable *read_key(Loader *loader, const JsonValue *json, const Field *field)
+{
+    unsigned kinds = field->kind == FIELD_KEY ? KINDS_KEY : KINDS_ANY;
+    const Variable *variable = read_variable(loader, json, json->text, kinds);
+    if (!variable || !field->types || field->types >> variable->type & 1)
+        return variable;
+    loader_fault(loader, json, "expected a key of type %s, but '%s' is of type %s",
+                 type_name((ValueType)__builtin_ctz(field->types)), json->text,
+                 type_name(variable->type));
+    return NULL;
+}
+
+static bool is_some_key(const Model *model, const Member *member)
+{
+    for (uint32_t i = 0; i < model->type_count; i++) {
+        if (member->by_type[i] && member->by_type[i]->kind == VARIABLE_KEY)
+            return true;
+    }
+    return false;
+}
+
+// Where types differ on what a key holds, the sender's own decides.
+static const Member *read_member(Loader *loader, const JsonValue *json)
+{
+    const ExprNames *names = &loader->scenario->glossary->names;
+    const Member *found = NULL;
+    uint32_t namesakes = 0;
+    for (const Member *each = names->members; each < names->members + names->member_count; each++) {
+        if (strcmp(each->name, json->text) != 0 || !is_some_key(&loader->scenario->model, each))
+            continue;
+        if (each->by_type[loader->context.type->index])
+            return each;
+        found = each;
+        namesakes++;
+    }
+    if (namesakes == 1)
+        return found;
+    if (namesakes > 1) {
+        loader_fault(loader, json, "types differ on what their key '%s' holds; rename one of them",
+                     json->text);
+        return NULL;
+    }
+    Offer offer = {.suggestion.wanted = json->text};
+    for (const Member *each = names->members; each < names->members + names->member_count; each++) {
+        if (is_some_key(&loader->scenario->model, each))
+            offer_name(&offer, each->name);
+    }
+    loader_fault(loader, json, "no type has a key '%s'%s", json->text, offer_text(&offer));
+    return NULL;
+}
+
+static void read_route(Loader *loader, const JsonValue *json, Argument *argument)
+{
+    const Place *route = glossary_place(loader->scenario->glossary, json->text);
+    if (!route) {
+        report_unknown_place(loader, json);
+        return;
+    }
+    const Expr **points = LOADER_NEW(loader, const Expr *, route->count);
+    for (uint32_t i = 0; points && i < route->count; i++) {
+        Value value = {.point = route->points[i]};
+        points[i] = expr_constant(TYPE_POINT, value, route->name, loader->arena);
+        if (!points[i])
+            loader_out_of_memory(loader);
+    }
+    argument->points = points;
+    argument->count = route->count;
+}
+
+static void read_points(Loader *loader, const JsonValue *json, const Field *field,
+                        Argument *argument)
+{
+    if (json->kind == JSON_TEXT) {
+        read_route(loader, json, argument);
+    } else {
+        const Expr **points = LOADER_NEW(loader, const Expr *, json->count);
+        for (uint32_t i = 0; points && i < json->count; i++) {
+            if (check_form(loader, &json->items[i], AS_PLACE))
+                points[i] = read_operand(loader, &json->items[i], TYPES_POINT);
+        }
+        argument->points = points;
+        argument->count = json->count;
+    }
+    if (argument->points && argument->count < field->least_points) {
+        loader_fault(loader, json, "expected %u or more points, not %u", field->least_points,
+                     argument->count);
+    }
+}
+
+static uint32_t read_weapon(Loader *loader, const JsonValue *json)
+{
+    const AgentType *type = loader->context.type;
+    Offer offer = {.suggestion.wanted = json->text};
+    for (uint32_t i = 0; i < type->weapon_count; i++) {
+        if (strcmp(type->weapons[i]->name, json->text) == 0)
+            return i;
+        offer_name(&offer, type->weapons[i]->name);
+    }
+    loader_fault(loader, json, "there is no '%s' among the weapons (for type '%s')%s", json->text,
+                 type->name, offer_text(&offer));
+    return 0;
+}
+
+// What may be assigned to whatever the first field names; 0 if that is at fault.
+static TypeSet assignable(const Argument *first)
+{
+    return first->variable ? 1U << first->variable->type
+           : first->member ? 1U << first->member->type
+                           : 0;
+}
+
+static const Expr *read_value(Loader *loader, const JsonValue *json, const Field *field,
+                              const Argument *first)
+{
+    if (field->kind == FIELD_ASSIGNED)
+        return assignable(first) ? read_operand(loader, json, assignable(first)) : NULL;
+    TypeSet types = field->types ? field->types : TYPES_BOOL;
+    if (field->kind == FIELD_TEST || field->candidate != TYPE_NONE)
+        return read_expression(loader, json, types, field->candidate);
+    return read_operand(loader, json, types);
+}
+
+// The kinds of field that need the agent's type.
+static void resolve_field(Loader *loader, const JsonValue *json, const Field *field,
+                          const Argument *first, Argument *argument)
+{
+    const AgentType *type = NULL;
+    switch (field->kind) {
+    case FIELD_KEY:
+    case FIELD_VARIABLE:
+        argument->variable = read_key(loader, json, field);
+        break;
+    case FIELD_MEMBER:
+        argument->member = read_member(loader, json);
+        break;
+    case FIELD_POINTS:
+        read_points(loader, json, field, argument);
+        break;
+    case FIELD_WEAPON:
+        argument->index = read_weapon(loader, json);
+        break;
+    case FIELD_AGENT_TYPE:
+        type = read_spawned_type(loader, json);
+        argument->index = type ? type->index : 0;
+        break;
+    default:
+        argument->expr = read_value(loader, json, field, first);
+    }
+}
+
+static void fall_back(Loader *loader, const JsonValue *action, const Field *field,
+                      Argument *argument)
+{
+    if (field->kind == FIELD_CHOICE) {
+        while (strcmp(field->choices[argument->index], field->fallback) != 0 &&
+               field->choices[argument->index + 1])
+            argument->index++;
+    } else if (field->kind == FIELD_LABEL) {
+        argument->text = loader_intern(loader, field->fallback);
+    } else if (!loader->context.outline) {
+        argument->expr = compile_builtin(loader, action, field->fallback,
+                                         field->types ? field->types : TYPES_ANY);
+    }
+}
+
+Action read_action(Loader *loader, const Object *object, const char *label)
+{
+    const ActionType *type = object->action;
+    Argument *arguments = LOADER_NEW(loader, Argument, type->field_count);
+    for (uint32_t i = 0; arguments && i < type->field_count; i++) {
+        const Field *field = &type->fields[i];
+        const JsonValue *json = object_get(object, field->name);
+        if (!json && field->fallback)
+            fall_back(loader, object->json, field, &arguments[i]);
+        else if (json && field->kind == FIELD_CHOICE)
+            read_choice(loader, json, field->choices, false, &arguments[i].index);
+        else if (json && field->kind == FIELD_LABEL)
+            arguments[i].text = loader_intern(loader, read_name(loader, json));
+        else if (json && !loader->context.outline)
+            resolve_field(loader, json, field, &arguments[0], &arguments[i]);
+    }
+    if (loader->draft && !loader->context.outline) {
+        draft_use_action(loader, type);
+        slips_note_action(loader, object);
+    }
+    return (Action){type, arguments, label};
+}

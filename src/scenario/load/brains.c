@@ -1,0 +1,139 @@
+// Gives each type its brain, and keeps the reading of brains within its limits.
+#include <string.h>
+
+#include "scenario/load/nodes.h"
+#include "scenario/load/values.h"
+
+bool enter_part(Loader *loader, const JsonValue *json)
+{
+    if (++loader->node_count > MAX_NODES)
+        return loader_too_many(loader, json, "nodes in one brain", MAX_NODES);
+    if (loader->depth == MAX_BRAIN_DEPTH)
+        return loader_too_many(loader, json, "levels of nesting in one brain", MAX_BRAIN_DEPTH);
+    loader->depth++;
+    return true;
+}
+
+void leave_part(Loader *loader)
+{
+    loader->depth--;
+}
+
+Definition *find_definition(Loader *loader, CatalogKind kind, const JsonValue *json)
+{
+    const char *what = kind == CATALOG_TREES ? "tree" : "machine";
+    Definition *definition = catalog_read(loader, kind, what, json);
+    if (!definition || !definition->open)
+        return definition;
+    loader_fault(loader, json, "recursion: %s '%s' would contain itself", what, json->text);
+    return NULL;
+}
+
+bool enter_definition(Loader *loader, Definition *definition, Context *outer)
+{
+    Context *context = &loader->context;
+    if (context->outline && definition->checked)
+        return false;
+    *outer = *context;
+    context->shared |= context->type && strcmp(context->type->name, definition->json->key) != 0;
+    definition->open = true;
+    definition->checked |= !loader->quiet;
+    return true;
+}
+
+void leave_definition(Loader *loader, Definition *definition, const Context *outer)
+{
+    definition->open = false;
+    loader->context = *outer;
+}
+
+static void read_initials(Loader *loader, AgentType *type, const TypeDraft *draft)
+{
+    const Expr **initials = LOADER_NEW(loader, const Expr *, type->variable_count);
+    for (uint32_t i = 0; initials && i < type->variable_count; i++) {
+        const JsonValue *json = draft->initials[i];
+        if (json && json->kind != JSON_NULL)
+            initials[i] = read_expression(loader, json, 1U << type->variables[i].type, TYPE_NONE);
+    }
+    type->initials = initials;
+}
+
+// Whether it is sound.
+static bool read_brain(Loader *loader, uint32_t index, bool outline)
+{
+    AgentType *type = &loader->draft->types[index];
+    TypeDraft *draft = &loader->draft->type_drafts[index];
+    const JsonValue *json = draft->brain;
+    uint32_t faults = loader->faults;
+    draft->has_brain_read = true;
+    loader->context = (Context){.type = type, .outline = outline || draft->broken};
+    loader->node_count = 0;
+    read_initials(loader, type, draft);
+    if (!json)
+        return loader->faults == faults;
+    const char *owner = json->parent->key;
+    loader->context.shared = json->parent != draft->object.json;
+    if (strcmp(json->key, "tree") == 0)
+        type->tree = read_tree(loader, json, owner);
+    else
+        type->machine = read_machine(loader, json, owner);
+    if (loader->faults == 0 && !outline) {
+        type->brain = brain_build(type->tree, type->machine, loader->arena);
+        if (!type->brain)
+            loader_out_of_memory(loader);
+    }
+    return loader->faults == faults;
+}
+
+// A type that is only extended may lean on its children's names. If it does not, a client can
+// still spawn it.
+static void read_brain_of_base(Loader *loader, uint32_t index)
+{
+    uint32_t faults = loader->faults;
+    loader->quiet = true;
+    bool sound = read_brain(loader, index, false);
+    loader->quiet = false;
+    if (sound || loader->stopped)
+        return;
+    loader->faults = faults;
+    read_brain(loader, index, true);
+    loader->draft->glossary->abstract[index] = true;
+    loader->draft->types[index].tree = NULL;
+    loader->draft->types[index].machine = NULL;
+}
+
+static void check_unused_definitions(Loader *loader)
+{
+    loader->context = (Context){.outline = true};
+    for (CatalogKind kind = CATALOG_TREES; kind <= CATALOG_MACHINES; kind++) {
+        Catalog *catalog = &loader->draft->catalogs[kind];
+        for (uint32_t i = 0; i < catalog->definitions.count && !loader->stopped; i++) {
+            loader->node_count = 0;
+            if (kind == CATALOG_TREES)
+                read_defined_tree(loader, &catalog->definitions.items[i]);
+            else
+                read_defined_machine(loader, &catalog->definitions.items[i]);
+        }
+    }
+}
+
+void load_brains(Loader *loader)
+{
+    Draft *draft = loader->draft;
+    uint32_t count = draft->catalogs[CATALOG_TYPES].definitions.count;
+    for (uint32_t i = 0; i < count && !loader->stopped; i++) {
+        if (!draft->type_drafts[i].extended)
+            read_brain(loader, i, false);
+    }
+    // The list grows as `spawn` actions are met.
+    for (uint32_t i = 0; i < draft->spawned.count && !loader->stopped; i++) {
+        if (!draft->type_drafts[draft->spawned.items[i]].has_brain_read)
+            read_brain(loader, draft->spawned.items[i], false);
+    }
+    for (uint32_t i = 0; i < count && !loader->stopped; i++) {
+        if (!draft->type_drafts[i].has_brain_read)
+            read_brain_of_base(loader, i);
+    }
+    check_unused_definitions(loader);
+    loader->context = (Context){0};
+}

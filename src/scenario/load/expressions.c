@@ -1,0 +1,253 @@
+// The expressions of a document, compiled for the loader's context.
+#include <stdio.h>
+#include <string.h>
+
+#include "scenario/load/draft.h"
+#include "scenario/load/names.h"
+#include "scenario/load/rewrite.h"
+#include "scenario/load/slips.h"
+#include "scenario/load/values.h"
+
+// One expression on its way.
+typedef struct {
+    Loader *loader;
+    const JsonValue *json; // what a fault is reported in
+    const char *source;
+    TypeSet wanted;
+} Request;
+
+uint32_t count_characters(const char *text, uint32_t bytes)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < bytes && text[i]; i++)
+        count += ((unsigned char)text[i] & 0xC0) != 0x80;
+    return count;
+}
+
+static JsonPosition position_in(const Request *request, uint32_t offset)
+{
+    JsonPosition at = request->json->at;
+    if (request->json->kind != JSON_TEXT || request->source != request->json->text)
+        return at;
+    at.column += 1 + count_characters(request->source, offset);
+    return at;
+}
+
+static void report(const Request *request, uint32_t offset, const char *hint, const Error *error)
+{
+    Loader *loader = request->loader;
+    if (error->kind != ERROR_INPUT) {
+        loader_pass_on(loader, request->json, error);
+        return;
+    }
+    if (loader->draft && draft_is_spoiled(loader->draft, request->source + offset)) {
+        loader->faults++;
+        return;
+    }
+    char user[MAX_NAME_LENGTH + 32] = "";
+    if (loader->context.shared)
+        snprintf(user, sizeof user, " (for type '%s')", loader->context.type->name);
+    loader_fault_at(loader, request->json, position_in(request, offset), "%s%s%s", error->message,
+                    strchr(error->message, ';') ? "" : hint, user);
+}
+
+// `hint` follows an error that gives no advice of its own.
+static const Expr *compile(const Request *request, const ExprNames *names, Arena *arena,
+                           const char *hint)
+{
+    Error error;
+    uint32_t offset = 0;
+    const Expr *expr =
+        expr_compile(request->source, request->wanted, names, arena, &offset, &error);
+    if (!expr)
+        report(request, offset, hint, &error);
+    return expr;
+}
+
+static void note_node(const Expr *node, void *data)
+{
+    const Request *request = data;
+    Loader *loader = request->loader;
+    if (node->type == TYPE_TEXT && expr_is_constant(node) && value_is_set(node->constant) &&
+        !ARRAY_PUSH(&loader->command_texts, (TextId)node->constant.scalar))
+        loader_out_of_memory(loader);
+    if (!loader->draft)
+        return;
+    if (node->function)
+        draft_use_function(loader, node->function);
+    slips_note_expression(loader, request->json, node);
+}
+
+static const Expr *compile_in_context(Request request, ValueType candidate)
+{
+    Loader *loader = request.loader;
+    const Context *context = &loader->context;
+    ExprNames names = glossary_names(loader->scenario->glossary, context->type, loader->texts);
+    names.aliases = context->aliases;
+    names.alias_count = context->alias_count;
+    names.candidate = candidate;
+    const Expr *expr = compile(&request, &names, loader->arena, "");
+    if (expr)
+        expr_walk(expr, note_node, &request);
+    return expr;
+}
+
+const Expr *compile_builtin(Loader *loader, const JsonValue *json, const char *source,
+                            TypeSet wanted)
+{
+    const Glossary *glossary = loader->scenario->glossary;
+    const AgentType *type = loader->context.type;
+    ExprNames names = glossary_names(glossary, type, loader->texts);
+    names.constant_count = 0;
+    names.variable_count = type ? builtin_count(type->body) : 0;
+    names.functions += glossary->host_function_count;
+    names.function_count -= glossary->host_function_count;
+    Request request = {loader, json, source, wanted};
+    const Expr *expr = compile(&request, &names, loader->arena, "");
+    if (expr)
+        expr_walk(expr, note_node, &request);
+    return expr;
+}
+
+bool read_constant(Loader *loader, const JsonValue *json, ValueType type, Value *value)
+{
+    ExprNames names = glossary_names(loader->scenario->glossary, NULL, loader->texts);
+    Request request = {loader, json, json->text, 1U << type};
+    const Expr *expr =
+        compile(&request, &names, &loader->scratch, "; only params can be used here");
+    if (!expr)
+        return false;
+    if (!expr_is_constant(expr)) {
+        return loader_fault(loader, json,
+                            "'%s' is only known during a run; only params can be "
+                            "used here",
+                            json->text);
+    }
+    *value = expr->constant;
+    if (isfinite(value->scalar))
+        return true;
+    return loader_fault(loader, json, "'%s' has no value: it divides by zero or overflows",
+                        json->text);
+}
+
+static const Expr *constant(Loader *loader, const JsonValue *json, ValueType type, Value value)
+{
+    Buffer text = {0};
+    rewrite_write(loader, json, true, &text);
+    const char *source = loader_keep_buffer(loader, loader->arena, &text);
+    buffer_free(&text);
+    const Expr *expr = source ? expr_constant(type, value, source, loader->arena) : NULL;
+    if (source && !expr)
+        loader_out_of_memory(loader);
+    return expr;
+}
+
+static ValueType first_type(TypeSet types)
+{
+    return (ValueType)__builtin_ctz(types);
+}
+
+static bool check_type(Loader *loader, const JsonValue *json, ValueType type, TypeSet wanted)
+{
+    return wanted >> type & 1 ||
+           loader_fault(loader, json, "expected a value of type %s, not %s",
+                        type_name(first_type(wanted)), json_kind_name(json->kind));
+}
+
+static const Expr *literal_of_type(Loader *loader, const JsonValue *json, ValueType type)
+{
+    Value value;
+    return read_literal(loader, json, type, &value) ? constant(loader, json, type, value) : NULL;
+}
+
+// For anything but text.
+static const Expr *literal(Loader *loader, const JsonValue *json, TypeSet wanted)
+{
+    ValueType type = json->kind == JSON_NULL     ? first_type(wanted)
+                     : json->kind == JSON_BOOL   ? TYPE_BOOL
+                     : json->kind == JSON_NUMBER ? TYPE_NUMBER
+                     : json->kind == JSON_ARRAY  ? TYPE_POINT
+                                                 : TYPE_NONE;
+    return check_type(loader, json, type, wanted) ? literal_of_type(loader, json, type) : NULL;
+}
+
+static const Expr *computed_point(Loader *loader, const JsonValue *json, ValueType candidate)
+{
+    if (!check_coordinates(loader, json))
+        return NULL;
+    Buffer source = {0};
+    bool fine = true;
+    JSON_EACH(coordinate, json)
+    {
+        // Alone first, so that a fault is reported in the coordinate that has it.
+        const Expr *expr = check_form(loader, coordinate, AS_AMOUNT)
+                               ? read_expression(loader, coordinate, TYPES_NUMBER, candidate)
+                               : NULL;
+        fine = fine && expr;
+        buffer_text(&source, source.length == 0 ? "point(" : ", ");
+        if (coordinate->kind == JSON_TEXT)
+            buffer_text(&source, coordinate->text);
+        else if (coordinate->kind == JSON_NUMBER)
+            buffer_number(&source, coordinate->number);
+    }
+    buffer_char(&source, ')');
+    const char *text = fine ? loader_keep_buffer(loader, &loader->scratch, &source) : NULL;
+    buffer_free(&source);
+    return text ? compile_in_context((Request){loader, json, text, TYPES_POINT}, candidate) : NULL;
+}
+
+static bool holds_text(const JsonValue *list)
+{
+    JSON_EACH(item, list)
+    {
+        if (item->kind == JSON_TEXT)
+            return true;
+    }
+    return false;
+}
+
+const Expr *read_expression(Loader *loader, const JsonValue *json, TypeSet wanted,
+                            ValueType candidate)
+{
+    if (loader->context.outline || loader->stopped)
+        return NULL;
+    if (json->kind == JSON_TEXT)
+        return compile_in_context((Request){loader, json, json->text, wanted}, candidate);
+    if (json->kind == JSON_ARRAY && wanted & TYPES_POINT && holds_text(json))
+        return computed_point(loader, json, candidate);
+    return literal(loader, json, wanted);
+}
+
+static const Expr *named_agent(Loader *loader, const JsonValue *json)
+{
+    if (!read_agent(loader, json))
+        return NULL;
+    Buffer source = {0};
+    buffer_text(&source, "agent('");
+    for (const char *at = json->text; *at; at++) {
+        if (*at == '\'' || *at == '\\')
+            buffer_char(&source, '\\');
+        buffer_char(&source, *at);
+    }
+    buffer_text(&source, "')");
+    const char *text = loader_keep_buffer(loader, &loader->scratch, &source);
+    buffer_free(&source);
+    return text ? compile_builtin(loader, json, text, TYPES_AGENT) : NULL;
+}
+
+const Expr *read_operand(Loader *loader, const JsonValue *json, TypeSet wanted)
+{
+    if (!loader->context.literal)
+        return read_expression(loader, json, wanted, TYPE_NONE);
+    if (loader->context.outline)
+        return NULL;
+    if (json->kind != JSON_TEXT)
+        return literal(loader, json, wanted);
+    if (wanted & TYPES_TEXT)
+        return literal_of_type(loader, json, TYPE_TEXT);
+    bool is_place = wanted & TYPES_POINT && !find_agent(loader, json->text, NULL) &&
+                    glossary_place(loader->scenario->glossary, json->text);
+    if (wanted & TYPES_AGENT && !is_place)
+        return named_agent(loader, json);
+    return literal_of_type(loader, json, first_type(wanted));
+}

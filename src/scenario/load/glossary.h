@@ -1,0 +1,42 @@
+// The names that a scenario gives. It keeps them, so that later expressions and commands are read
+// just as its own were.
+#pragma once
+
+#include "scenario/load/cast.h"
+#include "scenario/scenario.h"
+
+// A named point of the map, or a route. In units.
+typedef struct {
+    const char *name;
+    const Vec3 *points;
+    uint32_t count;
+} Place;
+
+struct Glossary {
+    ExprNames names;                  // all but an agent's own
+    const ActionType *const *actions; // the host's come first, here and among the functions
+    uint32_t action_count, host_action_count, host_function_count;
+    const Place *places;
+    uint32_t place_count;
+    Table places_by_name, types_by_name;
+    // By type: it is only extended, and its brain needs names that it lacks, so none can be
+    // spawned.
+    bool *abstract;
+    Cast cast;
+};
+
+// How many of its variables every type with this body begins with.
+static inline uint32_t builtin_count(Body body)
+{
+    return body == BODY_AIRCRAFT ? AIRCRAFT_CELLS : COMMON_CELLS;
+}
+
+// The names that the expressions of `type`, or with NULL of no agent, may use.
+ExprNames glossary_names(const Glossary *glossary, const AgentType *type, Texts *texts);
+// These two return NULL if there is none. An author's variable shadows a built-in one.
+const Place *glossary_place(const Glossary *glossary, const char *name);
+const Variable *type_variable(const AgentType *type, const char *name);
+
+size_t glossary_bytes(const Glossary *glossary);
+// Frees what is not in the scenario's arena.
+void glossary_free(Glossary *glossary);

@@ -1,0 +1,177 @@
+// State machines.
+#include <string.h>
+
+#include "scenario/load/nodes.h"
+#include "scenario/load/slips.h"
+#include "scenario/load/values.h"
+
+typedef struct {
+    Machine *machine;
+    State *states;
+    const JsonValue **sources; // by state
+    Table by_name;
+} Chart;
+
+static uint32_t count_states(const JsonValue *states)
+{
+    uint32_t count = 0;
+    JSON_EACH(state, json_is(states, JSON_OBJECT) ? states : NULL)
+    count += 1 + count_states(json_get(state, "states"));
+    return count;
+}
+
+static uint32_t find_state(Loader *loader, const Chart *chart, const JsonValue *json)
+{
+    if (!json || !check_form(loader, json, AS_TEXT))
+        return NO_STATE;
+    const uint32_t *index = table_find(&chart->by_name, text_id(json->text));
+    if (index)
+        return *index;
+    Offer offer = {.suggestion.wanted = json->text};
+    for (uint32_t i = 0; i < chart->machine->state_count && !loader->stopped; i++)
+        offer_name(&offer, chart->sources[i]->key);
+    loader_fault(loader, json, "unknown state '%s'%s", json->text, offer_text(&offer));
+    return NO_STATE;
+}
+
+static const Action *read_instant_actions(Loader *loader, const Object *state, const char *field,
+                                          uint32_t *count)
+{
+    Items list = items_of(object_get(state, field));
+    Action *actions = LOADER_NEW(loader, Action, list.count);
+    const char *label = list.count > 0 ? join_names(loader, state->json->key, field) : NULL;
+    for (uint32_t i = 0; actions && i < list.count; i++) {
+        Object object;
+        if (object_open(loader, &list.items[i], &shape_instant_action, &object))
+            actions[(*count)++] = read_action(loader, &object, label);
+    }
+    return actions;
+}
+
+static uint32_t read_states(Loader *loader, Chart *chart, const Object *owner, uint32_t parent);
+
+static void read_state(Loader *loader, Chart *chart, const JsonValue *json, uint32_t parent)
+{
+    uint32_t index = chart->machine->state_count++;
+    State *state = &chart->states[index];
+    *state =
+        (State){loader_keep(loader, json->key), loader_intern(loader, json->key), parent, NO_STATE};
+    chart->sources[index] = json;
+    const uint32_t *namesake = table_find(&chart->by_name, text_id(json->key));
+    if (namesake) {
+        loader_fault_at(loader, json, json->key_at, "the machine has a state '%s' on line %u too",
+                        json->key, chart->sources[*namesake]->key_at.line);
+    }
+    if (read_key_name(loader, json) && strcmp(json->key, "*") == 0)
+        loader_fault_at(loader, json, json->key_at, "* means any state, so none can be called so");
+    loader_remember(loader, &chart->by_name, text_id(json->key), index);
+    Object object;
+    if (!object_open(loader, json, &shape_state, &object) || !enter_part(loader, json))
+        return;
+    state->history = object_bool(loader, &object, "history");
+    state->final = object_bool(loader, &object, "final");
+    state->enter = read_instant_actions(loader, &object, "enter", &state->enter_count);
+    if (object_get(&object, "update"))
+        state->update = read_tree(loader, object_get(&object, "update"), json->key);
+    state->exit = read_instant_actions(loader, &object, "exit", &state->exit_count);
+    object_needs(loader, &object, "states", "initial");
+    object_needs(loader, &object, "initial", "states");
+    if (state->history)
+        object_needs(loader, &object, "history", "states");
+    state->initial = read_states(loader, chart, &object, index);
+    leave_part(loader);
+}
+
+// Returns the initial one.
+static uint32_t read_states(Loader *loader, Chart *chart, const Object *owner, uint32_t parent)
+{
+    const JsonValue *states = object_get(owner, "states"), *name = object_get(owner, "initial");
+    if (!states)
+        return NO_STATE;
+    JSON_EACH(json, states)
+    read_state(loader, chart, json, parent);
+    uint32_t initial = find_state(loader, chart, name);
+    if (initial == NO_STATE || chart->states[initial].parent == parent)
+        return initial;
+    loader_fault(loader, name, "'%s' is not one of the states beside this 'initial'", name->text);
+    return NO_STATE;
+}
+
+static void read_origins(Loader *loader, const Chart *chart, const JsonValue *json,
+                         Transition *transition)
+{
+    Items names = items_of(json);
+    if (json && names.count == 0)
+        loader_fault(loader, json, "expected at least one state, or \"*\"");
+    uint32_t *from = LOADER_NEW(loader, uint32_t, names.count);
+    bool any = false;
+    for (uint32_t i = 0; from && i < names.count; i++) {
+        const JsonValue *name = &names.items[i];
+        if (name->kind == JSON_TEXT && strcmp(name->text, "*") == 0)
+            any = true;
+        else
+            from[i] = find_state(loader, chart, name);
+    }
+    transition->from = from;
+    transition->from_count = any ? 0 : names.count;
+}
+
+static void read_transition(Loader *loader, const Chart *chart, const JsonValue *json,
+                            Transition *transition)
+{
+    Object object;
+    if (!object_open(loader, json, &shape_transition, &object) || !enter_part(loader, json))
+        return;
+    read_origins(loader, chart, object_get(&object, "from"), transition);
+    transition->to = find_state(loader, chart, object_get(&object, "to"));
+    transition->reenter = object_bool(loader, &object, "reenter");
+    transition->when = json_get(json, "when")
+                           ? object_expression(loader, &object, "when", TYPES_BOOL)
+                           : compile_builtin(loader, json, "true", TYPES_BOOL);
+    leave_part(loader);
+}
+
+static const Machine *read_chart(Loader *loader, const JsonValue *json, const char *name)
+{
+    Object object;
+    if (!object_open(loader, json, &shape_machine, &object))
+        return NULL;
+    uint32_t count = count_states(object_get(&object, "states"));
+    if (count > MAX_STATES) {
+        loader_too_many(loader, json, "states in one machine", MAX_STATES);
+        return NULL;
+    }
+    const JsonValue *list = object_get(&object, "transitions");
+    Chart chart = {LOADER_NEW(loader, Machine, 1)};
+    chart.states = LOADER_NEW(loader, State, count);
+    chart.sources = SCRATCH_NEW(loader, const JsonValue *, count);
+    Transition *transitions = LOADER_NEW(loader, Transition, count_of(list));
+    if (loader->stopped)
+        return NULL;
+    Machine *machine = chart.machine;
+    *machine = (Machine){loader_keep(loader, name), chart.states, .transitions = transitions};
+    machine->initial = read_states(loader, &chart, &object, NO_STATE);
+    JSON_EACH(transition, count > 0 ? list : NULL)
+    read_transition(loader, &chart, transition, &transitions[machine->transition_count++]);
+    table_free(&chart.by_name);
+    slips_check_machine(loader, machine, chart.sources, list);
+    return machine;
+}
+
+const Machine *read_defined_machine(Loader *loader, Definition *definition)
+{
+    Context outer;
+    if (!enter_definition(loader, definition, &outer))
+        return NULL;
+    const Machine *machine = read_chart(loader, definition->json, definition->json->key);
+    leave_definition(loader, definition, &outer);
+    return machine;
+}
+
+const Machine *read_machine(Loader *loader, const JsonValue *json, const char *name)
+{
+    if (json->kind != JSON_TEXT)
+        return read_chart(loader, json, name);
+    Definition *definition = find_definition(loader, CATALOG_MACHINES, json);
+    return definition ? read_defined_machine(loader, definition) : NULL;
+}

@@ -1,0 +1,187 @@
+// Metrics and expectations: what a scenario says about judging a run.
+#include <string.h>
+
+#include "scenario/load/draft.h"
+#include "scenario/load/names.h"
+#include "scenario/load/slips.h"
+#include "scenario/load/values.h"
+
+static void read_event_kind(Loader *loader, const JsonValue *json, Metric *metric)
+{
+    static const struct {
+        const char *name;
+        RecordKind record;
+    } others[] = {
+        {"spawn", RECORD_SPAWN}, {"despawn", RECORD_DESPAWN}, {"map_changed", RECORD_MAP}};
+    enum { EVENTS = EVENT_REFUSED + 1 };
+    const char *names[EVENTS + COUNT_OF(others) + 1] = {0};
+    for (size_t i = 0; i < EVENTS + COUNT_OF(others); i++)
+        names[i] = i < EVENTS ? event_name((EventKind)i) : others[i - EVENTS].name;
+    uint32_t index;
+    if (!read_choice(loader, json, names, false, &index))
+        return;
+    metric->record = index < EVENTS ? RECORD_EVENT : others[index - EVENTS].record;
+    metric->event = index < EVENTS ? (EventKind)index : 0;
+}
+
+static AgentFilter read_filter(Loader *loader, const Object *object, const char *field)
+{
+    object_needs(loader, object, field, "count");
+    const char *name = loader_keep(loader, object_name(loader, object, field));
+    const Model *model = &loader->scenario->model;
+    bool *types = name ? LOADER_NEW(loader, bool, model->type_count) : NULL;
+    if (!types)
+        return (AgentFilter){0};
+    const AgentType *named = scenario_find_type(loader->scenario, name);
+    for (uint32_t i = 0; named && i < model->type_count; i++) {
+        types[i] =
+            model->types[i].id == named->id || draft_is_kind_of(loader->draft, i, named->index);
+    }
+    AgentFilter filter = {name, loader_intern(loader, name), types};
+    slips_note_mention(loader, MENTION_ANY, object_get(object, field), filter.id);
+    return filter;
+}
+
+static void read_metric(Loader *loader, const JsonValue *json, Metric *metric)
+{
+    metric->name = loader_keep(loader, read_key_name(loader, json));
+    Object object;
+    if (!check_form(loader, json, AS_EXPRESSION | AS_OBJECT))
+        return;
+    if (json->kind == JSON_TEXT) {
+        metric->expr = read_expression(loader, json, TYPES_ANY, TYPE_NONE);
+        return;
+    }
+    int kind = object_open(loader, json, &shape_metric, &object)
+                   ? object_which(loader, &object, metric_names)
+                   : -1;
+    if (kind < 0)
+        return;
+    metric->kind = (MetricKind)kind;
+    metric->agent = read_filter(loader, &object, "agent");
+    metric->other = read_filter(loader, &object, "other");
+    TypeSet types = kind == METRIC_END     ? TYPES_ANY
+                    : kind == METRIC_FIRST ? TYPES_BOOL
+                                           : TYPES_BOOL | TYPES_NUMBER;
+    if (kind == METRIC_COUNT)
+        read_event_kind(loader, object_get(&object, "count"), metric);
+    else
+        metric->expr = object_expression(loader, &object, metric_names[kind], types);
+}
+
+void load_metrics(Loader *loader)
+{
+    Scenario *scenario = loader->draft->scenario;
+    const JsonValue *list = object_get(&loader->draft->root, "metrics");
+    Metric *metrics = LOADER_NEW(loader, Metric, count_of(list));
+    scenario->metrics = metrics;
+    JSON_EACH(json, metrics ? list : NULL)
+    read_metric(loader, json, &metrics[scenario->metric_count++]);
+    scenario->stop_when = object_expression(loader, &loader->draft->root, "stop_when", TYPES_BOOL);
+}
+
+static void read_query(Loader *loader, const Object *object, Expectation *expectation)
+{
+    slips_note_text(loader, json_get_text(object->json, "sql"));
+    object_needs(loader, object, "sql", "rows");
+    if (json_get(object->json, "for"))
+        loader_fault(loader, json_get(object->json, "for"), "'for' goes with a condition, not sql");
+    const JsonValue *rows = object_get(object, "rows");
+    JSON_EACH(row, rows)
+    {
+        if (row->kind != JSON_ARRAY)
+            loader_fault(loader, row,
+                         "each row is a list of its own, as in [[1, \"a\"], [2, \"b\"]]");
+        JSON_EACH(value, row)
+        check_form(loader, value, AS_NULL | AS_BOOL | AS_NUMBER | AS_TEXT);
+    }
+    expectation->rows = rows ? json_copy(rows, loader->arena) : NULL;
+    if (rows && !expectation->rows)
+        loader_out_of_memory(loader);
+}
+
+// As its brain may, a base that is never spawned may lack names that its children have.
+static const Expr *read_for_type(Loader *loader, const JsonValue *json, uint32_t index)
+{
+    const TypeDraft *draft = &loader->draft->type_drafts[index];
+    uint32_t faults = loader->faults;
+    bool excused = draft->extended && !draft->spawned;
+    loader->context =
+        (Context){&loader->draft->types[index], .outline = draft->broken, .shared = true};
+    loader->quiet = excused;
+    const Expr *expr = read_expression(loader, json, TYPES_BOOL, TYPE_NONE);
+    loader->quiet = false;
+    loader->context = (Context){0};
+    if (excused && !loader->stopped)
+        loader->faults = faults;
+    return expr;
+}
+
+static void read_condition(Loader *loader, const Object *object, const JsonValue *json,
+                           Expectation *expectation)
+{
+    object_needs(loader, object, "rows", "sql");
+    if (!json_get(object->json, "for")) {
+        expectation->expr = read_expression(loader, json, TYPES_BOOL, TYPE_NONE);
+        return;
+    }
+    const JsonValue *name = object_get(object, "for");
+    const AgentType *type = name ? read_type(loader, name) : NULL;
+    uint32_t count = loader->scenario->model.type_count;
+    const Expr **by_type = type ? LOADER_NEW(loader, const Expr *, count) : NULL;
+    for (uint32_t i = 0; by_type && i < count; i++) {
+        if (draft_is_kind_of(loader->draft, i, type->index))
+            by_type[i] = read_for_type(loader, json, i);
+    }
+    expectation->for_type = type ? type->name : NULL;
+    expectation->by_type = by_type;
+}
+
+static void read_rate(Loader *loader, const JsonValue *json, Expectation *expectation)
+{
+    expectation->has_rate = true;
+    if (json->count != 2) {
+        loader_fault(loader, json, "expected [low, high], two shares from 0 to 1");
+    } else if (read_number(loader, &json->items[0], &range_share, &expectation->low_rate) &&
+               read_number(loader, &json->items[1], &range_share, &expectation->high_rate) &&
+               expectation->low_rate > expectation->high_rate) {
+        loader_fault(loader, json, "expected [low, high], but the first is the higher");
+    }
+}
+
+static void read_expectation(Loader *loader, const JsonValue *json, Expectation *expectation)
+{
+    Object object;
+    int kind = object_open(loader, json, &shape_expectation, &object)
+                   ? object_which(loader, &object, expectation_names)
+                   : -1;
+    if (kind < 0)
+        return;
+    const JsonValue *claim = object_get(&object, expectation_names[kind]);
+    const char *source = claim->kind == JSON_TEXT ? claim->text : claim->truth ? "true" : "false";
+    *expectation = (Expectation){.kind = kind, .line = json->at.line, .within = TICK_NEVER};
+    expectation->name = loader_keep(loader, json_get_text(json, "name"));
+    expectation->source = loader_keep(loader, source);
+    expectation->file = loader_keep(loader, json_file(json));
+    object_needs(loader, &object, "within", "eventually");
+    if (object_get(&object, "within")) {
+        expectation->within =
+            ticks_of(object_number(loader, &object, "within"), loader->scenario->model.tick_rate);
+    }
+    if (object_get(&object, "rate"))
+        read_rate(loader, object_get(&object, "rate"), expectation);
+    if (kind == EXPECT_SQL)
+        read_query(loader, &object, expectation);
+    else
+        read_condition(loader, &object, claim, expectation);
+}
+
+void load_expectations(Loader *loader)
+{
+    Scenario *scenario = loader->draft->scenario;
+    const JsonValue *list = object_get(&loader->draft->root, "expect");
+    Expectation *expectations = LOADER_NEW(loader, Expectation, count_of(list));
+    scenario->expectations = expectations;
+    JSON_EACH(json, expectations ? list : NULL)
+    read_expectation(loader, json, &expectations[scenario->expectation_count++]);
+}

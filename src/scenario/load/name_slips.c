@@ -1,0 +1,160 @@
+// Names that are declared and never read, or used and never declared.
+#include <stdio.h>
+#include <string.h>
+
+#include "scenario/load/names.h"
+#include "scenario/load/slips.h"
+
+// Ids are below 2^53, so with this bit one can share a table with addresses.
+static uint64_t name_key(TextId id)
+{
+    return id | UINT64_C(1) << 63;
+}
+
+void slips_note_mention(Loader *loader, MentionKind kind, const JsonValue *json, TextId name)
+{
+    if (loader_warns(loader) &&
+        !ARRAY_PUSH(&loader->draft->mentions, (Mention){kind, json, name, loader->context.type}))
+        loader_out_of_memory(loader);
+}
+
+void slips_note_expression(Loader *loader, const JsonValue *json, const Expr *node)
+{
+    if (!loader->diagnostics)
+        return;
+    if (node->variable)
+        loader_remember(loader, &loader->draft->reads, address_key(node->variable), 0);
+    if (node->member)
+        loader_remember(loader, &loader->draft->reads, name_key(text_id(node->member->name)), 0);
+    if (!node->function || node->argument_count == 0)
+        return;
+    const Expr *name = &node->arguments[0];
+    if (name->type != TYPE_TEXT || !expr_is_constant(name) || !value_is_set(name->constant))
+        return;
+    if (strcmp(node->function->name, "agent") == 0)
+        slips_note_mention(loader, MENTION_AGENT, json, (TextId)name->constant.scalar);
+    if (strcmp(node->function->name, "count") == 0)
+        slips_note_mention(loader, MENTION_GROUP, json, (TextId)name->constant.scalar);
+}
+
+void slips_note_action(Loader *loader, const Object *action)
+{
+    const JsonValue *team = object_get(action, "team");
+    if (!loader->diagnostics || !json_is(team, JSON_TEXT))
+        return;
+    if (strcmp(action->action->name, "spawn") == 0)
+        loader_remember(loader, &loader->draft->teams, text_id(team->text), 0);
+    else if (strcmp(action->action->name, "detect") == 0 ||
+             strcmp(action->action->name, "signal") == 0)
+        slips_note_mention(loader, MENTION_TEAM, team, text_id(team->text));
+}
+
+static bool is_word_byte(char byte)
+{
+    return byte & 0x80 || byte == '_' || (byte >= '0' && byte <= '9') ||
+           ((byte | ' ') >= 'a' && (byte | ' ') <= 'z');
+}
+
+void slips_note_text(Loader *loader, const char *text)
+{
+    while (loader->diagnostics && *text) {
+        int length = 0;
+        while (is_word_byte(text[length]))
+            length++;
+        char word[MAX_NAME_LENGTH + 1];
+        snprintf(word, sizeof word, "%.*s", length, text);
+        loader_remember(loader, &loader->draft->reads, name_key(text_id(word)), 0);
+        text += length > 0 ? length : 1;
+    }
+}
+
+// An included file's type that this scenario leaves unused is another scenario's concern.
+static bool is_of_concern(const Draft *draft, const AgentType *type)
+{
+    const TypeDraft *known = &draft->type_drafts[type->index];
+    const JsonValue *json = known->object.json;
+    return !known->broken && json && (known->spawned || json->parent->parent == draft->root.json);
+}
+
+// A declaration is read if it is in any of the types that inherit it.
+static void credit_declarations(Loader *loader, const AgentType *type)
+{
+    Draft *draft = loader->draft;
+    const TypeDraft *known = &draft->type_drafts[type->index];
+    for (uint32_t i = 0; i < type->variable_count; i++) {
+        const Variable *variable = &type->variables[i];
+        if (known->origins[i] &&
+            (known->broken || table_find(&draft->reads, address_key(variable)) ||
+             table_find(&draft->reads, name_key(variable->id))))
+            loader_remember(loader, &draft->reads, address_key(known->origins[i]), 0);
+    }
+}
+
+static void warn_of_unread(Loader *loader, const AgentType *type)
+{
+    const Draft *draft = loader->draft;
+    for (uint32_t i = builtin_count(type->body); i < type->variable_count; i++) {
+        const JsonValue *origin = draft->type_drafts[type->index].origins[i];
+        const Variable *variable = &type->variables[i];
+        if (table_find(&draft->reads, address_key(origin)))
+            continue;
+        Suggestion builtin = {.wanted = variable->name};
+        for (uint32_t j = 0; variable->kind == VARIABLE_STAT && j < builtin_count(type->body); j++)
+            suggestion_offer(&builtin, builtin_variables[j].name);
+        loader_warn(loader, origin, "nothing reads the %s '%s'%s",
+                    variable->kind == VARIABLE_KEY ? "key" : "stat", variable->name,
+                    suggestion_text(&builtin));
+    }
+}
+
+static void offer_groups(const Model *model, MentionKind kind, Suggestion *suggestion)
+{
+    for (uint32_t i = 0; i < model->type_count; i++) {
+        if (model->types[i].team)
+            suggestion_offer(suggestion, texts_find(&model->texts, model->types[i].team));
+        if (kind != MENTION_TEAM)
+            suggestion_offer(suggestion, model->types[i].name);
+    }
+}
+
+static void check_mention(Loader *loader, const Mention *mention)
+{
+    static const char *const subjects[] = {"no agent is called", "nobody is on the team",
+                                           "there is no team or type",
+                                           "there is no agent, team or type"};
+    const Scenario *scenario = loader->scenario;
+    const char *name = texts_find(&scenario->model.texts, mention->name);
+    MentionKind kind = mention->kind;
+    if (!name || (mention->user && !is_of_concern(loader->draft, mention->user)))
+        return;
+    if ((kind != MENTION_AGENT && table_find(&loader->draft->teams, mention->name)) ||
+        (kind >= MENTION_GROUP && scenario_find_type(scenario, name)) ||
+        ((kind == MENTION_AGENT || kind == MENTION_ANY) && find_agent(loader, name, NULL)))
+        return;
+    Error advice;
+    Suggestion group = {.wanted = name};
+    if (kind != MENTION_AGENT)
+        offer_groups(&scenario->model, kind, &group);
+    loader_warn(loader, mention->json, "%s '%s'%s", subjects[kind], name,
+                kind == MENTION_AGENT ? advise_on_agent(loader, name, &advice)
+                                      : suggestion_text(&group));
+}
+
+void slips_check_names(Loader *loader)
+{
+    const Draft *draft = loader->draft;
+    const Model *model = &loader->scenario->model;
+    if (!loader_warns(loader))
+        return;
+    for (uint32_t i = 0; i < model->type_count; i++)
+        credit_declarations(loader, &model->types[i]);
+    // After a fault, what went unread may be the very part that reads a name.
+    for (uint32_t i = 0; i < model->type_count && loader->faults == 0; i++) {
+        if (is_of_concern(draft, &model->types[i]))
+            warn_of_unread(loader, &model->types[i]);
+    }
+    // A file with no agents is there to be included, by a scenario that brings them.
+    bool peopled = json_get(draft->root.json, "agents") || json_get(draft->root.json, "timeline");
+    for (uint32_t i = 0; peopled && i < draft->mentions.count && loader_warns(loader); i++)
+        check_mention(loader, &draft->mentions.items[i]);
+}

@@ -1,0 +1,178 @@
+#include "scenario/load/names.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "scenario/load/draft.h"
+#include "scenario/load/object.h"
+#include "scenario/load/values.h"
+
+enum { MOST_OFFERED = 2000 }; // of a world's agents
+
+// The type in a name such as "goblin#3".
+static const AgentType *type_of_made_name(const Scenario *scenario, const char *name)
+{
+    const char *mark = strchr(name, MADE_NAME_MARK);
+    if (!mark || mark - name > MAX_NAME_LENGTH || mark[1] == '\0' ||
+        mark[1 + strspn(mark + 1, "0123456789")] != '\0')
+        return NULL;
+    char stem[MAX_NAME_LENGTH + 1];
+    snprintf(stem, sizeof stem, "%.*s", (int)(mark - name), name);
+    return scenario_find_type(scenario, stem);
+}
+
+bool find_agent(const Loader *loader, const char *name, const AgentType **type)
+{
+    const AgentType *found = NULL;
+    Slot slot = loader->world ? world_find_agent(loader->world, name) : NO_SLOT;
+    const CastEntry *entry = cast_find(loader->cast, name);
+    if (!entry)
+        entry = cast_find(&loader->scenario->glossary->cast, name);
+    if (slot != NO_SLOT)
+        found = world_agent(loader->world, slot).type;
+    else
+        found = entry ? entry->type : type_of_made_name(loader->scenario, name);
+    if (type)
+        *type = found;
+    return found || entry;
+}
+
+const char *advise_on_agent(const Loader *loader, const char *name, Error *advice)
+{
+    const Cast *cast = &loader->scenario->glossary->cast;
+    const CastEntry *group = cast_find_group(cast, name);
+    if (group && group->count > 0) {
+        error_set(advice, ERROR_INPUT, "; with a count, names are numbered: did you mean '%s_1'?",
+                  name);
+        return advice->message;
+    }
+    Suggestion suggestion = {.wanted = name};
+    uint32_t slots = loader->world ? world_slot_count(loader->world) : 0;
+    for (Slot slot = 0; slot < slots && slot < MOST_OFFERED; slot++) {
+        char present[AGENT_NAME_SIZE];
+        if (world_agent(loader->world, slot).presence == PRESENCE_HERE)
+            suggestion_offer(&suggestion, world_agent_name(loader->world, slot, present));
+    }
+    cast_offer(cast, &suggestion);
+    if (loader->cast != cast)
+        cast_offer(loader->cast, &suggestion);
+    error_set(advice, ERROR_INPUT, "%s", suggestion_text(&suggestion));
+    return advice->message;
+}
+
+const AgentType *read_agent(Loader *loader, const JsonValue *json)
+{
+    const AgentType *type = NULL;
+    Error advice;
+    if (check_form(loader, json, AS_TEXT) && !find_agent(loader, json->text, &type)) {
+        loader_fault(loader, json, "unknown agent '%s'%s", json->text,
+                     advise_on_agent(loader, json->text, &advice));
+    }
+    return type;
+}
+
+const AgentType *read_type(Loader *loader, const JsonValue *json)
+{
+    const AgentType *type = scenario_find_type(loader->scenario, json->text);
+    if (type)
+        return type;
+    const Model *model = &loader->scenario->model;
+    Offer offer = {.suggestion.wanted = json->text};
+    for (uint32_t i = 0; i < model->type_count; i++) {
+        if (model->types[i].body != BODY_MISSILE && model->types[i].name)
+            offer_name(&offer, model->types[i].name);
+    }
+    loader_fault(loader, json, "unknown type '%s'%s", json->text, offer_text(&offer));
+    return NULL;
+}
+
+const AgentType *read_spawned_type(Loader *loader, const JsonValue *json)
+{
+    const AgentType *type = read_type(loader, json);
+    if (!type)
+        return NULL;
+    if (type->body == BODY_MISSILE) {
+        loader_fault(loader, json, "'%s' is a missile, which only 'fire' can launch", type->name);
+        return NULL;
+    }
+    if (loader->draft && !loader->quiet)
+        draft_spawn_type(loader, type);
+    if (loader->draft || !loader->scenario->glossary->abstract[type->index])
+        return type;
+    loader_fault(loader, json,
+                 "type '%s' is only a base: its brain uses names that it lacks, so "
+                 "spawn a type that extends it",
+                 type->name);
+    return NULL;
+}
+
+bool is_resolvable(const Loader *loader, const AgentType *type)
+{
+    return type && !(loader->draft && loader->draft->type_drafts[type->index].broken);
+}
+
+static const Variable *find_variable(const Context *context, const char *name)
+{
+    for (uint32_t i = 0; i < context->alias_count; i++) {
+        if (strcmp(context->aliases[i].name, name) == 0)
+            return context->aliases[i].variable;
+    }
+    return type_variable(context->type, name);
+}
+
+const Variable *read_variable(Loader *loader, const JsonValue *json, const char *name,
+                              unsigned kinds)
+{
+    const Context *context = &loader->context;
+    if (context->outline)
+        return NULL;
+    const Variable *variable = find_variable(context, name);
+    if (variable && kinds >> variable->kind & 1)
+        return variable;
+    if (loader->draft && draft_is_spoiled(loader->draft, name)) {
+        loader->faults++;
+        return NULL;
+    }
+    const char *wanted = kinds == KINDS_KEY ? "key" : kinds == KINDS_STAT ? "stat" : "key or stat";
+    JsonPosition at = name == json->key ? json->key_at : json->at;
+    if (variable) {
+        loader_fault_at(loader, json, at, "'%s' is a %s, not a %s", name,
+                        variable->kind == VARIABLE_KEY ? "key" : "stat", wanted);
+        return NULL;
+    }
+    Offer offer = {.suggestion.wanted = name};
+    for (uint32_t i = 0; i < context->alias_count; i++)
+        offer_name(&offer, context->aliases[i].name);
+    for (uint32_t i = 0; i < context->type->variable_count; i++) {
+        if (kinds >> context->type->variables[i].kind & 1)
+            offer_name(&offer, context->type->variables[i].name);
+    }
+    loader_fault_at(loader, json, at, "unknown %s '%s'%s (for type '%s')", wanted, name,
+                    offer_text(&offer), context->type->name);
+    return NULL;
+}
+
+Range variable_range(const AgentType *type, const Variable *variable)
+{
+    ptrdiff_t index = variable - type->variables;
+    if (index >= builtin_count(type->body))
+        return (Range){-INFINITY, INFINITY};
+    return (Range){builtin_variables[index].low, builtin_variables[index].high};
+}
+
+bool report_unknown_place(Loader *loader, const JsonValue *json)
+{
+    const Glossary *glossary = loader->scenario->glossary;
+    if (loader->draft && loader->draft->map_failed) {
+        loader->faults++;
+        return false;
+    }
+    Offer offer = {.suggestion.wanted = json->text};
+    if (json->key && strcmp(json->key, "at") == 0)
+        suggestion_offer(&offer.suggestion, "random");
+    for (uint32_t i = 0; i < glossary->place_count; i++)
+        offer_name(&offer, glossary->places[i].name);
+    const char *advice = offer_text(&offer);
+    return loader_fault(loader, json, "unknown place '%s'%s", json->text,
+                        *advice ? advice : "; a point is written [x, y]");
+}

@@ -1,0 +1,318 @@
+#include "scenario/load/object.h"
+
+#include <string.h>
+
+#include "scenario/load/values.h"
+
+static bool has_form(const JsonValue *json, unsigned forms)
+{
+    forms |= (forms & AS_EXPRESSION ? AS_TEXT : 0) | (forms & AS_POINT ? AS_LIST : 0);
+    return forms >> json->kind & 1;
+}
+
+bool check_form(Loader *loader, const JsonValue *json, unsigned forms)
+{
+    if (has_form(json, forms))
+        return true;
+    Buffer wanted = {0};
+    for (unsigned bit = 0, left = forms; left; bit++) {
+        unsigned form = 1U << bit;
+        if (!(left & form))
+            continue;
+        left &= ~form;
+        buffer_text(&wanted, wanted.length == 0 ? "" : left ? ", " : " or ");
+        buffer_text(&wanted, form == AS_EXPRESSION ? "an expression"
+                             : form == AS_POINT    ? "a point [x, y]"
+                                                   : json_kind_name((JsonKind)bit));
+    }
+    loader_fault(loader, json, "expected %s, not %s", buffer_string(&wanted),
+                 json_kind_name(json->kind));
+    buffer_free(&wanted);
+    return false;
+}
+
+static unsigned outer_forms(const Property *property)
+{
+    switch (property->holds) {
+    case HOLDS_LIST:
+        return AS_LIST;
+    case HOLDS_ONE_OR_LIST:
+        return property->forms | AS_LIST;
+    case HOLDS_NAMED:
+        return AS_OBJECT;
+    default:
+        return property->forms;
+    }
+}
+
+// Its name is NULL if the object can have no such field.
+static Property find_property(const Object *object, const char *name)
+{
+    for (uint32_t i = 0; object->action && i < object->action->field_count; i++) {
+        if (strcmp(object->action->fields[i].name, name) == 0)
+            return field_property(&object->action->fields[i]);
+    }
+    const Property *property = shape_property(object->variant, name);
+    if (!property)
+        property = shape_property(object->shape, name);
+    if (property)
+        return *property;
+    return strcmp(name, property_description.name) == 0 ? property_description : (Property){0};
+}
+
+typedef void PropertyVisitor(const Property *property, void *data);
+
+static void each_property(const Object *object, PropertyVisitor *visit, void *data)
+{
+    for (uint32_t i = 0; object->action && i < object->action->field_count; i++) {
+        Property property = field_property(&object->action->fields[i]);
+        visit(&property, data);
+    }
+    const Shape *shapes[] = {object->variant, object->shape};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        const Property *each = shapes[i] ? shapes[i]->properties : NULL;
+        for (; each && each->name; each++)
+            visit(each, data);
+    }
+}
+
+static const char *object_title(const Object *object)
+{
+    return object->action    ? object->action->name
+           : object->variant ? object->variant->name
+                             : object->shape->name;
+}
+
+static void offer_property(const Property *property, void *offer)
+{
+    offer_name(offer, property->name);
+}
+
+static void report_unknown(Loader *loader, const Object *object, const JsonValue *member)
+{
+    if (object->shape == &shape_library && shape_property(&shape_scenario, member->key)) {
+        loader_fault_at(loader, member, member->key_at,
+                        "'%s' belongs in the scenario itself; an included file holds params, "
+                        "types, trees, machines and weapons",
+                        member->key);
+        return;
+    }
+    Offer offer = {.suggestion.wanted = member->key};
+    each_property(object, offer_property, &offer);
+    offer_name(&offer, property_description.name);
+    loader_fault_at(loader, member, member->key_at, "unknown field '%s'%s", member->key,
+                    offer_text(&offer));
+}
+
+// Then the report of the unknown field says all that there is to say.
+static bool is_misspelled(const Object *object, const char *name)
+{
+    JSON_EACH(member, object->json)
+    {
+        Suggestion suggestion = {.wanted = member->key};
+        suggestion_offer(&suggestion, name);
+        if (*suggestion_text(&suggestion) && !find_property(object, member->key).name)
+            return true;
+    }
+    return false;
+}
+
+void object_require(Loader *loader, const Object *object, const char *name)
+{
+    if (!json_get(object->json, name) && !is_misspelled(object, name))
+        loader_fault(loader, object->json, "this %s needs '%s'", object_title(object), name);
+}
+
+typedef struct {
+    Loader *loader;
+    const Object *object;
+} Inspection;
+
+static void check_present(const Property *property, void *data)
+{
+    const Inspection *inspection = data;
+    if (property->required)
+        object_require(inspection->loader, inspection->object, property->name);
+}
+
+static bool allows(const Shape *shape, const ActionType *action)
+{
+    return shape->actions == ACTIONS_ALL || (shape->actions == ACTIONS_INSTANT && !action->tick);
+}
+
+static bool report_tag(Loader *loader, const Shape *shape, const JsonValue *tag)
+{
+    const Glossary *glossary = loader->scenario->glossary;
+    Offer offer = {.suggestion.wanted = tag->text};
+    for (const Shape *variant = shape->variants; variant && variant->name; variant++)
+        offer_name(&offer, variant->name);
+    for (uint32_t i = 0; i < glossary->action_count; i++) {
+        if (allows(shape, glossary->actions[i]))
+            offer_name(&offer, glossary->actions[i]->name);
+    }
+    if (strcmp(shape->tag, "type") != 0)
+        return loader_fault(loader, tag, "unknown %s '%s'%s", shape->tag, tag->text,
+                            offer_text(&offer));
+    return loader_fault(loader, tag, "unknown %s type '%s'%s", shape->name, tag->text,
+                        offer_text(&offer));
+}
+
+static bool report_no_tag(Loader *loader, const Object *object)
+{
+    const char *tag = object->shape->tag;
+    JSON_EACH(member, object->json)
+    {
+        Suggestion suggestion = {.wanted = member->key};
+        suggestion_offer(&suggestion, tag);
+        if (*suggestion_text(&suggestion)) {
+            return loader_fault_at(loader, member, member->key_at, "unknown field '%s'%s",
+                                   member->key, suggestion_text(&suggestion));
+        }
+    }
+    return loader_fault(loader, object->json, "this %s needs '%s'", object->shape->name, tag);
+}
+
+static bool resolve_tag(Loader *loader, Object *object)
+{
+    const Shape *shape = object->shape;
+    const JsonValue *tag = json_get(object->json, shape->tag);
+    if (!tag)
+        return report_no_tag(loader, object);
+    if (!check_form(loader, tag, AS_TEXT))
+        return false;
+    for (const Shape *variant = shape->variants; variant && variant->name; variant++) {
+        if (strcmp(variant->name, tag->text) == 0) {
+            object->variant = variant;
+            return true;
+        }
+    }
+    const Glossary *glossary = loader->scenario->glossary;
+    for (uint32_t i = 0; shape->actions != ACTIONS_NONE && i < glossary->action_count; i++) {
+        if (strcmp(glossary->actions[i]->name, tag->text) == 0) {
+            object->action = glossary->actions[i];
+            return allows(shape, object->action) ||
+                   loader_fault(loader, tag,
+                                "'%s' takes time, and only an action that ends at "
+                                "once can stand here",
+                                tag->text);
+        }
+    }
+    return report_tag(loader, shape, tag);
+}
+
+bool object_open(Loader *loader, const JsonValue *json, const Shape *shape, Object *object)
+{
+    *object = (Object){.json = json, .shape = shape};
+    if (loader->stopped || !check_form(loader, json, AS_OBJECT) ||
+        (shape->tag && !resolve_tag(loader, object))) {
+        object->json = NULL;
+        return false;
+    }
+    JSON_EACH(member, json)
+    {
+        if (loader->stopped || (shape->tag && strcmp(member->key, shape->tag) == 0))
+            continue;
+        Property property = find_property(object, member->key);
+        if (property.name)
+            check_form(loader, member, outer_forms(&property));
+        else
+            report_unknown(loader, object, member);
+    }
+    each_property(object, check_present, &(Inspection){loader, object});
+    return true;
+}
+
+const JsonValue *object_get(const Object *object, const char *name)
+{
+    const JsonValue *json = json_get(object->json, name);
+    if (!json)
+        return NULL;
+    Property property = find_property(object, name);
+    return has_form(json, outer_forms(&property)) ? json : NULL;
+}
+
+int object_which(Loader *loader, const Object *object, const char *const *names)
+{
+    int found = -1;
+    for (int i = 0; names[i]; i++) {
+        const JsonValue *json = json_get(object->json, names[i]);
+        if (json && found >= 0) {
+            loader_fault_at(loader, json, json->key_at, "give '%s' or '%s', not both", names[found],
+                            names[i]);
+            return -1;
+        }
+        found = json ? i : found;
+    }
+    if (found >= 0)
+        return object_get(object, names[found]) ? found : -1;
+    Buffer list = {0};
+    bool misspelled = false;
+    for (int i = 0; names[i]; i++) {
+        buffer_printf(&list, "%s'%s'", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
+        misspelled |= is_misspelled(object, names[i]);
+    }
+    if (!misspelled) {
+        loader_fault(loader, object->json, "this %s needs %s", object_title(object),
+                     buffer_string(&list));
+    }
+    buffer_free(&list);
+    return -1;
+}
+
+void object_needs(Loader *loader, const Object *object, const char *name, const char *needed)
+{
+    const JsonValue *json = json_get(object->json, name);
+    if (json && !json_get(object->json, needed) && !is_misspelled(object, needed))
+        loader_fault_at(loader, json, json->key_at, "'%s' needs '%s' beside it", name, needed);
+}
+
+double object_number(Loader *loader, const Object *object, const char *name)
+{
+    Property property = find_property(object, name);
+    const JsonValue *json = object_get(object, name);
+    double number;
+    return json && read_number(loader, json, property.range, &number) ? number : property.fallback;
+}
+
+bool object_bool(Loader *loader, const Object *object, const char *name)
+{
+    const JsonValue *json = object_get(object, name);
+    Value value;
+    if (json && read_literal(loader, json, TYPE_BOOL, &value))
+        return value.scalar == 1;
+    return find_property(object, name).fallback != 0;
+}
+
+uint32_t object_choice(Loader *loader, const Object *object, const char *name)
+{
+    Property property = find_property(object, name);
+    const JsonValue *json = object_get(object, name);
+    uint32_t index;
+    bool by_param = property.forms & AS_EXPRESSION;
+    if (json && read_choice(loader, json, property.choices, by_param, &index))
+        return index;
+    return (uint32_t)property.fallback;
+}
+
+const char *object_name(Loader *loader, const Object *object, const char *name)
+{
+    const JsonValue *json = object_get(object, name);
+    return json ? read_name(loader, json) : NULL;
+}
+
+const Expr *object_expression(Loader *loader, const Object *object, const char *name,
+                              TypeSet wanted)
+{
+    const JsonValue *json = object_get(object, name);
+    const Expr *expr = json ? read_expression(loader, json, wanted, TYPE_NONE) : NULL;
+    const Range *range = expr ? find_property(object, name).range : NULL;
+    double number = expr && expr_is_constant(expr) ? expr->constant.scalar : UNSET;
+    return range && !isnan(number) && !check_range(loader, json, range, &number) ? NULL : expr;
+}
+
+Items items_of(const JsonValue *json)
+{
+    if (json_is(json, JSON_ARRAY))
+        return (Items){json->items, json->count};
+    return (Items){json, json != NULL};
+}

@@ -1,0 +1,281 @@
+#include "scenario/load/orders.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "scenario/json_write.h"
+#include "scenario/load/draft.h"
+#include "scenario/load/ground.h"
+#include "scenario/load/names.h"
+#include "scenario/load/nodes.h"
+#include "scenario/load/rewrite.h"
+#include "scenario/load/values.h"
+
+static const Range range_size = {1, GRID_MAX_SIDE, .whole = true};
+
+// Its name is NULL after a fault, and is the document's.
+static CastEntry read_newcomers(Loader *loader, const Object *object)
+{
+    const JsonValue *type = object_get(object, "type"), *name = json_get(object->json, "name");
+    CastEntry entry = {.numbered = json_get(object->json, "count"), .line = object->json->at.line};
+    entry.type = type ? read_spawned_type(loader, type) : NULL;
+    entry.name = name ? object_name(loader, object, "name") : entry.type ? type->text : NULL;
+    entry.count = (uint32_t)object_number(loader, object, "count");
+    if (name && entry.name)
+        check_no_mark(loader, name, entry.name);
+    return entry;
+}
+
+void enrol_agents(Loader *loader, const JsonValue *json, const Shape *shape)
+{
+    const char *command = shape->tag ? json_get_text(json, shape->tag) : "spawn";
+    Object object;
+    if (!command || strcmp(command, "spawn") != 0 || !object_open(loader, json, shape, &object))
+        return;
+    CastEntry entry = read_newcomers(loader, &object);
+    entry.name = loader_keep(loader, entry.name);
+    if (!entry.name)
+        return;
+    if (shape == &shape_timeline_entry)
+        entry.tick = (Tick)object_number(loader, &object, "tick");
+    const CastEntry *clash = cast_clash(loader->cast, &entry);
+    if (clash) {
+        const JsonValue *name = json_get(json, "name");
+        loader_fault(loader, name ? name : json,
+                     "the name '%s%s' is used twice; line %u has it too",
+                     entry.numbered ? clash->name : entry.name,
+                     entry.numbered && clash->numbered ? "_1" : "", clash->line);
+    } else if (!cast_add(loader->cast, &entry)) {
+        loader_out_of_memory(loader);
+    }
+}
+
+static bool read_assignment(Loader *loader, const Variable *variable, const JsonValue *json,
+                            Assignment *assignment)
+{
+    if (!variable || !read_literal(loader, json, variable->type, &assignment->value))
+        return false;
+    assignment->variable = variable;
+    const AgentType *type = loader->context.type;
+    ptrdiff_t index = variable - type->variables;
+    if (index >= builtin_count(type->body))
+        return true;
+    if (value_is_set(assignment->value)) {
+        Range range = variable_range(type, variable);
+        return check_range(loader, json, &range, &assignment->value.scalar);
+    }
+    return index >= COMMON_CELLS ||
+           loader_fault(loader, json, "'%s' needs a number, and cannot be cleared", variable->name);
+}
+
+static void read_overrides(Loader *loader, const Object *object, Spawn *spawn)
+{
+    const JsonValue *stats = object_get(object, "stats"), *keys = object_get(object, "blackboard");
+    Assignment *overrides =
+        LOADER_NEW(loader, Assignment, (size_t)count_of(stats) + count_of(keys));
+    const JsonValue *lists[] = {stats, keys};
+    spawn->overrides = overrides;
+    for (size_t i = 0; overrides && i < COUNT_OF(lists); i++) {
+        JSON_EACH(json, lists[i])
+        {
+            unsigned kinds = lists[i] == stats ? KINDS_STAT : KINDS_KEY;
+            const Variable *variable = read_variable(loader, json, json->key, kinds);
+            spawn->override_count +=
+                read_assignment(loader, variable, json, &overrides[spawn->override_count]);
+        }
+    }
+}
+
+static bool check_has_map(Loader *loader, const JsonValue *json, const char *what)
+{
+    if (loader->scenario->model.grid || (loader->draft && loader->draft->map_failed))
+        return true;
+    return loader_fault(loader, json, "%s needs a \"map\", and the scenario has none", what);
+}
+
+static void read_spawn(Loader *loader, const Object *object, Command *command)
+{
+    CastEntry entry = read_newcomers(loader, object);
+    Spawn *spawn = &command->spawn;
+    command->agent = loader_keep(loader, entry.name);
+    command->type = loader->context.type = entry.type;
+    spawn->numbered = entry.numbered;
+    spawn->count = entry.count;
+    spawn->heading = object_number(loader, object, "heading");
+    spawn->team = loader_intern(loader, object_name(loader, object, "team"));
+    if (spawn->team && loader->draft)
+        loader_remember(loader, &loader->draft->teams, spawn->team, 0);
+    const JsonValue *at = object_get(object, "at");
+    spawn->at_random = json_is(at, JSON_TEXT) && strcmp(at->text, "random") == 0;
+    if (spawn->at_random)
+        check_has_map(loader, at, "\"random\"");
+    else if (at)
+        read_point(loader, at, &spawn->at);
+    loader->context.outline = !is_resolvable(loader, entry.type);
+    read_overrides(loader, object, spawn);
+}
+
+static void read_set(Loader *loader, const Object *object, Command *command)
+{
+    const JsonValue *key = object_get(object, "key"), *value = object_get(object, "value");
+    const Variable *variable = key ? read_variable(loader, key, key->text, KINDS_ANY) : NULL;
+    if (value)
+        read_assignment(loader, variable, value, &command->set);
+}
+
+static void read_act_command(Loader *loader, const Object *object, Command *command)
+{
+    const JsonValue *json = object_get(object, "action");
+    const Node *node = json ? read_act(loader, json) : NULL;
+    if (!node || loader->faults > 0)
+        return;
+    command->act = brain_build(node, NULL, loader->arena);
+    if (!command->act)
+        loader_out_of_memory(loader);
+}
+
+static void read_teleport(Loader *loader, const Object *object, Command *command)
+{
+    if (object_get(object, "to"))
+        read_point(loader, object_get(object, "to"), &command->teleport);
+}
+
+static void read_damage(Loader *loader, const Object *object, Command *command)
+{
+    command->damage = object_number(loader, object, "amount");
+}
+
+static void read_corner(Loader *loader, const Object *object, Patch *patch)
+{
+    check_has_map(loader, object->json, object->variant->name);
+    if (object_get(object, "at"))
+        read_pair(loader, object_get(object, "at"), &range_cell, &patch->origin);
+}
+
+static void read_set_cells(Loader *loader, const Object *object, Command *command)
+{
+    Cell size = {1, 1};
+    if (object_get(object, "size"))
+        read_pair(loader, object_get(object, "size"), &range_size, &size);
+    command->patch = (Patch){.width = size.x, .height = size.y};
+    command->patch.fill = object_bool(loader, object, "walkable");
+    read_corner(loader, object, &command->patch);
+}
+
+static void read_add_stage(Loader *loader, const Object *object, Command *command)
+{
+    Map map;
+    if (read_cells(loader, object, loader->arena, &map))
+        command->patch = map.cells;
+    read_corner(loader, object, &command->patch);
+}
+
+static void read_finish_task(Loader *loader, const Object *object, Command *command)
+{
+    command->finish_task.task = loader_intern(loader, object_name(loader, object, "task"));
+    command->finish_task.result = STATUS_SUCCESS + object_choice(loader, object, "result");
+}
+
+// NULL where the agent is all that there is to read.
+static void (*const readers[COMMAND_FINISH_TASK + 1])(Loader *, const Object *, Command *) = {
+    [COMMAND_SET] = read_set,
+    [COMMAND_ACT] = read_act_command,
+    [COMMAND_SPAWN] = read_spawn,
+    [COMMAND_TELEPORT] = read_teleport,
+    [COMMAND_DAMAGE] = read_damage,
+    [COMMAND_SET_CELLS] = read_set_cells,
+    [COMMAND_ADD_STAGE] = read_add_stage,
+    [COMMAND_FINISH_TASK] = read_finish_task,
+};
+
+static void read_addressee(Loader *loader, const Object *object, Command *command)
+{
+    const JsonValue *json = json_get(object->json, "agent");
+    if (json) {
+        command->type = read_agent(loader, json);
+        command->agent = command->type ? loader_keep(loader, json->text) : NULL;
+    } else if (loader->default_agent) {
+        find_agent(loader, loader->default_agent, &command->type);
+        command->agent = loader_keep(loader, loader->default_agent);
+    } else {
+        object_require(loader, object, "agent");
+    }
+    loader->context.type = command->type;
+    loader->context.outline = !is_resolvable(loader, command->type);
+}
+
+static const char *write_command(Loader *loader, const Object *object, const Command *command)
+{
+    Buffer *out = &loader->written;
+    buffer_clear(out);
+    json_open(out, '{');
+    json_text_field(out, "command", shape_command.variants[command->kind].name);
+    const char *naming = command->kind == COMMAND_SPAWN ? "name" : "agent";
+    if (command->agent && !json_get(object->json, naming))
+        json_text_field(out, naming, command->agent);
+    JSON_EACH(member, object->json)
+    {
+        if (strcmp(member->key, "command") != 0 &&
+            !shape_property(&shape_timeline_entry, member->key))
+            rewrite_write_member(loader, member, true, out);
+    }
+    json_close(out, '}');
+    return loader_keep_buffer(loader, loader->arena, out);
+}
+
+static void keep_texts(Loader *loader, Command *command)
+{
+    uint32_t count = loader->command_texts.count;
+    TextId *texts = LOADER_NEW(loader, TextId, count);
+    if (texts && count > 0)
+        memcpy(texts, loader->command_texts.items, count * sizeof *texts);
+    command->texts = texts;
+    command->text_count = count;
+}
+
+const Command *read_command(Loader *loader, const Object *object)
+{
+    Command *command = LOADER_NEW(loader, Command, 1);
+    if (!command)
+        return NULL;
+    command->kind =
+        object->variant ? (CommandKind)(object->variant - shape_command.variants) : COMMAND_SPAWN;
+    command->store = loader->store;
+    uint32_t faults = loader->faults;
+    Context outer = loader->context;
+    loader->context = (Context){.literal = true};
+    loader->command_texts.count = 0;
+    if (shape_property(object->variant, "agent"))
+        read_addressee(loader, object, command);
+    if (readers[command->kind])
+        readers[command->kind](loader, object, command);
+    loader->context = outer;
+    keep_texts(loader, command);
+    command->json = write_command(loader, object, command);
+    return loader->faults == faults ? command : NULL;
+}
+
+typedef struct {
+    Scheduled entry;
+    uint32_t position;
+} Numbered;
+
+static int compare_numbered(const void *first, const void *second)
+{
+    const Numbered *a = first, *b = second;
+    if (a->entry.tick != b->entry.tick)
+        return a->entry.tick < b->entry.tick ? -1 : 1;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+void sort_by_tick(Loader *loader, Scheduled *entries, uint32_t count)
+{
+    Numbered *numbered = SCRATCH_NEW(loader, Numbered, count);
+    if (!numbered)
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        numbered[i] = (Numbered){entries[i], i};
+    qsort(numbered, count, sizeof *numbered, compare_numbered);
+    for (uint32_t i = 0; i < count; i++)
+        entries[i] = numbered[i].entry;
+}

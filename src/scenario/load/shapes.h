@@ -1,0 +1,83 @@
+// The scenario format as tables. Checking, defaults, "did you mean" and the JSON Schema all read
+// them, together with the actions' own tables of fields.
+#pragma once
+
+#include "brain/action.h"
+#include "scenario/json.h"
+
+enum { SCENARIO_FORMAT = 1 };
+
+// What a value may be written as.
+enum {
+    AS_NULL = 1 << JSON_NULL,
+    AS_BOOL = 1 << JSON_BOOL,
+    AS_NUMBER = 1 << JSON_NUMBER,
+    AS_TEXT = 1 << JSON_TEXT,
+    AS_LIST = 1 << JSON_ARRAY,
+    AS_OBJECT = 1 << JSON_OBJECT,
+    AS_EXPRESSION = AS_OBJECT << 1, // text that is compiled
+    AS_POINT = AS_OBJECT << 2,      // a list of two or three coordinates
+
+    AS_AMOUNT = AS_NUMBER | AS_EXPRESSION,
+    AS_CONDITION = AS_BOOL | AS_EXPRESSION,
+    AS_PLACE = AS_POINT | AS_TEXT,
+    AS_LITERAL = AS_NULL | AS_BOOL | AS_NUMBER | AS_PLACE,
+};
+
+// How many such values a property holds.
+typedef enum { HOLDS_ONE, HOLDS_LIST, HOLDS_ONE_OR_LIST, HOLDS_NAMED } Holds;
+
+typedef struct {
+    double low, high;
+    bool whole;
+    bool above; // `low` itself is left out
+} Range;
+
+typedef struct Shape Shape;
+
+typedef struct {
+    const char *name;
+    const char *help;
+    unsigned forms;
+    Holds holds;
+    bool required;
+    double fallback;            // of a number, a bool or a choice's index
+    const Range *range;         // NULL: any number
+    const char *const *choices; // ends with NULL
+    const Shape *shape;         // of an object
+} Property;
+
+typedef enum { ACTIONS_NONE, ACTIONS_INSTANT, ACTIONS_ALL } ActionSet;
+
+// A kind of object. One with a tag has further properties, of the variant or action that it names.
+struct Shape {
+    const char *name;
+    const char *help;
+    const Property *properties; // ends with a zeroed one; may be NULL
+    const char *tag;
+    const Shape *variants; // ends with a zeroed one; may be NULL
+    ActionSet actions;
+};
+
+extern const Shape shape_scenario, shape_library, shape_map, shape_type, shape_key, shape_weapon,
+    shape_agent, shape_metric, shape_expectation, shape_environment, shape_observation;
+// The variants of these two are in the order of CommandKind.
+extern const Shape shape_command, shape_timeline_entry;
+// A node's variants are in the order of NodeKind, from NODE_SEQUENCE; a decorator's in that of
+// DecoratorKind.
+extern const Shape shape_node, shape_decorator, shape_service, shape_instant_action, shape_act,
+    shape_machine, shape_state, shape_transition;
+
+// Every object may have one.
+extern const Property property_description;
+
+extern const Range range_positive, range_not_negative, range_share, range_coordinate, range_cell;
+
+// These end with NULL. Types are in the order of ValueType from TYPE_BOOL, metrics in that of
+// MetricKind, and results in that of Status from STATUS_SUCCESS.
+extern const char *const key_type_names[], *const metric_names[], *const result_names[];
+
+// How an action's field is written.
+Property field_property(const Field *field);
+// NULL if the shape, which may be NULL, has none of that name.
+const Property *shape_property(const Shape *shape, const char *name);

@@ -1,0 +1,362 @@
+// Types of agent: what they inherit, and their variables. Their brains are read later, once every
+// type's variables are known.
+#include <string.h>
+
+#include "scenario/load/draft.h"
+#include "scenario/load/names.h"
+#include "scenario/load/values.h"
+
+// A type and those that it extends, the most basic first.
+typedef struct {
+    const Object *objects[MAX_EXTENDS_DEPTH + 1];
+    uint32_t count;
+} Lineage;
+
+// A type's variables, as they are declared.
+typedef struct {
+    AgentType *type;
+    TypeDraft *draft;
+    Variable *variables;
+    double *cells;
+} Layout;
+
+static void read_base(Loader *loader, uint32_t index)
+{
+    Draft *draft = loader->draft;
+    TypeDraft *type = &draft->type_drafts[index];
+    const JsonValue *name = object_get(&type->object, "extends");
+    const AgentType *base = name ? read_type(loader, name) : NULL;
+    type->broken = !type->object.json || (json_get(type->object.json, "extends") && !base);
+    if (!base)
+        return;
+    if (draft_is_kind_of(draft, base->index, index)) {
+        loader_fault(loader, name, "cycle: type '%s' would extend itself, by way of '%s'",
+                     draft->types[index].name, base->name);
+        type->broken = true;
+        return;
+    }
+    type->base = base->index;
+    draft->type_drafts[base->index].extended = true;
+}
+
+static bool trace_lineage(Loader *loader, uint32_t index, Lineage *lineage)
+{
+    TypeDraft *drafts = loader->draft->type_drafts;
+    lineage->count = 0;
+    for (uint32_t at = index; at != NO_BASE; at = drafts[at].base) {
+        if (lineage->count++ > MAX_EXTENDS_DEPTH) {
+            return loader_too_many(loader, drafts[index].object.json, "levels of 'extends'",
+                                   MAX_EXTENDS_DEPTH);
+        }
+        drafts[index].broken |= drafts[at].broken;
+    }
+    for (uint32_t at = index, left = lineage->count; left > 0; at = drafts[at].base)
+        lineage->objects[--left] = &drafts[at].object;
+    return true;
+}
+
+// The nearest that gives the field, or else the most basic.
+static const Object *giver_of(const Lineage *lineage, const char *name)
+{
+    uint32_t i = lineage->count - 1;
+    while (i > 0 && !object_get(lineage->objects[i], name))
+        i--;
+    return lineage->objects[i];
+}
+
+static uint32_t add_variable(Loader *loader, Layout *layout, const char *name, ValueType type,
+                             VariableKind kind)
+{
+    uint32_t index = layout->type->variable_count++;
+    layout->variables[index] = (Variable){name, loader_intern(loader, name), type, kind};
+    layout->cells[index] = UNSET;
+    return index;
+}
+
+// `room` is the most variables that the author adds.
+static bool begin_layout(Loader *loader, Layout *layout, size_t room)
+{
+    AgentType *type = layout->type;
+    uint32_t builtins = builtin_count(type->body);
+    room += builtins;
+    type->variables = layout->variables = LOADER_NEW(loader, Variable, room);
+    type->cells = layout->cells = LOADER_NEW(loader, double, 3 * room);
+    layout->draft->origins = SCRATCH_NEW(loader, const JsonValue *, room);
+    layout->draft->initials = SCRATCH_NEW(loader, const JsonValue *, room);
+    if (loader->stopped)
+        return false;
+    for (uint32_t i = 0; i < builtins; i++) {
+        const BuiltinVariable *builtin = &builtin_variables[i];
+        add_variable(loader, layout, builtin->name, TYPE_NUMBER, builtin->kind);
+        layout->cells[i] = builtin->kind == VARIABLE_VITAL ? UNSET : builtin->fallback;
+    }
+    return true;
+}
+
+// Stats come before keys and take one cell each, so theirs are in place already.
+static void end_layout(Loader *loader, Layout *layout)
+{
+    AgentType *type = layout->type;
+    for (uint32_t i = 0; i < type->variable_count; i++) {
+        Variable *variable = &layout->variables[i];
+        variable->cell = type->cell_count;
+        type->cell_count += type_cells(variable->type);
+        if (variable->kind == VARIABLE_KEY)
+            variable_write(variable, layout->cells, (Value){.point = UNSET_POINT});
+    }
+    type->initials = LOADER_NEW(loader, const Expr *, type->variable_count);
+}
+
+static bool check_declared_name(Loader *loader, const JsonValue *json, const char *what)
+{
+    if (!read_key_name(loader, json))
+        return false;
+    if (catalog_find(&loader->draft->catalogs[CATALOG_PARAMS], json->key)) {
+        loader_fault_at(loader, json, json->key_at,
+                        "'%s' is both a %s and a param; rename one of them", json->key, what);
+    }
+    return true;
+}
+
+static bool has_room(Loader *loader, const Layout *layout, const JsonValue *json)
+{
+    return layout->type->variable_count < builtin_count(layout->type->body) + MAX_VARIABLES ||
+           loader_too_many(loader, json, "stats and keys in a type", MAX_VARIABLES);
+}
+
+static void declare_stat(Loader *loader, Layout *layout, const JsonValue *json)
+{
+    if (loader->stopped || !check_declared_name(loader, json, "stat"))
+        return;
+    const Variable *known = type_variable(layout->type, json->key);
+    if (known && known->kind == VARIABLE_VITAL) {
+        loader_fault_at(loader, json, json->key_at, "'%s' starts full; did you mean 'max_%s'?",
+                        json->key, json->key);
+        return;
+    }
+    const char *name = known ? known->name : loader_keep(loader, json->key);
+    if (!known && (!name || !has_room(loader, layout, json)))
+        return;
+    uint32_t index = known ? (uint32_t)(known - layout->variables)
+                           : add_variable(loader, layout, name, TYPE_NUMBER, VARIABLE_STAT);
+    if (!layout->draft->origins[index])
+        layout->draft->origins[index] = json;
+    Range range = variable_range(layout->type, &layout->variables[index]);
+    double number;
+    if (read_number(loader, json, &range, &number))
+        layout->cells[index] = number;
+}
+
+// TYPE_NONE after a fault.
+static ValueType read_key_type(Loader *loader, const JsonValue *json)
+{
+    Object key;
+    uint32_t choice;
+    if (!check_form(loader, json, AS_TEXT | AS_OBJECT))
+        return TYPE_NONE;
+    if (json->kind == JSON_OBJECT)
+        json = object_open(loader, json, &shape_key, &key) ? object_get(&key, "type") : NULL;
+    bool known = json && read_choice(loader, json, key_type_names, false, &choice);
+    return known ? TYPE_BOOL + choice : TYPE_NONE;
+}
+
+static void declare_key(Loader *loader, Layout *layout, const JsonValue *json)
+{
+    if (loader->stopped || !check_declared_name(loader, json, "key"))
+        return;
+    ValueType type = read_key_type(loader, json);
+    if (type == TYPE_NONE) {
+        draft_spoil(loader, json->key);
+        return;
+    }
+    const Variable *known = type_variable(layout->type, json->key);
+    uint32_t index = known ? (uint32_t)(known - layout->variables) : 0;
+    if (known && known->kind == VARIABLE_STAT && layout->draft->origins[index]) {
+        loader_fault_at(loader, json, json->key_at,
+                        "'%s' is both a key and a stat; rename one of them", json->key);
+    }
+    if (!known || known->kind != VARIABLE_KEY) {
+        const char *name = loader_keep(loader, json->key);
+        if (!name || !has_room(loader, layout, json))
+            return;
+        index = add_variable(loader, layout, name, type, VARIABLE_KEY);
+        layout->draft->origins[index] = json;
+    }
+    layout->variables[index].type = type;
+    layout->draft->initials[index] = json_get(json, "initial");
+}
+
+static void check_order(Loader *loader, const Layout *layout, uint32_t low, uint32_t high)
+{
+    if (layout->cells[low] > layout->cells[high]) {
+        loader_fault(loader, layout->draft->object.json, "%s is above %s",
+                     layout->variables[low].name, layout->variables[high].name);
+    }
+}
+
+static void read_variables(Loader *loader, const Lineage *lineage, Layout *layout)
+{
+    size_t room = 0;
+    for (uint32_t i = 0; i < lineage->count; i++) {
+        room += count_of(object_get(lineage->objects[i], "stats"));
+        room += count_of(object_get(lineage->objects[i], "blackboard"));
+    }
+    if (!begin_layout(loader, layout, room < MAX_VARIABLES ? room : MAX_VARIABLES))
+        return;
+    for (uint32_t i = 0; i < lineage->count; i++) {
+        JSON_EACH(stat, object_get(lineage->objects[i], "stats"))
+        declare_stat(loader, layout, stat);
+    }
+    for (uint32_t i = 0; i < lineage->count; i++) {
+        JSON_EACH(key, object_get(lineage->objects[i], "blackboard"))
+        declare_key(loader, layout, key);
+    }
+    if (layout->type->body == BODY_AIRCRAFT) {
+        check_order(loader, layout, CELL_MIN_SPEED, CELL_MAX_SPEED);
+        check_order(loader, layout, CELL_MIN_ALTITUDE, CELL_MAX_ALTITUDE);
+    }
+    end_layout(loader, layout);
+}
+
+static void read_weapon_list(Loader *loader, const JsonValue *list, AgentType *type)
+{
+    Draft *draft = loader->draft;
+    const Definition *first = draft->catalogs[CATALOG_WEAPONS].definitions.items;
+    const Weapon **weapons = LOADER_NEW(loader, const Weapon *, count_of(list));
+    type->weapons = weapons;
+    JSON_EACH(name, weapons ? list : NULL)
+    {
+        const Definition *definition = catalog_read(loader, CATALOG_WEAPONS, "weapon", name);
+        if (!definition)
+            continue;
+        const Weapon *weapon = &draft->weapons[definition - first];
+        uint32_t at = 0;
+        while (at < type->weapon_count && weapons[at] != weapon)
+            at++;
+        if (at < type->weapon_count)
+            loader_fault(loader, name, "weapon '%s' is listed twice", weapon->name);
+        else
+            weapons[type->weapon_count++] = weapon;
+    }
+}
+
+static const JsonValue *find_brain(Loader *loader, const Lineage *lineage)
+{
+    static const char *const kinds[] = {"tree", "machine", NULL};
+    for (uint32_t i = lineage->count; i-- > 0;) {
+        const Object *object = lineage->objects[i];
+        if (object_get(object, "tree") || object_get(object, "machine")) {
+            int kind = object_which(loader, object, kinds);
+            return kind < 0 ? NULL : object_get(object, kinds[kind]);
+        }
+    }
+    return NULL;
+}
+
+static void build_type(Loader *loader, uint32_t index)
+{
+    AgentType *type = &loader->draft->types[index];
+    TypeDraft *draft = &loader->draft->type_drafts[index];
+    Lineage lineage;
+    if (!trace_lineage(loader, index, &lineage))
+        return;
+    type->body = object_choice(loader, giver_of(&lineage, "body"), "body");
+    type->team = loader_intern(loader, object_name(loader, giver_of(&lineage, "team"), "team"));
+    type->solid = object_bool(loader, giver_of(&lineage, "solid"), "solid");
+    if (type->team)
+        loader_remember(loader, &loader->draft->teams, type->team, 0);
+    read_variables(loader, &lineage, &(Layout){type, draft});
+    read_weapon_list(loader, object_get(giver_of(&lineage, "weapons"), "weapons"), type);
+    draft->brain = find_brain(loader, &lineage);
+}
+
+// Where a weapon and a type share a name, it means the type.
+static AgentType *add_type(Loader *loader, const char *name)
+{
+    Draft *draft = loader->draft;
+    uint32_t index = draft->scenario->model.type_count++;
+    draft->types[index] =
+        (AgentType){loader_keep(loader, name), loader_intern(loader, name), index};
+    draft->type_drafts[index].base = NO_BASE;
+    if (!table_find(&draft->glossary->types_by_name, text_id(name)))
+        loader_remember(loader, &draft->glossary->types_by_name, text_id(name), index);
+    return &draft->types[index];
+}
+
+static void add_missile_type(Loader *loader, Weapon *weapon)
+{
+    AgentType *type = add_type(loader, weapon->name);
+    type->body = BODY_MISSILE;
+    weapon->agent_type = type->index;
+    Layout layout = {type, &loader->draft->type_drafts[type->index]};
+    if (!begin_layout(loader, &layout, 0))
+        return;
+    layout.cells[CELL_MAX_HP] = 1;
+    layout.cells[CELL_SPEED] = weapon->speed;
+    layout.cells[CELL_TURN_RATE] = weapon->turn_rate;
+    layout.cells[CELL_RADIUS] = weapon->radius;
+    end_layout(loader, &layout);
+}
+
+void load_types(Loader *loader)
+{
+    Draft *draft = loader->draft;
+    const Definition *definitions = draft->catalogs[CATALOG_TYPES].definitions.items;
+    uint32_t count = draft->catalogs[CATALOG_TYPES].definitions.count;
+    uint32_t weapon_count = draft->catalogs[CATALOG_WEAPONS].definitions.count;
+    if (count > MAX_TYPES) {
+        loader_too_many(loader, definitions[MAX_TYPES].json, "types", MAX_TYPES);
+        return;
+    }
+    draft->scenario->model.types = draft->types =
+        LOADER_NEW(loader, AgentType, count + weapon_count);
+    draft->glossary->abstract = LOADER_NEW(loader, bool, count + weapon_count);
+    draft->type_drafts = SCRATCH_NEW(loader, TypeDraft, count + weapon_count);
+    for (uint32_t i = 0; i < count && !loader->stopped; i++) {
+        add_type(loader, definitions[i].json->key);
+        check_no_mark(loader, definitions[i].json, definitions[i].json->key);
+        object_open(loader, definitions[i].json, &shape_type, &draft->type_drafts[i].object);
+    }
+    for (uint32_t i = 0; i < count && !loader->stopped; i++)
+        read_base(loader, i);
+    for (uint32_t i = 0; i < count && !loader->stopped; i++)
+        build_type(loader, i);
+    for (uint32_t i = 0; i < weapon_count && !loader->stopped; i++) {
+        if (draft->weapons[i].kind == WEAPON_MISSILE)
+            add_missile_type(loader, &draft->weapons[i]);
+    }
+}
+
+static uint64_t member_key(const Variable *variable)
+{
+    return variable->id << 3 | variable->type;
+}
+
+void load_members(Loader *loader)
+{
+    const Model *model = &loader->scenario->model;
+    ExprNames *names = &loader->draft->glossary->names;
+    Table indexes = {0};
+    for (uint32_t i = 0; i < model->type_count; i++) {
+        for (uint32_t j = 0; j < model->types[i].variable_count; j++) {
+            uint64_t key = member_key(&model->types[i].variables[j]);
+            if (!table_find(&indexes, key))
+                loader_remember(loader, &indexes, key, indexes.count);
+        }
+    }
+    Member *members = LOADER_NEW(loader, Member, indexes.count);
+    const Variable **rows =
+        LOADER_NEW(loader, const Variable *, (size_t)indexes.count * model->type_count);
+    for (uint32_t i = 0; i < model->type_count && !loader->stopped; i++) {
+        for (uint32_t j = 0; j < model->types[i].variable_count; j++) {
+            const Variable *variable = &model->types[i].variables[j];
+            size_t index = *table_find(&indexes, member_key(variable));
+            const Variable **by_type = rows + index * model->type_count;
+            by_type[i] = variable;
+            members[index] = (Member){variable->name, variable->type, by_type};
+        }
+    }
+    names->members = members;
+    names->member_count = loader->stopped ? 0 : indexes.count;
+    table_free(&indexes);
+}

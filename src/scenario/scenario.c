@@ -1,0 +1,236 @@
+#include "scenario/scenario.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "scenario/load/draft.h"
+#include "scenario/load/slips.h"
+#include "scenario/load/values.h"
+#include "world/vocabulary.h"
+
+// A copy of the host's table followed by the world's.
+static void *join_tables(Loader *loader, const void *host, size_t host_count, const void *world,
+                         size_t world_count, size_t size)
+{
+    char *both = loader_take(loader, loader->arena, host_count + world_count, size);
+    if (both && host_count > 0)
+        memcpy(both, host, host_count * size);
+    if (both)
+        memcpy(both + host_count * size, world, world_count * size);
+    return both;
+}
+
+static void load_vocabulary(Loader *loader)
+{
+    Draft *draft = loader->draft;
+    const LoadOptions *options = draft->options;
+    Glossary *glossary = LOADER_NEW(loader, Glossary, 1);
+    if (!glossary)
+        return;
+    draft->scenario->glossary = draft->glossary = glossary;
+    loader->cast = &glossary->cast;
+    glossary->actions = join_tables(loader, options->actions, options->action_count, world_actions,
+                                    world_action_count, sizeof(const ActionType *));
+    glossary->action_count = options->action_count + world_action_count;
+    glossary->host_action_count = options->action_count;
+    glossary->names.functions =
+        join_tables(loader, options->functions, options->function_count, world_functions,
+                    world_function_count, sizeof(ExprFunction));
+    glossary->names.function_count = options->function_count + world_function_count;
+    glossary->host_function_count = options->function_count;
+    glossary->names.member_scalar = world_member_scalar;
+    glossary->names.member_point = world_member_point;
+    draft->host_uses = SCRATCH_NEW(loader, bool, options->action_count + options->function_count);
+    draft->scenario->model.host_state_size = options->host_state_size;
+}
+
+static const char *name_from_file(Loader *loader, const char *file)
+{
+    if (!file)
+        return "scenario";
+    const char *start = strrchr(file, '/') ? strrchr(file, '/') + 1 : file;
+    const char *dot = strrchr(start, '.');
+    size_t length = dot && dot > start ? (size_t)(dot - start) : strlen(start);
+    char *name = LOADER_NEW(loader, char, length + 1);
+    return name ? memcpy(name, start, length) : NULL;
+}
+
+static void read_seed(Loader *loader, const JsonValue *json, uint64_t *seed)
+{
+    static const Range exact = {0, 0x1p53, .whole = true};
+    double number;
+    if (json_to_seed(json, seed))
+        return;
+    if (json->kind == JSON_NUMBER || json->text[strspn(json->text, "0123456789")] == '\0')
+        loader_fault(loader, json, "expected a whole number from 0 to 18446744073709551615");
+    else if (read_number(loader, json, &exact, &number))
+        *seed = (uint64_t)number;
+}
+
+static void load_settings(Loader *loader)
+{
+    Scenario *scenario = loader->draft->scenario;
+    const Object *root = &loader->draft->root;
+    const char *name = json_get_text(root->json, "name");
+    scenario->name =
+        name ? loader_keep(loader, name) : name_from_file(loader, json_file(root->json));
+    scenario->description = loader_keep(loader, json_get_text(root->json, "description"));
+    if (object_get(root, "seed"))
+        read_seed(loader, object_get(root, "seed"), &scenario->seed);
+    scenario->model.tick_rate = object_number(loader, root, "tick_rate");
+    double duration = object_number(loader, root, "duration");
+    scenario->duration = ticks_of(duration, scenario->model.tick_rate);
+    if (duration * scenario->model.tick_rate > MAX_TICKS) {
+        loader_fault(loader, object_get(root, "duration"),
+                     "that is more ticks than the limit of %u", MAX_TICKS);
+    }
+}
+
+static void list_host_names(Loader *loader)
+{
+    const Draft *draft = loader->draft;
+    uint32_t actions = draft->options->action_count;
+    uint32_t count = actions + draft->options->function_count;
+    const char **names = LOADER_NEW(loader, const char *, count);
+    draft->scenario->host_names = names;
+    for (uint32_t i = 0; names && i < count; i++) {
+        if (draft->host_uses[i]) {
+            names[draft->scenario->host_name_count++] =
+                i < actions ? draft->options->actions[i]->name
+                            : draft->options->functions[i - actions].name;
+        }
+    }
+}
+
+static void (*const steps[])(Loader *loader) = {
+    load_params,  load_settings,     load_map,          load_weapons,     load_types,
+    load_members, load_place_names,  load_timeline,     load_environment, load_brains,
+    load_metrics, load_expectations, slips_check_names, list_host_names,  write_resolved,
+};
+
+static void read_document(Loader *loader, const JsonValue *json)
+{
+    load_vocabulary(loader);
+    if (!open_file(loader, json, &shape_scenario, &loader->draft->root) ||
+        !load_definitions(loader))
+        return;
+    for (size_t i = 0; i < COUNT_OF(steps) && !loader->stopped; i++)
+        steps[i](loader);
+}
+
+// One of the three ways to give a scenario.
+typedef struct {
+    const char *path; // read if there is neither text nor a value; it names the text
+    const char *text;
+    size_t length;
+    const JsonValue *json;
+} Origin;
+
+static const JsonValue *parse_input(Loader *loader, const Origin *input)
+{
+    Error error;
+    const JsonValue *json = NULL;
+    Buffer file = {0};
+    JsonPosition at = {0};
+    if (input->json) {
+        json = json_copy(input->json, &loader->scratch); // so that paths begin at the scenario
+        if (!json)
+            loader_out_of_memory(loader);
+    } else if (!input->text &&
+               !file_read(loader->reader, input->path, MAX_SCENARIO_BYTES, &file, &error)) {
+        loader_pass_on_at(loader, NULL, at, &error);
+    } else {
+        json = json_parse_located(input->text ? input->text : buffer_string(&file),
+                                  input->text ? input->length : file.length, JSON_LENIENT,
+                                  input->path, &loader->scratch, &at, &error);
+        if (!json)
+            loader_pass_on_at(loader, input->path, at, &error);
+    }
+    buffer_free(&file);
+    return json;
+}
+
+static Scenario *load(const Origin *input, const LoadOptions *options, Error *error)
+{
+    static const LoadOptions none = {0};
+    options = options ? options : &none;
+    Scenario *scenario = calloc(1, sizeof *scenario);
+    if (!scenario) {
+        error_memory(error);
+        return NULL;
+    }
+    const char *beside =
+        options->beside && (input->text || input->json) ? options->beside : input->path;
+    Error first = {0};
+    Draft draft = {.scenario = scenario, .options = options};
+    Loader loader = {.scenario = scenario,
+                     .draft = &draft,
+                     .arena = &scenario->arena,
+                     .texts = &scenario->model.texts,
+                     .reader = options->reader,
+                     .beside = beside ? beside : "",
+                     .error = &first,
+                     .diagnostics = options->diagnostics};
+    const JsonValue *json = parse_input(&loader, input);
+    if (json)
+        read_document(&loader, json);
+    draft_free(&draft);
+    loader_free(&loader);
+    if (loader.faults == 0)
+        return scenario;
+    *error = first;
+    scenario_free(scenario);
+    return NULL;
+}
+
+Scenario *scenario_load(const char *path, const LoadOptions *options, Error *error)
+{
+    return load(&(Origin){.path = path}, options, error);
+}
+
+Scenario *scenario_load_text(const char *text, size_t length, const char *file,
+                             const LoadOptions *options, Error *error)
+{
+    return load(&(Origin){file, text ? text : "", length}, options, error);
+}
+
+Scenario *scenario_load_json(const JsonValue *json, const LoadOptions *options, Error *error)
+{
+    return load(&(Origin){.path = json_file(json), .json = json}, options, error);
+}
+
+void scenario_free(Scenario *scenario)
+{
+    if (!scenario)
+        return;
+    if (scenario->glossary)
+        glossary_free((Glossary *)scenario->glossary);
+    grid_release(scenario->model.grid);
+    texts_free(&scenario->model.texts);
+    arena_free(&scenario->arena);
+    free(scenario);
+}
+
+size_t scenario_bytes(const Scenario *scenario)
+{
+    const Model *model = &scenario->model;
+    return sizeof *scenario + scenario->arena.size + texts_bytes(&model->texts) +
+           glossary_bytes(scenario->glossary) + (model->grid ? grid_bytes(model->grid) : 0);
+}
+
+const AgentType *scenario_find_type(const Scenario *scenario, const char *name)
+{
+    const uint32_t *index = table_find(&scenario->glossary->types_by_name, text_id(name));
+    return index ? &scenario->model.types[*index] : NULL;
+}
+
+const Expr *scenario_compile(const Scenario *scenario, const char *source, TypeSet wanted,
+                             const AgentType *type, Arena *arena, Texts *texts, Error *error)
+{
+    ExprNames names = glossary_names(scenario->glossary, type, texts);
+    uint32_t offset = 0;
+    const Expr *expr = expr_compile(source, wanted, &names, arena, &offset, error);
+    if (!expr && error->kind == ERROR_INPUT)
+        error_prefix(error, "column %u", 1 + count_characters(source, offset));
+    return expr;
+}
