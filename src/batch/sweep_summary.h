@@ -15,5 +15,7 @@ typedef struct {
 bool sweep_summarize(Recording *file, const SweepPlan *plan, uint32_t setting,
                      MetricSummary *summaries, Error *error);
 
-// Appends the closing summary: tables for people, or one JSON object.
-bool sweep_report(Recording *file, bool json, Buffer *out, Error *error);
+static inline bool sweep_is_summarized(const SweepColumn *metric)
+{
+    return metric->type == TYPE_BOOL || metric->type == TYPE_NUMBER;
+}

@@ -1,0 +1,85 @@
+// Checks the expectations of many scenarios over many seeds. What it finds does not depend on the
+// number of threads.
+#pragma once
+
+#include "batch/coverage.h"
+#include "batch/paths.h"
+#include "batch/verdict.h"
+#include "batch/workers.h"
+
+enum {
+    MAX_TEST_SEEDS = 100000000,
+    RATE_SEEDS = 100, // for an expectation with a rate, unless a number of seeds is given
+};
+#define NO_SEED UINT32_MAX
+
+// All that it points at must outlive the suite.
+typedef struct {
+    const ParamOverride *overrides; // each applies to the scenarios that have its param
+    uint32_t override_count;
+    uint32_t seeds; // 0: one, and RATE_SEEDS for rates
+    bool has_first_seed;
+    uint64_t first_seed; // otherwise each scenario's own
+    bool coverage;
+    const char *keep; // the folder for the recordings of failures
+    WorkOptions work;
+} SuiteOptions;
+
+// One expectation, over all its seeds. A seed is known here by its distance from the first.
+typedef struct {
+    VerdictKind kind;
+    uint32_t runs, held;
+    uint32_t first_held, first_failed; // or NO_SEED
+    Verdict failure;                   // in `first_failed`
+    // If it failed: the run that shows it, where that is recorded, and how to see it again.
+    uint32_t example;
+    const char *recording; // NULL if that could not be written
+    const char *command;
+} Check;
+
+typedef enum {
+    CASE_PASSED,
+    CASE_FAILED,
+    CASE_ERROR,
+    CASE_UNCHECKED, // it has no expectations, or none could be judged
+    CASE_STATUS_COUNT,
+} CaseStatus;
+
+// One scenario.
+typedef struct {
+    const char *path;
+    Scenario *scenario; // NULL if it did not load
+    ParamOverride *overrides;
+    uint32_t override_count;
+    uint64_t first_seed;
+    uint32_t seeds;
+    Check *checks;       // by expectation
+    Error error;         // why it did not load, or why a run failed; ERROR_NONE if all went well
+    uint32_t error_seed; // or NO_SEED
+    double seconds;      // that its runs took
+    CaseStatus status;
+} Case;
+
+// A zeroed Suite is empty.
+typedef struct {
+    SuiteOptions options;
+    FoundFiles files;
+    Case *cases; // one for each of `files.scenarios`
+    uint32_t case_count;
+    Coverage coverage;
+    Arena arena;
+} Suite;
+
+// Finds and loads the scenarios. One that does not load is a case with an error.
+bool suite_load(Suite *suite, const char *const *paths, uint32_t count, const SuiteOptions *options,
+                Error *error);
+// Plays every run and settles every check and case, unless it is interrupted.
+bool suite_run(Suite *suite, Error *error);
+// Plays each failure's example again into a recording, and fills in its command.
+bool suite_keep_failures(Suite *suite, Error *error);
+void suite_free(Suite *suite);
+
+static inline uint32_t case_check_count(const Case *one)
+{
+    return one->checks ? one->scenario->expectation_count : 0;
+}

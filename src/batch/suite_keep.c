@@ -1,0 +1,114 @@
+// Leaves a recording and a command for each failure. Runs repeat exactly, so none has to be kept
+// before it is known to fail.
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/shell.h"
+#include "batch/play.h"
+#include "batch/suite.h"
+
+static const char *take_text(Suite *suite, Buffer *text)
+{
+    const char *copy = text->failed ? NULL : arena_text(&suite->arena, text->bytes, text->length);
+    buffer_free(text);
+    return copy;
+}
+
+// One run shows a plain failure, but a rate takes all its seeds.
+static const char *make_command(Suite *suite, const Case *one, uint32_t index)
+{
+    bool rate = one->scenario->expectations[index].has_rate;
+    Buffer command = {0}, word = {0};
+    buffer_text(&command, rate ? "tickfray test" : "tickfray run");
+    shell_path(&command, one->path);
+    buffer_printf(&command, " --seed %" PRIu64,
+                  one->first_seed + (rate ? 0 : one->checks[index].example));
+    if (rate)
+        buffer_printf(&command, " --seeds %" PRIu32, one->seeds);
+    for (uint32_t i = 0; i < one->override_count; i++) {
+        buffer_clear(&word);
+        buffer_printf(&word, "%s=%s", one->overrides[i].name, one->overrides[i].value);
+        buffer_text(&command, " --set");
+        shell_word(&command, buffer_string(&word));
+        command.failed |= word.failed;
+    }
+    buffer_free(&word);
+    return take_text(suite, &command);
+}
+
+// How many earlier scenarios have this file name too, in other folders.
+static uint32_t count_namesakes(const Suite *suite, const Case *one, Buffer *stem)
+{
+    uint32_t count = 0;
+    Buffer other = {0};
+    for (const Case *earlier = suite->cases; earlier < one; earlier++) {
+        buffer_clear(&other);
+        path_stem(earlier->path, &other);
+        count += strcasecmp(buffer_string(&other), buffer_string(stem)) == 0;
+        stem->failed |= other.failed;
+    }
+    buffer_free(&other);
+    return count;
+}
+
+static const char *make_path(Suite *suite, const Case *one, uint64_t seed)
+{
+    Buffer stem = {0}, path = {0};
+    path_stem(one->path, &stem);
+    uint32_t namesakes = count_namesakes(suite, one, &stem);
+    buffer_printf(&path, "%s/%s-seed-%" PRIu64, suite->options.keep, buffer_string(&stem), seed);
+    if (namesakes > 0)
+        buffer_printf(&path, ".%" PRIu32, namesakes + 1);
+    buffer_text(&path, ".db");
+    path.failed |= stem.failed;
+    buffer_free(&stem);
+    return take_text(suite, &path);
+}
+
+static bool record_example(Suite *suite, const Case *one, Check *check, Error *error)
+{
+    for (const Check *earlier = one->checks; earlier < check; earlier++) {
+        if (earlier->recording && earlier->example == check->example) {
+            check->recording = earlier->recording;
+            return true;
+        }
+    }
+    PlayOptions options = {
+        .seed = one->first_seed + check->example,
+        .last_tick = TICK_NEVER,
+        .record = RECORD_TO_PATH,
+        .path = make_path(suite, one, one->first_seed + check->example),
+        .overwrite = true,
+        .interrupt = suite->options.work.interrupt,
+    };
+    if (!options.path)
+        return error_memory(error);
+    if (mkdir(suite->options.keep, 0777) != 0 && errno != EEXIST)
+        return error_set(error, ERROR_INPUT, "%s: cannot create the folder: %s",
+                         suite->options.keep, uv_strerror(uv_translate_sys_error(errno)));
+    Play play;
+    if (play_start(&play, one->scenario, &options, error) && play_to_end(&play, error))
+        check->recording = options.path;
+    play_free(&play);
+    return check->recording != NULL;
+}
+
+bool suite_keep_failures(Suite *suite, Error *error)
+{
+    bool kept = true;
+    for (Case *one = suite->cases; one < suite->cases + suite->case_count; one++) {
+        for (uint32_t i = 0; i < case_check_count(one); i++) {
+            Check *check = &one->checks[i];
+            if (check->kind != VERDICT_FAILED)
+                continue;
+            check->command = make_command(suite, one, i);
+            if (!check->command)
+                return error_memory(error);
+            kept = kept && record_example(suite, one, check, error);
+        }
+    }
+    return kept;
+}

@@ -1,0 +1,216 @@
+#include "batch/suite_report.h"
+
+#include <inttypes.h>
+
+#include "scenario/json_write.h"
+
+static const struct {
+    const char *name, *label;
+} statuses[CASE_STATUS_COUNT] = {
+    [CASE_PASSED] = {"passed", "ok"},
+    [CASE_FAILED] = {"failed", "FAILED"},
+    [CASE_ERROR] = {"error", "ERROR"},
+    [CASE_UNCHECKED] = {"not checked", "none"},
+};
+
+static const struct {
+    const char *name, *plural, *owner;
+} part_kinds[PART_KIND_COUNT] = {
+    [PART_NODE] = {"node", "nodes", "tree"},
+    [PART_STATE] = {"state", "states", "machine"},
+    [PART_TRANSITION] = {"transition", "transitions", "machine"},
+};
+
+uint32_t suite_count(const Suite *suite, CaseStatus status)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < suite->case_count; i++)
+        count += suite->cases[i].status == status;
+    return count;
+}
+
+static uint32_t count_parts(const Coverage *coverage, PartKind kind, bool only_reached)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < coverage->parts.count; i++) {
+        const Part *part = &coverage->parts.items[i];
+        count += part->kind == kind && (!only_reached || part->reached);
+    }
+    return count;
+}
+
+void check_describe(const Case *one, uint32_t index, const char *indent, Buffer *out)
+{
+    const Check *check = &one->checks[index];
+    if (check->kind == VERDICT_UNJUDGED) {
+        buffer_printf(out, "%snot judged: %s\n", indent,
+                      one->status == CASE_ERROR ? "no run came to its end"
+                                                : "a rate needs many seeds");
+        return;
+    }
+    uint64_t seed = one->first_seed + check->example;
+    buffer_text(out, indent);
+    if (check->example == check->first_failed)
+        verdict_describe(&check->failure, seed, out);
+    else
+        buffer_printf(out, "seed %" PRIu64 ": it held", seed);
+    buffer_char(out, '\n');
+    if (check->runs > 1)
+        buffer_printf(out, "%sit held in %" PRIu32 " of %" PRIu32 " seeds (%.3g%%)\n", indent,
+                      check->held, check->runs, 100.0 * check->held / check->runs);
+    if (check->recording)
+        buffer_printf(out, "%srecording: %s\n", indent, check->recording);
+    if (check->command)
+        buffer_printf(out, "%sreproduce: %s\n", indent, check->command);
+}
+
+static void add_case(const Case *one, Buffer *out)
+{
+    uint32_t checks = case_check_count(one);
+    buffer_printf(out, "%-7s %s", statuses[one->status].label, one->path);
+    if (checks > 0)
+        buffer_printf(out, " (%" PRIu32 " expectation%s, %" PRIu32 " seed%s)", checks,
+                      checks == 1 ? "" : "s", one->seeds, one->seeds == 1 ? "" : "s");
+    else if (one->scenario)
+        buffer_text(out, " (no expectations)");
+    buffer_char(out, '\n');
+    if (one->status == CASE_ERROR)
+        buffer_printf(out, "  %s\n", one->error.message);
+    for (uint32_t i = 0; i < checks; i++) {
+        const Expectation *expectation = &one->scenario->expectations[i];
+        VerdictKind kind = one->checks[i].kind;
+        if (kind == VERDICT_HELD || (kind == VERDICT_UNJUDGED && one->status == CASE_ERROR))
+            continue;
+        buffer_printf(out, "  %s:%" PRIu32 ": ", expectation->file ? expectation->file : one->path,
+                      expectation->line);
+        expectation_describe(expectation, out);
+        buffer_char(out, '\n');
+        check_describe(one, i, "    ", out);
+    }
+}
+
+static void add_coverage(const Coverage *coverage, Buffer *out)
+{
+    buffer_text(out, "\nReached");
+    for (PartKind kind = 0; kind < PART_KIND_COUNT; kind++)
+        buffer_printf(out, "%s %" PRIu32 " of %" PRIu32 " %s", kind ? "," : "",
+                      count_parts(coverage, kind, true), count_parts(coverage, kind, false),
+                      part_kinds[kind].plural);
+    buffer_text(out, ".\n");
+    const char *file = NULL;
+    for (uint32_t i = 0; i < coverage->parts.count; i++) {
+        const Part *part = &coverage->parts.items[i];
+        if (part->reached)
+            continue;
+        if (part->file != file)
+            buffer_printf(out, "Never reached in %s:\n", part->file);
+        file = part->file;
+        buffer_printf(out, "  %s %s: %s %s\n", part_kinds[part->kind].owner, part->owner,
+                      part_kinds[part->kind].name, part->name);
+    }
+}
+
+void suite_write_text(const Suite *suite, Buffer *out)
+{
+    for (uint32_t i = 0; i < suite->case_count; i++)
+        add_case(&suite->cases[i], out);
+    for (uint32_t i = 0; i < suite->files.others.count; i++)
+        buffer_printf(out, "%-7s %s (not a scenario)\n", "skip", suite->files.others.items[i]);
+    if (suite->options.coverage)
+        add_coverage(&suite->coverage, out);
+    buffer_printf(out, "\n%" PRIu32 " passed, %" PRIu32 " failed", suite_count(suite, CASE_PASSED),
+                  suite_count(suite, CASE_FAILED));
+    if (suite_count(suite, CASE_ERROR) > 0)
+        buffer_printf(out, ", %" PRIu32 " could not run", suite_count(suite, CASE_ERROR));
+    if (suite_count(suite, CASE_UNCHECKED) > 0)
+        buffer_printf(out, ", %" PRIu32 " with nothing to check",
+                      suite_count(suite, CASE_UNCHECKED));
+    buffer_char(out, '\n');
+}
+
+static void write_check(const Case *one, uint32_t index, Buffer *out)
+{
+    const Check *check = &one->checks[index];
+    json_open(out, '{');
+    expectation_write_fields(&one->scenario->expectations[index], out);
+    json_text_field(out, "status", verdict_name(check->kind));
+    json_number_field(out, "runs", check->runs);
+    json_number_field(out, "held", check->held);
+    if (check->kind == VERDICT_FAILED) {
+        if (check->example == check->first_failed) {
+            verdict_write_fields(&check->failure, one->first_seed + check->example, out);
+        } else {
+            json_key(out, "seed");
+            json_seed(out, one->first_seed + check->example);
+            json_text_field(out, "message", "it held in too many seeds");
+        }
+        json_text_field(out, "recording", check->recording);
+        json_text_field(out, "command", check->command);
+    }
+    json_close(out, '}');
+}
+
+static void write_case(const Case *one, Buffer *out)
+{
+    json_open(out, '{');
+    json_text_field(out, "file", one->path);
+    json_text_field(out, "status", statuses[one->status].name);
+    json_text_field(out, "error", one->status == CASE_ERROR ? one->error.message : NULL);
+    json_number_field(out, "seeds", one->seeds);
+    json_key(out, "expectations");
+    json_open(out, '[');
+    for (uint32_t i = 0; i < case_check_count(one); i++)
+        write_check(one, i, out);
+    json_close(out, ']');
+    json_close(out, '}');
+}
+
+static void write_coverage(const Coverage *coverage, Buffer *out)
+{
+    json_key(out, "coverage");
+    json_open(out, '{');
+    for (PartKind kind = 0; kind < PART_KIND_COUNT; kind++) {
+        json_key(out, part_kinds[kind].plural);
+        json_open(out, '{');
+        json_number_field(out, "reached", count_parts(coverage, kind, true));
+        json_number_field(out, "total", count_parts(coverage, kind, false));
+        json_close(out, '}');
+    }
+    json_key(out, "unreached");
+    json_open(out, '[');
+    for (uint32_t i = 0; i < coverage->parts.count; i++) {
+        const Part *part = &coverage->parts.items[i];
+        if (part->reached)
+            continue;
+        json_open(out, '{');
+        json_text_field(out, "file", part->file);
+        json_text_field(out, "kind", part_kinds[part->kind].name);
+        json_text_field(out, part_kinds[part->kind].owner, part->owner);
+        json_text_field(out, "name", part->name);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+    json_close(out, '}');
+}
+
+void suite_write_json(const Suite *suite, Buffer *out)
+{
+    json_open(out, '{');
+    json_number_field(out, "passed", suite_count(suite, CASE_PASSED));
+    json_number_field(out, "failed", suite_count(suite, CASE_FAILED));
+    json_number_field(out, "errors", suite_count(suite, CASE_ERROR));
+    json_number_field(out, "not_checked", suite_count(suite, CASE_UNCHECKED));
+    json_key(out, "scenarios");
+    json_open(out, '[');
+    for (uint32_t i = 0; i < suite->case_count; i++)
+        write_case(&suite->cases[i], out);
+    json_close(out, ']');
+    json_key(out, "skipped");
+    json_open(out, '[');
+    for (uint32_t i = 0; i < suite->files.others.count; i++)
+        json_text(out, suite->files.others.items[i]);
+    json_close(out, ']');
+    if (suite->options.coverage)
+        write_coverage(&suite->coverage, out);
+    json_close(out, '}');
+}

@@ -1,0 +1,138 @@
+// Plays a suite's runs, and gathers their verdicts.
+#include <inttypes.h>
+
+#include "batch/play.h"
+#include "batch/suite.h"
+
+// A share such as 3 in 10 must count as inside [0.3, 0.7].
+#define RATE_TOLERANCE 1e-12
+
+typedef struct {
+    Workers workers;
+    Suite *suite;
+    uint32_t next_case, next_seed;
+} Runner;
+
+// NULL when there is nothing more to do.
+static Case *claim_run(Runner *runner, uint32_t *seed)
+{
+    Suite *suite = runner->suite;
+    while (runner->next_case < suite->case_count && !workers_should_stop(&runner->workers)) {
+        Case *one = &suite->cases[runner->next_case];
+        if (runner->next_seed < one->seeds) {
+            *seed = runner->next_seed++;
+            return one;
+        }
+        runner->next_case++;
+        runner->next_seed = 0;
+    }
+    return NULL;
+}
+
+static PlayOptions play_options(Suite *suite, const Case *one, uint32_t seed)
+{
+    bool plain = seed == 0 || suite->options.seeds > 0;
+    return (PlayOptions){
+        .seed = one->first_seed + seed,
+        .last_tick = TICK_NEVER,
+        .judged = (plain ? JUDGE_PLAIN : 0) | (one->seeds > 1 ? JUDGE_RATES : 0),
+        .record = RECORD_FOR_QUERIES,
+        .coverage = suite->options.coverage ? &suite->coverage : NULL,
+        .interrupt = suite->options.work.interrupt,
+    };
+}
+
+// Keeps the failure with the lowest seed, whichever run ends first.
+static void take_verdict(Check *check, Verdict *verdict, uint32_t seed)
+{
+    if (verdict->kind == VERDICT_HELD) {
+        check->runs++;
+        check->held++;
+        check->first_held = seed < check->first_held ? seed : check->first_held;
+    } else if (verdict->kind == VERDICT_FAILED) {
+        check->runs++;
+        if (seed < check->first_failed) {
+            verdict_free(&check->failure);
+            check->failure = *verdict;
+            check->first_failed = seed;
+            *verdict = (Verdict){0};
+        }
+    }
+}
+
+static void take_error(Runner *runner, Case *one, uint32_t seed, const Error *error)
+{
+    if (error->kind != ERROR_INPUT) {
+        workers_fail(&runner->workers, error);
+    } else if (seed < one->error_seed) {
+        one->error = *error;
+        one->error_seed = seed;
+        error_prefix(&one->error, "seed %" PRIu64, one->first_seed + seed);
+    }
+}
+
+static void work(void *data)
+{
+    Runner *runner = data;
+    uv_mutex_lock(&runner->workers.lock);
+    uint32_t seed;
+    for (Case *one; (one = claim_run(runner, &seed));) {
+        uv_mutex_unlock(&runner->workers.lock);
+        uint64_t started = uv_hrtime();
+        PlayOptions options = play_options(runner->suite, one, seed);
+        Play play;
+        Error error;
+        bool played =
+            play_start(&play, one->scenario, &options, &error) && play_to_end(&play, &error);
+
+        uv_mutex_lock(&runner->workers.lock);
+        one->seconds += (double)(uv_hrtime() - started) / 1e9;
+        if (!played)
+            take_error(runner, one, seed, &error);
+        for (uint32_t i = 0; played && play.verdicts && i < case_check_count(one); i++)
+            take_verdict(&one->checks[i], &play.verdicts[i], seed);
+        workers_count_run(&runner->workers);
+        play_free(&play);
+    }
+    uv_mutex_unlock(&runner->workers.lock);
+}
+
+static void settle_check(const Expectation *expectation, Check *check)
+{
+    if (check->runs == 0) {
+        check->kind = VERDICT_UNJUDGED;
+        return;
+    }
+    bool has_rate = expectation->has_rate && !check->failure.invalid;
+    double share = (double)check->held / check->runs;
+    bool too_few = share < (has_rate ? expectation->low_rate : 1) - RATE_TOLERANCE;
+    bool too_many = has_rate && share > expectation->high_rate + RATE_TOLERANCE;
+    check->kind = too_few || too_many ? VERDICT_FAILED : VERDICT_HELD;
+    check->example = too_many ? check->first_held : check->first_failed;
+}
+
+static void settle_case(Case *one)
+{
+    one->status = CASE_UNCHECKED;
+    for (uint32_t i = 0; i < case_check_count(one); i++) {
+        settle_check(&one->scenario->expectations[i], &one->checks[i]);
+        if (one->checks[i].kind == VERDICT_FAILED)
+            one->status = CASE_FAILED;
+        else if (one->checks[i].kind == VERDICT_HELD && one->status == CASE_UNCHECKED)
+            one->status = CASE_PASSED;
+    }
+    if (one->error.kind != ERROR_NONE)
+        one->status = CASE_ERROR;
+}
+
+bool suite_run(Suite *suite, Error *error)
+{
+    Runner runner = {{suite->options.work}, suite};
+    for (uint32_t i = 0; i < suite->case_count; i++)
+        runner.workers.total += suite->cases[i].seeds;
+    if (!workers_run(&runner.workers, work, &runner, error))
+        return false;
+    for (uint32_t i = 0; i < suite->case_count; i++)
+        settle_case(&suite->cases[i]);
+    return true;
+}

@@ -1,0 +1,74 @@
+#include "cli/options.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <uv.h>
+
+#include "batch/thread_pool.h"
+
+bool option_overrides(const Arguments *arguments, Arena *arena, LoadOptions *options, Error *error)
+{
+    ParamOverride *overrides = ARENA_NEW(arena, ParamOverride, (size_t)arguments->option_count + 1);
+    if (!overrides)
+        return error_memory(error);
+    int count = 0;
+    for (const char *word; (word = option_nth(arguments, "--set", count)); count++) {
+        const char *equals = strchr(word, '=');
+        if (!equals || equals == word)
+            return error_set(error, ERROR_INPUT, "--set takes NAME=VALUE, not '%s'", word);
+        overrides[count].name = arena_text(arena, word, (size_t)(equals - word));
+        overrides[count].value = equals + 1;
+        if (!overrides[count].name)
+            return error_memory(error);
+    }
+    options->overrides = overrides;
+    options->override_count = (uint32_t)count;
+    return true;
+}
+
+Scenario *operand_scenario(const Arguments *arguments, Error *error)
+{
+    Arena arena = {0};
+    LoadOptions options = {0};
+    Scenario *scenario = NULL;
+    if (option_overrides(arguments, &arena, &options, error))
+        scenario = scenario_load(arguments->operands[0], &options, error);
+    arena_free(&arena);
+    return scenario;
+}
+
+bool option_jobs(const Arguments *arguments, uint32_t *jobs, Error *error)
+{
+    uint64_t count = uv_available_parallelism();
+    if (!option_whole(arguments, "--jobs", 1, THREAD_POOL_MAX_THREADS, &count, error))
+        return false;
+    *jobs = count < THREAD_POOL_MAX_THREADS ? (uint32_t)count : THREAD_POOL_MAX_THREADS;
+    return true;
+}
+
+bool option_ticks(const Arguments *arguments, Tick *ticks, Error *error)
+{
+    uint64_t count = TICK_NEVER;
+    bool valid = option_whole(arguments, "--ticks", 0, MAX_TICKS, &count, error);
+    *ticks = (Tick)count;
+    return valid;
+}
+
+bool option_excludes(const Arguments *arguments, const char *name, const char *const *others,
+                     Error *error)
+{
+    for (; option_given(arguments, name) && *others; others++) {
+        if (option_given(arguments, *others))
+            return error_set(error, ERROR_INPUT, "%s cannot be given with %s", *others, name);
+    }
+    return true;
+}
+
+bool output_is_apart(const char *output, const char *input, Error *error)
+{
+    struct stat written, read;
+    bool same = output && input && stat(output, &written) == 0 && stat(input, &read) == 0 &&
+                written.st_dev == read.st_dev && written.st_ino == read.st_ino;
+    return !same || error_set(error, ERROR_INPUT,
+                              "%s is an input; give -o another name to write to", output);
+}

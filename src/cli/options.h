@@ -1,0 +1,22 @@
+// Options that `run`, `test`, `sweep` and `merge` share.
+#pragma once
+
+#include "cli/cli.h"
+#include "scenario/scenario.h"
+
+// Every --set, in `arena`, as the overrides of `options`.
+bool option_overrides(const Arguments *arguments, Arena *arena, LoadOptions *options, Error *error);
+// The scenario that the first operand names, with every --set.
+Scenario *operand_scenario(const Arguments *arguments, Error *error);
+
+// --jobs, or else one for each core that the program may use.
+bool option_jobs(const Arguments *arguments, uint32_t *jobs, Error *error);
+// --ticks, or else TICK_NEVER.
+bool option_ticks(const Arguments *arguments, Tick *ticks, Error *error);
+
+// Fails if `name` is given together with any of `others`, which ends with NULL.
+bool option_excludes(const Arguments *arguments, const char *name, const char *const *others,
+                     Error *error);
+// Fails if `output` is the very file that `input` is, which even --force must not replace. Either
+// may be NULL.
+bool output_is_apart(const char *output, const char *input, Error *error);

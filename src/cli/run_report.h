@@ -1,0 +1,10 @@
+// What `run` prints once the run has ended.
+#pragma once
+
+#include "batch/play.h"
+
+bool run_has_failures(const Play *play);
+// A short summary for people, and what to try next.
+void run_report_text(const Play *play, Buffer *out);
+// One object. `seconds` is the wall time that the run took.
+void run_report_json(const Play *play, double seconds, Buffer *out);
