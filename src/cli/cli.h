@@ -1,5 +1,5 @@
-// What the subcommands share. Each is one file that defines a Subcommand, and one row in main.c;
-// parsing, help, the man page and completion all read these tables.
+// What the subcommands share. Each is one file that defines a Subcommand, and one row in
+// subcommands.c; parsing, help, the man page and completion all read these tables.
 #pragma once
 
 #include <stdbool.h>

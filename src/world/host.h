@@ -5,6 +5,7 @@
 
 Mind *actor_mind(Actor *actor);
 Slot actor_slot(const Actor *actor);
+const AgentType *actor_type(const Actor *actor); // NULL where there is no agent
 // While agents think, only its constant parts, names and texts, may be read through world.h.
 const World *actor_world(const Actor *actor);
 // The model's `host_state_size` bytes, zeroed at spawn. Functions only read them.

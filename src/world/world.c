@@ -170,6 +170,7 @@ AgentView world_agent(const World *world, Slot slot)
     return (AgentView){
         .presence = agent->presence,
         .serial = serial_of_handle(agent->handle),
+        .handle = agent->handle,
         .type = agent->type,
         .team = agent->team,
         .spawn_tick = agent->spawn_tick,

@@ -53,6 +53,7 @@ typedef enum {
 typedef struct {
     Presence presence;
     uint32_t serial;
+    double handle;
     const AgentType *type;
     TextId team;
     Tick spawn_tick;
