@@ -19,7 +19,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvl
 # INEXACT holds those that no later flag undoes, in the compiler or in the start-up code it links.
 DETERMINISM := -std=c11 -fno-fast-math -fno-math-errno -ffp-contract=off -fno-tree-vectorize \
                -fno-tree-slp-vectorize
-ifneq ($(filter __i386__ __x86_64__,$(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null)),)
+MACROS := $(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null)
+ifneq ($(filter __i386__ __x86_64__,$(MACROS)),)
 DETERMINISM += -msse2 -mfpmath=sse # the x87 unit rounds twice
 endif
 INEXACT := -ffast-math -funsafe-math-optimizations -ffp-model=% -fdenormal-fp-math=% -mdaz-ftz \
