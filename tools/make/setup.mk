@@ -5,9 +5,14 @@ DEMO := $(BUILD)/demo
 DEMO_QUERY := select tick, agent, key, new, writer from blackboard_changes \
               where key = 'Target' order by tick, seq limit 8
 
-.PHONY: setup extras demo
+.PHONY: setup setup-all extras demo
 setup:
 	@$(PACKAGES) install build
+
+# For every check at once, since each visit to apt costs seconds.
+setup-all:
+	@$(PACKAGES) install build test extras lint golden install
+	@$(MAKE) extras
 
 extras: $(TOOLS)/python $(TOOLS)/node_modules/.package-lock.json
 	@$(PACKAGES) install extras

@@ -1,0 +1,64 @@
+# The checks that need builds of their own: sanitizers, other compilers and processors, installing.
+
+# Runs make in a build folder of its own: $(call variant,NAME,VARIABLES AND TARGETS).
+variant = $(MAKE) $(ALL_CORES) BUILD=$(BUILD)/$(1) $(2)
+# The sanitizers of Debian 12 and Ubuntu 22.04 crash now and then under wide address randomisation.
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+# A report must not be taken for one of the program's own exit statuses.
+SANITIZED = ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+            TSAN_OPTIONS=exitcode=99:halt_on_error=1 $(FIXED_ADDRESSES)
+ASAN := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+TSAN := -O1 -g1 -fsanitize=thread
+
+.PHONY: test-asan test-tsan thread-tests
+test-asan:
+	@$(PACKAGES) install build test
+	+@$(SANITIZED) $(call variant,asan,CFLAGS='$(ASAN)' all-tests)
+
+test-tsan:
+	@$(PACKAGES) install build test
+	+@$(SANITIZED) $(call variant,tsan,CFLAGS='$(TSAN)' thread-tests)
+
+# Every example is run on several threads, and recorded for its `sql` expectations.
+THREAD_UNIT_RUNS = $(foreach run,$(UNIT_RUNS),$(if $(findstring thread,$(notdir $(run))),$(run)))
+THREAD_PROGRAM_TESTS = tests/server $(call sources,tests,test_*thread*.py)
+.SECONDEXPANSION:
+thread-tests: all $$(THREAD_UNIT_RUNS)
+	@$(MAKE) program-tests PYTEST_ARGS='-n auto $(THREAD_PROGRAM_TESTS)'
+
+# Golden hashes.
+GOLDEN := $(PYTHON) tools/golden.py
+NATIVE_BUILDS := golden-gcc-O0 golden-gcc-O3 golden-clang-O0 golden-clang-O3
+ARM64_ROOT := $(CURDIR)/$(TOOLS)/arm64
+ARM64_LIBRARIES := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu:$(ARM64_ROOT)/lib/aarch64-linux-gnu
+
+.PHONY: golden test-golden $(NATIVE_BUILDS) golden-arm64
+golden: $(BUILD)/tickfray
+	$(GOLDEN) write $<
+
+test-golden:
+	@$(PACKAGES) install build golden
+	@$(MAKE) $(ALL_CORES) --keep-going $(NATIVE_BUILDS) golden-arm64
+
+golden-%-O0: OPTIMISE := -O0
+golden-%-O3: OPTIMISE := -O3 -march=native
+$(NATIVE_BUILDS): golden-%:
+	+@$(call variant,$*,-s CC=$(firstword $(subst -, ,$*)) CFLAGS='$(OPTIMISE)' $(BUILD)/$*/tickfray)
+	$(GOLDEN) check $(BUILD)/$*/tickfray
+
+$(TOOLS)/arm64/ready: tools/setup/arm64-root.sh
+	@rm -rf $(@D)
+	sh $< $(@D)
+	@touch $@
+
+golden-arm64: export PKG_CONFIG_SYSROOT_DIR := $(ARM64_ROOT)
+golden-arm64: export PKG_CONFIG_LIBDIR := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu/pkgconfig
+golden-arm64: $(TOOLS)/arm64/ready
+	+@$(call variant,arm64,-s CC=aarch64-linux-gnu-gcc CFLAGS=-O2 $(BUILD)/arm64/tickfray)
+	$(GOLDEN) check qemu-aarch64 -L /usr/aarch64-linux-gnu \
+	    -E LD_LIBRARY_PATH=$(ARM64_LIBRARIES) $(BUILD)/arm64/tickfray
+
+.PHONY: test-install
+test-install:
+	@$(PACKAGES) install build test install
+	@$(PYTHON) -m pytest -q tests/install/check_install.py

@@ -1,0 +1,34 @@
+#!/bin/sh
+# Unpacks the arm64 builds of our libraries into a folder, to link against and to run under qemu.
+# apt keeps its lists for this in that folder too, so the machine's own packages are left alone.
+#
+# usage: arm64-root.sh FOLDER
+set -eu
+mkdir -p "$1/apt/lists/partial"
+cd "$1/apt"
+: >status
+
+apt_for_arm64() {
+    tool=$1
+    shift
+    "$tool" -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Acquire::Retries=3 \
+        -o Dir::State::Lists="$PWD/lists" -o Dir::State::Status="$PWD/status" \
+        -o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+apt_for_arm64 apt-get update || true # other sources may have nothing for arm64
+for package in libuv1-dev libcjson-dev libsqlite3-dev libxxhash-dev libexpat1-dev zlib1g-dev \
+    libzstd-dev; do
+    # The library's own package has a name that changes between releases.
+    library=$(apt_for_arm64 apt-cache show "$package" |
+        sed -n 's/^Depends:.* \([a-z0-9.+-]*\) (= .*/\1/p' | head -n 1)
+    apt_for_arm64 apt-get download "$package" "$library"
+done
+for archive in ./*.deb; do
+    dpkg-deb --extract "$archive" ..
+done
+
+# Links to /lib/... would lead out of the folder, to this machine's libraries.
+cd ..
+find . -type l -lname '/*' -exec sh -c 'ln -sf "$PWD$(readlink "$1")" "$1"' sh {} \;
+rm -r apt
