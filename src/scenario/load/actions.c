@@ -171,6 +171,17 @@ static void fall_back(Loader *loader, const JsonValue *action, const Field *fiel
     }
 }
 
+// Each built-in field that takes only a number is a time, a distance, a rate or an amount.
+static void check_amounts(Loader *loader, const Object *object, const Argument *arguments)
+{
+    for (uint32_t i = 0; i < object->action->field_count; i++) {
+        const Field *field = &object->action->fields[i];
+        const JsonValue *json = arguments[i].expr ? json_get(object->json, field->name) : NULL;
+        if (json && field->kind == FIELD_VALUE && field->types == TYPES_NUMBER)
+            check_if_constant(loader, json, arguments[i].expr, &range_not_negative);
+    }
+}
+
 Action read_action(Loader *loader, const Object *object, const char *label)
 {
     const ActionType *type = object->action;
@@ -187,6 +198,8 @@ Action read_action(Loader *loader, const Object *object, const char *label)
         else if (json && !loader->context.outline)
             resolve_field(loader, json, field, &arguments[0], &arguments[i]);
     }
+    if (arguments && !glossary_is_host_action(loader->scenario->glossary, type))
+        check_amounts(loader, object, arguments);
     if (loader->draft && !loader->context.outline) {
         draft_use_action(loader, type);
         slips_note_action(loader, object);

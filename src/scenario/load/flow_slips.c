@@ -14,11 +14,8 @@ static unsigned endings_of_action(const Loader *loader, const ActionType *action
     } certain[] = {{"idle", 0},           {"fail", MAY_FAIL},   {"succeed", MAY_SUCCEED},
                    {"wait", MAY_SUCCEED}, {"log", MAY_SUCCEED}, {"set", MAY_SUCCEED},
                    {"clear", MAY_SUCCEED}};
-    const Glossary *glossary = loader->scenario->glossary;
-    for (uint32_t i = 0; i < glossary->host_action_count; i++) {
-        if (glossary->actions[i] == action)
-            return MAY_DO_EITHER;
-    }
+    if (glossary_is_host_action(loader->scenario->glossary, action))
+        return MAY_DO_EITHER;
     for (size_t i = 0; i < COUNT_OF(certain); i++) {
         if (strcmp(certain[i].name, action->name) == 0)
             return certain[i].endings;

@@ -27,6 +27,15 @@ const Variable *type_variable(const AgentType *type, const char *name)
     return NULL;
 }
 
+bool glossary_is_host_action(const Glossary *glossary, const ActionType *action)
+{
+    for (uint32_t i = 0; i < glossary->host_action_count; i++) {
+        if (glossary->actions[i] == action)
+            return true;
+    }
+    return false;
+}
+
 size_t glossary_bytes(const Glossary *glossary)
 {
     return table_bytes(&glossary->places_by_name) + table_bytes(&glossary->types_by_name) +

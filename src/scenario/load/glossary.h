@@ -37,6 +37,8 @@ ExprNames glossary_names(const Glossary *glossary, const AgentType *type, Texts 
 const Place *glossary_place(const Glossary *glossary, const char *name);
 const Variable *type_variable(const AgentType *type, const char *name);
 
+bool glossary_is_host_action(const Glossary *glossary, const ActionType *action);
+
 size_t glossary_bytes(const Glossary *glossary);
 // Frees what is not in the scenario's arena.
 void glossary_free(Glossary *glossary);

@@ -125,9 +125,7 @@ static void read_transition(Loader *loader, const Chart *chart, const JsonValue 
     read_origins(loader, chart, object_get(&object, "from"), transition);
     transition->to = find_state(loader, chart, object_get(&object, "to"));
     transition->reenter = object_bool(loader, &object, "reenter");
-    transition->when = json_get(json, "when")
-                           ? object_expression(loader, &object, "when", TYPES_BOOL)
-                           : compile_builtin(loader, json, "true", TYPES_BOOL);
+    transition->when = object_expression(loader, &object, "when", TYPES_BOOL);
     leave_part(loader);
 }
 

@@ -4,15 +4,9 @@
 
 #include "scenario/load/values.h"
 
-static bool has_form(const JsonValue *json, unsigned forms)
-{
-    forms |= (forms & AS_EXPRESSION ? AS_TEXT : 0) | (forms & AS_POINT ? AS_LIST : 0);
-    return forms >> json->kind & 1;
-}
-
 bool check_form(Loader *loader, const JsonValue *json, unsigned forms)
 {
-    if (has_form(json, forms))
+    if (forms_allow(forms, json->kind))
         return true;
     Buffer wanted = {0};
     for (unsigned bit = 0, left = forms; left; bit++) {
@@ -60,22 +54,6 @@ static Property find_property(const Object *object, const char *name)
     return strcmp(name, property_description.name) == 0 ? property_description : (Property){0};
 }
 
-typedef void PropertyVisitor(const Property *property, void *data);
-
-static void each_property(const Object *object, PropertyVisitor *visit, void *data)
-{
-    for (uint32_t i = 0; object->action && i < object->action->field_count; i++) {
-        Property property = field_property(&object->action->fields[i]);
-        visit(&property, data);
-    }
-    const Shape *shapes[] = {object->variant, object->shape};
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        const Property *each = shapes[i] ? shapes[i]->properties : NULL;
-        for (; each && each->name; each++)
-            visit(each, data);
-    }
-}
-
 static const char *object_title(const Object *object)
 {
     return object->action    ? object->action->name
@@ -98,8 +76,7 @@ static void report_unknown(Loader *loader, const Object *object, const JsonValue
         return;
     }
     Offer offer = {.suggestion.wanted = member->key};
-    each_property(object, offer_property, &offer);
-    offer_name(&offer, property_description.name);
+    each_property(object->shape, object->variant, object->action, offer_property, &offer);
     loader_fault_at(loader, member, member->key_at, "unknown field '%s'%s", member->key,
                     offer_text(&offer));
 }
@@ -135,11 +112,6 @@ static void check_present(const Property *property, void *data)
         object_require(inspection->loader, inspection->object, property->name);
 }
 
-static bool allows(const Shape *shape, const ActionType *action)
-{
-    return shape->actions == ACTIONS_ALL || (shape->actions == ACTIONS_INSTANT && !action->tick);
-}
-
 static bool report_tag(Loader *loader, const Shape *shape, const JsonValue *tag)
 {
     const Glossary *glossary = loader->scenario->glossary;
@@ -147,7 +119,7 @@ static bool report_tag(Loader *loader, const Shape *shape, const JsonValue *tag)
     for (const Shape *variant = shape->variants; variant && variant->name; variant++)
         offer_name(&offer, variant->name);
     for (uint32_t i = 0; i < glossary->action_count; i++) {
-        if (allows(shape, glossary->actions[i]))
+        if (shape_allows(shape, glossary->actions[i]))
             offer_name(&offer, glossary->actions[i]->name);
     }
     if (strcmp(shape->tag, "type") != 0)
@@ -190,7 +162,7 @@ static bool resolve_tag(Loader *loader, Object *object)
     for (uint32_t i = 0; shape->actions != ACTIONS_NONE && i < glossary->action_count; i++) {
         if (strcmp(glossary->actions[i]->name, tag->text) == 0) {
             object->action = glossary->actions[i];
-            return allows(shape, object->action) ||
+            return shape_allows(shape, object->action) ||
                    loader_fault(loader, tag,
                                 "'%s' takes time, and only an action that ends at "
                                 "once can stand here",
@@ -218,7 +190,7 @@ bool object_open(Loader *loader, const JsonValue *json, const Shape *shape, Obje
         else
             report_unknown(loader, object, member);
     }
-    each_property(object, check_present, &(Inspection){loader, object});
+    each_property(object->shape, object->variant, object->action, check_present, &(Inspection){loader, object});
     return true;
 }
 
@@ -228,7 +200,7 @@ const JsonValue *object_get(const Object *object, const char *name)
     if (!json)
         return NULL;
     Property property = find_property(object, name);
-    return has_form(json, outer_forms(&property)) ? json : NULL;
+    return forms_allow(outer_forms(&property), json->kind) ? json : NULL;
 }
 
 int object_which(Loader *loader, const Object *object, const char *const *names)
@@ -306,8 +278,7 @@ const Expr *object_expression(Loader *loader, const Object *object, const char *
     const JsonValue *json = object_get(object, name);
     const Expr *expr = json ? read_expression(loader, json, wanted, TYPE_NONE) : NULL;
     const Range *range = expr ? find_property(object, name).range : NULL;
-    double number = expr && expr_is_constant(expr) ? expr->constant.scalar : UNSET;
-    return range && !isnan(number) && !check_range(loader, json, range, &number) ? NULL : expr;
+    return range && !check_if_constant(loader, json, expr, range) ? NULL : expr;
 }
 
 Items items_of(const JsonValue *json)

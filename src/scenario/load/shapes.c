@@ -1,8 +1,6 @@
 // The shapes of a scenario and its parts, but for brains and commands.
 #include "scenario/load/shapes.h"
 
-#include <string.h>
-
 #include "scenario/map.h"
 #include "scenario/scenario.h"
 
@@ -157,7 +155,7 @@ static const Property environment_properties[] = {
     {"observations", "What the learner sees.", AS_EXPRESSION | AS_OBJECT, HOLDS_NAMED,
      .required = true, .shape = &shape_observation},
     {"actions", "What the learner can do: for each, a list of commands.", AS_LIST, HOLDS_NAMED,
-     .required = true},
+     .required = true, .shape = &shape_command},
     {"reward", "The reward of a step.", AS_AMOUNT},
     {"terminated", "Ends an episode.", AS_CONDITION},
     {"ticks_per_step", "The ticks in one step.", AS_AMOUNT, .fallback = 1, .range = &range_step},
@@ -199,36 +197,3 @@ static const Property scenario_properties[] = {
 const Shape shape_scenario = {"scenario", "A tickfray scenario, or a file that one includes.",
                               scenario_properties};
 const Shape shape_library = {"included file", NULL, scenario_properties + SCENARIO_ONLY};
-
-static unsigned forms_of(TypeSet types)
-{
-    return AS_EXPRESSION | (types & TYPES_BOOL ? AS_BOOL : 0) |
-           (types & TYPES_NUMBER ? AS_NUMBER : 0) | (types & TYPES_POINT ? AS_POINT : 0);
-}
-
-Property field_property(const Field *field)
-{
-    Property property = {field->name, field->help, AS_TEXT, .required = field->required};
-    if (field->kind == FIELD_VALUE) {
-        property.forms = forms_of(field->types);
-    } else if (field->kind == FIELD_TEST) {
-        property.forms = forms_of(field->types ? field->types : TYPES_BOOL);
-    } else if (field->kind == FIELD_ASSIGNED) {
-        property.forms = forms_of(TYPES_ANY) | AS_NULL;
-    } else if (field->kind == FIELD_POINTS) {
-        property.forms = AS_PLACE;
-        property.holds = HOLDS_ONE_OR_LIST;
-    } else if (field->kind == FIELD_CHOICE) {
-        property.choices = field->choices;
-    }
-    return property;
-}
-
-const Property *shape_property(const Shape *shape, const char *name)
-{
-    for (const Property *each = shape ? shape->properties : NULL; each && each->name; each++) {
-        if (each->name[0] == name[0] && strcmp(each->name, name) == 0)
-            return each;
-    }
-    return NULL;
-}

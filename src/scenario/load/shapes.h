@@ -44,7 +44,7 @@ typedef struct {
     double fallback;            // of a number, a bool or a choice's index
     const Range *range;         // NULL: any number
     const char *const *choices; // ends with NULL
-    const Shape *shape;         // of an object
+    const Shape *shape;         // of an object, or of the items of a value that is a list
 } Property;
 
 typedef enum { ACTIONS_NONE, ACTIONS_INSTANT, ACTIONS_ALL } ActionSet;
@@ -81,3 +81,11 @@ extern const char *const key_type_names[], *const metric_names[], *const result_
 Property field_property(const Field *field);
 // NULL if the shape, which may be NULL, has none of that name.
 const Property *shape_property(const Shape *shape, const char *name);
+// Whether the tag of such an object may name the action.
+bool shape_allows(const Shape *shape, const ActionType *action);
+bool forms_allow(unsigned forms, JsonKind kind);
+
+// Visits all that an object may hold, but for its tag. `variant` and `action` may be NULL.
+typedef void PropertyVisitor(const Property *property, void *data);
+void each_property(const Shape *shape, const Shape *variant, const ActionType *action,
+                   PropertyVisitor *visit, void *data);

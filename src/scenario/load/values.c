@@ -134,6 +134,12 @@ bool check_range(Loader *loader, const JsonValue *json, const Range *range, doub
     return false;
 }
 
+bool check_if_constant(Loader *loader, const JsonValue *json, const Expr *expr, const Range *range)
+{
+    double number = expr_is_constant(expr) ? expr->constant.scalar : UNSET;
+    return isnan(number) || check_range(loader, json, range, &number);
+}
+
 bool read_number(Loader *loader, const JsonValue *json, const Range *range, double *number)
 {
     if (!check_form(loader, json, loader->literal_numbers ? AS_NUMBER : AS_AMOUNT))

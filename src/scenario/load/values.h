@@ -28,6 +28,8 @@ bool read_choice(Loader *loader, const JsonValue *json, const char *const *choic
 
 // Rounds a number that arithmetic left just beside a whole one, if the range asks for that.
 bool check_range(Loader *loader, const JsonValue *json, const Range *range, double *number);
+// The same for an expression, if its value is known already.
+bool check_if_constant(Loader *loader, const JsonValue *json, const Expr *expr, const Range *range);
 // In these, a number may be an expression over params. `range` may be NULL.
 bool read_number(Loader *loader, const JsonValue *json, const Range *range, double *number);
 bool read_pair(Loader *loader, const JsonValue *json, const Range *range, Cell *pair);
