@@ -38,7 +38,7 @@ static ExitStatus run(const Arguments *arguments)
         json_text_field(&out, "file", path);
         json_close(&out, '}');
     } else {
-        buffer_printf(&out, "Wrote %s. To run it:\n  tickfray run ", path);
+        buffer_printf(&out, "Wrote %s. To run it:\n  tickfray run", path);
         shell_path(&out, path);
         buffer_text(&out, " -o run.db\n");
     }

@@ -284,8 +284,7 @@ void json_tree(Buffer *out, const JsonValue *value)
     case JSON_ARRAY:
     case JSON_OBJECT:
         json_open(out, value->kind == JSON_ARRAY ? '[' : '{');
-        JSON_EACH(item, value)
-        {
+        JSON_EACH (item, value) {
             if (item->key)
                 json_key(out, item->key);
             json_tree(out, item);

@@ -120,7 +120,8 @@ static void write_builtin_stats(Writer *writer)
         Range range = {stat->low, stat->high};
         open_member(out, stat->name, '{');
         json_text_field(out, "description", stat->help);
-        write_value(writer, &(Property){.forms = AS_AMOUNT, .range = i < COMMON_CELLS ? &range : NULL});
+        write_value(writer,
+                    &(Property){.forms = AS_AMOUNT, .range = i < COMMON_CELLS ? &range : NULL});
         if (!isnan(stat->fallback))
             json_number_field(out, "default", stat->fallback);
         json_close(out, '}');

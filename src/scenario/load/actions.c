@@ -198,11 +198,16 @@ Action read_action(Loader *loader, const Object *object, const char *label)
         else if (json && !loader->context.outline)
             resolve_field(loader, json, field, &arguments[0], &arguments[i]);
     }
-    if (arguments && !glossary_is_host_action(loader->scenario->glossary, type))
+    Action action = {type, arguments, label};
+    if (!arguments || loader->context.outline)
+        return action;
+    if (glossary_is_host_action(loader->scenario->glossary, type)) {
+        if (loader->draft)
+            draft_use_action(loader, type);
+    } else {
         check_amounts(loader, object, arguments);
-    if (loader->draft && !loader->context.outline) {
-        draft_use_action(loader, type);
-        slips_note_action(loader, object);
+        slips_check_body(loader, object);
     }
-    return (Action){type, arguments, label};
+    slips_note_action(loader, object, &action);
+    return action;
 }

@@ -25,8 +25,7 @@ static void check_action(Loader *loader, const JsonValue *list)
 {
     if (!read_key_name(loader, list) || !check_form(loader, list, AS_LIST))
         return;
-    JSON_EACH(json, list)
-    {
+    JSON_EACH (json, list) {
         Object object;
         const Command *command = object_open(loader, json, &shape_command, &object)
                                      ? read_command(loader, &object)
@@ -54,10 +53,10 @@ void load_environment(Loader *loader)
     const AgentType *type = agent ? read_agent(loader, agent) : NULL;
     loader->context = (Context){type, .outline = !is_resolvable(loader, type)};
     loader->default_agent = agent ? agent->text : "";
-    JSON_EACH(observation, get_some(loader, &object, "observations"))
-    check_observation(loader, observation);
-    JSON_EACH(action, get_some(loader, &object, "actions"))
-    check_action(loader, action);
+    JSON_EACH (observation, get_some(loader, &object, "observations"))
+        check_observation(loader, observation);
+    JSON_EACH (action, get_some(loader, &object, "actions"))
+        check_action(loader, action);
     object_expression(loader, &object, "reward", TYPES_BOOL | TYPES_NUMBER);
     object_expression(loader, &object, "terminated", TYPES_BOOL);
     object_number(loader, &object, "ticks_per_step");

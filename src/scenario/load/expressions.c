@@ -177,8 +177,7 @@ static const Expr *computed_point(Loader *loader, const JsonValue *json, ValueTy
         return NULL;
     Buffer source = {0};
     bool fine = true;
-    JSON_EACH(coordinate, json)
-    {
+    JSON_EACH (coordinate, json) {
         // Alone first, so that a fault is reported in the coordinate that has it.
         const Expr *expr = check_form(loader, coordinate, AS_AMOUNT)
                                ? read_expression(loader, coordinate, TYPES_NUMBER, candidate)
@@ -198,8 +197,7 @@ static const Expr *computed_point(Loader *loader, const JsonValue *json, ValueTy
 
 static bool holds_text(const JsonValue *list)
 {
-    JSON_EACH(item, list)
-    {
+    JSON_EACH (item, list) {
         if (item->kind == JSON_TEXT)
             return true;
     }

@@ -1,4 +1,4 @@
-// Nodes and states that no run can reach.
+// Nodes and states that no run can reach, or that can do nothing.
 #include <string.h>
 
 #include "scenario/load/slips.h"
@@ -76,9 +76,48 @@ static unsigned endings_of(const Loader *loader, const Node *node)
     return node->decorator_count == 1 ? endings_under(node->decorators, endings) : endings;
 }
 
+void slips_check_body(Loader *loader, const Object *action)
+{
+    static const struct {
+        const char *action;
+        Body body;
+    } needs[] = {{"move_to", BODY_WALKER},
+                 {"walk_route", BODY_WALKER},
+                 {"fly_route", BODY_AIRCRAFT},
+                 {"pursue", BODY_AIRCRAFT},
+                 {"break_turn", BODY_AIRCRAFT}};
+    const AgentType *type = loader->context.type;
+    for (size_t i = 0; loader_warns(loader) && i < COUNT_OF(needs); i++) {
+        if (strcmp(needs[i].action, action->action->name) == 0 && needs[i].body != type->body) {
+            loader_warn(loader, action->json,
+                        "%s always fails, since the body of type '%s' is not "
+                        "\"%s\"",
+                        needs[i].action, type->name, body_names[needs[i].body]);
+        }
+    }
+}
+
+static void check_branches(Loader *loader, const JsonValue *children, const Node *parallel)
+{
+    for (uint32_t i = 0; i < parallel->child_count; i++) {
+        const Node *branch = &parallel->children[i];
+        for (uint32_t j = 0; j < branch->decorator_count; j++) {
+            if (branch->decorators[j].aborts == ABORTS_LOWER_PRIORITY) {
+                loader_warn(loader, &json_get(&children->items[i], "decorators")->items[j],
+                            "this never interrupts: no branch of a parallel has a lower priority "
+                            "than another");
+            }
+        }
+    }
+}
+
 void slips_check_children(Loader *loader, const JsonValue *children, const Node *node)
 {
-    unsigned onward = loader_warns(loader) ? goes_on_after(node) : 0;
+    if (!loader_warns(loader))
+        return;
+    if (node->kind == NODE_PARALLEL)
+        check_branches(loader, children, node);
+    unsigned onward = goes_on_after(node);
     for (uint32_t i = 0; onward && i + 1 < node->child_count; i++) {
         if (!(endings_of(loader, &node->children[i]) & onward)) {
             loader_warn(loader, &children->items[i + 1],

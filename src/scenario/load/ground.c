@@ -151,8 +151,7 @@ static void write_without_file(Loader *loader, const Object *object, Cell origin
     const JsonValue *places = json_get(object->json, "places");
     Buffer out = {0};
     json_open(&out, '{');
-    JSON_EACH(member, object->json)
-    {
+    JSON_EACH (member, object->json) {
         if (member != places)
             rewrite_write_member(loader, member, false, &out);
     }
@@ -160,8 +159,8 @@ static void write_without_file(Loader *loader, const Object *object, Cell origin
         buffer_printf(&out, ",\"origin\":[%d,%d]", origin.x, origin.y);
     json_key(&out, "places");
     json_open(&out, '{');
-    JSON_EACH(place, places)
-    rewrite_write_member(loader, place, false, &out);
+    JSON_EACH (place, places)
+        rewrite_write_member(loader, place, false, &out);
     for (uint32_t i = own; i < glossary->place_count; i++)
         write_place(&glossary->places[i], &out);
     buffer_text(&out, "}}");
@@ -193,8 +192,8 @@ void load_map(Loader *loader)
     if (!places)
         return;
     draft->glossary->places = places;
-    JSON_EACH(place, own)
-    read_place(loader, places, place);
+    JSON_EACH (place, own)
+        read_place(loader, places, place);
     uint32_t own_count = draft->glossary->place_count;
     add_objects(loader, places, &map, shift);
     if (has(&object, "file"))

@@ -165,8 +165,8 @@ static void gather(Gathering *gathering, const Object *file, const Source *sourc
     for (uint32_t i = 0; i < names.count && !loader->stopped; i++)
         gathering->complete &= include(gathering, &names.items[i], source);
     for (CatalogKind kind = 0; kind < CATALOGS; kind++) {
-        JSON_EACH(json, object_get(file, catalog_fields[kind]))
-        define(loader, kind, json);
+        JSON_EACH (json, object_get(file, catalog_fields[kind]))
+            define(loader, kind, json);
     }
 }
 

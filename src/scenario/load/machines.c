@@ -15,8 +15,8 @@ typedef struct {
 static uint32_t count_states(const JsonValue *states)
 {
     uint32_t count = 0;
-    JSON_EACH(state, json_is(states, JSON_OBJECT) ? states : NULL)
-    count += 1 + count_states(json_get(state, "states"));
+    JSON_EACH (state, json_is(states, JSON_OBJECT) ? states : NULL)
+        count += 1 + count_states(json_get(state, "states"));
     return count;
 }
 
@@ -88,8 +88,8 @@ static uint32_t read_states(Loader *loader, Chart *chart, const Object *owner, u
     const JsonValue *states = object_get(owner, "states"), *name = object_get(owner, "initial");
     if (!states)
         return NO_STATE;
-    JSON_EACH(json, states)
-    read_state(loader, chart, json, parent);
+    JSON_EACH (json, states)
+        read_state(loader, chart, json, parent);
     uint32_t initial = find_state(loader, chart, name);
     if (initial == NO_STATE || chart->states[initial].parent == parent)
         return initial;
@@ -149,8 +149,8 @@ static const Machine *read_chart(Loader *loader, const JsonValue *json, const ch
     Machine *machine = chart.machine;
     *machine = (Machine){loader_keep(loader, name), chart.states, .transitions = transitions};
     machine->initial = read_states(loader, &chart, &object, NO_STATE);
-    JSON_EACH(transition, count > 0 ? list : NULL)
-    read_transition(loader, &chart, transition, &transitions[machine->transition_count++]);
+    JSON_EACH (transition, count > 0 ? list : NULL)
+        read_transition(loader, &chart, transition, &transitions[machine->transition_count++]);
     table_free(&chart.by_name);
     slips_check_machine(loader, machine, chart.sources, list);
     return machine;

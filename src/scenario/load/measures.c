@@ -75,8 +75,8 @@ void load_metrics(Loader *loader)
     const JsonValue *list = object_get(&loader->draft->root, "metrics");
     Metric *metrics = LOADER_NEW(loader, Metric, count_of(list));
     scenario->metrics = metrics;
-    JSON_EACH(json, metrics ? list : NULL)
-    read_metric(loader, json, &metrics[scenario->metric_count++]);
+    JSON_EACH (json, metrics ? list : NULL)
+        read_metric(loader, json, &metrics[scenario->metric_count++]);
     scenario->stop_when = object_expression(loader, &loader->draft->root, "stop_when", TYPES_BOOL);
 }
 
@@ -87,13 +87,12 @@ static void read_query(Loader *loader, const Object *object, Expectation *expect
     if (json_get(object->json, "for"))
         loader_fault(loader, json_get(object->json, "for"), "'for' goes with a condition, not sql");
     const JsonValue *rows = object_get(object, "rows");
-    JSON_EACH(row, rows)
-    {
+    JSON_EACH (row, rows) {
         if (row->kind != JSON_ARRAY)
             loader_fault(loader, row,
                          "each row is a list of its own, as in [[1, \"a\"], [2, \"b\"]]");
-        JSON_EACH(value, row)
-        check_form(loader, value, AS_NULL | AS_BOOL | AS_NUMBER | AS_TEXT);
+        JSON_EACH (value, row)
+            check_form(loader, value, AS_NULL | AS_BOOL | AS_NUMBER | AS_TEXT);
     }
     expectation->rows = rows ? json_copy(rows, loader->arena) : NULL;
     if (rows && !expectation->rows)
@@ -182,6 +181,6 @@ void load_expectations(Loader *loader)
     const JsonValue *list = object_get(&loader->draft->root, "expect");
     Expectation *expectations = LOADER_NEW(loader, Expectation, count_of(list));
     scenario->expectations = expectations;
-    JSON_EACH(json, expectations ? list : NULL)
-    read_expectation(loader, json, &expectations[scenario->expectation_count++]);
+    JSON_EACH (json, expectations ? list : NULL)
+        read_expectation(loader, json, &expectations[scenario->expectation_count++]);
 }

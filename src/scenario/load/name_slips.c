@@ -37,16 +37,25 @@ void slips_note_expression(Loader *loader, const JsonValue *json, const Expr *no
         slips_note_mention(loader, MENTION_GROUP, json, (TextId)name->constant.scalar);
 }
 
-void slips_note_action(Loader *loader, const Object *action)
+void slips_note_action(Loader *loader, const Object *object, const Action *action)
 {
-    const JsonValue *team = object_get(action, "team");
-    if (!loader->diagnostics || !json_is(team, JSON_TEXT))
+    if (!loader->diagnostics)
         return;
-    if (strcmp(action->action->name, "spawn") == 0)
-        loader_remember(loader, &loader->draft->teams, text_id(team->text), 0);
-    else if (strcmp(action->action->name, "detect") == 0 ||
-             strcmp(action->action->name, "signal") == 0)
-        slips_note_mention(loader, MENTION_TEAM, team, text_id(team->text));
+    const ActionType *type = action->type;
+    bool hosts = glossary_is_host_action(loader->scenario->glossary, type);
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const Argument *argument = &action->arguments[i];
+        const char *field = type->fields[i].name;
+        // The built-in actions only write the other keys that they are given.
+        if (argument->variable && (hosts || strcmp(field, "progress") == 0))
+            loader_remember(loader, &loader->draft->reads, address_key(argument->variable), 0);
+        if (hosts || !argument->text || strcmp(field, "team") != 0)
+            continue;
+        if (strcmp(type->name, "spawn") == 0)
+            loader_remember(loader, &loader->draft->teams, argument->text, 0);
+        else
+            slips_note_mention(loader, MENTION_TEAM, object_get(object, field), argument->text);
+    }
 }
 
 static bool is_word_byte(char byte)

@@ -84,8 +84,7 @@ static void report_unknown(Loader *loader, const Object *object, const JsonValue
 // Then the report of the unknown field says all that there is to say.
 static bool is_misspelled(const Object *object, const char *name)
 {
-    JSON_EACH(member, object->json)
-    {
+    JSON_EACH (member, object->json) {
         Suggestion suggestion = {.wanted = member->key};
         suggestion_offer(&suggestion, name);
         if (*suggestion_text(&suggestion) && !find_property(object, member->key).name)
@@ -132,8 +131,7 @@ static bool report_tag(Loader *loader, const Shape *shape, const JsonValue *tag)
 static bool report_no_tag(Loader *loader, const Object *object)
 {
     const char *tag = object->shape->tag;
-    JSON_EACH(member, object->json)
-    {
+    JSON_EACH (member, object->json) {
         Suggestion suggestion = {.wanted = member->key};
         suggestion_offer(&suggestion, tag);
         if (*suggestion_text(&suggestion)) {
@@ -180,8 +178,7 @@ bool object_open(Loader *loader, const JsonValue *json, const Shape *shape, Obje
         object->json = NULL;
         return false;
     }
-    JSON_EACH(member, json)
-    {
+    JSON_EACH (member, json) {
         if (loader->stopped || (shape->tag && strcmp(member->key, shape->tag) == 0))
             continue;
         Property property = find_property(object, member->key);
@@ -190,7 +187,8 @@ bool object_open(Loader *loader, const JsonValue *json, const Shape *shape, Obje
         else
             report_unknown(loader, object, member);
     }
-    each_property(object->shape, object->variant, object->action, check_present, &(Inspection){loader, object});
+    each_property(object->shape, object->variant, object->action, check_present,
+                  &(Inspection){loader, object});
     return true;
 }
 

@@ -76,8 +76,7 @@ static void read_overrides(Loader *loader, const Object *object, Spawn *spawn)
     const JsonValue *lists[] = {stats, keys};
     spawn->overrides = overrides;
     for (size_t i = 0; overrides && i < COUNT_OF(lists); i++) {
-        JSON_EACH(json, lists[i])
-        {
+        JSON_EACH (json, lists[i]) {
             unsigned kinds = lists[i] == stats ? KINDS_STAT : KINDS_KEY;
             const Variable *variable = read_variable(loader, json, json->key, kinds);
             spawn->override_count +=
@@ -213,8 +212,7 @@ static const char *write_command(Loader *loader, const Object *object, const Com
     const char *naming = command->kind == COMMAND_SPAWN ? "name" : "agent";
     if (command->agent && !json_get(object->json, naming))
         json_text_field(out, naming, command->agent);
-    JSON_EACH(member, object->json)
-    {
+    JSON_EACH (member, object->json) {
         if (strcmp(member->key, "command") != 0 &&
             !shape_property(&shape_timeline_entry, member->key))
             rewrite_write_member(loader, member, true, out);

@@ -76,8 +76,7 @@ static void override_from_json(Loader *loader, Constant *params, const JsonValue
 {
     if (!check_form(loader, object, AS_OBJECT))
         return;
-    JSON_EACH(member, object)
-    {
+    JSON_EACH (member, object) {
         if (!check_form(loader, member, AS_BOOL | AS_NUMBER | AS_TEXT))
             continue;
         char number[NUMBER_TEXT_SIZE];

@@ -43,8 +43,7 @@ void write_resolved(Loader *loader)
     json_number_field(&out, "format", SCENARIO_FORMAT);
     for (CatalogKind kind = 0; kind < CATALOGS; kind++)
         write_catalog(loader, kind, &out);
-    JSON_EACH(member, draft->root.json)
-    {
+    JSON_EACH (member, draft->root.json) {
         if (draft->map_json && strcmp(member->key, "map") == 0) {
             json_key(&out, member->key);
             json_raw(&out, draft->map_json);

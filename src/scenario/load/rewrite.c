@@ -59,13 +59,13 @@ void rewrite_write(const Loader *loader, const JsonValue *json, bool fold, Buffe
         json_raw(out, rewrite->json);
     } else if (json->kind == JSON_OBJECT) {
         json_open(out, '{');
-        JSON_EACH(member, json)
-        rewrite_write_member(loader, member, fold, out);
+        JSON_EACH (member, json)
+            rewrite_write_member(loader, member, fold, out);
         json_close(out, '}');
     } else if (json->kind == JSON_ARRAY) {
         json_open(out, '[');
-        JSON_EACH(item, json)
-        rewrite_write(loader, item, fold, out);
+        JSON_EACH (item, json)
+            rewrite_write(loader, item, fold, out);
         json_close(out, ']');
     } else {
         json_tree(out, json);

@@ -22,7 +22,7 @@ static const Range range_step = {1, MAX_TICKS, .whole = true};
 const char *const key_type_names[] = {"bool", "number", "text", "point", "agent", NULL};
 const char *const metric_names[] = {"end", "sum", "min", "max", "mean", "first", "count", NULL};
 const char *const expectation_names[] = {"always", "never", "eventually", "at_end", "sql", NULL};
-static const char *const body_names[] = {"walker", "aircraft", "fixed", NULL};
+const char *const body_names[] = {"walker", "aircraft", "fixed", NULL};
 static const char *const weapon_kind_names[] = {"missile", "gun", NULL};
 static const char *const guidance_names[] = {"pursuit", "lead", "proportional", NULL};
 

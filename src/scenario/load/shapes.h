@@ -73,9 +73,10 @@ extern const Property property_description;
 
 extern const Range range_positive, range_not_negative, range_share, range_coordinate, range_cell;
 
-// These end with NULL. Types are in the order of ValueType from TYPE_BOOL, metrics in that of
-// MetricKind, and results in that of Status from STATUS_SUCCESS.
-extern const char *const key_type_names[], *const metric_names[], *const result_names[];
+// These end with NULL, and are in the order of their enums: key types from TYPE_BOOL, and results
+// from STATUS_SUCCESS.
+extern const char *const body_names[], *const key_type_names[];
+extern const char *const metric_names[], *const result_names[];
 
 // How an action's field is written.
 Property field_property(const Field *field);

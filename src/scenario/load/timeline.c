@@ -39,8 +39,7 @@ static void read_agents(Loader *loader, const JsonValue *list)
     const Command **agents = LOADER_NEW(loader, const Command *, count_of(list));
     uint64_t total = 0;
     model->agents = agents;
-    JSON_EACH(json, list)
-    {
+    JSON_EACH (json, list) {
         Object object;
         const Command *command =
             object_open(loader, json, &shape_agent, &object) ? read_command(loader, &object) : NULL;
@@ -73,8 +72,7 @@ static void read_entries(Loader *loader, const JsonValue *list)
     Model *model = &loader->draft->scenario->model;
     Scheduled *timeline = LOADER_NEW(loader, Scheduled, count_of(list));
     Trigger *triggers = LOADER_NEW(loader, Trigger, count_of(list));
-    JSON_EACH(json, list)
-    {
+    JSON_EACH (json, list) {
         Object object;
         if (!object_open(loader, json, &shape_timeline_entry, &object))
             continue;
@@ -99,10 +97,10 @@ void load_timeline(Loader *loader)
 {
     const JsonValue *agents = object_get(&loader->draft->root, "agents");
     const JsonValue *timeline = object_get(&loader->draft->root, "timeline");
-    JSON_EACH(json, agents)
-    enrol_agents(loader, json, &shape_agent);
-    JSON_EACH(json, timeline)
-    enrol_agents(loader, json, &shape_timeline_entry);
+    JSON_EACH (json, agents)
+        enrol_agents(loader, json, &shape_agent);
+    JSON_EACH (json, timeline)
+        enrol_agents(loader, json, &shape_timeline_entry);
     read_agents(loader, agents);
     read_entries(loader, timeline);
 }

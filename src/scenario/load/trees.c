@@ -100,8 +100,7 @@ static Choose read_choose(Loader *loader, const Object *object)
 {
     if (object_get(object, "choose"))
         return object_choice(loader, object, "choose");
-    JSON_EACH(child, object_get(object, "children"))
-    {
+    JSON_EACH (child, object_get(object, "children")) {
         for (Choose choose = CHOOSE_WEIGHT; choose <= CHOOSE_SCORE; choose++) {
             if (json_get(child, rank_names[choose]))
                 return choose;
@@ -159,8 +158,7 @@ static bool add_aliases(Loader *loader, const JsonValue *keys)
         return loader_too_many(loader, keys, "remapped keys", MAX_VARIABLES);
     Alias *aliases = SCRATCH_NEW(loader, Alias, (size_t)keys->count + context->alias_count);
     uint32_t count = 0;
-    JSON_EACH(key, aliases ? keys : NULL)
-    {
+    JSON_EACH (key, aliases ? keys : NULL) {
         if (read_key_name(loader, key) && check_form(loader, key, AS_TEXT)) {
             aliases[count] = (Alias){key->key, read_variable(loader, key, key->text, KINDS_ANY)};
             count += aliases[count].variable != NULL;

@@ -204,12 +204,12 @@ static void read_variables(Loader *loader, const Lineage *lineage, Layout *layou
     if (!begin_layout(loader, layout, room < MAX_VARIABLES ? room : MAX_VARIABLES))
         return;
     for (uint32_t i = 0; i < lineage->count; i++) {
-        JSON_EACH(stat, object_get(lineage->objects[i], "stats"))
-        declare_stat(loader, layout, stat);
+        JSON_EACH (stat, object_get(lineage->objects[i], "stats"))
+            declare_stat(loader, layout, stat);
     }
     for (uint32_t i = 0; i < lineage->count; i++) {
-        JSON_EACH(key, object_get(lineage->objects[i], "blackboard"))
-        declare_key(loader, layout, key);
+        JSON_EACH (key, object_get(lineage->objects[i], "blackboard"))
+            declare_key(loader, layout, key);
     }
     if (layout->type->body == BODY_AIRCRAFT) {
         check_order(loader, layout, CELL_MIN_SPEED, CELL_MAX_SPEED);
@@ -224,8 +224,7 @@ static void read_weapon_list(Loader *loader, const JsonValue *list, AgentType *t
     const Definition *first = draft->catalogs[CATALOG_WEAPONS].definitions.items;
     const Weapon **weapons = LOADER_NEW(loader, const Weapon *, count_of(list));
     type->weapons = weapons;
-    JSON_EACH(name, weapons ? list : NULL)
-    {
+    JSON_EACH (name, weapons ? list : NULL) {
         const Definition *definition = catalog_read(loader, CATALOG_WEAPONS, "weapon", name);
         if (!definition)
             continue;
