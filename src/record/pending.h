@@ -11,6 +11,7 @@
 typedef enum {
     TABLE_META,
     TABLE_WORDS,
+    TABLE_KINDS,
     TABLE_NODES,
     TABLE_KEYS,
     TABLE_AGENTS,

@@ -22,6 +22,7 @@ typedef struct {
 static const Layout layouts[TABLE_COUNT] = {
     [TABLE_META] = {"ttir", "REPLACE INTO raw_meta SELECT a, coalesce(b, c, d) FROM pending"},
     [TABLE_WORDS] = {"it", INSERT("raw_words", "a, b")},
+    [TABLE_KINDS] = {"it", INSERT("raw_kinds", "a, b")},
     [TABLE_NODES] = {"ittttit", INSERT("raw_nodes", "a, b, c, d, e, f, g")},
     [TABLE_KEYS] = {"tti", INSERT("raw_keys", "a, b, c")},
     [TABLE_AGENTS] = {"ittttii", INSERT("raw_agents", "a, b, c, d, e, f, g")},

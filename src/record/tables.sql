@@ -4,8 +4,10 @@
 
 CREATE TABLE raw_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
--- Short texts that recur: writers, kinds of event, and the names of keys, states and leaves.
+-- Short texts that recur: writers, reasons, and the names of keys, states and leaves.
 CREATE TABLE raw_words (id INTEGER PRIMARY KEY, word TEXT);
+
+CREATE TABLE raw_kinds (id INTEGER PRIMARY KEY, kind TEXT UNIQUE);
 
 CREATE TABLE raw_nodes (
     id INTEGER PRIMARY KEY, type TEXT, tree TEXT, node TEXT, kind TEXT, parent INTEGER, state TEXT
@@ -13,7 +15,8 @@ CREATE TABLE raw_nodes (
 
 CREATE TABLE raw_keys (type TEXT, key TEXT, lane INTEGER, PRIMARY KEY (type, key)) WITHOUT ROWID;
 
--- An agent that has not despawned has the last_tick 4294967295.
+-- An agent that has not despawned has the last_tick 4294967295. Row 0, which has no name, stands for
+-- the world itself.
 CREATE TABLE raw_agents (
     id INTEGER PRIMARY KEY, name TEXT UNIQUE, type TEXT, team TEXT, body TEXT,
     first_tick INTEGER, last_tick INTEGER
@@ -54,7 +57,7 @@ CREATE TABLE raw_transitions (
 CREATE TABLE raw_decisions (id INTEGER PRIMARY KEY, agent INTEGER, phrase INTEGER);
 
 CREATE TABLE raw_phrases (
-    phrase INTEGER, step INTEGER, tree TEXT, node TEXT, event TEXT, reason TEXT, explained INTEGER,
+    phrase INTEGER, step INTEGER, tree TEXT, node TEXT, event TEXT, reason TEXT, held INTEGER,
     PRIMARY KEY (phrase, step)
 ) WITHOUT ROWID;
 

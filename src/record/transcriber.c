@@ -115,7 +115,7 @@ static double id_of(const Transcriber *self, const Record *record)
 
 static double agent_cell(const Transcriber *self, Slot slot)
 {
-    return slot == NO_SLOT ? NAN : (double)self->trails.items[slot].serial;
+    return slot == NO_SLOT ? 0 : self->trails.items[slot].serial;
 }
 
 // Keys are a type's last variables.
@@ -206,9 +206,8 @@ static void begin_epoch(Transcriber *self)
 static void log_event(Transcriber *self, const Record *record)
 {
     Slot other = record->kind == RECORD_EVENT ? record->event->other : NO_SLOT;
-    double kind = word(self, record_kind_name(record));
     json_event_data(&self->json, self->world, record);
-    PENDING_ADD(self->pending, TABLE_EVENTS, id_of(self, record), kind,
+    PENDING_ADD(self->pending, TABLE_EVENTS, id_of(self, record), record_kind_index(record),
                 agent_cell(self, record->agent), agent_cell(self, other), take_json(self));
 }
 
@@ -307,9 +306,14 @@ static bool is_step(const Record *record)
            record->brain.kind != BRAIN_PASSED_OVER;
 }
 
-static bool is_explained(const Record *step)
+typedef enum { NO_CONDITION, CONDITION_FAILED, CONDITION_HELD } Grounds;
+
+// Only the node at which an abort starts has its condition's inputs recorded.
+static Grounds grounds_of(const BrainEvent *event)
 {
-    return step->brain.kind == BRAIN_ABORT && step->brain.explanation;
+    if (event->kind != BRAIN_ABORT || !event->explanation)
+        return NO_CONDITION;
+    return event->explanation->holds ? CONDITION_HELD : CONDITION_FAILED;
 }
 
 static void spell_phrase(Transcriber *self, double phrase, const Record *first, const Record *end)
@@ -319,11 +323,13 @@ static void spell_phrase(Transcriber *self, double phrase, const Record *first, 
         if (!is_step(step))
             continue;
         const BrainEvent *event = &step->brain;
+        Grounds grounds = grounds_of(event);
+        double held = grounds == NO_CONDITION ? NAN : (double)(grounds == CONDITION_HELD);
         PENDING_ADD(pending, TABLE_PHRASES, phrase, (double)(step - first),
                     pending_text(pending, event->node->tree),
                     pending_text(pending, event->node->name),
                     pending_text(pending, brain_event_name(event->kind)),
-                    pending_text(pending, event->reason), is_explained(step));
+                    pending_text(pending, event->reason), held);
     }
 }
 
@@ -339,8 +345,8 @@ static const Record *log_decision(Transcriber *self, const Record *first, const 
         const BrainEvent *event = &step->brain;
         steps[count][0] = event->node->id;
         steps[count][1] = event->reason ? text_id(event->reason) : 0;
-        steps[count++][2] = (uint64_t)(step - first) << 8 | event->kind << 1 | is_explained(step);
-        if (is_explained(step))
+        steps[count++][2] = (uint64_t)(step - first) << 8 | event->kind << 2 | grounds_of(event);
+        if (grounds_of(event) != NO_CONDITION)
             PENDING_ADD(self->pending, TABLE_INPUTS, id_of(self, step),
                         inputs_cell(self, event->explanation));
     } while (++step < end && step->agent == first->agent && count < MAX_PHRASE_STEPS);

@@ -12,7 +12,8 @@ SELECT tick, tick * 1.0 / (SELECT value FROM raw_meta WHERE key = 'tick_rate'), 
 FROM raw_ticks;
 
 CREATE VIEW agents (agent, type, team, spawn_tick, despawn_tick) AS
-SELECT name, type, team, first_tick, nullif(last_tick, 4294967295) FROM raw_agents;
+SELECT name, type, team, first_tick, nullif(last_tick, 4294967295) FROM raw_agents
+WHERE name IS NOT NULL;
 
 CREATE VIEW nodes (type, tree, node, kind, parent, state) AS
 SELECT type, tree, node, kind, (SELECT node FROM raw_nodes WHERE id = n.parent), state
@@ -103,23 +104,26 @@ FROM raw_spans s
 JOIN raw_agents a ON a.id = s.agent
 WHERE s.last_tick IS NULL OR s.last_tick >= s.first_tick;
 
-CREATE VIEW node_events (tick, seq, agent, tree, node, event, reason, inputs) AS
+-- `held` tells whether the condition that began an abort was true or false.
+CREATE VIEW raw_node_events (tick, seq, agent, tree, node, event, reason, inputs, held) AS
 SELECT t.tick, d.id + p.step - t.first, a.name, p.tree, p.node, p.event, p.reason,
-    CASE WHEN p.explained THEN (SELECT inputs FROM raw_inputs WHERE id = d.id + p.step) END
+    CASE WHEN p.held IS NOT NULL THEN (SELECT inputs FROM raw_inputs WHERE id = d.id + p.step) END,
+    p.held
 FROM raw_ticks t
 CROSS JOIN raw_decisions d ON d.id BETWEEN t.first AND t.last
 CROSS JOIN raw_phrases p ON p.phrase = d.phrase
 JOIN raw_agents a ON a.id = d.agent;
 
--- An event of the whole world has no agent.
+CREATE VIEW node_events (tick, seq, agent, tree, node, event, reason, inputs) AS
+SELECT tick, seq, agent, tree, node, event, reason, inputs FROM raw_node_events;
+
 CREATE VIEW events (tick, seq, kind, agent, other, data) AS
-SELECT t.tick, e.id - t.first, k.word,
-    (SELECT name FROM raw_agents WHERE id = e.agent),
-    (SELECT name FROM raw_agents WHERE id = e.other),
+SELECT t.tick, e.id - t.first, k.kind, a.name, (SELECT name FROM raw_agents WHERE id = e.other),
     e.data
 FROM raw_ticks t
 CROSS JOIN raw_events e ON e.id BETWEEN t.first AND t.last
-CROSS JOIN raw_words k ON k.id = e.kind;
+JOIN raw_kinds k ON k.id = e.kind
+JOIN raw_agents a ON a.id = e.agent;
 
 CREATE VIEW commands (tick, seq, source, command) AS
 SELECT t.tick, c.id - t.first, c.source, c.command
@@ -137,7 +141,7 @@ FROM raw_roster r
 JOIN raw_agents a ON a.id = r.agent;
 
 CREATE VIEW track_bodies (agent, body) AS
-SELECT name, body FROM raw_agents;
+SELECT name, body FROM raw_agents WHERE name IS NOT NULL;
 
 CREATE VIEW track_motions (since, until, tick, agent, x, y, vx, vy) AS
 SELECT since, until, start + id - lane, agent, x, y, vx, vy

@@ -72,7 +72,7 @@ void json_inputs(Buffer *out, const World *world, const Explanation *explanation
     json_close(out, '}');
 }
 
-const char *record_kind_name(const Record *record)
+uint32_t record_kind_index(const Record *record)
 {
     static const KindName plain[] = {
         [RECORD_SPAWN] = NAME_SPAWN,       [RECORD_DESPAWN] = NAME_DESPAWN,
@@ -84,14 +84,19 @@ const char *record_kind_name(const Record *record)
         [VARIABLE_KEY] = NAME_KEY, [VARIABLE_STAT] = NAME_STAT, [VARIABLE_VITAL] = NAME_VITAL};
     switch (record->kind) {
     case RECORD_EVENT:
-        return event_name(record->event->kind);
+        return NAME_COUNT + record->event->kind;
     case RECORD_VARIABLE:
-        return kind_names[variables[record->change.variable->kind]];
+        return variables[record->change.variable->kind];
     case RECORD_BRAIN:
-        return kind_names[record->brain.node ? NAME_NODE : NAME_TRANSITION];
+        return record->brain.node ? NAME_NODE : NAME_TRANSITION;
     default:
-        return kind_names[plain[record->kind]];
+        return plain[record->kind];
     }
+}
+
+const char *record_kind_name(const Record *record)
+{
+    return record_kind_nth(record_kind_index(record));
 }
 
 const char *record_kind_nth(uint32_t nth)

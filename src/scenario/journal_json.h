@@ -22,6 +22,8 @@ void json_inputs(Buffer *out, const World *world, const Explanation *explanation
 const char *record_kind_name(const Record *record);
 // Every name that record_kind_name gives, from 0, and then NULL.
 const char *record_kind_nth(uint32_t nth);
+// Where the record's name is among them.
+uint32_t record_kind_index(const Record *record);
 // As `node_events` spells it: "enter", "success", ...
 const char *brain_event_name(BrainEventKind kind);
 // As `commands` spells it.

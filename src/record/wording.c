@@ -1,0 +1,66 @@
+#include "record/wording.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "record/query.h"
+
+enum { LONGEST_KEY = 31 };
+
+static void write_number(Buffer *out, double number)
+{
+    char rounded[32];
+    if (floor(number) == number)
+        buffer_number(out, number);
+    else
+        buffer_text(out, sqlite3_snprintf(sizeof rounded, rounded, "%.7g", number));
+}
+
+static bool is_point(const JsonValue *value)
+{
+    return value->kind == JSON_ARRAY && value->count >= 2 && value->count <= 3 &&
+           value->items[0].kind == JSON_NUMBER;
+}
+
+void wording_value(Buffer *out, const JsonValue *value)
+{
+    if (!value || value->kind == JSON_NULL) {
+        buffer_text(out, "unset");
+    } else if (value->kind == JSON_BOOL) {
+        buffer_text(out, value->truth ? "true" : "false");
+    } else if (value->kind == JSON_NUMBER) {
+        write_number(out, value->number);
+    } else if (value->kind == JSON_TEXT) {
+        query_display_text(out, value->text, strlen(value->text));
+    } else {
+        bool point = is_point(value);
+        bool grounded = point && value->count == 3 && value->items[2].number == 0;
+        buffer_text(out, point ? "(" : "");
+        for (uint32_t i = 0; i < value->count - grounded; i++) {
+            const JsonValue *item = &value->items[i];
+            buffer_printf(out, "%s%s%s", i > 0 ? ", " : "", item->key ? item->key : "",
+                          item->key ? " " : "");
+            wording_value(out, item);
+        }
+        buffer_text(out, point ? ")" : "");
+    }
+}
+
+void wording_fill(Buffer *out, const JsonValue *object, const char *pattern)
+{
+    for (const char *at = pattern; *at; at++) {
+        if (*at != '{') {
+            buffer_char(out, *at);
+            continue;
+        }
+        const JsonValue *value = object;
+        while (*at != '}') {
+            char key[LONGEST_KEY + 1];
+            size_t length = strcspn(++at, ".}");
+            snprintf(key, sizeof key, "%.*s", (int)length, at);
+            value = json_get(value, key);
+            at += length;
+        }
+        wording_value(out, value);
+    }
+}
