@@ -13,7 +13,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 
-enum { BUSY_MILLISECONDS = 5000 };
+enum { BUSY_MILLISECONDS = 5000, READERS_WAIT_MILLISECONDS = 250 };
 
 static bool system_fail(const char *doing, const char *path, int number, Error *error)
 {
@@ -228,6 +228,25 @@ sqlite3 *database_create_from(sqlite3 *source, const char *path, bool overwrite,
     sqlite3 *database = install(path, bytes, (size_t)size, overwrite, error);
     sqlite3_free(bytes);
     return database;
+}
+
+// Neither change of mode uses a rollback journal: after a crash, a reader could not undo one.
+bool database_start_log(sqlite3 *database, Error *error)
+{
+    return database_run(database,
+                        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                        "PRAGMA user_version",
+                        error);
+}
+
+bool database_fold_log(sqlite3 *database, Error *error)
+{
+    sqlite3_busy_timeout(database, READERS_WAIT_MILLISECONDS);
+    if (!database_run(database, "PRAGMA wal_checkpoint(TRUNCATE)", error))
+        return false;
+    int status = sqlite3_exec(database, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
+    return status == SQLITE_OK || status == SQLITE_BUSY || database_fail(database, error);
 }
 
 Rows rows_start(sqlite3 *database, const char *query)

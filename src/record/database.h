@@ -27,6 +27,12 @@ sqlite3 *database_create(const char *path, bool overwrite, Error *error);
 // The same for a copy of `source`, which appears under its name whole or not at all.
 sqlite3 *database_create_from(sqlite3 *source, const char *path, bool overwrite, Error *error);
 
+// From here on, commits go to a write-ahead log: they survive a crash, and readers do not wait.
+bool database_start_log(sqlite3 *database, Error *error);
+// Call it last, to leave one file, which opens in a read-only folder. While a reader is connected
+// the log cannot be removed, and is only emptied into the file.
+bool database_fold_log(sqlite3 *database, Error *error);
+
 // Describes the connection's latest failure, naming its file, and returns false. A damaged file is
 // the user's to mend; a full disk is the machine's.
 bool database_fail(sqlite3 *database, Error *error);

@@ -32,9 +32,6 @@ Rows inquiry_rows(const Inquiry *inquiry, const char *query);
 // Writes the current row's first `count` columns as members, under their names.
 void inquiry_columns(Inquiry *inquiry, Rows *rows, int count);
 
-// JSON that the program wrote, in the inquiry's arena. An infinity reads as the text "infinite".
-const JsonValue *inquiry_parse(Inquiry *inquiry, const char *json);
-
 // Each of these writes members of the answer.
 bool why_branch(Inquiry *inquiry);
 bool why_choices(Inquiry *inquiry);

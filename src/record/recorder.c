@@ -18,7 +18,6 @@ enum {
     // long again at worst, which keeps the file within a second of the run.
     MOST_PENDING_BYTES = 32 << 20,
     LONGEST_WAIT_NANOSECONDS = 450 * 1000 * 1000,
-    READERS_WAIT_MILLISECONDS = 250,
 };
 
 struct Recorder {
@@ -118,12 +117,7 @@ static bool move_to_file(Recorder *recorder, bool overwrite, Error *error)
         return false;
     store_close(recorder->store);
     recorder->store = store_open(database, error);
-    // With no rollback journal on the way, since a read-only reader could not undo one.
-    return recorder->store && database_run(database,
-                                           "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                                           "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                                           "PRAGMA user_version",
-                                           error);
+    return recorder->store && database_start_log(database, error);
 }
 
 static bool store_beginning(Recorder *recorder, const Scenario *scenario, const World *world,
@@ -244,18 +238,6 @@ static void stop_writer(Recorder *recorder)
     recorder->running = false;
 }
 
-// A file with a write-ahead log cannot be opened in a read-only folder, and loses ticks if it is
-// copied without it. The mode can only be left while no reader is connected; failing that, the log
-// is at least emptied into the file.
-static bool fold_log(sqlite3 *database, Error *error)
-{
-    sqlite3_busy_timeout(database, READERS_WAIT_MILLISECONDS);
-    if (!database_run(database, "PRAGMA wal_checkpoint(TRUNCATE)", error))
-        return false;
-    int status = sqlite3_exec(database, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
-    return status == SQLITE_OK || status == SQLITE_BUSY || database_fail(database, error);
-}
-
 bool recorder_finish(Recorder *recorder, bool interrupted, Error *error)
 {
     if (!recorder->running)
@@ -264,7 +246,7 @@ bool recorder_finish(Recorder *recorder, bool interrupted, Error *error)
     stop_writer(recorder);
     if (recorder->path) {
         if (recorder->failure.kind == ERROR_NONE)
-            fold_log(store_database(recorder->store), &recorder->failure);
+            database_fold_log(store_database(recorder->store), &recorder->failure);
         store_close(recorder->store);
         recorder->store = NULL;
     }

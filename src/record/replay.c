@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/version.h"
+#include "record/compare.h"
 #include "scenario/commands.h"
 
 struct Replay {
@@ -167,4 +168,22 @@ bool replay_advance(Replay *replay, Tick tick, Recorder *recorder, Error *error)
             return false;
     }
     return replay->matches || mismatch(replay, error);
+}
+
+bool replay_explain(const Replay *replay, Buffer *out, Error *error)
+{
+    Tick tick = world_tick(replay->world);
+    WorldOptions options = {.diagnostics = true};
+    Replay *again = replay_open(replay->recording, replay->scenario, &options, error);
+    Recorder *recorder =
+        again ? recorder_open(NULL, false, replay->scenario, again->world, error) : NULL;
+    bool fine = recorder != NULL;
+    while (fine && world_tick(again->world) < tick)
+        fine = replay_step(again, error) && recorder_take(recorder, again->world, error);
+    Recording *simulated = fine ? recorder_read(recorder, error) : NULL;
+    fine = simulated && compare_tick(replay->recording, simulated, tick, out, error);
+    recording_close(simulated);
+    recorder_free(recorder);
+    replay_free(again);
+    return fine;
 }

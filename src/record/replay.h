@@ -23,6 +23,10 @@ bool replay_matches(const Replay *replay);
 // One tick, which must be in the recording. A mismatch is no failure here.
 bool replay_step(Replay *replay, Error *error);
 
+// After a mismatch, writes what differs as compare_tick does, with the recorded value as `a`. To
+// find out, it simulates up to that tick once more.
+bool replay_explain(const Replay *replay, Buffer *out, Error *error);
+
 // Steps up to `tick`, giving each tick to `recorder` unless that is NULL. It fails at a mismatch,
 // saying where, and whether other rules are why. To stay responsive, call it with rising ticks.
 bool replay_advance(Replay *replay, Tick tick, Recorder *recorder, Error *error);

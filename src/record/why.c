@@ -5,6 +5,7 @@
 
 #include "base/suggest.h"
 #include "record/inquiry.h"
+#include "record/wording.h"
 
 Rows inquiry_rows(const Inquiry *inquiry, const char *query)
 {
@@ -182,7 +183,7 @@ bool why_answer(Recording *recording, const WhyQuestion *question, Buffer *out, 
     if (fine && question->json) {
         json_raw(out, json.bytes);
     } else if (fine) {
-        const JsonValue *answer = inquiry_parse(&inquiry, json.bytes);
+        const JsonValue *answer = wording_parse(json.bytes, &inquiry.arena, error);
         if (answer)
             why_text(answer, out);
         fine = answer != NULL;

@@ -1,33 +1,7 @@
 #include <string.h>
 
 #include "record/inquiry.h"
-
-// The strict reader refuses 1e999, which is how a path with no way through has its length written.
-const JsonValue *inquiry_parse(Inquiry *inquiry, const char *json)
-{
-    Buffer finite = {0};
-    bool quoted = false;
-    for (const char *at = json; *at; at++) {
-        size_t sign = *at == '-';
-        if (!quoted && strncmp(at + sign, "1e999", 5) == 0) {
-            buffer_text(&finite, sign ? "\"-infinite\"" : "\"infinite\"");
-            at += sign + 4;
-            continue;
-        }
-        quoted ^= *at == '"';
-        if (*at == '\\' && at[1])
-            buffer_char(&finite, *at++);
-        buffer_char(&finite, *at);
-    }
-    const JsonValue *value = NULL;
-    if (finite.failed)
-        error_memory(inquiry->error);
-    else
-        value = json_parse(buffer_string(&finite), finite.length, JSON_STRICT,
-                           inquiry->recording->path, &inquiry->arena, inquiry->error);
-    buffer_free(&finite);
-    return value;
-}
+#include "record/wording.h"
 
 typedef struct {
     const char *agent, *name;
@@ -121,7 +95,7 @@ static bool write_input(Inquiry *inquiry, const JsonValue *input, Moment moment)
 
 bool why_inputs(Inquiry *inquiry, const char *inputs, Moment moment)
 {
-    const JsonValue *values = inquiry_parse(inquiry, inputs && *inputs ? inputs : "{}");
+    const JsonValue *values = wording_parse(inputs && *inputs ? inputs : "{}", &inquiry->arena, inquiry->error);
     if (!values)
         return false;
     json_open(inquiry->out, '[');

@@ -7,6 +7,33 @@
 
 enum { LONGEST_KEY = 31 };
 
+// The strict reader refuses 1e999, which is how a path with no way through has its length written.
+const JsonValue *wording_parse(const char *json, Arena *arena, Error *error)
+{
+    Buffer finite = {0};
+    bool quoted = false;
+    for (const char *at = json; *at; at++) {
+        size_t sign = *at == '-';
+        if (!quoted && strncmp(at + sign, "1e999", 5) == 0) {
+            buffer_text(&finite, sign ? "\"-infinite\"" : "\"infinite\"");
+            at += sign + 4;
+            continue;
+        }
+        quoted ^= *at == '"';
+        if (*at == '\\' && at[1])
+            buffer_char(&finite, *at++);
+        buffer_char(&finite, *at);
+    }
+    const JsonValue *value = NULL;
+    if (finite.failed)
+        error_memory(error);
+    else
+        value = json_parse(buffer_string(&finite), finite.length, JSON_STRICT,
+                           NULL, arena, error);
+    buffer_free(&finite);
+    return value;
+}
+
 static void write_number(Buffer *out, double number)
 {
     char rounded[32];

@@ -3,6 +3,9 @@
 
 #include "scenario/json.h"
 
+// Reads JSON that the program wrote. An infinity becomes the text "infinite".
+const JsonValue *wording_parse(const char *json, Arena *arena, Error *error);
+
 // Text bare, numbers to 7 digits, a point as (1.5, 2), and null or NULL as "unset".
 void wording_value(Buffer *out, const JsonValue *value);
 
