@@ -1,5 +1,5 @@
-// Finds where two recordings differ. Each difference is a JSON object with the two values as `a` and
-// `b`, null where one recording lacks it.
+// Finds where two recordings differ. Each difference is a JSON object with the two values as `a`
+// and `b`, null where one recording lacks it.
 #pragma once
 
 #include "record/recording.h"
@@ -12,8 +12,8 @@ typedef struct {
 } Comparison;
 
 // Runs `query` on both. Its rows are (agent, field, value...), in order of the first two, which
-// are text. With an empty `field`, each value is named for its column. ?1 is `tick`; give TICK_NEVER
-// for a query of no one tick. Writes {tick, agent, field, a, b} for each difference.
+// are text. With an empty `field`, each value is named for its column. ?1 is `tick`; give
+// TICK_NEVER for a query of no one tick. Writes {tick, agent, field, a, b} for each difference.
 bool compare_rows(Comparison *comparison, const char *query, Tick tick, Error *error);
 
 // Writes the first difference at `tick`: in an agent or the map, or else in the hash alone.

@@ -88,10 +88,11 @@ static void outline_type(Outline *outline)
     Pending *pending = outline->pending;
     uint32_t key = 0;
     for (uint32_t i = 0; i < type->variable_count; i++) {
-        if (type->variables[i].kind == VARIABLE_KEY)
+        const Variable *variable = &type->variables[i];
+        if (variable->kind == VARIABLE_KEY)
             PENDING_ADD(pending, TABLE_KEYS, pending_text(pending, type->name),
-                        pending_text(pending, type->variables[i].name),
-                        (double)key++ * EPOCH_TICKS);
+                        pending_text(pending, variable->name), (double)key++ * EPOCH_TICKS,
+                        pending_text(pending, type_name(variable->type)));
     }
     if (type->tree)
         outline_node(outline, type->tree, NAN, NULL);

@@ -1,4 +1,5 @@
-// The rows that describe a run before it starts: `meta`, the kinds of event, and each type's keys and nodes.
+// The rows that describe a run before it starts: `meta`, the kinds of event, and each type's keys
+// and nodes.
 #pragma once
 
 #include "record/pending.h"

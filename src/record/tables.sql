@@ -13,7 +13,9 @@ CREATE TABLE raw_nodes (
     id INTEGER PRIMARY KEY, type TEXT, tree TEXT, node TEXT, kind TEXT, parent INTEGER, state TEXT
 );
 
-CREATE TABLE raw_keys (type TEXT, key TEXT, lane INTEGER, PRIMARY KEY (type, key)) WITHOUT ROWID;
+CREATE TABLE raw_keys (
+    type TEXT, key TEXT, lane INTEGER, holds TEXT, PRIMARY KEY (type, key)
+) WITHOUT ROWID;
 
 -- An agent that has not despawned has the last_tick 4294967295. Row 0, which has no name, stands for
 -- the world itself.

@@ -140,6 +140,9 @@ SELECT max(r.epoch << 7, a.first_tick), min((r.epoch << 7) + 127, a.last_tick), 
 FROM raw_roster r
 JOIN raw_agents a ON a.id = r.agent;
 
+CREATE VIEW track_keys (type, key, holds) AS
+SELECT type, key, holds FROM raw_keys;
+
 CREATE VIEW track_bodies (agent, body) AS
 SELECT name, body FROM raw_agents WHERE name IS NOT NULL;
 

@@ -145,15 +145,24 @@ static bool write_blackboard(Inquiry *inquiry)
 {
     Buffer values = {0};
     json_open(&values, '{');
-    Rows rows = inquiry_rows(inquiry, "SELECT key, value FROM blackboard"
-                                      " WHERE agent = ?1 AND tick = ?2 ORDER BY key");
+    Rows rows =
+        inquiry_rows(inquiry, "SELECT key, value, CASE WHEN value IS NOT NULL THEN holds END"
+                              " FROM blackboard JOIN track_keys USING (key)"
+                              " WHERE agent = ?1 AND tick = ?2 AND type = ?3 ORDER BY key");
+    rows_bind_text(&rows, 3, inquiry->type);
     while (rows_next(&rows)) {
         json_key(&values, rows_text(&rows, 0));
-        query_json_value(&values, rows.statement, 1);
+        if (strcmp(rows_text(&rows, 2), type_name(TYPE_BOOL)) == 0)
+            json_bool(&values, rows_integer(&rows, 1));
+        else if (strcmp(rows_text(&rows, 2), type_name(TYPE_POINT)) == 0)
+            json_raw(&values, rows_text(&rows, 1));
+        else
+            query_json_value(&values, rows.statement, 1);
     }
     json_close(&values, '}');
     json_key(inquiry->out, "blackboard");
-    bool fine = rows_end(&rows, inquiry->error) && (!values.failed || error_memory(inquiry->error)) &&
+    bool fine = rows_end(&rows, inquiry->error) &&
+                (!values.failed || error_memory(inquiry->error)) &&
                 why_inputs(inquiry, values.bytes, END_OF_TICK((int64_t)inquiry->question->tick));
     buffer_free(&values);
     return fine;

@@ -92,9 +92,10 @@ static void write_running(const Branch *branch, int parent, int depth, Buffer *o
 // An abort ends a node's descendants first, so its rows run up to the node that it started from.
 static bool write_aborted_beneath(Inquiry *inquiry, Moment abort, const char *reason)
 {
-    Rows rows = inquiry_rows(inquiry, "SELECT node, event = 'abort' AND reason IS ?5 FROM node_events"
-                                      " WHERE agent = ?1 AND tick = ?3 AND seq < ?4"
-                                      " ORDER BY seq DESC");
+    Rows rows =
+        inquiry_rows(inquiry, "SELECT node, event = 'abort' AND reason IS ?5 FROM node_events"
+                              " WHERE agent = ?1 AND tick = ?3 AND seq < ?4"
+                              " ORDER BY seq DESC");
     rows_bind_integer(&rows, 3, abort.tick);
     rows_bind_integer(&rows, 4, abort.seq);
     rows_bind_text(&rows, 5, reason);
@@ -110,10 +111,11 @@ static bool write_abort(Inquiry *inquiry, Moment abort)
 {
     Buffer *out = inquiry->out;
     Rows rows = inquiry_rows(
-        inquiry, "SELECT tick, node, reason, inputs, held, (SELECT node = e.node AND event = 'enter'"
-                 "  FROM node_events WHERE agent = ?1 AND tick = ?3 AND seq > ?4 ORDER BY seq)"
-                 " FROM raw_node_events e WHERE agent = ?1 AND tick = ?3 AND seq = ?4"
-                 " AND event = 'abort'");
+        inquiry,
+        "SELECT tick, node, reason, inputs, held, (SELECT node = e.node AND event = 'enter'"
+        "  FROM node_events WHERE agent = ?1 AND tick = ?3 AND seq > ?4 ORDER BY seq)"
+        " FROM raw_node_events e WHERE agent = ?1 AND tick = ?3 AND seq = ?4"
+        " AND event = 'abort'");
     rows_bind_integer(&rows, 3, abort.tick);
     rows_bind_integer(&rows, 4, abort.seq);
     json_key(out, "abort");
@@ -134,11 +136,23 @@ static bool write_abort(Inquiry *inquiry, Moment abort)
     return rows_end(&rows, inquiry->error) && fine;
 }
 
-static bool write_steps(Inquiry *inquiry, int64_t tick)
+// The tick in which the first running leaf was entered.
+static int64_t leaf_tick(const Branch *branch)
+{
+    int leaf = NO_PARENT;
+    for (int i = 0; i < (int)branch->running.count; i++) {
+        if (branch->running.items[i].parent == leaf)
+            leaf = i;
+    }
+    return leaf == NO_PARENT ? branch->latest_tick : branch->running.items[leaf].since;
+}
+
+static bool write_steps(Inquiry *inquiry, const Branch *branch)
 {
     Rows rows = inquiry_rows(inquiry, "SELECT tick, node, event, reason FROM node_events"
-                                      " WHERE agent = ?1 AND tick = ?3 ORDER BY seq");
-    rows_bind_integer(&rows, 3, tick);
+                                      " WHERE agent = ?1 AND tick IN (?3, ?4) ORDER BY tick, seq");
+    rows_bind_integer(&rows, 3, leaf_tick(branch));
+    rows_bind_integer(&rows, 4, branch->latest_tick);
     json_key(inquiry->out, "steps");
     json_open(inquiry->out, '[');
     while (rows_next(&rows)) {
@@ -161,7 +175,7 @@ bool why_branch(Inquiry *inquiry)
         json_open(inquiry->out, '[');
         write_running(&branch, NO_PARENT, 0, inquiry->out);
         json_close(inquiry->out, ']');
-        fine = write_abort(inquiry, branch.abort) && write_steps(inquiry, branch.latest_tick);
+        fine = write_abort(inquiry, branch.abort) && write_steps(inquiry, &branch);
     }
     free(branch.running.items);
     texts_free(&branch.names);

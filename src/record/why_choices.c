@@ -95,7 +95,8 @@ static bool simulate(Watch *watch, Replay *replay)
         if (watch->slot == NO_SLOT)
             watch->slot = world_find_agent(watch->world, inquiry->question->agent);
         uint32_t seq = 0;
-        for (const BrainEvent *event; watch->slot != NO_SLOT && (event = next_event(watch, &seq));) {
+        for (const BrainEvent *event;
+             watch->slot != NO_SLOT && (event = next_event(watch, &seq));) {
             if (event->node && event->kind != BRAIN_PASSED_OVER && !note_event(watch, event))
                 return false;
         }
@@ -171,7 +172,8 @@ static void write_present(Watch *watch, const Node *branch)
     }
     for (uint32_t i = 0; i < branch->decorator_count; i++) {
         const Decorator *gate = &branch->decorators[i];
-        if (gate->kind != DECORATOR_CONDITION || (observed && gate->aborts >= ABORTS_LOWER_PRIORITY))
+        if (gate->kind != DECORATOR_CONDITION ||
+            (observed && gate->aborts >= ABORTS_LOWER_PRIORITY))
             continue;
         Explanation explanation;
         world_evaluate(watch->world, gate->expr, watch->slot, &explanation);

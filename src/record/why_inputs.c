@@ -95,7 +95,8 @@ static bool write_input(Inquiry *inquiry, const JsonValue *input, Moment moment)
 
 bool why_inputs(Inquiry *inquiry, const char *inputs, Moment moment)
 {
-    const JsonValue *values = wording_parse(inputs && *inputs ? inputs : "{}", &inquiry->arena, inquiry->error);
+    const JsonValue *values =
+        wording_parse(inputs && *inputs ? inputs : "{}", &inquiry->arena, inquiry->error);
     if (!values)
         return false;
     json_open(inquiry->out, '[');

@@ -31,8 +31,8 @@ static const Sentence event_sentences[] = {
 };
 
 static const Sentence step_sentences[] = {
-    {"enter", "{node} entered"},   {"success", "{node} succeeded"}, {"failure", "{node} failed"},
-    {"abort", "{node} aborted"},   {"blocked", "{node} blocked"},   {NULL, "now"},
+    {"enter", "{node} entered"}, {"success", "{node} succeeded"}, {"failure", "{node} failed"},
+    {"abort", "{node} aborted"}, {"blocked", "{node} blocked"},   {NULL, "now"},
 };
 
 static void say(Buffer *out, const JsonValue *object, const char *key, const Sentence *sentences)
@@ -92,14 +92,18 @@ static void say_inputs(Buffer *out, const JsonValue *inputs, int indent)
 static void say_heading(Buffer *out, const JsonValue *answer)
 {
     const JsonValue *body = json_get(answer, "body");
-    wording_fill(out, answer, "{agent} ({type}) at tick {tick}, {time} s\n");
+    wording_fill(out, answer, "{agent} ({type}) at tick {tick}");
+    char time[32];
+    sqlite3_snprintf(sizeof time, time, "%.2f", number_in(answer, "time"));
+    buffer_printf(out, ", %s s\n", time);
     wording_fill(out, body, number_in(body, "z") == 0 ? "  at ({x}, {y})" : "  at ({x}, {y}, {z})");
     wording_fill(out, body, ", heading {heading}, hp {hp}");
     wording_fill(out, body, number_in(body, "mp") > 0 ? ", mp {mp}\n" : "\n");
     const JsonValue *death = json_get(answer, "death");
     if (has(answer, "death"))
-        wording_fill(out, death, has(death, "killer") ? "  killed by {killer} at tick {tick}\n"
-                                                      : "  dead since tick {tick}\n");
+        wording_fill(out, death,
+                     has(death, "killer") ? "  killed by {killer} at tick {tick}\n"
+                                          : "  dead since tick {tick}\n");
 }
 
 static void say_doing(Buffer *out, const JsonValue *answer)
@@ -114,7 +118,8 @@ static void say_doing(Buffer *out, const JsonValue *answer)
                                                         : "  nothing: no node is running\n");
     }
     JSON_EACH (node, json_get(answer, "running")) {
-        buffer_printf(out, "%*s", 2 * (1 + has(answer, "state") + (int)number_in(node, "depth")), "");
+        buffer_printf(out, "%*s", 2 * (1 + has(answer, "state") + (int)number_in(node, "depth")),
+                      "");
         wording_fill(out, node, "{node}");
         tab(out);
         wording_fill(out, node, "since tick {since}");
@@ -137,34 +142,37 @@ static void say_abort(Buffer *out, const JsonValue *abort, bool by_transition)
 {
     wording_fill(out, abort, "  tick {tick}: {node} was aborted");
     wording_fill(out, abort, has(abort, "with") ? " (with {with})" : "");
-    const char *cause = by_transition                 ? " by that transition\n"
-                        : !has(abort, "reason")       ? "\n"
-                        : !has(abort, "holds")        ? ": {reason}\n"
-                        : !is_true(abort, "holds")    ? ", as `{reason}` became false\n"
-                        : is_true(abort, "restarted") ? " to restart, as a key of `{reason}` changed\n"
-                                                      : ", as `{reason}` became true\n";
+    const char *cause = by_transition              ? " by that transition\n"
+                        : !has(abort, "reason")    ? "\n"
+                        : !has(abort, "holds")     ? ": {reason}\n"
+                        : !is_true(abort, "holds") ? ", as `{reason}` became false\n"
+                        : is_true(abort, "restarted")
+                            ? " to restart, as a key of `{reason}` changed\n"
+                            : ", as `{reason}` became true\n";
     wording_fill(out, abort, cause);
     if (!by_transition)
         say_inputs(out, json_get(abort, "inputs"), 6);
 }
 
-// What followed the abort, if they are of one tick.
+// A line for each tick. Aborts that have had a line of their own are left out.
 static void say_steps(Buffer *out, const JsonValue *steps, const JsonValue *abort)
 {
-    const JsonValue *step = json_first(steps);
-    JSON_EACH (each, steps) {
-        if (number_in(each, "tick") == number_in(abort, "tick") && text_is(each, "event", "abort") &&
-            text_is(each, "node", json_get_text(abort, "node")))
-            step = json_next(each);
-    }
-    if (step)
-        wording_fill(out, step, "  tick {tick}: ");
-    for (; step; step = json_next(step)) {
+    double line = NAN;
+    JSON_EACH (step, steps) {
+        double tick = number_in(step, "tick");
+        if (tick == number_in(abort, "tick") && text_is(step, "event", "abort") &&
+            text_is(step, "reason", json_get_text(abort, "reason")))
+            continue;
+        wording_fill(out, step,
+                     tick == line  ? ", "
+                     : isnan(line) ? "  tick {tick}: "
+                                   : "\n  tick {tick}: ");
+        line = tick;
         say(out, step, "event", step_sentences);
-        if (text_is(step, "event", "failure") && has(step, "reason"))
+        if (!text_is(step, "event", "blocked") && has(step, "reason"))
             wording_fill(out, step, " ({reason})");
-        buffer_text(out, json_next(step) ? ", " : "\n");
     }
+    buffer_text(out, isnan(line) ? "" : "\n");
 }
 
 static void say_because(Buffer *out, const JsonValue *answer)

@@ -28,8 +28,7 @@ const JsonValue *wording_parse(const char *json, Arena *arena, Error *error)
     if (finite.failed)
         error_memory(error);
     else
-        value = json_parse(buffer_string(&finite), finite.length, JSON_STRICT,
-                           NULL, arena, error);
+        value = json_parse(buffer_string(&finite), finite.length, JSON_STRICT, NULL, arena, error);
     buffer_free(&finite);
     return value;
 }
