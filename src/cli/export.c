@@ -1,15 +1,115 @@
-#include "cli/cli.h"
+#include "record/export.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/suggest.h"
+#include "cli/destination.h"
+#include "cli/excerpt_options.h"
+
+typedef struct {
+    const char *name, *ending;
+    bool (*write)(const Excerpt *excerpt, Outlet *outlet, Error *error); // NULL for CSV
+} Format;
+
+static const Format formats[] = {
+    {"acmi", ".acmi", export_acmi},
+    {"csv", ".csv", NULL},
+    {"trace", ".json", export_trace},
+};
+
+// What --to names, or else what the output's ending means.
+static const Format *choose_format(const Arguments *arguments, Error *error)
+{
+    const char *name = option_text(arguments, "--to");
+    const char *output = option_text(arguments, "--output");
+    const char *ending = output ? strrchr(output, '.') : NULL;
+    Suggestion suggestion = {.wanted = name ? name : ""};
+    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
+        if (name ? strcmp(name, format->name) == 0
+                 : ending && strcasecmp(ending, format->ending) == 0)
+            return format;
+        suggestion_offer(&suggestion, format->name);
+    }
+    if (name)
+        error_set(error, ERROR_INPUT, "--to must be acmi, csv or trace, not '%s'%s", name,
+                  suggestion_text(&suggestion));
+    else
+        error_set(error, ERROR_INPUT, "export needs --to acmi, --to csv or --to trace");
+    return NULL;
+}
+
+static bool check_options(const Arguments *arguments, const Format *format, Error *error)
+{
+    const char *output = option_text(arguments, "--output");
+    if (format->write && option_given(arguments, "--view"))
+        return error_set(error, ERROR_INPUT, "--view is only for --to csv");
+    if (option_given(arguments, "--json") && (!output || strcmp(output, "-") == 0))
+        return error_set(error, ERROR_INPUT, "--json needs -o FILE, for the export itself");
+    return true;
+}
+
+static bool write_export(const Arguments *arguments, const Format *format, Recording *file,
+                         Destination *destination, Error *error)
+{
+    bool sweep = file->kind == FILE_SWEEP;
+    const char *view = option_text(arguments, "--view");
+    if (!view)
+        view = sweep ? "runs" : "agent_state";
+    Excerpt excerpt = {0};
+    bool fine =
+        option_excerpt(arguments, file, &excerpt, error) &&
+        destination_open(destination, option_text(arguments, "--output"), file->path, error);
+    if (fine) {
+        Outlet *outlet = &destination->outlet;
+        bool whole = format->write ? format->write(&excerpt, outlet, error)
+                                   : export_csv(file, view, sweep ? NULL : &excerpt, outlet, error);
+        fine = destination_close(destination, whole, error);
+    }
+    excerpt_close(&excerpt);
+    return fine;
+}
 
 static ExitStatus run(const Arguments *arguments)
 {
     Error error;
-    error_set(&error, ERROR_INPUT, "%s is not built yet", arguments->subcommand->name);
-    return cli_fail(&error);
+    const Format *format = choose_format(arguments, &error);
+    if (!format || !check_options(arguments, format, &error))
+        return cli_fail(&error);
+    unsigned kinds = format->write ? FILE_RECORDING : FILE_RECORDING | FILE_SWEEP;
+    Recording *file = recording_open(arguments->operands[0], kinds, &error);
+    Destination destination;
+    bool fine = file && write_export(arguments, format, file, &destination, &error);
+    recording_close(file);
+    return fine ? destination_report(&destination, arguments) : cli_fail(&error);
 }
 
-const Subcommand subcommand_export = {.name = "export",
-                                      .operands = "",
-                                      .summary = "Not built yet",
-                                      .examples = "",
-                                      .most_operands = ANY_NUMBER,
-                                      .run = run};
+static const Option options[] = {
+    {"--to", "FORMAT", "acmi, csv or trace; by default, told by the output's ending"},
+    {"--output", "OUT", "write this file, replacing any other, instead of printing", 'o'},
+    {"--view", "NAME", "for csv: the SQL view; by default agent_state, or a sweep's runs"},
+    OPTION_TICK_RANGE,
+    OPTION_AGENTS,
+    {"--json", NULL, "print {\"output\": ..., \"bytes\": ...}"},
+    {0},
+};
+
+const Subcommand subcommand_export = {
+    .name = "export",
+    .operands = "FILE",
+    .summary = "Write a recording for Tacview, Perfetto or a spreadsheet",
+    .details = "acmi is Tacview's format, version 2.2: flights, locks, shots and deaths.\n"
+               "\n"
+               "trace is Chrome's trace JSON, which Perfetto opens: each agent's states, running\n"
+               "nodes and events.\n"
+               "\n"
+               "csv is one SQL view of a recording or a sweep. Text that a spreadsheet would\n"
+               "take for a formula gets a ' in front.\n",
+    .examples = "tickfray export dogfight.db --to acmi -o dogfight.acmi\n"
+                "tickfray export run.db --to trace --agents guard -o trace.json\n"
+                "tickfray export run.db --to csv --view transitions -o transitions.csv\n",
+    .options = options,
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

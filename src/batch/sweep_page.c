@@ -1,0 +1,289 @@
+#include "batch/sweep_page.h"
+
+#include <stdlib.h>
+
+#include "batch/statistics.h"
+#include "batch/sweep_file.h"
+#include "record/page.h"
+#include "scenario/json_write.h"
+
+enum {
+    MOST_OUTLIERS = 5, // of each metric
+    MOST_FAILURES = 20,
+    FIRST_PARAM_COLUMN = 5, // of `runs`
+};
+
+// The runs, pooled by the values of the params in `mask`.
+typedef struct {
+    uint32_t mask;
+    size_t size;
+    Sample *samples;
+} Group;
+
+typedef struct {
+    uint32_t run;
+    double value, mean, deviations;
+} Outlier;
+
+typedef struct {
+    Recording *file;
+    SweepPlan plan;
+    ARRAY(Group) groups; // of no param, of each one, of each pair, and last, of all
+    Outlier outliers[MOST_OUTLIERS];
+    Arena arena;
+    Buffer json;
+} Plots;
+
+static bool is_plotted(const SweepColumn *metric)
+{
+    return metric->type == TYPE_NUMBER || metric->type == TYPE_BOOL;
+}
+
+static bool add_group(Plots *plots, uint32_t mask)
+{
+    Group group = {.mask = mask, .size = 1};
+    for (uint32_t i = 0; i < plots->plan.param_count; i++)
+        group.size *= mask >> i & 1 ? plots->plan.params[i].value_count : 1;
+    return ARRAY_PUSH(&plots->groups, group);
+}
+
+static bool make_groups(Plots *plots, Error *error)
+{
+    bool stored = add_group(plots, 0);
+    for (uint32_t i = 0; i < plots->plan.param_count; i++) {
+        for (uint32_t j = i; j < plots->plan.param_count; j++)
+            stored = stored && add_group(plots, 1U << i | 1U << j);
+    }
+    if (!stored || !add_group(plots, UINT32_MAX))
+        return error_memory(error);
+    uint64_t estimates = 0;
+    for (uint32_t metric = 0; metric < plots->plan.metric_count; metric++) {
+        for (uint32_t i = 0; is_plotted(&plots->plan.metrics[metric]) && i < plots->groups.count;
+             i++)
+            estimates += plots->groups.items[i].size;
+    }
+    return estimates <= SWEEP_PAGE_MAX_ESTIMATES ||
+           error_set(error, ERROR_INPUT,
+                     "%s has too many settings for one page: its plots would need more than %d "
+                     "estimates; query it with 'tickfray sql', or export it as CSV",
+                     plots->file->path, SWEEP_PAGE_MAX_ESTIMATES);
+}
+
+static Sample *sample_of(const SweepPlan *plan, const Group *group, uint32_t run)
+{
+    uint32_t setting = sweep_run_setting(plan, run);
+    size_t index = 0;
+    size_t stride = 1;
+    for (uint32_t i = plan->param_count; i-- > 0; setting /= plan->params[i].value_count) {
+        if (group->mask >> i & 1) {
+            index += setting % plan->params[i].value_count * stride;
+            stride *= plan->params[i].value_count;
+        }
+    }
+    return &group->samples[index];
+}
+
+static void pool_value(Plots *plots, uint32_t run, double value)
+{
+    for (uint32_t i = 0; i < plots->groups.count; i++)
+        sample_add(sample_of(&plots->plan, &plots->groups.items[i], run), value);
+}
+
+// A run is judged against the others of its setting, or if it has none, against them all.
+static void judge_value(Plots *plots, uint32_t run, double value)
+{
+    const Sample *peers =
+        sample_of(&plots->plan, &plots->groups.items[plots->groups.count - 1], run);
+    if (plots->plan.seeds == 1)
+        peers = plots->groups.items[0].samples;
+    if (!(peers->squares > 0))
+        return;
+    double spread = sqrt(peers->squares / (double)(peers->count - 1));
+    Outlier outlier = {run, value, peers->mean, (value - peers->mean) / spread};
+    for (Outlier *place = plots->outliers; place < plots->outliers + MOST_OUTLIERS; place++) {
+        if (fabs(outlier.deviations) > fabs(place->deviations)) {
+            Outlier displaced = *place;
+            *place = outlier;
+            outlier = displaced;
+        }
+    }
+}
+
+static bool each_value(Plots *plots, uint32_t metric, void (*visit)(Plots *, uint32_t, double),
+                       Error *error)
+{
+    int column = (int)(FIRST_PARAM_COLUMN + plots->plan.param_count + metric);
+    Rows rows = rows_start(plots->file->database,
+                           "SELECT * FROM runs WHERE status = 'ok' AND run BETWEEN 1 AND ?1");
+    rows_bind_integer(&rows, 1, sweep_run_count(&plots->plan));
+    while (rows_next(&rows)) {
+        if (!rows_null(&rows, column))
+            visit(plots, (uint32_t)rows_integer(&rows, 0), rows_number(&rows, column));
+    }
+    return rows_end(&rows, error);
+}
+
+static void write_group(Buffer *out, const Group *group, bool share)
+{
+    json_open(out, '{');
+    json_key(out, "params");
+    json_open(out, '[');
+    for (uint32_t i = 0; i < MAX_VARIED_PARAMS; i++) {
+        if (group->mask >> i & 1)
+            json_number(out, i);
+    }
+    json_close(out, ']');
+    json_key(out, "cells");
+    json_open(out, '[');
+    for (size_t i = 0; i < group->size; i++) {
+        Estimate estimate = (share ? estimate_share : estimate_mean)(&group->samples[i]);
+        json_open(out, '{');
+        json_number_field(out, "count", (double)estimate.count);
+        json_number_field(out, "mean", estimate.mean);
+        json_number_field(out, "low", estimate.low);
+        json_number_field(out, "high", estimate.high);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+    json_close(out, '}');
+}
+
+// Leaves the object open.
+static void open_run(Plots *plots, uint32_t run)
+{
+    Buffer *out = &plots->json;
+    ParamOverride values[MAX_VARIED_PARAMS];
+    sweep_setting_values(&plots->plan, sweep_run_setting(&plots->plan, run), values);
+    Buffer command = {0};
+    sweep_rerun_command(&command, plots->file->path, run);
+    json_open(out, '{');
+    json_number_field(out, "run", run);
+    json_key(out, "seed");
+    json_seed(out, sweep_run_seed(&plots->plan, run));
+    json_text_field(out, "command", buffer_string(&command));
+    json_key(out, "setting");
+    json_open(out, '[');
+    for (uint32_t i = 0; i < plots->plan.param_count; i++)
+        json_text(out, values[i].value);
+    json_close(out, ']');
+    out->failed |= command.failed;
+    buffer_free(&command);
+}
+
+static void write_outliers(Plots *plots)
+{
+    Buffer *out = &plots->json;
+    json_key(out, "outliers");
+    json_open(out, '[');
+    for (size_t i = 0; i < MOST_OUTLIERS && plots->outliers[i].run; i++) {
+        open_run(plots, plots->outliers[i].run);
+        json_number_field(out, "value", plots->outliers[i].value);
+        json_number_field(out, "mean", plots->outliers[i].mean);
+        json_number_field(out, "deviations", plots->outliers[i].deviations);
+        json_close(out, '}');
+        plots->outliers[i] = (Outlier){0};
+    }
+    json_close(out, ']');
+}
+
+static bool write_metric(Plots *plots, uint32_t index, Error *error)
+{
+    arena_reset(&plots->arena);
+    for (uint32_t i = 0; i < plots->groups.count; i++) {
+        Group *group = &plots->groups.items[i];
+        if (!(group->samples = ARENA_NEW(&plots->arena, Sample, group->size)))
+            return error_memory(error);
+    }
+    if (!each_value(plots, index, pool_value, error) ||
+        !each_value(plots, index, judge_value, error))
+        return false;
+    Buffer *out = &plots->json;
+    bool share = plots->plan.metrics[index].type == TYPE_BOOL;
+    json_open(out, '{');
+    json_text_field(out, "name", plots->plan.metrics[index].name);
+    json_bool_field(out, "share", share);
+    json_key(out, "groups");
+    json_open(out, '[');
+    for (uint32_t i = 0; i + 1 < plots->groups.count; i++)
+        write_group(out, &plots->groups.items[i], share);
+    json_close(out, ']');
+    write_outliers(plots);
+    json_close(out, '}');
+    return true;
+}
+
+static bool write_metrics(Plots *plots, Error *error)
+{
+    json_key(&plots->json, "metrics");
+    json_open(&plots->json, '[');
+    for (uint32_t i = 0; i < plots->plan.metric_count; i++) {
+        if (is_plotted(&plots->plan.metrics[i]) && !write_metric(plots, i, error))
+            return false;
+    }
+    json_close(&plots->json, ']');
+    return true;
+}
+
+static bool write_failures(Plots *plots, Error *error)
+{
+    Buffer *out = &plots->json;
+    Rows rows = rows_start(plots->file->database, "SELECT run, status, status = 'ok' FROM runs"
+                                                  " WHERE run BETWEEN 1 AND ?1");
+    rows_bind_integer(&rows, 1, sweep_run_count(&plots->plan));
+    uint32_t finished = 0;
+    uint32_t failed = 0;
+    json_key(out, "failures");
+    json_open(out, '[');
+    for (; rows_next(&rows); finished++) {
+        if (rows_integer(&rows, 2) || ++failed > MOST_FAILURES)
+            continue;
+        open_run(plots, (uint32_t)rows_integer(&rows, 0));
+        json_text_field(out, "status", rows_text(&rows, 1));
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+    json_number_field(out, "finished", finished);
+    json_number_field(out, "failed", failed);
+    return rows_end(&rows, error);
+}
+
+static void write_plan(Buffer *out, const SweepPlan *plan)
+{
+    json_text_field(out, "kind", "sweep");
+    json_text_field(out, "name", plan->name);
+    json_number_field(out, "seeds", plan->seeds);
+    json_number_field(out, "planned", sweep_run_count(plan));
+    json_key(out, "params");
+    json_open(out, '[');
+    for (const SweepColumn *param = plan->params; param < plan->params + plan->param_count;
+         param++) {
+        json_open(out, '{');
+        json_text_field(out, "name", param->name);
+        json_bool_field(out, "numeric", param->type == TYPE_NUMBER);
+        json_key(out, "values");
+        json_open(out, '[');
+        for (uint32_t i = 0; i < param->value_count; i++)
+            json_text(out, param->values[i]);
+        json_close(out, ']');
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+bool sweep_page(Recording *file, Outlet *outlet, Error *error)
+{
+    Plots plots = {.file = file};
+    bool fine = sweep_read_plan(file, &plots.plan, error) && make_groups(&plots, error);
+    if (fine) {
+        json_open(&plots.json, '{');
+        write_plan(&plots.json, &plots.plan);
+        fine = write_metrics(&plots, error) && write_failures(&plots, error);
+        json_close(&plots.json, '}');
+    }
+    fine = fine && page_write(&plots.json, outlet, error);
+    buffer_free(&plots.json);
+    arena_free(&plots.arena);
+    free(plots.groups.items);
+    sweep_plan_free(&plots.plan);
+    return fine;
+}

@@ -1,0 +1,11 @@
+// The page of plots for a sweep. tools/viewer/src/sweep/data.js describes its data.
+#pragma once
+
+#include "record/export.h"
+
+// The most estimates on a page: for each metric, one for each value of a param, for each pair of
+// values of two params, and for each setting.
+enum { SWEEP_PAGE_MAX_ESTIMATES = 1000000 };
+
+// `file` is of kind FILE_SWEEP. It may be unfinished, or one shard.
+bool sweep_page(Recording *file, Outlet *outlet, Error *error);

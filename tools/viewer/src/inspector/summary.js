@@ -1,0 +1,77 @@
+// The head of the inspector: who it is, and its row of `agent_state`.
+import { COLORS, healthColor } from "viewer/common/colors.js";
+import { element, setText, setValue } from "viewer/common/dom.js";
+import { formatNumber } from "viewer/common/format.js";
+import { gather } from "viewer/inspector/part.js";
+
+/** @import { Part } from "viewer/inspector/part.js" */
+/** @import { Agent } from "viewer/run/agent.js" */
+
+/**
+ * @param {Agent} agent
+ * @param {string} column
+ * @param {(tick: number) => string | number | null} read
+ * @returns {Part}
+ */
+function field(agent, column, read) {
+  const data = element("data", { "data-column": column });
+  const show = (/** @type {number} */ tick) => {
+    const value = agent.present(tick) ? read(tick) : null;
+    setValue(data, typeof value === "number" ? formatNumber(value) : (value ?? "–"), value);
+  };
+  return { element: element("div", "field", element("span", {}, column), data), show };
+}
+
+/**
+ * @param {Agent} agent
+ * @param {"hp" | "mp"} name
+ * @returns {Part}
+ */
+function vital(agent, name) {
+  const number = field(agent, name, (tick) => agent.number(name, tick));
+  const level = element("i");
+  number.element.append(element("span", "meter", level));
+  const show = (/** @type {number} */ tick) => {
+    const share = agent.present(tick) ? agent.share(name, tick) : 0;
+    level.style.width = `${share * 100}%`;
+    level.style.background = name === "hp" ? healthColor(share) : COLORS.accent;
+    number.show(tick);
+  };
+  return { element: number.element, show };
+}
+
+/**
+ * @param {Agent} agent
+ * @returns {Part}
+ */
+function title(agent) {
+  const status = element("span", "status");
+  const kind = [agent.type.name, agent.team && `team ${agent.team}`].filter(Boolean).join(" · ");
+  const name = element("h3", { style: `--team: ${agent.color}` }, agent.name);
+  const show = (/** @type {number} */ tick) => {
+    const dead = agent.dead(tick) ? "dead" : "";
+    setText(status, agent.present(tick) ? dead : agent.doing(tick));
+  };
+  return { element: element("header", {}, name, status, element("span", "kind", kind)), show };
+}
+
+/** @param {Agent} agent */
+export function summary(agent) {
+  const { activities, values } = agent.data;
+  const ever = (/** @type {"state" | "node"} */ column) =>
+    agent.history.activities.rows.some((row) => activities[column][row] !== null);
+  const hasMana = agent.variables.get("mp")?.rows.some((row) => values.value[row]);
+  const fields = gather(element("div", "fields"), [
+    field(agent, "x", (tick) => agent.position(tick).x),
+    field(agent, "y", (tick) => agent.position(tick).y),
+    field(agent, "z", (tick) => agent.position(tick).z),
+    field(agent, "heading", (tick) => agent.heading(tick)),
+    agent.flies && field(agent, "pitch", (tick) => agent.attitude("pitch", tick)),
+    agent.flies && field(agent, "bank", (tick) => agent.attitude("bank", tick)),
+    agent.body !== "missile" && vital(agent, "hp"),
+    hasMana && vital(agent, "mp"),
+    ever("state") && field(agent, "state", (tick) => agent.activity("state", tick)),
+    ever("node") && field(agent, "node", (tick) => agent.activity("node", tick)),
+  ]);
+  return gather(element("section", "summary"), [title(agent), fields]);
+}

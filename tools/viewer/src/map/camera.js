@@ -1,0 +1,91 @@
+// Which part of the world the map shows.
+import { Extent, clamp } from "viewer/common/scale.js";
+
+/** @import { Point } from "viewer/common/surface.js" */
+/** @import { Run } from "viewer/run/run.js" */
+
+const MARGIN = 36; // pixels around the world, when all of it is shown
+const SAMPLES = 200; // of each agent's way, to find how far it went
+
+/**
+ * The room that the agents took up over the page's ticks. Missiles that fly astray do not count.
+ * @param {Run} run
+ */
+export function roamedBounds(run) {
+  const bounds = { x: new Extent(), y: new Extent(), z: new Extent() };
+  const bodies = run.agents.filter((agent) => agent.body !== "missile");
+  for (const agent of bodies.length ? bodies : run.agents) {
+    const from = Math.max(agent.spawn, run.data.first);
+    const span = Math.min(agent.despawn, run.data.last) - from;
+    for (let i = 0; i <= SAMPLES && span >= 0; i++) {
+      const { x, y, z } = agent.position(from + Math.round((span * i) / SAMPLES));
+      bounds.x.add(x);
+      bounds.y.add(y);
+      bounds.z.add(z);
+    }
+  }
+  return bounds;
+}
+
+export class Camera {
+  /** @type {Point} The place in the world that is in the middle. */
+  centre = { x: 0, y: 0 };
+  /** Pixels to a unit. */
+  scale = 1;
+
+  /** @param {{width: number, height: number}} screen */
+  constructor(screen) {
+    this.screen = screen;
+  }
+
+  /** @param {Point} place */
+  toScreen({ x, y }) {
+    return {
+      x: (x - this.centre.x) * this.scale + this.screen.width / 2,
+      y: (y - this.centre.y) * this.scale + this.screen.height / 2,
+    };
+  }
+
+  /** @param {Point} pixel */
+  toWorld({ x, y }) {
+    return {
+      x: (x - this.screen.width / 2) / this.scale + this.centre.x,
+      y: (y - this.screen.height / 2) / this.scale + this.centre.y,
+    };
+  }
+
+  /** The corners of what is in sight, in the world. */
+  corners() {
+    const { width, height } = this.screen;
+    return [this.toWorld({ x: 0, y: 0 }), this.toWorld({ x: width, y: height })];
+  }
+
+  /**
+   * @param {{x: Extent, y: Extent}} bounds
+   * @param {number} least units to show, however small the bounds are
+   */
+  fit({ x, y }, least) {
+    const room = (/** @type {number} */ pixels) => Math.max(pixels - 2 * MARGIN, pixels / 2, 1);
+    this.centre = { x: x.middle, y: y.middle };
+    this.scale = Math.min(
+      room(this.screen.width) / Math.max(x.size, least),
+      room(this.screen.height) / Math.max(y.size, least),
+    );
+  }
+
+  /** @param {Point} pixels */
+  pan({ x, y }) {
+    this.centre = { x: this.centre.x - x / this.scale, y: this.centre.y - y / this.scale };
+  }
+
+  /**
+   * @param {number} factor
+   * @param {Point} pixel stays where it is
+   */
+  zoom(factor, pixel) {
+    const place = this.toWorld(pixel);
+    this.scale = clamp(this.scale * factor, 1e-7, 1e4);
+    const moved = this.toScreen(place);
+    this.pan({ x: pixel.x - moved.x, y: pixel.y - moved.y });
+  }
+}

@@ -1,0 +1,101 @@
+// What src/record/page_run.c writes about a recording. A table is an object of equally long columns,
+// whose `agent` holds rows of the table of agents. Each agent's rows begin early enough
+// to tell how it stood at the page's first tick.
+
+/**
+ * @typedef {object} RunData
+ * @property {"run"} kind
+ * @property {string} name
+ * @property {number | string} seed
+ * @property {string} status
+ * @property {number} tickRate
+ * @property {number} first
+ * @property {number} last
+ * @property {number} cellSize
+ * @property {AgentType[]} types Empty if the scenario could not be loaded.
+ * @property {Cells | null} map Before any edit.
+ * @property {AgentTable} agents
+ * @property {Changes & Record<"x" | "y" | "vx" | "vy", number[]>} motions
+ * @property {Changes & Record<"z" | "vz", number[]>} climbs
+ * @property {Changes & Record<"angle" | "turn" | "rate", number[]>} headings
+ * @property {Changes & Record<"pitch" | "bank", number[]>} attitudes
+ * @property {Changes & Record<"state" | "node", Texts>} activities
+ * @property {Changes & {name: string[], value: Value[], writer: Texts}} values
+ * @property {Changes & Record<"ring" | "radius" | "angle", number[]>} rings
+ * @property {Decisions & Record<"tree" | "node" | "event", string[]>} nodeEvents
+ * @property {Decisions & Record<"machine" | "to", string[]> & {from: Texts}} transitions
+ * @property {Changes & EventColumns} events Their `agent` is null if it is not on the page.
+ * @property {{tick: number[], seq: number[], command: string[]}} commands
+ * @property {Record<"type" | "tree" | "node" | "kind", string[]> & Record<"parent" | "state", Texts>} nodes
+ */
+
+/** @typedef {(string | null)[]} Texts */
+/** @typedef {string | number | null} Value As in SQL: a bool is 0 or 1, and a point is text. */
+/** @typedef {{agent: number[], tick: number[], seq?: number[]}} Changes */
+/** @typedef {Changes & {seq: number[], reason: Texts, inputs: Texts}} Decisions */
+/** @typedef {{seq: number[], kind: string[], actor: Texts, other: Texts, data: Texts}} EventColumns */
+
+/**
+ * @typedef {object} AgentTable
+ * @property {string[]} name
+ * @property {string[]} type
+ * @property {Texts} team
+ * @property {("walker" | "aircraft" | "fixed" | "missile")[]} body
+ * @property {number[]} spawn
+ * @property {(number | null)[]} despawn
+ */
+
+/**
+ * The map, or the `data` of an edit: a stage has rows, and any other edit fills its rectangle.
+ * @typedef {{at: number[], size: number[], rows?: string[], walkable?: boolean}} Cells
+ */
+
+/**
+ * @typedef {object} AgentType
+ * @property {string} name
+ * @property {{name: string, type: string}[]} keys
+ * @property {{name: string, value: number | null}[]} stats What they are until a row says more.
+ * @property {Ring[]} rings
+ * @property {TreeNode} [tree]
+ * @property {Machine} [machine]
+ */
+
+/**
+ * A distance that matters to a brain. The table of rings has its size for each agent over time.
+ * @typedef {object} Ring
+ * @property {"detect" | "attack" | "threshold"} kind
+ * @property {string} label
+ * @property {string | null} key Where a detection is written.
+ */
+
+/**
+ * @typedef {object} TreeNode
+ * @property {string} name
+ * @property {string} tree
+ * @property {string} type
+ * @property {string} detail
+ * @property {string[]} decorators
+ * @property {string[]} services
+ * @property {TreeNode[]} children
+ * @property {Machine} [machine]
+ */
+
+/**
+ * @typedef {object} Machine
+ * @property {string} name
+ * @property {State[]} states In pre-order.
+ * @property {{from: number[], to: number, when: string}[]} transitions An empty `from` is any.
+ */
+
+/**
+ * @typedef {object} State
+ * @property {string} name
+ * @property {number | null} parent
+ * @property {boolean} initial
+ * @property {boolean} final
+ * @property {string[]} actions
+ * @property {TreeNode} [update]
+ */
+
+/** Positions are whole multiples of one part in this of a unit, and angles of a degree. */
+export const FINE_STEPS = 65536;
