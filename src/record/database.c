@@ -54,12 +54,11 @@ bool database_run(sqlite3 *database, const char *script, Error *error)
            database_fail(database, error);
 }
 
-static sqlite3 *open_named(const Buffer *name, const char *path, int flags, Error *error)
+// A `name` of NULL is one that there was no memory for.
+static sqlite3 *open_named(const char *name, const char *path, int flags, Error *error)
 {
     sqlite3 *database = NULL;
-    int status = name->failed ? SQLITE_NOMEM
-                              : sqlite3_open_v2(buffer_string(name), &database,
-                                                flags | SQLITE_OPEN_NOMUTEX, NULL);
+    int status = name ? sqlite3_open_v2(name, &database, flags | SQLITE_OPEN_NOMUTEX, NULL) : SQLITE_NOMEM;
     if (status == SQLITE_OK) {
         sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
         return database;
@@ -78,7 +77,7 @@ sqlite3 *database_open(const char *path, int flags, Error *error)
 {
     Buffer name = {0};
     buffer_printf(&name, "%s%s", path[0] == '/' ? "" : "./", path);
-    sqlite3 *database = open_named(&name, path, flags, error);
+    sqlite3 *database = open_named(name.failed ? NULL : name.bytes, path, flags, error);
     buffer_free(&name);
     return database;
 }
@@ -90,14 +89,19 @@ sqlite3 *database_open_frozen(const char *path, Error *error)
     for (const char *at = path; *at; at++)
         buffer_printf(&uri, "%%%02X", (unsigned char)*at);
     buffer_text(&uri, "?immutable=1");
-    sqlite3 *database = open_named(&uri, path, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
+    sqlite3 *database = open_named(uri.failed ? NULL : uri.bytes, path, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
     buffer_free(&uri);
     return database;
 }
 
+sqlite3 *database_open_memory(Error *error)
+{
+    return open_named(":memory:", "memory", SQLITE_OPEN_READWRITE, error);
+}
+
 sqlite3 *database_open_temporary(Error *error)
 {
-    return open_named(&(Buffer){0}, "a temporary file", SQLITE_OPEN_READWRITE, error);
+    return open_named("", "a temporary file", SQLITE_OPEN_READWRITE, error);
 }
 
 int64_t database_log_size(const char *path)

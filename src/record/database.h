@@ -16,7 +16,8 @@ enum { RECORDING_FORMAT = 1, SWEEP_FORMAT = 1 };
 sqlite3 *database_open(const char *path, int flags, Error *error);
 // Read-only and without locks, for a file that cannot change, as in a read-only folder.
 sqlite3 *database_open_frozen(const char *path, Error *error);
-// In memory until it grows large, and gone once it is closed.
+// Both are gone once they are closed. A temporary one moves to a nameless file as it grows.
+sqlite3 *database_open_memory(Error *error);
 sqlite3 *database_open_temporary(Error *error);
 // The bytes in the write-ahead log beside `path`, or -1 if there is none.
 int64_t database_log_size(const char *path);

@@ -123,7 +123,7 @@ static bool move_to_file(Recorder *recorder, bool overwrite, Error *error)
 static bool store_beginning(Recorder *recorder, const Scenario *scenario, const World *world,
                             Error *error)
 {
-    sqlite3 *database = database_open_temporary(error);
+    sqlite3 *database = recorder->path ? database_open_memory(error) : database_open_temporary(error);
     if (!database || !(recorder->store = store_open(database, error)))
         return false;
     preamble_add(&recorder->filling, scenario, world_seed(world));

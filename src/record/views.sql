@@ -20,11 +20,12 @@ SELECT type, tree, node, kind, (SELECT node FROM raw_nodes WHERE id = n.parent),
 FROM raw_nodes n;
 
 -- Every agent at every tick of its life. Its tracks run from the id `lane` to the id `now`.
+-- likely() has a query's own range of ticks searched, if it has one, and not the whole life.
 CREATE VIEW raw_lives (tick, agent, type, lane, now) AS
 SELECT t.tick, a.name, a.type, r.lane, r.lane + (t.tick & 127)
 FROM raw_ticks t
 CROSS JOIN raw_roster r ON r.epoch = t.tick >> 7
-JOIN raw_agents a ON a.id = r.agent AND t.tick BETWEEN a.first_tick AND a.last_tick;
+JOIN raw_agents a ON a.id = r.agent AND likely(t.tick >= a.first_tick) AND likely(t.tick <= a.last_tick);
 
 CREATE VIEW agent_state (tick, agent, x, y, z, heading, hp, mp, state, node, pitch, bank) AS
 SELECT
