@@ -1,8 +1,8 @@
--- A sweep's file, format 1. To these the writer adds a table `results`, and over it the view `runs`:
--- run, seed, ticks, hash, status, and then a column for each row of `columns`.
+-- A sweep's file, format 1. The writer adds a table `results`, and over it the view `runs`: run,
+-- seed, ticks, hash, status, and then a column for each row of `columns`.
 
--- name, scenario (as JSON that needs no other file), version, rules, first_seed, seeds,
--- ticks (NULL for the scenario's duration), shard, shards, and status: 'incomplete', then 'complete'.
+-- name, scenario (as JSON that needs no other file), version, rules, first_seed, seeds, shard,
+-- shards, ticks (absent for the scenario's duration), and status: 'incomplete', then 'complete'.
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
 
 -- The varied params, and then the metrics.

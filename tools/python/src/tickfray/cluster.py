@@ -1,0 +1,215 @@
+"""Runs a sweep on a Dask cluster, and gives the file that `tickfray sweep` would have written.
+
+    python3 -m tickfray.cluster SCHEDULER SCENARIO --vary speed=1:5:1 --seeds 1000 -o sweep.db
+
+The sweep's plan, which holds the whole scenario, travels to the workers with the tasks, and each
+shard's rows travel back. A worker needs only the `tickfray` program: no shared files, and not this
+package.
+"""
+
+import argparse
+import json
+import os
+import pathlib
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import distributed
+
+from tickfray.errors import TickfrayError
+from tickfray.program import find_program
+
+Path = str | os.PathLike[str]
+Param = bool | float | str
+Progress = Callable[[int, int], None]
+
+DEFAULT_SHARDS = 256
+MAX_SHARDS = 20_000  # their names must fit on the command line of `tickfray merge`
+
+
+class SweepError(TickfrayError):
+    """The sweep was refused, or a worker could not run its shard."""
+
+
+def sweep(
+    client: Any,
+    scenario: Path,
+    output: Path,
+    *,
+    vary: Mapping[str, str | Iterable[Param]] | None = None,
+    seeds: int = 1,
+    seed: int | None = None,
+    params: Mapping[str, Param] | None = None,
+    ticks: int | None = None,
+    shards: int = DEFAULT_SHARDS,
+    force: bool = False,
+    program: Path | None = None,
+    worker_program: str | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Runs the sweep through a `distributed.Client`, and returns what `sweep --json` prints.
+
+    Each of `vary` is a list of values, or text as `--vary` takes it. The runs are split into
+    `shards` tasks of one core each, and `progress` is told how many of how many have come back.
+    Those are kept in the folder OUTPUT.parts until the end, so the same call goes on after a crash.
+    `program` is tickfray here, and `worker_program` on the workers; each defaults to that machine's
+    $TICKFRAY, and then to its PATH.
+    """
+    words = [os.path.abspath(scenario), f"--seeds={seeds}"]
+    words += [f"--vary={name}={_spell_all(values)}" for name, values in (vary or {}).items()]
+    words += [f"--set={name}={_spell(value)}" for name, value in (params or {}).items()]
+    words += [f"--{name}={n}" for name, n in (("seed", seed), ("ticks", ticks)) if n is not None]
+    job = _Job(words, output, force, program)
+    job.run(client, shards, worker_program, progress)
+    return job.summary()
+
+
+def _spell(value: Param) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _spell_all(values: str | Iterable[Param]) -> str:
+    if isinstance(values, str):
+        return values
+    words = [_spell(value) for value in values]
+    if any("," in word for word in words):
+        raise SweepError(f"a varied value cannot have a comma in it: {words}")
+    return ",".join(words)
+
+
+def _shard_task(program: str | None) -> Callable[[bytes, str], bytes]:
+    """An inner function is pickled with its code, so workers need not import this module."""
+
+    def tickfray_shard(plan: bytes, shard: str) -> bytes:
+        name = program or os.environ.get("TICKFRAY") or "tickfray"
+        found = shutil.which(name)
+        if found is None:
+            raise RuntimeError(f"a worker cannot find {name!r}; put it on the workers' PATH")
+        with tempfile.TemporaryDirectory(prefix="tickfray-") as folder:
+            pathlib.Path(folder, "plan.db").write_bytes(plan)
+            command = [os.path.abspath(found), "sweep", "--from=plan.db", f"--shard={shard}"]
+            command += ["--jobs=1", "--output=shard.db"]
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+            if done.returncode != 0:
+                raise RuntimeError(done.stderr.strip() or f"exit status {done.returncode}")
+            return pathlib.Path(folder, "shard.db").read_bytes()
+
+    return tickfray_shard
+
+
+class _Job:
+    """One sweep, given as the words of `tickfray sweep` that say what to run."""
+
+    def __init__(self, words: Sequence[str], output: Path, force: bool, program: Path | None):
+        self.words = words
+        self.output = pathlib.Path(output).absolute()
+        self.parts = self.output.with_name(f"{self.output.name}.parts")
+        self.force = force
+        self.program = find_program(program)
+
+    def call(self, *words: Path, folder: Path | None = None) -> str:
+        command = [self.program, *map(os.fspath, words)]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise SweepError(done.stderr.strip().removeprefix("tickfray: "))
+        return done.stdout
+
+    def plan(self, path: pathlib.Path) -> dict[str, Any]:
+        """Starts a sweep's file, or checks that the one there is of this sweep."""
+        text = self.call("sweep", *self.words, "--plan", "--json", "-o", path)
+        summary: dict[str, Any] = json.loads(text)
+        return summary
+
+    def summary(self, *, as_text: bool = False) -> Any:
+        words: list[Path] = ["sweep", "--from", self.output, "--plan", "-o", self.output]
+        return self.call(*words) if as_text else json.loads(self.call(*words, "--json"))
+
+    def clear_parts(self) -> None:
+        for pattern in ("*-of-*.db", "plan.db", "arriving"):
+            for path in self.parts.glob(pattern):
+                path.unlink()
+
+    def run(self, client: Any, shards: int, program: str | None, progress: Progress | None) -> None:
+        if not 1 <= shards <= MAX_SHARDS:
+            raise SweepError(f"the number of shards must be from 1 to {MAX_SHARDS}, not {shards}")
+        if self.output.exists() and not self.force:
+            found = self.plan(self.output)
+            if found["runs"] == found["planned"]:
+                return
+        self.parts.mkdir(exist_ok=True)
+        try:
+            if self.force:
+                self.clear_parts()
+            shards = min(shards, self.plan(self.parts / "plan.db")["planned"])
+            names = {f"{i}/{shards}": f"{i}-of-{shards}.db" for i in range(1, shards + 1)}
+            self.gather(client, names, program, progress)
+            self.call("merge", *names.values(), "--force", "-o", self.output, folder=self.parts)
+            self.clear_parts()
+        finally:
+            if not any(self.parts.iterdir()):
+                self.parts.rmdir()
+
+    def gather(
+        self, client: Any, names: Mapping[str, str], program: str | None, progress: Progress | None
+    ) -> None:
+        """Fetches the shards that are not here yet, each into the file that `names` gives it."""
+        # Scattered data dies with its worker, but the result of a task is made again.
+        plan = client.submit(bytes, (self.parts / "plan.db").read_bytes(), pure=False)
+        wanted = [shard for shard, name in names.items() if not (self.parts / name).exists()]
+        task = _shard_task(program)
+        waiting = {client.submit(task, plan, shard, pure=False): shard for shard in wanted}
+        try:
+            for future in distributed.as_completed(list(waiting), loop=client.loop):
+                shard = waiting.pop(future)
+                try:
+                    rows = future.result()
+                except (RuntimeError, OSError, distributed.KilledWorker) as error:
+                    raise SweepError(f"shard {shard}: {error}") from error
+                (self.parts / "arriving").write_bytes(rows)
+                (self.parts / "arriving").replace(self.parts / names[shard])
+                future.release()
+                if progress:
+                    progress(len(names) - len(waiting), len(names))
+        finally:
+            client.cancel(list(waiting))
+
+
+def _show_progress(done: int, total: int) -> None:
+    print(f"\r{done} of {total} shards", end="\n" if done == total else "", file=sys.stderr)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="python3 -m tickfray.cluster",
+        usage="%(prog)s SCHEDULER SCENARIO -o FILE [OPTIONS]",
+        description="Runs a sweep on a Dask cluster. It also takes these options of "
+        "'tickfray sweep': --vary, --seeds, --seed, --set and --ticks.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("scheduler", help="its address, as tcp://HOST:PORT")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the sweep's file")
+    parser.add_argument("--force", action="store_true", help="start that file again")
+    parser.add_argument("--shards", type=int, default=DEFAULT_SHARDS, help="the number of tasks")
+    parser.add_argument("--worker-program", metavar="PATH", help="where workers have tickfray")
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+    options, words = parser.parse_known_args(arguments)
+    if any(word.partition("=")[0] == "--shard" for word in words):
+        parser.error("the driver makes the shards itself; did you mean --shards?")
+    try:
+        job = _Job(words, options.output, options.force, None)
+        with distributed.Client(options.scheduler) as client:
+            progress = _show_progress if sys.stderr.isatty() else None
+            job.run(client, options.shards, options.worker_program, progress)
+        print(json.dumps(job.summary()) if options.json else job.summary(as_text=True).rstrip())
+    except (TickfrayError, OSError) as error:
+        print(f"tickfray: {error}", file=sys.stderr)
+        return 3 if isinstance(error, OSError) else 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
