@@ -7,8 +7,8 @@
 #define HARD_SHARE 0.5
 #define HARD_MARGIN 0.0005
 #define SQUEEZED_SHARE 0.53
-// The share of its radius that a squeezed walker keeps from walls, and its bounds in cells.
-#define SQUEEZED_CLEARANCE 0.1
+#define ONCOMING_SHARE 1.15 // one who is coming this way may swerve back
+// Bounds, in cells, of the distance kept from walls.
 #define LEAST_CLEARANCE 0.02
 #define MOST_CLEARANCE 64.0
 
@@ -52,10 +52,22 @@ static Limit hard_limit(const Steering *steering, const Obstacle *obstacle)
     return (Limit){vec2_scale(nearest, 1 / distance), obstacle->deciding ? gap / 2 : gap};
 }
 
+// How near the walker is willing to come to an obstacle. Pressing on those who are ahead in the
+// same queue would only pack it so tight that nobody could get through from the other side.
+static double berth(const Steering *steering, const Obstacle *obstacle)
+{
+    double share = 1;
+    if (vec2_dot(obstacle->velocity, obstacle->offset) < 0)
+        share = ONCOMING_SHARE;
+    bool queues_ahead = vec2_dot(steering->way, obstacle->way) > 0 &&
+                        vec2_dot(vec2_add(steering->way, obstacle->way), obstacle->offset) > 0;
+    double jammed = queues_ahead ? 1 : SQUEEZED_SHARE;
+    return (share + (jammed - share) * steering->squeeze) * (steering->radius + obstacle->radius);
+}
+
 // How far the walker gets in a direction, at full speed, before it touches somebody.
 static double free_distance(const Steering *steering, Vec2 direction)
 {
-    double share = 1 - (1 - SQUEEZED_SHARE) * steering->squeeze;
     double free = steering->look;
     Vec2 velocity = vec2_scale(direction, steering->pace);
     for (uint32_t i = 0; i < steering->obstacle_count; i++) {
@@ -65,7 +77,7 @@ static double free_distance(const Steering *steering, Vec2 direction)
         // One who comes from behind has to look out for itself.
         if (closing <= 0 || vec2_dot(direction, obstacle->offset) <= 0)
             continue;
-        double touch = share * (steering->radius + obstacle->radius);
+        double touch = berth(steering, obstacle);
         double apart = vec2_dot(obstacle->offset, obstacle->offset) - touch * touch;
         if (apart <= 0)
             return 0;
@@ -94,8 +106,7 @@ static bool keeps_off_walls(const Steering *steering, Vec2 stride)
     if (!steering->grid)
         return true;
     double scale = 1 / steering->cell_size;
-    double share = 1 - (1 - SQUEEZED_CLEARANCE) * steering->squeeze * steering->squeeze;
-    double wanted = clamp(steering->radius * scale * share, LEAST_CLEARANCE, MOST_CLEARANCE);
+    double wanted = clamp(steering->clearance * scale, LEAST_CLEARANCE, MOST_CLEARANCE);
     Vec2 from = vec2_scale(steering->position, scale),
          to = vec2_add(from, vec2_scale(stride, scale));
     double after = sight_clearance(steering->grid, to, wanted);

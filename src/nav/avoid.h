@@ -16,6 +16,7 @@ typedef struct {
     Vec2 offset; // from the walker that steers
     Vec2 velocity;
     Vec2 claim; // what is left of its stride
+    Vec2 way;   // the direction in which its path leads; zero if it is going nowhere
     double radius;
     bool deciding; // it chooses a stride in this tick too
 } Obstacle;
@@ -25,11 +26,13 @@ typedef struct {
     double cell_size;
     Vec2 position, velocity;
     double radius;
-    double pace;    // its full speed
-    uint32_t ticks; // in a stride
-    Vec2 wish;      // the direction in which it wants to go
-    double look;    // how far that way
-    double squeeze; // 0 keeps its whole radius clear; toward 1 it presses past others and walls
+    double pace;      // its full speed
+    uint32_t ticks;   // in a stride
+    Vec2 wish;        // the direction in which it wants to go
+    Vec2 way;         // as an Obstacle's
+    double look;      // how far that way
+    double squeeze;   // 0 keeps its whole radius clear; toward 1 it presses past others
+    double clearance; // from walls
     const Obstacle *obstacles;
     uint32_t obstacle_count;
 } Steering;

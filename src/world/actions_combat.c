@@ -30,14 +30,17 @@ enum { MOST_BLOWS = 1000 };
 
 typedef struct {
     double target;
-    Tick due;
+    Tick due, struck_at;
+    uint32_t struck; // blows in that tick
     uint32_t blows_left;
     bool recovering;
 } Attack;
 
-static void strike(Actor *actor, const Action *action, const Attack *attack)
+static void strike(Actor *actor, const Action *action, Attack *attack)
 {
-    Intent intent = {INTENT_BLOW, .blow = {.target = attack->target, .source = attack}};
+    attack->struck = attack->struck_at == actor->mind.now ? attack->struck + 1 : 1;
+    attack->struck_at = actor->mind.now;
+    Intent intent = {INTENT_BLOW, .blow = {.target = attack->target, .source = action}};
     intent.blow.range = number_in(actor, action, ATTACK_RANGE);
     intent.blow.damage = greater(0, number_in(actor, action, ATTACK_DAMAGE));
     intent.blow.arc = number_in(actor, action, ATTACK_ARC);
@@ -84,11 +87,15 @@ static Status attack_start(Actor *actor, const Action *action, void *state)
 // A blow struck earlier in this think phase has not landed yet, so it never does.
 static void attack_abort(Actor *actor, const Action *action, void *state)
 {
-    (void)action;
+    const Attack *attack = state;
+    uint32_t left = attack->struck_at == actor->mind.now ? attack->struck : 0;
     Intent *intents = actor->lane->intents.items;
-    for (uint32_t i = actor->lane->intents.count; i-- > 0 && intents[i].agent == actor->slot;) {
-        if (intents[i].kind == INTENT_BLOW && intents[i].blow.source == state)
+    for (uint32_t i = actor->lane->intents.count;
+         left > 0 && i-- > 0 && intents[i].agent == actor->slot;) {
+        if (intents[i].kind == INTENT_BLOW && intents[i].blow.source == action) {
             intents[i].kind = INTENT_NONE;
+            left--;
+        }
     }
 }
 

@@ -71,6 +71,7 @@ static Obstacle obstacle_of(const World *world, Slot slot, Vec2 origin)
     };
     if (walker->status == WALK_UNDER_WAY) {
         obstacle.velocity = vec3_flat(pose->motion.velocity);
+        obstacle.way = walker->way;
         obstacle.deciding = pose->steer_at <= world->tick;
         if (!obstacle.deciding)
             obstacle.claim = vec2_scale(obstacle.velocity, pose->steer_at - world->tick);

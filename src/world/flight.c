@@ -8,8 +8,8 @@
 #define ROLL_RATE 180.0
 // The share of the turn rate that pitch gets when heading wants the rest: the root of a half.
 #define PITCH_SHARE 0.7071
-// A point is out of reach until it is outside a circle this much wider than the tightest.
-#define CIRCLE_MARGIN 1.15
+// It turns back for a point only once that is outside a circle this much wider than its tightest.
+#define CIRCLE_MARGIN 1.4
 
 // `limit` may be unset, and comparisons with that are false.
 static double at_least(double number, double limit)
@@ -67,10 +67,10 @@ void aircraft_head_for(Actor *actor, Vec3 point, double speed)
     const Pose *pose = pose_in(actor->world, actor->slot);
     Vec3 nose = direction_of(pose->heading.angle, aircraft_in(actor->world, actor->slot)->pitch);
     Vec3 offset = vec3_sub(point, pose->motion.position);
-    // The circle through the point that touches the nose has a radius of distance^2 / (2 * aside).
-    double aside = vec3_length(vec3_cross(nose, offset));
-    bool too_tight = aside > 0 && vec3_dot(offset, offset) <
-                                      2 * aside * CIRCLE_MARGIN * aircraft_turn_radius(actor);
+    double radius = aircraft_turn_radius(actor), ahead = vec3_dot(nose, offset);
+    // The point as seen from the centre of the turn, which stays put for as long as the turn lasts.
+    Vec2 from_centre = {ahead, vec3_length(vec3_cross(nose, offset)) - radius};
+    bool too_tight = vec2_length(from_centre) < radius * (ahead > 0 ? 1 : CIRCLE_MARGIN);
     aircraft_steer(actor, too_tight ? nose : offset, speed);
 }
 
@@ -80,9 +80,10 @@ static double steepest_toward(double room, double radius, double step)
 {
     if (isnan(room))
         return STEEPEST_PITCH;
-    // Levelling off from a pitch takes radius * (1 - its cosine) of height; this allows for twice.
+    // Levelling off from a pitch takes radius * (1 - its cosine) of height; this allows for twice
+    // that, and for the last of it being spread over a few ticks.
     double cosine = greater(1 - fabs(room) / (2 * radius), 0);
-    double sine = lesser(sqrt(1 - cosine * cosine), fabs(room) / step);
+    double sine = lesser(sqrt(1 - cosine * cosine), fabs(room) / (3 * step));
     double pitch = lesser(trig_angle((Vec2){sqrt(1 - sine * sine), sine}), STEEPEST_PITCH);
     return room < 0 ? -pitch : pitch;
 }

@@ -123,11 +123,8 @@ static void take_stride(Lane *lane, const Stride *stride, int32_t before)
     }
     if (!agent->alive)
         return;
-    if (agent->type->body == BODY_WALKER && body->walker.status != stride->status) {
-        body->walker.status = stride->status;
-        body->walker.stopped_short =
-            !vec2_equal(vec3_flat(stride->motion.position), body->walker.goal);
-        rouse(world, slot);
+    if (agent->type->body == BODY_WALKER) {
+        walker_conclude(world, stride);
     } else if (agent->type->body == BODY_AIRCRAFT) {
         set_attitude(lane, stride, &body->aircraft.pitch, body->aircraft.bank);
         body->aircraft.bank = stride->bank;

@@ -23,6 +23,7 @@ typedef struct {
     // Other walkers read these as they steer.
     double radius;
     Vec2 goal;
+    Vec2 way; // the direction in which its path led at its last stride
     WalkStatus status;
     bool solid;
     bool stopped_short; // its last walk ended in a crowd round the goal
@@ -123,7 +124,7 @@ typedef struct {
     union {
         struct {
             double target, damage, range, arc;
-            const void *source; // the attack's state, by which an abort finds it
+            const Action *source; // by which an abort finds it
         } blow;
         struct {
             double target;
@@ -153,6 +154,7 @@ typedef struct {
     int32_t facing, turn_rate; // a `turn_rate` of 0 leaves the heading be
     int32_t pitch, bank;
     WalkStatus status;
+    Vec2 way;
 } Stride;
 
 typedef struct {

@@ -10,7 +10,11 @@
 enum { AIM_TICKS = 256 };
 
 // In strides without progress: fully squeezed, trying other ways, and giving up.
-enum { JAM_SQUEEZED = 6, JAM_RESTLESS = 9, JAM_HOPELESS = 80 };
+enum { JAM_SQUEEZED = 3, JAM_RESTLESS = 16, JAM_HOPELESS = 80 };
+enum { STRIDES_IN_A_SHAKE = 4 };
+#define KEEP_RIGHT_DEGREES 50.0
+// In radii: how far past its next corner a walker looks to tell which way it is going.
+#define WAY_AHEAD 5.0
 
 // One tick along the path, and how the walk would go on from there.
 typedef struct {
@@ -145,7 +149,15 @@ static void keep_to_course(const World *world, Walker *walker, const Course *cou
 
 static double squeeze_of(const Walker *walker)
 {
-    return lesser(walker->jam * (1.0 / JAM_SQUEEZED), 1);
+    // One stride without progress is only a sidestep.
+    return clamp((walker->jam - 1.0) / (JAM_SQUEEZED - 1), 0, 1);
+}
+
+// Half its radius from each wall lets two pass in a door. Getting past one who stands in the middle
+// of it takes more.
+static double clearance_of(const Walker *walker)
+{
+    return walker->radius * (walker->jam >= JAM_RESTLESS ? 0.1 : 1 - squeeze_of(walker) / 2);
 }
 
 // After a detour, makes for the next corner if it can, since somebody may stand on this one.
@@ -156,8 +168,7 @@ static void rejoin_path(Lane *lane, Slot slot, Walker *walker)
     walker->from = vec3_flat(position);
     if (walker->next < walker->count) {
         Vec2 after = walker_corners(world, walker)[walker->next];
-        if (walker_fits(world, walker->from, after,
-                        walker->radius * (1 - squeeze_of(walker) / 2))) {
+        if (walker_fits(world, walker->from, after, clearance_of(walker))) {
             walker->corner = after;
             walker->next++;
             walker->nearest = vec2_distance(walker->from, after);
@@ -166,6 +177,17 @@ static void rejoin_path(Lane *lane, Slot slot, Walker *walker)
     walker->astray = !walker_fits(world, walker->from, walker->corner, walker->radius);
     if (walker->astray && !walker_fits(world, walker->from, walker->corner, walker->radius / 4))
         walker_ask_for_path(lane, slot);
+}
+
+// Toward a point some way along the path, so that all who queue for a door agree on the direction,
+// from whichever side they close in on it.
+static Vec2 way_of(const World *world, const Walker *walker, Vec2 position)
+{
+    Vec2 ahead = walker->corner;
+    if (walker->next < walker->count)
+        ahead = vec2_add(ahead, toward(ahead, walker_corners(world, walker)[walker->next],
+                                       WAY_AHEAD * walker->radius));
+    return toward(position, ahead, 1);
 }
 
 static Steering steering_of(const World *world, Slot slot, uint32_t ticks, const Crowd *crowd)
@@ -182,9 +204,11 @@ static Steering steering_of(const World *world, Slot slot, uint32_t ticks, const
         .pace = walker->pace,
         .ticks = ticks,
         .wish = toward(position, walker->corner, 1),
+        .way = way_of(world, walker, position),
         .look = lesser(avoid_look(walker->radius, walker->pace * ticks),
                        vec2_distance(position, walker->corner)),
         .squeeze = squeeze_of(walker),
+        .clearance = clearance_of(walker),
         .obstacles = crowd->obstacles,
         .obstacle_count = crowd->count,
     };
@@ -196,12 +220,26 @@ static Steering steering_of(const World *world, Slot slot, uint32_t ticks, const
 static void shake_loose(const World *world, Slot slot, Steering *steering)
 {
     const Walker *walker = walker_in(world, slot);
-    uint32_t spell = world->tick / (3 * steering->ticks);
+    uint32_t spell = world->tick / (STRIDES_IN_A_SHAKE * steering->ticks);
     Random random = random_stream(spell, serial_of_handle(agent_in(world, slot)->handle));
     if (random_unit(&random) < 0.5)
         return;
     steering->wish = vec2_rotate(steering->wish, trig_direction(random_between(&random, 60, 300)));
     steering->look = avoid_look(walker->radius, steering->pace * steering->ticks);
+}
+
+// In a jam with others who come the opposite way, all lean to their right, and two lanes form.
+static void keep_right(Steering *steering)
+{
+    bool opposed = false;
+    for (uint32_t i = 0; i < steering->obstacle_count; i++) {
+        const Obstacle *obstacle = &steering->obstacles[i];
+        opposed |= vec2_dot(obstacle->way, steering->way) < 0 &&
+                   vec2_dot(obstacle->offset, steering->way) > 0;
+    }
+    if (opposed)
+        steering->wish =
+            vec2_rotate(steering->wish, trig_direction(KEEP_RIGHT_DEGREES * steering->squeeze));
 }
 
 static void make_detour(const World *world, Walker *walker, const Crowd *crowd, Steering *steering,
@@ -220,6 +258,7 @@ static void make_detour(const World *world, Walker *walker, const Crowd *crowd, 
         stride->status = WALK_HEMMED_IN;
         return;
     }
+    keep_right(steering);
     if (walker->jam >= JAM_RESTLESS)
         shake_loose(world, stride->agent, steering);
     Vec2 velocity = steering->look > 0 ? snap_flat(avoid_velocity(steering)) : (Vec2){0};
@@ -255,6 +294,7 @@ void walker_decide(Lane *lane, Stride *stride)
         return;
     }
     Steering steering = steering_of(world, slot, ticks, &crowd);
+    stride->way = steering.way;
     note_progress(walker, vec2_distance(steering.position, walker->corner), walker->pace * ticks);
     Vec2 first = vec2_sub(course.position, steering.position);
     Vec2 last = vec2_add(first, vec2_scale(course.velocity, course.more_ticks));
@@ -262,4 +302,15 @@ void walker_decide(Lane *lane, Stride *stride)
         keep_to_course(world, walker, &course, stride);
     else
         make_detour(world, walker, &crowd, &steering, stride);
+}
+
+void walker_conclude(World *world, const Stride *stride)
+{
+    Walker *walker = walker_in(world, stride->agent);
+    walker->way = stride->way;
+    if (walker->status == stride->status)
+        return;
+    walker->status = stride->status;
+    walker->stopped_short = !vec2_equal(vec3_flat(stride->motion.position), walker->goal);
+    rouse(world, stride->agent);
 }

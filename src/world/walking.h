@@ -42,3 +42,5 @@ void plan_paths(World *world);
 
 // The first half of the move phase, for a living walker that is due.
 void walker_decide(Lane *lane, Stride *stride);
+// The second half: shows other walkers what was decided.
+void walker_conclude(World *world, const Stride *stride);

@@ -1,0 +1,141 @@
+"""Solid walkers among each other."""
+
+import itertools
+import math
+import random
+
+import pytest
+
+from support.stage import agent, command, play
+
+RADIUS = 0.4
+
+
+def walk(folder, trips, seconds, rows=None, rate=60, standing=(), **stats):
+    """Sends a walker on each trip, from a point to a point, and returns everybody's track."""
+    walkers = [agent(f"w{i}", "walker", *start) for i, (start, _) in enumerate(trips)]
+    walkers += [agent(f"s{i}", "walker", *place) for i, place in enumerate(standing)]
+    orders = [
+        command(1, "act", f"w{i}", action={"type": "move_to", "to": goal})
+        for i, (_, goal) in enumerate(trips)
+    ]
+    parts = {"tick_rate": rate, "duration": seconds, **({"map": {"rows": rows}} if rows else {})}
+    run = play(folder, 0, {"walker": {"stats": stats}}, walkers, orders, **parts)
+    tracks = {walker["name"]: [] for walker in walkers}
+    for name, x, y in run.rows("select agent, x, y from agent_state order by tick"):
+        tracks[name].append((x, y))
+    return run, list(tracks.values())
+
+
+def closest(tracks):
+    return min(min(map(math.dist, a, b)) for a, b in itertools.combinations(tracks, 2))
+
+
+def in_a_wall(tracks, rows):
+    return any(rows[int(y)][int(x)] == "#" for track in tracks for x, y in set(track))
+
+
+def outcomes(run):
+    return set(run.column("select event from node_events where event <> 'enter'"))
+
+
+def doorway(thickness):
+    return ["." * 10 + ("." if y == 5 else "#") * thickness + "." * 10 for y in range(11)]
+
+
+@pytest.mark.parametrize(
+    ("rate", "thickness", "seed"), [(60, 1, 0), (60, 3, 1), (20, 1, 2), (10, 1, 3)]
+)
+def test_twenty_cross_a_one_cell_door_from_both_sides(tmp_path, rate, thickness, seed):
+    shuffle = random.Random(seed)
+    left = [(x + 0.5, y + 0.5) for x in range(1, 8) for y in range(1, 10)]
+    right = [(20 + thickness - x, y) for x, y in left]
+    trips = [
+        *zip(shuffle.sample(left, 10), shuffle.sample(right, 10)),
+        *zip(shuffle.sample(right, 10), shuffle.sample(left, 10)),
+    ]
+    rows = doorway(thickness)
+    run, tracks = walk(tmp_path, trips, 30, rows, rate)
+    assert outcomes(run) == {"success"}
+    assert all(math.dist(track[-1], goal) < 1e-4 for track, (_, goal) in zip(tracks, trips))
+    assert closest(tracks) >= RADIUS
+    assert not in_a_wall(tracks, rows)
+
+
+def test_two_who_meet_head_on_pass_without_touching(tmp_path):
+    _, tracks = walk(tmp_path, [((0, 0), (10, 0)), ((10, 0), (0, 0))], 4)
+    assert [track[-1] for track in tracks] == [(10, 0), (0, 0)]
+    assert closest(tracks) > 1.9 * RADIUS
+
+
+def test_two_who_meet_in_a_corridor_both_get_through(tmp_path):
+    rows = ["#" * 12, "." * 12, "#" * 12]
+    trips = [((0.5, 1.5), (11.5, 1.5)), ((11.5, 1.5), (0.5, 1.5))]
+    run, tracks = walk(tmp_path, trips, 10, rows)
+    assert outcomes(run) == {"success"}
+    assert closest(tracks) >= RADIUS
+    assert not in_a_wall(tracks, rows)
+
+
+def test_one_who_stands_is_walked_round_and_not_moved(tmp_path):
+    _, (walker, bystander) = walk(tmp_path, [((0, 0), (10, 0))], 4, standing=[(5, 0)])
+    assert walker[-1] == (10, 0)
+    assert set(bystander) == {(5, 0)}
+    assert closest([walker, bystander]) > 1.9 * RADIUS
+
+
+def test_one_who_stands_in_the_door_is_squeezed_past(tmp_path):
+    rows = doorway(1)
+    run, tracks = walk(tmp_path, [((5.5, 5.5), (15.5, 5.5))], 15, rows, standing=[(10.5, 5.5)])
+    assert outcomes(run) == {"success"}
+    assert closest(tracks) >= RADIUS
+    assert not in_a_wall(tracks, rows)
+
+
+def test_a_walker_that_is_fenced_in_gives_up_and_says_why(tmp_path):
+    fence = [(2 * math.cos(i * math.tau / 24), 2 * math.sin(i * math.tau / 24)) for i in range(24)]
+    run, _ = walk(tmp_path, [((0, 0), (10, 0))], 20, standing=fence, rate=20)
+    assert run.rows("select event, reason from node_events where event <> 'enter'") == [
+        ("failure", "others stand in the way")
+    ]
+
+
+def test_a_crowd_with_one_goal_comes_to_rest_round_it(tmp_path):
+    starts = [(8 * math.cos(i * math.tau / 25), 8 * math.sin(i * math.tau / 25)) for i in range(25)]
+    run, tracks = walk(tmp_path, [(start, (0, 0)) for start in starts], 12, rate=30)
+    assert outcomes(run) == {"success"}
+    assert all(len(set(track[-90:])) == 1 for track in tracks)
+    assert max(math.hypot(*track[-1]) for track in tracks) < 4
+    assert closest(tracks) >= RADIUS
+
+
+def test_a_ring_changes_sides_through_its_centre(tmp_path):
+    starts = [(8 * math.cos(i * math.tau / 24), 8 * math.sin(i * math.tau / 24)) for i in range(24)]
+    run, tracks = walk(tmp_path, [((x, y), (-x, -y)) for x, y in starts], 15, rate=30)
+    assert outcomes(run) == {"success"}
+    assert closest(tracks) >= RADIUS
+
+
+def test_walkers_that_start_in_one_place_part(tmp_path):
+    goals = [(5 * math.cos(i), 5 * math.sin(i)) for i in range(6)]
+    _, tracks = walk(tmp_path, [((0, 0), goal) for goal in goals], 6)
+    assert all(math.dist(track[-1], goal) < 1e-4 for track, goal in zip(tracks, goals))
+
+
+def test_a_walker_with_nobody_near_holds_one_velocity(tmp_path):
+    _, (track, _) = walk(tmp_path, [((0, 0), (9, 5))], 4, standing=[(0, 6)])
+    steps = [(b[0] - a[0], b[1] - a[1]) for a, b in itertools.pairwise(track)]
+    ticks = math.ceil(math.hypot(9, 5) / 3 * 60)
+    assert len(set(steps[: ticks - 1])) == 1
+    assert track.index((9, 5)) == ticks
+
+
+def test_those_who_are_not_solid_walk_through_each_other(tmp_path):
+    types = {"ghost": {"solid": False}, "walker": {}}
+    agents = [agent("a", "walker", 0, 0), agent("b", "ghost", 6, 0)]
+    orders = [
+        command(1, "act", name, action={"type": "move_to", "to": [x, 0]})
+        for name, x in (("a", 6), ("b", 0))
+    ]
+    run = play(tmp_path, 25, types, agents, orders)
+    assert run.column("select distinct y from agent_state") == [0]
