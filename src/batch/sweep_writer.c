@@ -125,6 +125,16 @@ static bool write_columns(sqlite3 *database, const SweepPlan *plan, Error *error
     return run_built(database, &sql, error);
 }
 
+// A killed sweep still has its log, which could not be started afresh while anyone reads the file.
+static bool ensure_log(sqlite3 *database, Error *error)
+{
+    Rows rows = rows_start(database, "PRAGMA journal_mode");
+    bool logged = rows_next(&rows) && strcmp(rows_text(&rows, 0), "wal") == 0;
+    return rows_end(&rows, error) &&
+           (logged ? database_run(database, "PRAGMA synchronous = NORMAL", error)
+                   : database_start_log(database, error));
+}
+
 static bool start_writing(SweepWriter *writer, Error *error)
 {
     Buffer sql = {0};
@@ -135,7 +145,7 @@ static bool start_writing(SweepWriter *writer, Error *error)
     buffer_char(&sql, ')');
     sqlite3 *database = writer->database;
     bool started =
-        (!sql.failed || error_memory(error)) && database_start_log(database, error) &&
+        (!sql.failed || error_memory(error)) && ensure_log(database, error) &&
         prepare(database, sql.bytes, &writer->insert, error) &&
         prepare(database, "SELECT 1 FROM results WHERE run = ?1", &writer->find, error) &&
         database_run(database, "BEGIN IMMEDIATE", error);
@@ -147,7 +157,7 @@ bool sweep_writer_create(SweepWriter *writer, const char *path, const SweepPlan 
                          bool overwrite, Error *error)
 {
     *writer = (SweepWriter){plan};
-    sqlite3 *draft = database_open_temporary(error);
+    sqlite3 *draft = database_open_memory(error);
     if (draft && database_run(draft, "BEGIN", error) &&
         database_run(draft, (const char *)src_batch_sweep_sql, error) &&
         write_meta(draft, plan, error) && write_grid(draft, plan, error) &&
