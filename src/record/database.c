@@ -58,7 +58,8 @@ bool database_run(sqlite3 *database, const char *script, Error *error)
 static sqlite3 *open_named(const char *name, const char *path, int flags, Error *error)
 {
     sqlite3 *database = NULL;
-    int status = name ? sqlite3_open_v2(name, &database, flags | SQLITE_OPEN_NOMUTEX, NULL) : SQLITE_NOMEM;
+    int status =
+        name ? sqlite3_open_v2(name, &database, flags | SQLITE_OPEN_NOMUTEX, NULL) : SQLITE_NOMEM;
     if (status == SQLITE_OK) {
         sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
         return database;
@@ -89,7 +90,8 @@ sqlite3 *database_open_frozen(const char *path, Error *error)
     for (const char *at = path; *at; at++)
         buffer_printf(&uri, "%%%02X", (unsigned char)*at);
     buffer_text(&uri, "?immutable=1");
-    sqlite3 *database = open_named(uri.failed ? NULL : uri.bytes, path, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
+    sqlite3 *database = open_named(uri.failed ? NULL : uri.bytes, path,
+                                   SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
     buffer_free(&uri);
     return database;
 }

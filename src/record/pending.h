@@ -47,6 +47,14 @@ typedef struct {
     bool failed;
 } Pending;
 
+// One table's rows, to be read.
+typedef struct {
+    const char *kinds; // a letter for each cell of a row: i is an integer, r a real and t a text
+    const double *cells, *end;
+    size_t width;
+    const char *texts;
+} RowSet;
+
 static inline void pending_add(Pending *pending, TableId table, const double *row, size_t width)
 {
     uint32_t count = pending->cells[table].count;

@@ -123,14 +123,15 @@ static bool move_to_file(Recorder *recorder, bool overwrite, Error *error)
 static bool store_beginning(Recorder *recorder, const Scenario *scenario, const World *world,
                             Error *error)
 {
-    sqlite3 *database = recorder->path ? database_open_memory(error) : database_open_temporary(error);
+    sqlite3 *database =
+        recorder->path ? database_open_memory(error) : database_open_temporary(error);
     if (!database || !(recorder->store = store_open(database, error)))
         return false;
     preamble_add(&recorder->filling, scenario, world_seed(world));
     transcribe_tick(recorder->transcriber, world, &recorder->filling);
     recorder->next_tick = 1;
-    bool stored =
-        store_lay_out(database, error) && store_write(recorder->store, &recorder->filling, error);
+    bool stored = store_lay_out(database, world_slot_count(world), error) &&
+                  store_write(recorder->store, &recorder->filling, error);
     pending_clear(&recorder->filling);
     return stored;
 }

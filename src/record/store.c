@@ -6,11 +6,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "record/tracks.h"
+
 extern const unsigned char src_record_tables_sql[];
 extern const unsigned char src_record_views_sql[];
 
+// Large pages take fewer system calls, and small ones waste less in the tables of a small run.
+enum { CROWD = 200, SMALL_PAGE = 4096, LARGE_PAGE = 32768 };
+
 typedef struct {
-    const char *cells; // a letter for each: i is an integer, r a real and t a text
+    const char *cells; // their kinds, as in a RowSet
     const char *statement;
     bool track; // its rows come in order of time, and are stored in order of lane
 } Layout;
@@ -41,37 +46,28 @@ static const Layout layouts[TABLE_COUNT] = {
     [TABLE_ROSTER] = {"iii", INSERT("raw_roster", "a, b, c")},
     [TABLE_MOTIONS] = {"iiiii", INSERT("raw_motions", "a, b, c, d, e"), true},
     [TABLE_CLIMBS] = {"iii", INSERT("raw_climbs", "a, b, c"), true},
-    [TABLE_HEADINGS] = {"iiii", INSERT("raw_headings", "a, b, c, d"), true},
+    [TABLE_HEADINGS] = {"iiiit", INSERT("raw_headings", "a, b, c, d, CAST(e AS BLOB)"), true},
     [TABLE_ATTITUDES] = {"iii", INSERT("raw_attitudes", "a, b, c"), true},
     [TABLE_VITALS] = {"irr", INSERT("raw_vitals", "a, b, c"), true},
     [TABLE_ACTIVITIES] = {"iii", INSERT("raw_activities", "a, b, c"), true},
     [TABLE_VALUES] = {"ii", INSERT("raw_values", "a, b"), true},
 };
 
-// The rows that `pending` shows at the moment.
-typedef struct {
-    const char *kinds;
-    const double *cells, *end;
-    size_t width;
-    const char *texts;
-} Shown;
-
 struct Store {
     sqlite3 *database;
     sqlite3_stmt *statements[TABLE_COUNT]; // each is prepared when it is first needed
-    Shown shown;
-    ARRAY(uint32_t) places; // for sorting: where each lane's next row goes
-    ARRAY(double) sorted;
+    RowSet shown;                          // what `pending` holds at the moment
+    Sorter sorter;
 };
 
 typedef struct {
     sqlite3_vtab base;
-    const Shown *shown;
+    const RowSet *shown;
 } PendingTable;
 
 typedef struct {
     sqlite3_vtab_cursor base;
-    Shown shown;
+    RowSet shown;
     const double *row;
 } PendingCursor;
 
@@ -178,55 +174,6 @@ static const sqlite3_module pending_module = {
     .xRowid = cursor_rowid,
 };
 
-static uint64_t lane_of(const double *row)
-{
-    return (uint64_t)(int64_t)row[0] / EPOCH_TICKS;
-}
-
-// Of several rows for one lane and tick, which stand together, the last counts.
-static double *drop_replaced(double *cells, const double *end, size_t width)
-{
-    double *kept = cells;
-    for (const double *row = cells; row < end; row += width) {
-        if (row + width < end && row[width] == row[0])
-            continue;
-        for (size_t i = 0; i < width; i++)
-            *kept++ = row[i];
-    }
-    return kept;
-}
-
-// A counting sort by lane, which keeps each lane's rows in order of time.
-static bool sort_shown(Store *store)
-{
-    Shown *shown = &store->shown;
-    uint64_t low = UINT64_MAX;
-    uint64_t high = 0;
-    for (const double *row = shown->cells; row < shown->end; row += shown->width) {
-        low = lane_of(row) < low ? lane_of(row) : low;
-        high = lane_of(row) > high ? lane_of(row) : high;
-    }
-    size_t lanes = high - low + 1;
-    size_t cell_count = (size_t)(shown->end - shown->cells);
-    if (!ARRAY_RESERVE(&store->places, lanes + 1) || !ARRAY_RESERVE(&store->sorted, cell_count))
-        return false;
-    uint32_t *places = memset(store->places.items, 0, (lanes + 1) * sizeof *places);
-    for (const double *row = shown->cells; row < shown->end; row += shown->width)
-        places[lane_of(row) - low + 1] += (uint32_t)shown->width;
-    for (size_t lane = 1; lane < lanes; lane++)
-        places[lane] += places[lane - 1];
-    double *sorted = store->sorted.items;
-    for (const double *row = shown->cells; row < shown->end; row += shown->width) {
-        uint32_t *place = &places[lane_of(row) - low];
-        for (size_t i = 0; i < shown->width; i++)
-            sorted[*place + i] = row[i];
-        *place += (uint32_t)shown->width;
-    }
-    shown->cells = sorted;
-    shown->end = drop_replaced(sorted, sorted + cell_count, shown->width);
-    return true;
-}
-
 static bool write_table(Store *store, const Pending *pending, TableId table, Error *error)
 {
     const Layout *layout = &layouts[table];
@@ -239,13 +186,16 @@ static bool write_table(Store *store, const Pending *pending, TableId table, Err
         sqlite3_prepare_v2(store->database, layout->statement, -1, statement, NULL) != SQLITE_OK)
         return database_fail(store->database, error);
     store->shown =
-        (Shown){layout->cells, cells, cells + count, strlen(layout->cells), pending->texts.bytes};
+        (RowSet){layout->cells, cells, cells + count, strlen(layout->cells), pending->texts.bytes};
     assert(count % store->shown.width == 0);
-    bool written = !layout->track || sort_shown(store) || error_memory(error);
+    bool arranged = !layout->track || tracks_sort(&store->sorter, &store->shown);
+    if (arranged && table == TABLE_HEADINGS)
+        arranged = tracks_join_headings(&store->sorter, &store->shown);
+    bool written = arranged || error_memory(error);
     if (written && sqlite3_step(*statement) != SQLITE_DONE)
         written = database_fail(store->database, error);
     sqlite3_reset(*statement);
-    store->shown = (Shown){0};
+    store->shown = (RowSet){0};
     return written;
 }
 
@@ -263,9 +213,10 @@ bool store_write(Store *store, const Pending *pending, Error *error)
     return false;
 }
 
-bool store_lay_out(sqlite3 *database, Error *error)
+bool store_lay_out(sqlite3 *database, uint32_t agent_count, Error *error)
 {
     Buffer script = {0};
+    buffer_printf(&script, "PRAGMA page_size = %d;", agent_count < CROWD ? SMALL_PAGE : LARGE_PAGE);
     buffer_printf(&script, "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;\n",
                   RECORDING_APPLICATION_ID, RECORDING_FORMAT);
     buffer_text(&script, (const char *)src_record_tables_sql);
@@ -297,8 +248,7 @@ void store_close(Store *store)
     for (int table = 0; table < TABLE_COUNT; table++)
         sqlite3_finalize(store->statements[table]);
     sqlite3_close(store->database);
-    free(store->places.items);
-    free(store->sorted.items);
+    sorter_free(&store->sorter);
     free(store);
 }
 

@@ -79,7 +79,11 @@ CREATE TABLE raw_motions (id INTEGER PRIMARY KEY, x INTEGER, y INTEGER, vx INTEG
 
 CREATE TABLE raw_climbs (id INTEGER PRIMARY KEY, z INTEGER, vz INTEGER);
 
-CREATE TABLE raw_headings (id INTEGER PRIMARY KEY, angle INTEGER, turn INTEGER, rate INTEGER);
+-- A turn that follows a target has a new angle in every tick. Those of the ticks straight after a
+-- row's own are in `later`, as 8 digits each.
+CREATE TABLE raw_headings (
+    id INTEGER PRIMARY KEY, angle INTEGER, turn INTEGER, rate INTEGER, later BLOB
+);
 
 CREATE TABLE raw_attitudes (id INTEGER PRIMARY KEY, pitch INTEGER, bank INTEGER);
 

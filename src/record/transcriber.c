@@ -143,7 +143,7 @@ static void track_motion(Transcriber *self, Trail *trail, const Motion *motion)
 static void track_heading(Transcriber *self, const Trail *trail, const Heading *heading)
 {
     PENDING_ADD(self->pending, TABLE_HEADINGS, trail->lane + self->offset, heading->angle,
-                heading->turn, heading->turn != 0 ? heading->rate : 0);
+                heading->turn, heading->turn != 0 ? heading->rate : 0, NAN);
 }
 
 static void track_attitude(Transcriber *self, const Trail *trail, int32_t pitch, int32_t bank)

@@ -37,8 +37,11 @@ SELECT
             WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
     ifnull((SELECT z + vz * (now - id) FROM raw_climbs
             WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
-    ifnull((SELECT (angle + max(min(turn, rate * (now - id)), rate * (id - now)) + 360 * 65536)
-                   % (360 * 65536) FROM raw_headings
+    ifnull((SELECT CASE WHEN later IS NOT NULL AND now > id
+                THEN CAST(substr(later, min(8 * (now - id), length(later)) - 7, 8) AS INTEGER)
+                ELSE (angle + max(min(turn, rate * (now - id)), rate * (id - now)) + 360 * 65536)
+                    % (360 * 65536)
+            END FROM raw_headings
             WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
     ifnull((SELECT hp FROM raw_vitals
             WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0.0),
@@ -152,8 +155,14 @@ SELECT since, until, start + id - lane, agent, x, y, vx, vy
 FROM raw_lanes CROSS JOIN raw_motions ON id BETWEEN lane AND lane + 127;
 
 CREATE VIEW track_headings (since, until, tick, agent, angle, turn, rate) AS
-SELECT since, until, start + id - lane, agent, angle, turn, rate
-FROM raw_lanes CROSS JOIN raw_headings ON id BETWEEN lane AND lane + 127;
+SELECT since, until, t.tick, agent,
+    CASE WHEN t.tick = start + id - lane THEN angle
+        ELSE CAST(substr(later, 8 * (t.tick - (start + id - lane)) - 7, 8) AS INTEGER)
+    END,
+    turn, rate
+FROM raw_lanes CROSS JOIN raw_headings ON id BETWEEN lane AND lane + 127
+CROSS JOIN raw_ticks t
+    ON t.tick BETWEEN start + id - lane AND start + id - lane + ifnull(length(later), 0) / 8;
 
 CREATE VIEW track_climbs (since, until, tick, agent, z, vz) AS
 SELECT since, until, start + id - lane, agent, z, vz

@@ -1,0 +1,99 @@
+#include "record/tracks.h"
+
+#include <stdlib.h>
+
+enum { ID, ANGLE, TURN, RATE, LATER, HEADING_WIDTH };
+enum { ANGLE_DIGITS = 8 };
+
+static uint64_t lane_of(const double *row)
+{
+    return (uint64_t)(int64_t)row[ID] / EPOCH_TICKS;
+}
+
+static double *drop_replaced(double *cells, const double *end, size_t width)
+{
+    double *kept = cells;
+    for (const double *row = cells; row < end; row += width) {
+        if (row + width < end && row[width + ID] == row[ID])
+            continue;
+        for (size_t i = 0; i < width; i++)
+            *kept++ = row[i];
+    }
+    return kept;
+}
+
+// A counting sort by lane, which keeps each lane's rows in order of time.
+bool tracks_sort(Sorter *sorter, RowSet *rows)
+{
+    size_t width = rows->width;
+    uint64_t low = UINT64_MAX;
+    uint64_t high = 0;
+    for (const double *row = rows->cells; row < rows->end; row += width) {
+        low = lane_of(row) < low ? lane_of(row) : low;
+        high = lane_of(row) > high ? lane_of(row) : high;
+    }
+    size_t lanes = high - low + 1;
+    size_t cell_count = (size_t)(rows->end - rows->cells);
+    if (!ARRAY_RESERVE(&sorter->places, lanes + 1) || !ARRAY_RESERVE(&sorter->cells, cell_count))
+        return false;
+    uint32_t *places = memset(sorter->places.items, 0, (lanes + 1) * sizeof *places);
+    for (const double *row = rows->cells; row < rows->end; row += width)
+        places[lane_of(row) - low + 1] += (uint32_t)width;
+    for (size_t lane = 1; lane < lanes; lane++)
+        places[lane] += places[lane - 1];
+    double *sorted = sorter->cells.items;
+    for (const double *row = rows->cells; row < rows->end; row += width) {
+        uint32_t *place = &places[lane_of(row) - low];
+        for (size_t i = 0; i < width; i++)
+            sorted[*place + i] = row[i];
+        *place += (uint32_t)width;
+    }
+    rows->cells = sorted;
+    rows->end = drop_replaced(sorted, sorted + cell_count, width);
+    return true;
+}
+
+static bool follows_on(const double *row, const double *next)
+{
+    return next[ID] == row[ID] + 1 && lane_of(next) == lane_of(row) && row[TURN] == 0 &&
+           next[TURN] == 0;
+}
+
+static char *write_angle(char *text, uint32_t angle)
+{
+    for (int i = ANGLE_DIGITS; i-- > 0; angle /= 10)
+        text[i] = (char)('0' + angle % 10);
+    return text + ANGLE_DIGITS;
+}
+
+bool tracks_join_headings(Sorter *sorter, RowSet *rows)
+{
+    size_t count = (size_t)(rows->end - rows->cells) / HEADING_WIDTH;
+    if (!ARRAY_RESERVE(&sorter->texts, count * ANGLE_DIGITS))
+        return false;
+    char *text = sorter->texts.items;
+    double *kept = sorter->cells.items;
+    for (const double *row = rows->cells; row < rows->end; row += HEADING_WIDTH) {
+        const double *first = row;
+        const char *later = text;
+        for (; row + HEADING_WIDTH < rows->end && follows_on(row, row + HEADING_WIDTH);
+             row += HEADING_WIDTH)
+            text = write_angle(text, (uint32_t)row[HEADING_WIDTH + ANGLE]);
+        memmove(kept, first, HEADING_WIDTH * sizeof *kept);
+        if (row != first) {
+            *text++ = '\0'; // in the room of the first row's own angle
+            kept[LATER] = (double)(later - sorter->texts.items);
+        }
+        kept += HEADING_WIDTH;
+    }
+    rows->end = kept;
+    rows->texts = sorter->texts.items;
+    return true;
+}
+
+void sorter_free(Sorter *sorter)
+{
+    free(sorter->places.items);
+    free(sorter->cells.items);
+    free(sorter->texts.items);
+}
