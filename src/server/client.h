@@ -1,0 +1,44 @@
+// One connection's side of JSON-RPC. Its requests are carried out one at a time, in the order sent,
+// so that a script gives the same run however its packets are timed or split.
+#pragma once
+
+#include "server/call.h"
+
+typedef struct Subscription Subscription;
+
+struct Client {
+    Server *server;
+    Connection connection;
+    Client *next, **link; // in the server's list
+    bool trusted;         // it has given the token, or there is none
+    bool dismissed;       // it gets no further request answered
+    Subscription *subscriptions;
+    uint32_t subscription_count;
+    bool has_missed; // notifications, and has yet to be told
+
+    Call call;
+    const JsonValue *message; // the request or batch under way; or NULL
+    const JsonValue *request; // the one of the message whose turn it is; or NULL
+    bool message_cancelled;
+
+    // Private.
+    Arena arena;
+    Buffer batch_replies;
+    size_t charged;
+    uv_timer_t timer;
+    Errand errand;
+    size_t peeked;
+    uint64_t probed_at;
+    bool spoken, serving, yielded, closed, released;
+};
+
+// Lets the switchboard's connections belong to clients.
+void clients_wire(Switchboard *switchboard);
+// False if memory ran out; the connection then still waits at the listener.
+bool client_accept(Server *server);
+// Sends what was added to its output, unless it is being served and so will do that itself.
+void client_flush(Client *client);
+// Cancels its request, and closes the connection once that is answered, or after a short while.
+void client_dismiss(Client *client);
+// Cancels every other client's request that names the same world as `call`.
+void clients_cancel_others(const Call *call);

@@ -1,0 +1,229 @@
+#include "server/episode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "scenario/commands.h"
+#include "server/limits.h"
+
+struct SharedScenario {
+    atomic_uint references;
+    Scenario *scenario;
+    size_t charged;
+};
+
+bool episode_adopt_scenario(Episode *episode, Scenario *scenario, Fault *fault)
+{
+    episode->shared = malloc(sizeof *episode->shared);
+    if (!episode->shared) {
+        scenario_free(scenario);
+        return fault_memory(fault);
+    }
+    *episode->shared = (SharedScenario){.references = 1, .scenario = scenario};
+    episode->scenario = scenario;
+    budget_charge(episode->budget, &episode->shared->charged, scenario_bytes(scenario));
+    return budget_allows(episode->budget, 0, fault);
+}
+
+void episode_share_scenario(Episode *episode, const Episode *from)
+{
+    atomic_fetch_add(&from->shared->references, 1);
+    episode->shared = from->shared;
+    episode->scenario = from->scenario;
+}
+
+static void release_scenario(SharedScenario *shared, Budget *budget)
+{
+    if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
+        return;
+    budget_charge(budget, &shared->charged, 0);
+    scenario_free(shared->scenario);
+    free(shared);
+}
+
+static bool open_recorder(Episode *episode, const Destination *destination, Fault *fault)
+{
+    if (!budget_allows(episode->budget, EPISODE_RECORDER_BYTES, fault))
+        return false;
+    episode->recording_name = strdup(destination->name);
+    episode->recording_path = strdup(destination->path);
+    if (!episode->recording_name || !episode->recording_path)
+        return fault_memory(fault);
+    episode->recorder = recorder_open(destination->path, destination->overwrite, episode->scenario,
+                                      episode->world, &fault->error);
+    episode_weigh(episode);
+    return episode->recorder || fault_as(fault, RPC_FILE);
+}
+
+bool episode_begin(Episode *episode, uint64_t seed, const Destination *destination, Fault *fault)
+{
+    const WorldOptions options = {.diagnostics = true};
+    episode->seed = seed;
+    episode->world = world_create(&episode->scenario->model, seed, &options, &fault->error);
+    if (!episode->world)
+        return fault_as(fault, RPC_SCENARIO);
+    episode_weigh(episode);
+    return !destination->name || open_recorder(episode, destination, fault);
+}
+
+static void unqueue_from(Episode *episode, uint32_t first)
+{
+    while (episode->queued.count > first)
+        command_store_release(episode->queued.items[--episode->queued.count]->store);
+}
+
+static bool enqueue(Episode *episode, const Command *const *commands, uint32_t count, Fault *fault)
+{
+    if (!ARRAY_APPEND(&episode->queued, commands, count))
+        return fault_memory(fault);
+    for (uint32_t i = 0; i < count; i++)
+        command_store_retain(commands[i]->store);
+    return true;
+}
+
+bool episode_fork(Episode *copy, const Episode *episode, Fault *fault)
+{
+    if (!budget_allows(copy->budget, world_bytes(episode->world), fault))
+        return false;
+    episode_share_scenario(copy, episode);
+    copy->seed = episode->seed;
+    copy->history = history_retain(episode->history);
+    copy->world = world_fork(episode->world, &fault->error);
+    if (!copy->world)
+        return fault_as(fault, RPC_INTERNAL);
+    episode_weigh(copy);
+    return enqueue(copy, episode->queued.items, episode->queued.count, fault);
+}
+
+bool episode_stop_recording(Episode *episode, Fault *fault)
+{
+    bool fine = !episode->recorder ||
+                recorder_finish(episode->recorder, episode->failure != NULL, &fault->error) ||
+                fault_as(fault, RPC_FILE);
+    recorder_free(episode->recorder);
+    episode->recorder = NULL;
+    return fine;
+}
+
+// The index in the path with which the reader's message places a fault in `commands`.
+static uint32_t index_in_message(const JsonValue *commands, const char *message)
+{
+    Buffer place = {0};
+    uint32_t index = 0;
+    json_path(commands, &place);
+    buffer_char(&place, '[');
+    const char *found = place.failed ? NULL : strstr(message, place.bytes);
+    if (found)
+        index = (uint32_t)strtoul(found + place.length, NULL, 10);
+    buffer_free(&place);
+    return index;
+}
+
+static bool check_queue(Episode *episode, const JsonValue *commands, uint32_t first, Fault *fault)
+{
+    uint32_t refused;
+    if (world_check_commands(episode->world, episode->queued.items, episode->queued.count, &refused,
+                             &fault->error))
+        return true;
+    fault->index = refused > first ? refused - first : 0;
+    if (fault->error.kind == ERROR_INPUT) {
+        Error cause = fault->error;
+        bool listed = commands->kind == JSON_ARRAY;
+        json_fail(listed ? &commands->items[fault->index] : commands, &fault->error, "%s",
+                  cause.message);
+    }
+    return fault_as(fault, RPC_COMMAND);
+}
+
+bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Fault *fault)
+{
+    uint32_t first = episode->queued.count;
+    uint32_t count = commands->kind == JSON_ARRAY ? commands->count : 1;
+    if (count == 0)
+        return true;
+    if (count > SERVER_MAX_QUEUED_COMMANDS - first)
+        return fault_set(fault, RPC_LIMIT, "one tick can take at most %d commands",
+                         SERVER_MAX_QUEUED_COMMANDS);
+
+    const FileReader reader = root_reader(root);
+    const CommandOptions options = {.world = episode->world, .reader = &reader};
+    CommandList list;
+    if (!commands_read(episode->scenario, commands, &options, &list, &fault->error)) {
+        fault->index = index_in_message(commands, fault->error.message);
+        return fault_as(fault, RPC_COMMAND);
+    }
+    size_t bytes = list.store->arena.size;
+    bool fine = budget_allows(episode->budget, bytes, fault) &&
+                enqueue(episode, list.commands, list.count, fault) &&
+                check_queue(episode, commands, first, fault);
+    command_store_release(list.store);
+    if (fine)
+        episode->queued_bytes += bytes;
+    else
+        unqueue_from(episode, first);
+    return fine;
+}
+
+bool episode_can_step(Episode *episode, Fault *fault)
+{
+    if (!episode->world || episode->failure)
+        return fault_set(fault, RPC_STATE, "the world has failed (%s); reset or close it",
+                         episode->failure ? episode->failure : "out of memory");
+    episode->outgrown = episode->outgrown && !budget_allows(episode->budget, 0, fault);
+    return !episode->outgrown;
+}
+
+static bool fail(Episode *episode, RpcCode code, bool world_is_lost, Fault *fault)
+{
+    episode->failure = strdup(fault->error.message);
+    if (world_is_lost) {
+        world_free(episode->world);
+        episode->world = NULL;
+    }
+    return fault_as(fault, code);
+}
+
+bool episode_step(Episode *episode, Fault *fault)
+{
+    uint32_t count = episode->queued.count;
+    if (!world_step(episode->world, episode->queued.items, count, &fault->error))
+        return fail(episode, RPC_LIMIT, true, fault);
+    bool remembered = count == 0 || history_add(&episode->history, episode->world, episode->budget);
+    bool recorded =
+        !episode->recorder || recorder_take(episode->recorder, episode->world, &fault->error);
+    unqueue_from(episode, 0);
+    episode->queued_bytes = 0;
+    if (!remembered)
+        error_memory(&fault->error);
+    return (remembered && recorded) || fail(episode, RPC_FILE, !remembered, fault);
+}
+
+void episode_weigh(Episode *episode)
+{
+    size_t bytes = (episode->world ? world_bytes(episode->world) : 0) + episode->queued_bytes +
+                   ARRAY_BYTES(&episode->queued) + (episode->recorder ? EPISODE_RECORDER_BYTES : 0);
+    bool grew = bytes > episode->charged;
+    budget_charge(episode->budget, &episode->charged, bytes);
+    if (grew && !budget_allows(episode->budget, 0, NULL))
+        episode->outgrown = true;
+}
+
+size_t episode_bulk(const Episode *episode)
+{
+    return episode->charged + episode->shared->charged;
+}
+
+void episode_end(Episode *episode)
+{
+    recorder_free(episode->recorder);
+    world_free(episode->world);
+    unqueue_from(episode, 0);
+    free(episode->queued.items);
+    history_release(episode->history, episode->budget);
+    release_scenario(episode->shared, episode->budget);
+    free(episode->recording_name);
+    free(episode->recording_path);
+    free(episode->failure);
+    budget_charge(episode->budget, &episode->charged, 0);
+    *episode = (Episode){.budget = episode->budget};
+}
