@@ -16,6 +16,8 @@ from support.program import ROOT
 
 # Nothing may lead back to this source tree, or to the make that runs us.
 CLEAN = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}
+GOLDEN = (ROOT / "tests" / "golden.txt").read_text()
+GUARD_HASH, GUARD_TICKS = re.search(r"(\w+) +(\d+) scenarios/guard.json", GOLDEN).groups()
 
 
 def shell(command, folder, **variables):
@@ -75,10 +77,6 @@ def install(request, tmp_path_factory):
     return Install(request.param, tmp_path_factory.mktemp(request.param))
 
 
-def golden_hash(name):
-    return re.search(rf"(\w+) +\d+ {name}\n", (ROOT / "tests" / "golden.txt").read_text())[1]
-
-
 def test_the_files_are_in_their_places(install):
     examples = {f"share/tickfray/scenarios/{name}" for name in files_under(ROOT / "scenarios")}
     assert files_under(install.prefix) == examples | {
@@ -103,7 +101,7 @@ def test_a_scenario_is_run_queried_replayed_and_viewed(install, tmp_path):
     last = install.use(
         "tickfray sql run.db 'select hash from ticks order by -tick limit 1'", tmp_path
     )
-    assert golden_hash("scenarios/guard.json") in last
+    assert GUARD_HASH in last
     install.use("tickfray view run.db -o run.html", tmp_path)
     assert "<canvas" in (tmp_path / "run.html").read_text()
 
@@ -128,9 +126,9 @@ def test_the_c_example_builds_with_pkg_config(install, tmp_path, libraries):
 
 def test_the_python_client_drives_the_program(install, tmp_path):
     shutil.copy(pathlib.Path(__file__).with_name("client.py"), tmp_path)
-    module, final = install.use('python client.py "$GUARD"', tmp_path).splitlines()
+    module, final = install.use(f'python client.py "$GUARD" {GUARD_TICKS}', tmp_path).splitlines()
     assert module.startswith(str(install.top / "venv"))
-    assert final == golden_hash("scenarios/guard.json")
+    assert final == GUARD_HASH
 
 
 def subcommands(install):
