@@ -26,19 +26,17 @@ static bool read_header(TiledMap *map, const JsonValue *json, Error *error)
            tiled_fail(json, error, "a tile must be at least one pixel wide and high");
 }
 
-static bool read_offset(TiledLayer *layer, Error *error)
+static bool read_offset(TiledLayer *layer, Vec2 of_group, Error *error)
 {
     if (!tiled_number(json_get(layer->json, "offsetx"), &layer->offset.x, error) ||
         !tiled_number(json_get(layer->json, "offsety"), &layer->offset.y, error))
         return false;
-    if (layer->group)
-        layer->offset = vec2_add(layer->offset, layer->group->offset);
+    layer->offset = vec2_add(layer->offset, of_group);
     return greater(fabs(layer->offset.x), fabs(layer->offset.y)) <= TILED_MAX_COORDINATE ||
            tiled_fail(layer->json, error, "layer '%s' is offset too far", layer->name);
 }
 
-static bool read_layers(TiledMap *map, const JsonValue *holder, const TiledLayer *group,
-                        Error *error)
+static bool read_layers(TiledMap *map, const JsonValue *holder, Vec2 offset, Error *error)
 {
     JSON_EACH (json, json_get(holder, "layers")) {
         const char *type = json_get_text(json, "type"), *name = json_get_text(json, "name");
@@ -47,10 +45,11 @@ static bool read_layers(TiledMap *map, const JsonValue *holder, const TiledLayer
         TiledLayer *layer = ARENA_NEW(&map->arena, TiledLayer, 1);
         if (!layer || !ARRAY_PUSH(&map->layers, layer))
             return error_memory(error);
-        *layer = (TiledLayer){.json = json, .name = name ? name : "", .group = group};
-        if (!read_offset(layer, error) || !tiled_read_tiles(map, layer, error) ||
-            !read_layers(map, json, layer, error))
+        *layer = (TiledLayer){.json = json, .name = name ? name : ""};
+        if (!read_offset(layer, offset, error) || !tiled_read_tiles(map, layer, error) ||
+            !read_layers(map, json, layer->offset, error))
             return false;
+        layer->members_end = map->layers.count;
     }
     return true;
 }
@@ -124,7 +123,7 @@ static void enclose_tiles(TiledMap *map)
 
 static bool read_map(TiledMap *map, const JsonValue *json, Error *error)
 {
-    if (!read_header(map, json, error) || !read_layers(map, json, NULL, error) ||
+    if (!read_header(map, json, error) || !read_layers(map, json, (Vec2){0}, error) ||
         !read_tilesets(map, json, error))
         return false;
     if (tiled_truth(json_get(json, "infinite")))

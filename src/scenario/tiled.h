@@ -22,17 +22,15 @@ typedef struct {
     const uint32_t *tiles; // global ids, without the bits that flip them; 0 is no tile
 } TileBlock;
 
-typedef struct TiledLayer TiledLayer;
-
 // Of tiles, of objects, or a group of layers.
-struct TiledLayer {
+typedef struct {
     const JsonValue *json;
     const char *name;
-    const TiledLayer *group; // NULL at the top
-    Vec2 offset;             // in pixels, its groups' included
+    uint32_t members_end; // in the map's list, a group's members follow it up to here
+    Vec2 offset;          // in pixels, its groups' included
     const TileBlock *blocks;
     uint32_t block_count;
-};
+} TiledLayer;
 
 typedef struct {
     uint32_t first_id;

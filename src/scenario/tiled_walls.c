@@ -27,7 +27,7 @@ typedef struct {
     Canvas canvas;
     Rule rule;
     const char *matched; // the name that first painted something under this rule
-    bool exists;         // a name matched, whether or not it painted
+    bool exists;         // a rule took a layer or a tile, whether or not that painted anything
     Names layers, properties;
     Suggestion suggestion;
 } Search;
@@ -65,12 +65,11 @@ static bool offer(Search *search, Names *names, const char *name)
         if (names->list.length > LISTED_BYTES)
             buffer_text(&names->list, ", ...");
     }
-    suggestion_offer(&search->suggestion, name);
     const Rule *rule = &search->rule;
-    bool matches = rule->matches(name, rule->word) ||
-                   (rule->other_word && rule->matches(name, rule->other_word));
-    search->exists |= matches;
-    return matches;
+    if (!is_in_any_case(name, search->suggestion.wanted))
+        suggestion_offer(&search->suggestion, name);
+    return rule->matches(name, rule->word) ||
+           (rule->other_word && rule->matches(name, rule->other_word));
 }
 
 // The name of a true property that the rule asks for, or NULL. Before Tiled 1.2 the JSON had
@@ -87,28 +86,30 @@ static const char *find_property(Search *search, const JsonValue *properties)
     return NULL;
 }
 
-// The name by which the rule takes this layer, or a group that holds it; or NULL.
+// The name by which the rule takes this layer, or NULL.
 static const char *match_layer(Search *search, const TiledLayer *layer)
 {
-    const char *name = NULL;
-    for (; layer && !name; layer = layer->group) {
-        if (search->rule.kind == RULE_PROPERTY)
-            name = find_property(search, json_get(layer->json, "properties"));
-        else if (offer(search, &search->layers, layer->name))
-            name = layer->name;
-    }
-    return name;
+    if (search->rule.kind == RULE_PROPERTY)
+        return find_property(search, json_get(layer->json, "properties"));
+    return offer(search, &search->layers, layer->name) ? layer->name : NULL;
 }
 
 static bool paint_layers(Search *search, Error *error)
 {
     const TiledMap *map = search->canvas.map;
+    const char *name = NULL;
+    uint32_t taken_until = 0; // a group takes its members with it
     for (uint32_t i = 0; i < map->layers.count; i++) {
-        const char *name = match_layer(search, map->layers.items[i]);
-        if (!name)
-            continue;
-        tiled_paint_tiles(&search->canvas, map->layers.items[i], NULL);
-        if (!tiled_paint_objects(&search->canvas, map->layers.items[i], error))
+        const TiledLayer *layer = map->layers.items[i];
+        if (i >= taken_until) {
+            name = match_layer(search, layer);
+            if (!name)
+                continue;
+            taken_until = layer->members_end;
+            search->exists = true;
+        }
+        tiled_paint_tiles(&search->canvas, layer, NULL);
+        if (!tiled_paint_objects(&search->canvas, layer, error))
             return false;
         if (!search->matched && search->canvas.painted > 0)
             search->matched = name;
@@ -143,6 +144,7 @@ static bool choose_tiles(Search *search, const Tileset *tileset, const char *lis
             continue;
         if (!table_set(chosen, id, 1))
             return error_memory(error);
+        search->exists = true;
         if (!search->matched)
             search->matched = name;
     }
@@ -219,7 +221,7 @@ static bool fail_listing_names(Search *search, const char *word, Error *error)
     if (layers->failed || properties->failed)
         return error_memory(error);
     if (word) {
-        error_set(error, ERROR_INPUT, "no layer or property is called '%s'%s", word,
+        error_set(error, ERROR_INPUT, "'%s' marks no layer and no tile%s", word,
                   suggestion_text(&search->suggestion));
     } else {
         error_set(error, ERROR_INPUT, "nothing marks the walls");
@@ -251,7 +253,7 @@ static bool find_walls(Search *search, const char *word, Buffer *description, Er
                            : try_rules(search, default_rules, COUNT_OF(default_rules), error)))
         return false;
     // The author may well name a layer in which nothing is drawn yet.
-    bool is_known = is_none || (word && (search->exists || is_in_any_case(word, "shapes")));
+    bool is_known = is_none || (word && search->exists);
     if (search->canvas.painted == 0 && !is_known)
         return fail_listing_names(search, word, error);
     describe(search, description);

@@ -136,6 +136,8 @@ def test_with_no_walls_the_layers_and_properties_are_listed(path):
     assert "layers: 'Level', 'Ground'" in message
     assert "properties: 'depth', 'blocked'" in message
     assert "did you mean 'blocked'?" in refusal(path, document, "--walls", "bloked")
+    for rule in ("depth", "shapes"):
+        assert f"'{rule}' marks no layer and no tile\n" in refusal(path, document, "--walls", rule)
 
 
 def test_a_group_passes_on_its_name_its_properties_and_its_offset(path):
