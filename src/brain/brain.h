@@ -19,7 +19,8 @@ typedef enum {
     BRAIN_FAILURE,
     BRAIN_ABORT,
     BRAIN_TRANSITION,
-    // From DETAIL_REASONS: a gate kept a node from being entered.
+    // From DETAIL_REASONS: a gate kept a node from being entered. It is too common to be worth an
+    // explanation below DETAIL_CHECKS.
     BRAIN_BLOCKED,
     // From DETAIL_CHECKS: an observer or a transition was looked at and did not fire. If its
     // explanation `holds`, the condition was true before too, or the transition's `to` is active.

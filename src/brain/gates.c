@@ -49,7 +49,8 @@ bool gates_admit(Run *run, const Task *task)
         bool holds = run_holds(run, condition->expr);
         remember(run, condition, holds);
         if (open && !holds)
-            cause = cause_of(run, condition->expr);
+            cause = run->mind->detail == DETAIL_CHECKS ? cause_of(run, condition->expr)
+                                                       : (Cause){condition->expr->source};
         open = open && holds;
     }
     if (open && !is_cooling(run, task))

@@ -79,3 +79,8 @@ def events(run, *kinds):
 def state_at(run, tick, columns, name="a"):
     (row,) = run.rows(f"select {columns} from agent_state where tick = ? and agent = ?", tick, name)
     return row if len(row) > 1 else row[0]
+
+
+def once(*steps):
+    """A tree that does not start again."""
+    return node("sequence", "Root", *steps, node("idle", "After"))
