@@ -1,8 +1,9 @@
 -- The interface to a recording. Views and their columns are only ever added, at the end.
 --
 -- CROSS JOIN fixes the order of two loops. raw_agents is joined freely, so that a query for one
--- agent starts there. Other values come from subqueries, which cost nothing unless they are asked
--- for. No view calls a JSON function: a reader with trusted_schema off could not use it.
+-- agent starts there; the + keeps SQLite from then indexing a whole log, and searching that index
+-- for each tick. Other values come from subqueries, which cost nothing unless they are asked for.
+-- No view calls a JSON function: a reader with trusted_schema off could not use it.
 
 CREATE VIEW meta (key, value) AS
 SELECT key, value FROM raw_meta;
@@ -72,7 +73,7 @@ SELECT t.tick, w.id - t.first, a.name,
     (SELECT word FROM raw_words WHERE id = w.writer)
 FROM raw_ticks t
 CROSS JOIN raw_writes w ON w.id BETWEEN t.first AND t.last
-JOIN raw_agents a ON a.id = w.agent;
+JOIN raw_agents a ON a.id = +w.agent;
 
 CREATE VIEW raw_stat_changes (tick, seq, agent, stat, old, new, writer, vital) AS
 SELECT t.tick, s.id - t.first, a.name,
@@ -82,7 +83,7 @@ SELECT t.tick, s.id - t.first, a.name,
     s.vital
 FROM raw_ticks t
 CROSS JOIN raw_stats s ON s.id BETWEEN t.first AND t.last
-JOIN raw_agents a ON a.id = s.agent;
+JOIN raw_agents a ON a.id = +s.agent;
 
 CREATE VIEW stat_changes (tick, seq, agent, stat, old, new, writer) AS
 SELECT tick, seq, agent, stat, old, new, writer FROM raw_stat_changes WHERE NOT vital;
@@ -99,13 +100,13 @@ SELECT t.tick, x.id - t.first, a.name,
     x.inputs
 FROM raw_ticks t
 CROSS JOIN raw_transitions x ON x.id BETWEEN t.first AND t.last
-JOIN raw_agents a ON a.id = x.agent;
+JOIN raw_agents a ON a.id = +x.agent;
 
 CREATE VIEW state_spans (agent, state, from_tick, to_tick) AS
 SELECT a.name, (SELECT word FROM raw_words WHERE id = s.state), s.first_tick,
     ifnull(s.last_tick, min(a.last_tick, (SELECT max(tick) FROM raw_ticks)))
 FROM raw_spans s
-JOIN raw_agents a ON a.id = s.agent
+JOIN raw_agents a ON a.id = +s.agent
 WHERE s.last_tick IS NULL OR s.last_tick >= s.first_tick;
 
 -- `held` tells whether the condition that began an abort was true or false.
@@ -116,7 +117,7 @@ SELECT t.tick, d.id + p.step - t.first, a.name, p.tree, p.node, p.event, p.reaso
 FROM raw_ticks t
 CROSS JOIN raw_decisions d ON d.id BETWEEN t.first AND t.last
 CROSS JOIN raw_phrases p ON p.phrase = d.phrase
-JOIN raw_agents a ON a.id = d.agent;
+JOIN raw_agents a ON a.id = +d.agent;
 
 CREATE VIEW node_events (tick, seq, agent, tree, node, event, reason, inputs) AS
 SELECT tick, seq, agent, tree, node, event, reason, inputs FROM raw_node_events;
@@ -126,8 +127,8 @@ SELECT t.tick, e.id - t.first, k.kind, a.name, (SELECT name FROM raw_agents WHER
     e.data
 FROM raw_ticks t
 CROSS JOIN raw_events e ON e.id BETWEEN t.first AND t.last
-JOIN raw_kinds k ON k.id = e.kind
-JOIN raw_agents a ON a.id = e.agent;
+JOIN raw_kinds k ON k.id = +e.kind
+JOIN raw_agents a ON a.id = +e.agent;
 
 CREATE VIEW commands (tick, seq, source, command) AS
 SELECT t.tick, c.id - t.first, c.source, c.command
