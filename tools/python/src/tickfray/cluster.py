@@ -65,7 +65,8 @@ def sweep(
     words += [f"--{name}={n}" for name, n in (("seed", seed), ("ticks", ticks)) if n is not None]
     job = _Job(words, output, force, program)
     job.run(client, shards, worker_program, progress)
-    return job.summary()
+    summary: dict[str, Any] = json.loads(job.summary("--json"))
+    return summary
 
 
 def _spell(value: Param) -> str:
@@ -112,7 +113,7 @@ class _Job:
         self.program = find_program(program)
 
     def call(self, *words: Path, folder: Path | None = None) -> str:
-        command = [self.program, *map(os.fspath, words)]
+        command = [self.program, *(os.fspath(word) for word in words)]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise SweepError(done.stderr.strip().removeprefix("tickfray: "))
@@ -124,9 +125,8 @@ class _Job:
         summary: dict[str, Any] = json.loads(text)
         return summary
 
-    def summary(self, *, as_text: bool = False) -> Any:
-        words: list[Path] = ["sweep", "--from", self.output, "--plan", "-o", self.output]
-        return self.call(*words) if as_text else json.loads(self.call(*words, "--json"))
+    def summary(self, *options: str) -> str:
+        return self.call("sweep", "--from", self.output, "--plan", "-o", self.output, *options)
 
     def clear_parts(self) -> None:
         for pattern in ("*-of-*.db", "plan.db", "arriving"):
@@ -204,7 +204,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with distributed.Client(options.scheduler) as client:
             progress = _show_progress if sys.stderr.isatty() else None
             job.run(client, options.shards, options.worker_program, progress)
-        print(json.dumps(job.summary()) if options.json else job.summary(as_text=True).rstrip())
+        print(job.summary("--json") if options.json else job.summary(), end="")
     except (TickfrayError, OSError) as error:
         print(f"tickfray: {error}", file=sys.stderr)
         return 3 if isinstance(error, OSError) else 2
