@@ -20,9 +20,11 @@ typedef struct {
     const char *file;
 } Document;
 
+// The scan counted what there is, so all of it goes in one piece of memory.
 typedef struct {
-    const JsonMark *mark; // the next
-    Arena *arena;
+    const JsonMark *mark; // these three are the next
+    JsonValue *value;
+    char *text;
     JsonPosition *fault;
     Error *error;
 } Builder;
@@ -60,15 +62,23 @@ static bool check_keys_differ(Builder *builder, const JsonValue *object)
     return fine;
 }
 
+static const char *place_text(Builder *builder, const char *text)
+{
+    if (!text)
+        return NULL;
+    char *placed = builder->text;
+    builder->text = stpcpy(placed, text) + 1;
+    return placed;
+}
+
 static bool build(Builder *builder, const cJSON *parsed, JsonValue *value);
 
 static bool build_items(Builder *builder, const cJSON *parsed, JsonValue *value)
 {
     value->kind = cJSON_IsObject(parsed) ? JSON_OBJECT : JSON_ARRAY;
     value->count = (uint32_t)cJSON_GetArraySize(parsed);
-    JsonValue *item = ARENA_NEW(builder->arena, JsonValue, value->count);
-    if (!item)
-        return error_memory(builder->error);
+    JsonValue *item = builder->value;
+    builder->value += value->count;
     value->items = item;
     for (const cJSON *child = parsed->child; child; child = child->next, item++) {
         item->parent = value;
@@ -84,9 +94,8 @@ static bool build(Builder *builder, const cJSON *parsed, JsonValue *value)
         value->key_at = builder->mark++->at;
     const JsonMark *mark = builder->mark++;
     value->at = mark->at;
-    if (!keep_text(builder->arena, parsed->string, &value->key) ||
-        !keep_text(builder->arena, parsed->valuestring, &value->text))
-        return error_memory(builder->error);
+    value->key = place_text(builder, parsed->string);
+    value->text = place_text(builder, parsed->valuestring);
     if (!isnan(mark->number)) {
         value->kind = JSON_NUMBER;
         value->number = mark->number;
@@ -115,27 +124,35 @@ static bool scan_bytes(const char *bytes, size_t length, JsonMode mode, JsonScan
     return fine;
 }
 
+static bool build_document(const JsonScan *scan, Document *document, Arena *arena,
+                           JsonPosition *fault, Error *error)
+{
+    JsonValue *values = arena_take(arena, 1, scan->value_count * sizeof *values + scan->text_bytes);
+    // The scan found the text sound, so cJSON can only fail for lack of memory.
+    cJSON *parsed =
+        values ? cJSON_ParseWithLength(scan->plain.bytes, scan->plain.length + 1) : NULL;
+    if (!parsed)
+        return error_memory(error);
+    Builder builder = {scan->marks.items, values, (char *)(values + scan->value_count), fault,
+                       error};
+    bool fine = build(&builder, parsed, &document->root);
+    cJSON_Delete(parsed);
+    return fine;
+}
+
 const JsonValue *json_parse_located(const char *bytes, size_t length, JsonMode mode,
                                     const char *file, Arena *arena, JsonPosition *fault,
                                     Error *error)
 {
     *fault = (JsonPosition){1, 1};
+    Document *document = new_document(file, arena);
     JsonScan scan = {0};
-    const JsonValue *root = NULL;
-    if (scan_bytes(bytes, length, mode, &scan, fault, error)) {
-        // The scan found the text sound, so cJSON can only fail for lack of memory.
-        cJSON *parsed = cJSON_ParseWithLength(scan.plain.bytes, scan.plain.length + 1);
-        Document *document = new_document(file, arena);
-        Builder builder = {scan.marks.items, arena, fault, error};
-        if (!parsed || !document)
-            error_memory(error);
-        else if (build(&builder, parsed, &document->root))
-            root = &document->root;
-        cJSON_Delete(parsed);
-    }
+    bool fine = (document || error_memory(error)) &&
+                scan_bytes(bytes, length, mode, &scan, fault, error) &&
+                build_document(&scan, document, arena, fault, error);
     buffer_free(&scan.plain);
     free(scan.marks.items);
-    return root;
+    return fine ? &document->root : NULL;
 }
 
 const JsonValue *json_parse(const char *bytes, size_t length, JsonMode mode, const char *file,

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const char *start, *at, *end;
     const char *line_start; // moved on by each byte that continues a character
-    uint32_t line, values, depth;
+    uint32_t line, depth;
     bool lenient;
     Due due;
     Bracket open[JSON_MAX_DEPTH];
@@ -54,6 +54,7 @@ static const struct {
     {"/*", "comments are only allowed in files"},
     {"=", "a key is followed by ':', not by '='"},
     {";", "items are parted by ',', not by ';'"},
+    {"```", "this is a Markdown fence; delete its line"},
     {"<<<<<<<", "a merge conflict was left here"},
 };
 
@@ -238,6 +239,7 @@ static bool scan_text(Scanner *scanner)
             return false;
     }
     buffer_add(&scanner->scan->plain, start, (size_t)(++scanner->at - start));
+    scanner->scan->text_bytes += (size_t)(scanner->at - start);
     return true;
 }
 
@@ -254,10 +256,12 @@ static bool scan_number(Scanner *scanner, double *number)
     if (isinf(*number))
         return FAIL(scanner, "this number is too large");
     *number += 0.0; // -0 becomes 0, as which it would be written back
-    if (*number >= 0x1p53 && strspn(start, "0123456789") == length)
+    if (*number >= 0x1p53 && strspn(start, "0123456789") == length) {
         buffer_printf(&scanner->scan->plain, "\"%.*s\"", (int)length, start);
-    else
+        scanner->scan->text_bytes += length + 1;
+    } else {
         buffer_text(&scanner->scan->plain, "null");
+    }
     scanner->at += length;
     return true;
 }
@@ -322,7 +326,7 @@ static JsonMark *add_mark(Scanner *scanner)
 
 static bool scan_value(Scanner *scanner)
 {
-    if (++scanner->values > JSON_MAX_VALUES)
+    if (++scanner->scan->value_count > JSON_MAX_VALUES)
         return FAIL(scanner, "there are more values than the limit of %d", JSON_MAX_VALUES);
     JsonMark *mark = add_mark(scanner);
     char first = *scanner->at;

@@ -16,6 +16,8 @@ typedef struct {
     // Standard JSON. A number is null here, or its digits as a string if a double may round them.
     Buffer plain;
     ARRAY(JsonMark) marks;
+    uint32_t value_count;
+    size_t text_bytes; // enough for all the strings of `plain`, each with a NUL
 } JsonScan;
 
 // `text` is UTF-8 with a NUL at `length`.

@@ -51,8 +51,7 @@ static const char *name_from_file(Loader *loader, const char *file)
     const char *start = strrchr(file, '/') ? strrchr(file, '/') + 1 : file;
     const char *dot = strrchr(start, '.');
     size_t length = dot && dot > start ? (size_t)(dot - start) : strlen(start);
-    char *name = LOADER_NEW(loader, char, length + 1);
-    return name ? memcpy(name, start, length) : NULL;
+    return loader_keep_part(loader, loader->arena, start, length);
 }
 
 static void read_seed(Loader *loader, const JsonValue *json, uint64_t *seed)
@@ -126,31 +125,32 @@ typedef struct {
     const JsonValue *json;
 } Origin;
 
-static const JsonValue *parse_input(Loader *loader, const Origin *input)
+static const JsonValue *parse_origin(Loader *loader, const Origin *origin)
 {
     Error error;
     const JsonValue *json = NULL;
+    Arena *arena = &loader->draft->documents;
     Buffer file = {0};
     JsonPosition at = {0};
-    if (input->json) {
-        json = json_copy(input->json, &loader->scratch); // so that paths begin at the scenario
+    if (origin->json) {
+        json = json_copy(origin->json, arena); // so that paths begin at the scenario
         if (!json)
             loader_out_of_memory(loader);
-    } else if (!input->text &&
-               !file_read(loader->reader, input->path, MAX_SCENARIO_BYTES, &file, &error)) {
+    } else if (!origin->text &&
+               !file_read(loader->reader, origin->path, MAX_SCENARIO_BYTES, &file, &error)) {
         loader_pass_on_at(loader, NULL, at, &error);
     } else {
-        json = json_parse_located(input->text ? input->text : buffer_string(&file),
-                                  input->text ? input->length : file.length, JSON_LENIENT,
-                                  input->path, &loader->scratch, &at, &error);
+        json = json_parse_located(origin->text ? origin->text : buffer_string(&file),
+                                  origin->text ? origin->length : file.length, JSON_LENIENT,
+                                  origin->path, arena, &at, &error);
         if (!json)
-            loader_pass_on_at(loader, input->path, at, &error);
+            loader_pass_on_at(loader, origin->path, at, &error);
     }
     buffer_free(&file);
     return json;
 }
 
-static Scenario *load(const Origin *input, const LoadOptions *options, Error *error)
+static Scenario *load(const Origin *origin, const LoadOptions *options, Error *error)
 {
     static const LoadOptions none = {0};
     options = options ? options : &none;
@@ -160,7 +160,7 @@ static Scenario *load(const Origin *input, const LoadOptions *options, Error *er
         return NULL;
     }
     const char *beside =
-        options->beside && (input->text || input->json) ? options->beside : input->path;
+        options->beside && (origin->text || origin->json) ? options->beside : origin->path;
     Error first = {0};
     Draft draft = {.scenario = scenario, .options = options};
     Loader loader = {.scenario = scenario,
@@ -171,7 +171,7 @@ static Scenario *load(const Origin *input, const LoadOptions *options, Error *er
                      .beside = beside ? beside : "",
                      .error = &first,
                      .diagnostics = options->diagnostics};
-    const JsonValue *json = parse_input(&loader, input);
+    const JsonValue *json = parse_origin(&loader, origin);
     if (json)
         read_document(&loader, json);
     draft_free(&draft);

@@ -62,7 +62,11 @@ MISTAKES = [
     (guard_with(map={"file": "maps\town.map"}), "map.file", "backslash"),
     (guard(body="Walker"), "types.guard.body", "did you mean 'walker'?"),
     (guard(extends="guard"), "types.guard.extends", "cycle"),
-    (guard(extends="sentry", tree={"type": "clear", "key": "Its"}), "types.guard.extends", "sentry"),
+    (
+        guard(extends="sentry", tree={"type": "clear", "key": "Its"}),
+        "types.guard.extends",
+        "sentry",
+    ),
     (guard(stats={"evasion_rate": 2}), "types.guard.stats.evasion_rate", "at most 1, not 2"),
     (guard(stats={"speed": "pase"}), "types.guard.stats.speed", "did you mean 'pace'?"),
     (guard(stats={"hp": 5}), "types.guard.stats.hp", "did you mean 'max_hp'?"),
@@ -124,7 +128,11 @@ MISTAKES = [
         f"{MACHINE}.states.B",
         "has a state 'B'",
     ),
-    (machine({"A": {}}, [{"from": ["A", "C"], "to": "A"}]), f"{MACHINE}.transitions[0].from[1]", "C"),
+    (
+        machine({"A": {}}, [{"from": ["A", "C"], "to": "A"}]),
+        f"{MACHINE}.transitions[0].from[1]",
+        "C",
+    ),
     (machine({"A": {"enter": [IDLE]}}), f"{MACHINE}.states.A.enter[0].type", "takes time"),
     (agents({"type": "gaurd"}), "agents[0].type", "did you mean 'guard'?"),
     (agents({"name": "a"}, {"name": "a"}), "agents[1].name", "'a' is used twice"),
@@ -171,7 +179,9 @@ def test_a_mistake_is_reported_once_at_its_path(tmp_path, scenario, path, cause)
 
 
 def test_an_error_points_at_the_character_inside_an_expression(tmp_path):
-    line = '    "tree": {"type": "check", "name": "Überblick", "if": "größe > 1 and is_set(Traget)"}'
+    line = (
+        '    "tree": {"type": "check", "name": "Überblick", "if": "größe > 1 and is_set(Traget)"}'
+    )
     lines = ['{"types": {"guard": {', '"stats": {"größe": 1}, "blackboard": {"Target": "agent"},']
     (tmp_path / "g.json").write_text("\n".join([*lines, line, "}}}"]), encoding="utf-8")
     done = tickfray("check", "g.json", cwd=tmp_path, status=2)
@@ -220,7 +230,9 @@ def test_a_base_type_may_use_its_childrens_names_unless_it_is_spawned(tmp_path, 
     cast = [{"type": "monster" if spawner == "agents" else "turtle"}]
     expect = [{"for": "monster", "always": "hp > 0" if spawner else "patience > 0"}]
     errors = check(tmp_path, {"types": types, "agents": cast, "expect": expect})["errors"]
-    assert [error["path"] for error in errors] == (["types.monster.tree.seconds"] if spawner else [])
+    assert [error["path"] for error in errors] == (
+        ["types.monster.tree.seconds"] if spawner else []
+    )
 
 
 def test_check_goes_on_to_the_next_file_and_exits_with_the_worst_status(tmp_path):

@@ -180,7 +180,11 @@ def test_an_authors_name_shadows_a_built_in_one(tmp_path):
 def test_every_object_may_have_a_description(tmp_path):
     note = {"description": "why"}
     tree = {"type": "idle", "decorators": [{"type": "invert", **note}], **note}
-    scenario = {"$schema": "x", "types": {"a": {"tree": tree, **note}}, "map": {"places": {}, **note}}
+    scenario = {
+        "$schema": "x",
+        "types": {"a": {"tree": tree, **note}},
+        "map": {"places": {}, **note},
+    }
     assert check(tmp_path, scenario)["errors"] == []
 
 

@@ -38,10 +38,13 @@ TEST(strict_reading_refuses_what_only_files_may_have)
 
 TEST(what_cjson_would_let_through_is_refused)
 {
-    static const char *const texts[] = {
-        "\"\\u0000\"", "\"\xC0\x80\"", "\"\\ud800\"", "\"\\udc00\\ud800\"", "\"\\u12\"",
-        "1e999",       "01",           "1.",          "-",                  "[] []",
-        "[,]",         "{,}",          "\"\\",        "{\"a\":1,\"\\u0061\":2}"};
+    static const char *const texts[] = {"\"\\u0000\"", "\"\xC0\x80\"",
+                                        "\"\\ud800\"", "\"\\udc00\\ud800\"",
+                                        "\"\\u12\"",   "1e999",
+                                        "01",          "1.",
+                                        "-",           "[] []",
+                                        "[,]",         "{,}",
+                                        "\"\\",        "{\"a\":1,\"\\u0061\":2}"};
     Arena arena = {0};
     Error error;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {

@@ -14,6 +14,7 @@ void draft_free(Draft *draft)
         free(draft->catalogs[kind].definitions.items);
         table_free(&draft->catalogs[kind].by_name);
     }
+    arena_free(&draft->documents);
     table_free(&draft->spoiled);
     free(draft->spawned.items);
     table_free(&draft->reads);

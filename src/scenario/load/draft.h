@@ -55,6 +55,7 @@ struct Draft {
     Scenario *scenario;
     Glossary *glossary;
     const LoadOptions *options;
+    Arena documents;
     Object root;
     Catalog catalogs[CATALOGS];
     Table spoiled; // names whose definitions are at fault, so that their uses are not reported too

@@ -90,7 +90,7 @@ static const JsonValue *parse_file(Gathering *gathering, const JsonValue *name, 
         loader_too_many(loader, name, "bytes in included files", MAX_SCENARIO_BYTES);
     } else {
         root = json_parse_located(buffer_string(&text), text.length, JSON_LENIENT, path,
-                                  &loader->scratch, &at, &error);
+                                  &loader->draft->documents, &at, &error);
         if (!root)
             loader_pass_on_at(loader, path, at, &error);
     }

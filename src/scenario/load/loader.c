@@ -58,7 +58,9 @@ static void record(Loader *loader, const Diagnostic *diagnostic)
 // What follows the cause, a suggestion or the type's name, may differ between two meetings.
 static bool is_repeat(Loader *loader, const JsonValue *json, const char *message)
 {
-    uint64_t key = hash_bytes(message, strcspn(message, ";("), address_key(json)) | 1;
+    size_t length = strcspn(message, ";(");
+    length -= length > 0 && message[length - 1] == ' ';
+    uint64_t key = hash_bytes(message, length, address_key(json)) | 1;
     if (table_find(&loader->reported, key))
         return true;
     loader_remember(loader, &loader->reported, key, 0);
@@ -169,7 +171,7 @@ void *loader_take(Loader *loader, Arena *arena, size_t count, size_t size)
     return taken;
 }
 
-static const char *copy_text(Loader *loader, Arena *arena, const char *text, size_t length)
+const char *loader_keep_part(Loader *loader, Arena *arena, const char *text, size_t length)
 {
     char *copy = loader_take(loader, arena, length + 1, 1);
     return copy ? memcpy(copy, text, length) : NULL;
@@ -177,13 +179,13 @@ static const char *copy_text(Loader *loader, Arena *arena, const char *text, siz
 
 const char *loader_keep(Loader *loader, const char *text)
 {
-    return text ? copy_text(loader, loader->arena, text, strlen(text)) : NULL;
+    return text ? loader_keep_part(loader, loader->arena, text, strlen(text)) : NULL;
 }
 
 const char *loader_keep_buffer(Loader *loader, Arena *arena, const Buffer *buffer)
 {
     if (!buffer->failed)
-        return copy_text(loader, arena, buffer_string(buffer), buffer->length);
+        return loader_keep_part(loader, arena, buffer_string(buffer), buffer->length);
     loader_out_of_memory(loader);
     return NULL;
 }

@@ -97,7 +97,8 @@ void *loader_take(Loader *loader, Arena *arena, size_t count, size_t size);
     ((Type *)loader_take(loader, &(loader)->scratch, count, sizeof(Type)))
 // A lasting copy. NULL stays NULL.
 const char *loader_keep(Loader *loader, const char *text);
-// A copy in `arena` of the text that was built.
+// Copies in `arena`, of `length` bytes and of the text that was built.
+const char *loader_keep_part(Loader *loader, Arena *arena, const char *text, size_t length);
 const char *loader_keep_buffer(Loader *loader, Arena *arena, const Buffer *buffer);
 // The id of a text, which can be spelled from now on. NULL gives 0.
 TextId loader_intern(Loader *loader, const char *text);
