@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from harness import PROGRAM, Row, duration, fastest, figure, peak_bytes, scratch, shared, timed
+from harness import PROGRAM, Row, duration, fastest, figure, scratch, shared, timed, with_peak_bytes
 
 AGENTS, MANY_AGENTS = 1000, 51_000
 FEW_TICKS, TICKS, MANY_TICKS = 200, 600, 10_000  # the tree goes round once in 200
@@ -28,6 +28,7 @@ def rows() -> Iterator[Row]:
     yield Row("brains, an agent-tick", f"{figure(count)} instructions", "", "1,000", count <= 1000)
     seconds = fastest(*run(AGENTS, MANY_TICKS)).cpu_seconds
     yield Row("the same, in time", duration(seconds / (AGENTS * MANY_TICKS)))
-    added = peak_bytes(*run(MANY_AGENTS, FEW_TICKS)) - peak_bytes(*run(AGENTS, FEW_TICKS))
-    size = added / (MANY_AGENTS - AGENTS)
+    _, large = with_peak_bytes(*run(MANY_AGENTS, FEW_TICKS))
+    _, small = with_peak_bytes(*run(AGENTS, FEW_TICKS))
+    size = (large - small) / (MANY_AGENTS - AGENTS)
     yield Row("brains, memory an agent", f"{figure(size)} bytes", "", "1,000", size <= 1000)

@@ -43,6 +43,8 @@ def rows() -> Iterator[Row]:
 
         dense_seconds, dense_size = dense_cost(folder / "dense.db")
         seconds = (recorded.cpu_seconds - bare.cpu_seconds) / agent_ticks
+        if seconds <= 0:
+            raise RuntimeError("the machine is too busy: recording seemed to take no time")
         ratio = dense_seconds / seconds
         peer = f"a row for each {duration(dense_seconds)} ({times(ratio)})"
         yield Row("recording an agent-tick, CPU", duration(seconds), peer, times(10), ratio >= 10)

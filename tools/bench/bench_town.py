@@ -14,10 +14,10 @@ from harness import (
     fastest,
     figure,
     make,
-    peak_bytes,
     scratch,
     timed,
     times,
+    with_peak_bytes,
 )
 
 MESA_READY = "build/tools/mesa/ready"
@@ -50,10 +50,10 @@ def scale_rows(folder: pathlib.Path) -> Iterator[Row]:
     file, agents = write_tiled_town(folder), town.AGENTS * SCALE
     large = town.command("--no-record", ticks=SCALED_TICKS, file=file, scale=SCALE)
     small = fastest(*town.command("--no-record", ticks=SCALED_TICKS)).seconds / town.AGENTS
-    cost = timed(*large).seconds / agents
+    run, peak = with_peak_bytes(*large)
+    cost, size = run.seconds / agents, peak / agents
     ours = f"{duration(cost / SCALED_TICKS)}, {times(cost / small)} the town's"
     yield Row(f"{agents:,} agents, an agent-tick", ours, "", times(2), cost <= 2 * small)
-    size = peak_bytes(*large) / agents
     yield Row("the same, memory an agent", f"{figure(size)} bytes", "", "2,000", size < 2000)
 
 

@@ -76,11 +76,11 @@ def fastest(*command: object, times: int = 3) -> Timed:
     return min((timed(*command) for _ in range(times)), key=lambda run: run.seconds)
 
 
-def peak_bytes(*command: object) -> int:
-    """The most memory that a command held. A child of Python's would start with Python's peak."""
+def with_peak_bytes(*command: object) -> tuple[Timed, int]:
+    """Also the most memory that it held. A direct child would start from Python's own peak."""
     with scratch() as folder:
-        timed("/usr/bin/time", "--format=%M", f"--output={folder / 'peak'}", *command)
-        return int((folder / "peak").read_text()) * 1024
+        run = timed("/usr/bin/time", "--format=%M", f"--output={folder / 'peak'}", *command)
+        return run, int((folder / "peak").read_text()) * 1024
 
 
 def make(target: str) -> pathlib.Path:

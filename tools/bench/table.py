@@ -6,6 +6,7 @@ import os
 import pathlib
 import platform
 import re
+import sqlite3
 import sys
 import time
 
@@ -30,7 +31,7 @@ def measure(name: str) -> tuple[list[Row], bool]:
         rows.extend(importlib.import_module(f"bench_{name}").rows())
     except Skipped as reason:
         rows.append(Row(f"{name} (the rest)" if rows else name, f"skipped: {reason}"))
-    except (RuntimeError, OSError) as error:
+    except (RuntimeError, OSError, sqlite3.Error) as error:
         print(error, file=sys.stderr)
         rows.append(Row(name, "failed: see above", met=False))
         broke = True
@@ -76,7 +77,12 @@ def main() -> int:
     options = parser.parse_args()
     for name in set(options.names) - set(bench_names()):
         parser.error(f"there is no benchmark '{name}'; there are {', '.join(bench_names())}")
-    results = [measure(name) for name in options.names or bench_names()]
+    results = []
+    try:
+        for name in options.names or bench_names():
+            results.append(measure(name))
+    except KeyboardInterrupt:
+        results.append(([Row("the rest", "interrupted")], True))
     rows = [row for measured, _ in results for row in measured]
     print(as_text(rows), end="")
     if options.page:
