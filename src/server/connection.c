@@ -142,6 +142,21 @@ size_t connection_backlog(const Connection *connection)
     return connection->output.length + connection->sending.length;
 }
 
+// A short reply nearly always fits the socket, and sending it so spares the loop a turn. Nobody
+// waits for so small a backlog to clear, so the owner need not be told.
+static void try_short_output(Connection *connection)
+{
+    Buffer *output = &connection->output;
+    if (output->length == 0 || output->length > CONNECTION_READ_SIZE)
+        return;
+    uv_buf_t bytes = {.base = output->bytes, .len = output->length};
+    int sent = uv_try_write((uv_stream_t *)&connection->socket, &bytes, 1);
+    if (sent > 0) {
+        output->length -= (size_t)sent;
+        memmove(output->bytes, output->bytes + sent, output->length + 1);
+    }
+}
+
 // One write is under way at a time, and whatever was added meanwhile goes out together in the next.
 static bool write_output(Connection *connection)
 {
@@ -150,6 +165,7 @@ static bool write_output(Connection *connection)
         return false;
     if (connection->sending.length > 0 || connection->shutting_down)
         return true;
+    try_short_output(connection);
     if (connection->output.length == 0) {
         connection->shutting_down = connection->ending;
         return !connection->ending || uv_shutdown(&connection->shutdown, stream, on_shut_down) == 0;

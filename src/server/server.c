@@ -9,6 +9,8 @@
 
 enum { LISTEN_BACKLOG = 1024, ACCEPT_AGAIN_MILLISECONDS = 100 };
 
+static const int stop_signals[STOP_SIGNAL_COUNT] = {SIGTERM, SIGINT, SIGHUP};
+
 typedef union {
     struct sockaddr any;
     struct sockaddr_in v4;
@@ -99,17 +101,16 @@ static void on_signal(uv_signal_t *handle, int number)
 // The handles stay open while recordings are being closed, so that a second signal does no harm.
 static bool catch_signals(Server *server, Error *error)
 {
-    static const int numbers[STOP_SIGNAL_COUNT] = {SIGTERM, SIGINT, SIGHUP};
     signal(SIGPIPE, SIG_IGN);
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) {
         struct sigaction before;
-        if (numbers[i] == SIGHUP && sigaction(SIGHUP, NULL, &before) == 0 &&
+        if (stop_signals[i] == SIGHUP && sigaction(SIGHUP, NULL, &before) == 0 &&
             before.sa_handler == SIG_IGN)
             continue; // as under nohup
         uv_signal_t *handle = &server->signals[i];
         handle->data = server;
         if (uv_signal_init(&server->loop, handle) != 0 ||
-            uv_signal_start(handle, on_signal, numbers[i]) != 0)
+            uv_signal_start(handle, on_signal, stop_signals[i]) != 0)
             return error_set(error, ERROR_SYSTEM, "cannot catch signals");
         uv_unref((uv_handle_t *)handle);
     }
@@ -218,11 +219,22 @@ static void close_handle(uv_handle_t *handle, void *data)
         uv_close(handle, NULL);
 }
 
+// Closing a signal's handle brings back its default, which would turn a clean exit into a death.
+static void hold_signals(void)
+{
+    sigset_t held;
+    sigemptyset(&held);
+    for (int i = 0; i < STOP_SIGNAL_COUNT; i++)
+        sigaddset(&held, stop_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &held, NULL);
+}
+
 void server_free(Server *server)
 {
     if (!server)
         return;
     workers_stop(&server->workers);
+    hold_signals();
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);

@@ -28,7 +28,7 @@ typedef struct {
 
 enum { SERVER_HOST_SIZE = 64 };
 
-// Listens, and takes over the signals that end a program.
+// Listens, and takes over the signals that end a program, for the rest of the program's life.
 Server *server_open(const ServerOptions *options, Error *error);
 void server_address(const Server *server, char host[SERVER_HOST_SIZE], uint16_t *port);
 // Serves until a signal or a client says to stop, and then closes every world. It fails if a

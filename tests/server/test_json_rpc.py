@@ -128,7 +128,7 @@ def npm_package(name, member):
 def test_the_openrpc_document_fits_the_meta_schema(rpc):
     jsonschema = pytest.importorskip("jsonschema")
     meta_schema = npm_package("@open-rpc/meta-schema", "openrpcDocument")
-    # It refers to a JSON Schema meta-schema by address; draft 7's own stands in, so as to be offline.
+    # It refers to JSON Schema's meta-schema by address; to stay offline, draft 7's stands in.
     draft7 = jsonschema.Draft7Validator.META_SCHEMA
     meta_schema["definitions"]["JSONSchema"] = {"$ref": draft7["$id"]}
     meta_schema["definitions"]["referenceObject"]["properties"]["$ref"] = {"type": "string"}

@@ -194,7 +194,7 @@ def soak_round(port, shared_world, clients):
     for line in lines:
         line.send(request("world.fork", world=shared_world))
     worlds = [line.reply()["result"]["world"] for line in lines]
-    for line, world in zip(lines, worlds):
+    for line, world in zip(lines, worlds, strict=True):
         line.send(
             request("world.subscribe", world=shared_world, kinds=["key"]),
             request("world.step", world=world, ticks=20, commands=[score(1)], observe=True),

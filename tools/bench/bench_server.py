@@ -105,12 +105,17 @@ def pipelined(server: Line, world: int) -> Row:
     return Row(work, f"{figure(rate)} a second", target="50,000 a second", met=rate >= 50_000)
 
 
-def forking(server: Line, world: int) -> Row:
-    # The forks are all kept, so that each has to find fresh memory.
-    trips = [server.time_trip(encode("world.fork", world=world)) for _ in range(FORKS)]
-    assert all("result" in json.loads(reply) for _, reply in trips)
-    seconds = statistics.median(seconds for seconds, _ in trips)
-    work = "server: fork of 1,000 guards, round trip"
+def forking(server: Line, world: int, keep: bool) -> Row:
+    """A fork that is kept makes the next one find fresh memory, which is most of its cost."""
+    trips = []
+    for _ in range(FORKS):
+        seconds, reply = server.time_trip(encode("world.fork", world=world))
+        trips.append(seconds)
+        fork = json.loads(reply)["result"]["world"]
+        if not keep:
+            server.call("world.close", world=fork)
+    seconds = statistics.median(trips)
+    work = f"server: fork of 1,000 guards, {'all kept' if keep else 'each then closed'}"
     return Row(work, duration(seconds), target="under 1 ms", met=seconds < 1e-3)
 
 
@@ -119,4 +124,6 @@ def rows() -> Iterator[Row]:
         few = patrolling_guards(server, 10, side=30)
         yield round_trip(server, echo, few)
         yield pipelined(server, few)
-        yield forking(server, patrolling_guards(server, 1000, side=256))
+        many = patrolling_guards(server, 1000, side=256)
+        yield forking(server, many, keep=False)
+        yield forking(server, many, keep=True)

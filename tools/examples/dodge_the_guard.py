@@ -15,7 +15,7 @@ WIND_UP = {"event": "node", "agent": "guard", "where": {"node": "Attack", "event
 
 
 def step_away(world: tickfray.World) -> dict[str, object]:
-    """The command that takes the hero to the reachable spot nearby that is furthest from the guard."""
+    """The command that takes the hero to the open spot nearby that is furthest from the guard."""
     agents = world.observe(["hero", "guard"], ["x", "y"])
     hero, guard = ((agents[name]["x"], agents[name]["y"]) for name in ("hero", "guard"))
     angles = [turn * math.pi / 4 for turn in range(8)]

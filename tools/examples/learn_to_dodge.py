@@ -8,7 +8,7 @@ usage: python3 tools/examples/learn_to_dodge.py [SEED]
 
 import pathlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 
 import numpy as np
@@ -18,17 +18,17 @@ from tickfray.environment import Observation, ScenarioVectorEnv
 
 SCENARIO = pathlib.Path(__file__).resolve().parents[2] / "scenarios" / "air" / "dodge.json"
 BAND_EDGES = [1, 400, 800, 1400]  # the first band is "no missile"
-POPULATION, ELITE, GENERATIONS = 32, 6, 6
-UNSEEN_SEEDS = range(1 << 32, (1 << 32) + POPULATION)
+POPULATION, ELITE, GENERATIONS = 48, 8, 4
+UNSEEN_SEED = 1 << 32  # training's are far below it
 
 Actions = NDArray[np.int64]
 
 
 def fly(
-    env: ScenarioVectorEnv, policy: Callable[[Observation], Actions], seeds: Sequence[int]
+    env: ScenarioVectorEnv, policy: Callable[[Observation], Actions], seed: int
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """One episode in each world: its total reward, and whether the jet survived it."""
-    observations, _ = env.reset(seed=seeds)
+    observations, _ = env.reset(seed=seed)
     returns = np.zeros(env.num_envs)
     flying, survived = np.ones(env.num_envs, bool), np.zeros(env.num_envs, bool)
     while flying.any():
@@ -50,13 +50,14 @@ def learn(env: ScenarioVectorEnv, generator: np.random.Generator) -> Actions:
     odds = np.full((len(BAND_EDGES) + 1, choices), 1 / choices)
     for generation in range(GENERATIONS):
         tables = np.stack([generator.choice(choices, POPULATION, p=row) for row in odds], axis=1)
-        # All meet the same missiles, so that it is the tables which differ, and not their luck.
-        seeds = [int(generator.integers(1 << 32))] * POPULATION
-        returns, _ = fly(env, by_table(env, tables), seeds)
+        returns, _ = fly(env, by_table(env, tables), int(generator.integers(1 << 31)))
         elite = tables[np.argsort(returns)[-ELITE:]]
-        odds = 0.3 * odds + 0.7 * np.eye(choices)[elite].mean(axis=0)
+        odds = (odds + np.eye(choices)[elite].mean(axis=0)) / 2
         print(f"generation {generation + 1}: mean return {returns.mean():.1f}")
-    best: Actions = odds.argmax(axis=1)
+    # One episode may be luck, so the last elite each fly several before one is chosen.
+    finalists = elite.repeat(POPULATION // ELITE, axis=0)
+    returns, _ = fly(env, by_table(env, finalists), int(generator.integers(1 << 31)))
+    best: Actions = elite[returns.reshape(ELITE, -1).mean(axis=1).argmax()]
     return best
 
 
@@ -70,7 +71,7 @@ def main(seed: str = "0") -> None:
             "learned": by_table(env, np.tile(table, (POPULATION, 1))),
         }
         for name, policy in policies.items():
-            _, survived = fly(env, policy, UNSEEN_SEEDS)
+            _, survived = fly(env, policy, UNSEEN_SEED)
             print(f"{name}: survived {survived.sum()} of {POPULATION}")
 
 

@@ -11,7 +11,7 @@ from tickfray.world import Command
 
 SCENARIO = pathlib.Path(__file__).resolve().parents[2] / "scenarios" / "air" / "dodge.json"
 MOVE_TICKS = 25
-DEPTH = 4
+DEPTH = 3
 
 Move = Sequence[Command]
 

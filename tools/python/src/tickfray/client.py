@@ -138,5 +138,5 @@ def start(
     """
     process = ServerProcess(scenario, root, program)
     client = Client(process.host, process.port, process.token, timeout)
-    client._process = process  # noqa: SLF001
+    client._process = process
     return client
