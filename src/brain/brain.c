@@ -88,7 +88,7 @@ static void walk_chart(Walk *walk, const Chart *chart)
 
 static void walk_round(Walk *walk, const Task *task, uint32_t child)
 {
-    if (task->kind == TASK_SERIES || task->kind == TASK_RANKED) {
+    if (is_serial(task)) {
         walk_task(walk, &task->children[child]);
     } else if (task->kind == TASK_PARALLEL) {
         for (uint32_t i = 0; i < task->child_count; i++)

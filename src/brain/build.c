@@ -39,7 +39,7 @@ static uint32_t take_frame(Builder *builder, size_t *top, size_t size)
 static Instant build_instant(Builder *builder, const Action *action)
 {
     size_t size = action->type->state_size;
-    return (Instant){action, size ? take_lasting(builder, aligned(size)) : 0};
+    return (Instant){action->type->start, action, size ? take_lasting(builder, aligned(size)) : 0};
 }
 
 typedef struct {
@@ -147,11 +147,11 @@ static bool build_timers(Builder *builder, Task *task)
     for (uint32_t i = 0; i < node->service_count; i++) {
         timers[i].service = &node->services[i];
         timers[i].instant = build_instant(builder, &node->services[i].action);
-        timers[i].due = take_lasting(builder, sizeof(Tick));
+        timers[i].clock = take_lasting(builder, sizeof(Clock));
         task->flags |= TASK_SERVED;
     }
     task->timers = timers;
-    task->timer_count = node->service_count;
+    task->timers_end = timers + node->service_count;
     return true;
 }
 
@@ -193,7 +193,9 @@ static bool build_children(Builder *builder, Task *task, size_t *top)
     task->children = children;
     task->child_count = node->child_count;
     task->observers = *before.tail;
-    task->observer_count = builder->reach.count - before.count;
+    // Under a selector by weight or score any child may come before any other.
+    for (uint32_t i = 0; task->kind == TASK_RANKED && i < node->child_count; i++)
+        children[i].observers_before = builder->reach.count - before.count;
     return true;
 }
 

@@ -16,7 +16,7 @@ static bool is_active(const Stage *stage, const Stage *innermost)
 static void run_instants(Run *run, const Instant *instants, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        run_instant(run, instants[i].action, instants[i].state);
+        run_instant(run, &instants[i]);
 }
 
 static void report_machine(Run *run, BrainEvent event, const Chart *chart, Cause cause)

@@ -109,12 +109,10 @@ static bool way_is_open(Run *run, const Task *task, const Task *step, const Cond
     return false;
 }
 
-static bool interrupts(Run *run, const Task *task, const Condition *observer)
+// `holds` is what the observer's condition has just been found to be.
+static bool interrupts(Run *run, const Task *task, const Condition *observer, bool holds)
 {
     Verdict verdict = run->verdicts[observer->verdict];
-    if (verdict == VERDICT_FORGOTTEN)
-        return false;
-    bool holds = run_holds(run, observer->expr);
     if (!holds || (verdict == VERDICT_TRUE && observer->notify != NOTIFY_EVERY_TICK &&
                    !keys_changed(run, observer))) {
         remember(run, observer, holds);
@@ -131,27 +129,28 @@ static bool interrupts(Run *run, const Task *task, const Condition *observer)
 }
 
 // Under a selector by weight or score, the earlier children are those that were tried earlier.
-static const Task *observe_ranked(Run *run, const Task *task, const Task *running)
+static bool was_tried_before(const Run *run, const Condition *observer, const Task *running)
 {
+    const Task *task = running->parent;
     const Rank *ranks = FRAME(Rank, run, task->body);
-    uint32_t turn = ranks[running - task->children].turn;
-    const Condition *observer = task->observers;
-    for (uint32_t i = 0; turn > 1 && i < task->observer_count; i++) {
-        uint32_t its_turn = ranks[child_toward(task, observer->task) - task->children].turn;
-        if (its_turn > 0 && its_turn < turn && interrupts(run, task, observer))
-            return observer->task;
-        observer = observer->next_observer;
-    }
-    return NULL;
+    uint32_t turn = ranks[child_toward(task, observer->task) - task->children].turn;
+    return turn > 0 && turn < ranks[running - task->children].turn;
 }
 
 const Task *gates_observe(Run *run, const Task *task, const Task *running)
 {
-    if (task->kind == TASK_RANKED)
-        return observe_ranked(run, task, running);
     const Condition *observer = task->observers;
-    for (uint32_t i = running->observers_before; i > 0; i--, observer = observer->next_observer)
-        if (interrupts(run, task, observer))
+    for (uint32_t i = running->observers_before; i > 0; i--, observer = observer->next_observer) {
+        Verdict verdict = run->verdicts[observer->verdict];
+        if (verdict == VERDICT_FORGOTTEN ||
+            (task->kind == TASK_RANKED && !was_tried_before(run, observer, running)))
+            continue;
+        // One that is false as it was fires next on its result, whatever its keys have held.
+        bool holds = run_holds(run, observer->expr);
+        if (!holds && verdict == VERDICT_FALSE && run->mind->detail != DETAIL_CHECKS)
+            continue;
+        if (interrupts(run, task, observer, holds))
             return observer->task;
+    }
     return NULL;
 }

@@ -36,6 +36,7 @@ struct Condition {
 
 // An instant action, with its state in the lasting area.
 typedef struct {
+    ActionStep *start;
     const Action *action;
     uint32_t state;
 } Instant;
@@ -43,8 +44,13 @@ typedef struct {
 typedef struct {
     Instant instant;
     const Service *service;
-    uint32_t due; // lasting: a Tick
+    uint32_t clock; // lasting: a Clock
 } Timer;
+
+typedef struct {
+    Tick due;
+    Tick period; // the interval, once it is known to be constant; until then 0
+} Clock;
 
 typedef enum {
     TASK_INSTANT,
@@ -72,18 +78,16 @@ struct Task {
     uint32_t body;  // an action's state (lasting, if it is instant), or each child's Rank or Branch
     const Task *children;
     uint32_t child_count;
-    uint32_t observers_before;  // how many of the parent's observers lie in earlier children
+    uint32_t observers_before;  // how many of the parent's observers may lie in earlier children
     const Condition *observers; // the first of those inside the children
     const Condition *conditions;
     uint32_t condition_count;
-    uint32_t timer_count;
-    const Timer *timers;
+    const Timer *timers, *timers_end;
     const Node *node;
     Status goes_on;                   // the result after which the next child is tried
     Status seen[3];                   // by result: what the parent sees
     uint32_t verdicts, verdict_count; // of the observers beneath
     uint32_t cooldown;                // lasting: the first Tick in which it may be entered again
-    uint32_t observer_count;          // of `observers`
     const Task *parent;
     const Chart *chart;
 };

@@ -35,6 +35,12 @@ static inline Frame *frame_of(const Run *run, const Task *task)
     return FRAME(Frame, run, task->frame);
 }
 
+// Whether it has children, and runs one at a time.
+static inline bool is_serial(const Task *task)
+{
+    return task->kind == TASK_SERIES || task->kind == TASK_RANKED;
+}
+
 // The child of `task` that is `descendant`, or has it beneath.
 static inline const Task *child_toward(const Task *task, const Task *descendant)
 {
@@ -69,11 +75,9 @@ static inline Tick run_ticks(Run *run, const Expr *seconds)
     return ticks_of(expr_scalar(seconds, &run->mind->scope), run->mind->tick_rate);
 }
 
-static inline Status run_instant(Run *run, const Action *action, uint32_t state)
+static inline void run_instant(Run *run, const Instant *instant)
 {
-    Mind *mind = run->mind;
-    mind->reason = NULL;
-    return action->type->start(mind->scope.actor, action, run->lasting + state);
+    instant->start(run->mind->scope.actor, instant->action, run->lasting + instant->state);
 }
 
 static inline void report_node(Run *run, BrainEventKind kind, const Task *task, Cause cause)

@@ -2,36 +2,36 @@
 // ticks look at none of them.
 #include "brain/run.h"
 
-static Tick interval_of(Run *run, const Service *service)
+static Tick next_interval(Run *run, const Service *service, Clock *clock)
 {
     Scope *scope = &run->mind->scope;
     double seconds = service->interval ? expr_scalar(service->interval, scope) : 0;
-    if (service->deviation) {
-        double deviation = expr_scalar(service->deviation, scope);
-        if (deviation > 0)
-            seconds += random_between(scope->random, -deviation, deviation);
-    }
+    double deviation = service->deviation ? expr_scalar(service->deviation, scope) : 0;
+    if (deviation > 0)
+        seconds += random_between(scope->random, -deviation, deviation);
     Tick ticks = ticks_of(seconds, run->mind->tick_rate);
-    return ticks > 0 ? ticks : 1;
+    ticks = ticks > 0 ? ticks : 1;
+    if (!service->deviation && (!service->interval || expr_is_constant(service->interval)))
+        clock->period = ticks;
+    return ticks;
 }
 
-static inline void run_timers(Run *run, const Task *task, bool entering)
+static inline void run_timer(Run *run, const Timer *timer, bool forced)
 {
-    const Timer *end = task->timers + task->timer_count;
-    for (const Timer *timer = task->timers; timer < end; timer++) {
-        Tick *due = LASTING(Tick, run, timer->due);
-        if (run->now >= *due || (entering && timer->service->on_enter)) {
-            run_instant(run, timer->instant.action, timer->instant.state);
-            *due = run->now + interval_of(run, timer->service);
-        }
-        if (*due < run->header->next_service)
-            run->header->next_service = *due;
+    Clock *clock = LASTING(Clock, run, timer->clock);
+    if (run->now >= clock->due || forced) {
+        run_instant(run, &timer->instant);
+        clock->due =
+            run->now + (clock->period ? clock->period : next_interval(run, timer->service, clock));
     }
+    if (clock->due < run->header->next_service)
+        run->header->next_service = clock->due;
 }
 
 void services_enter(Run *run, const Task *task)
 {
-    run_timers(run, task, true);
+    for (const Timer *timer = task->timers; timer < task->timers_end; timer++)
+        run_timer(run, timer, timer->service->on_enter);
 }
 
 static void services_of_parallel(Run *run, const Task *task)
@@ -44,21 +44,19 @@ static void services_of_parallel(Run *run, const Task *task)
 
 void services_of_task(Run *run, const Task *task)
 {
-    while (task->flags & TASK_SERVED) {
-        run_timers(run, task, false);
-        uint32_t child = frame_of(run, task)->child;
-        if (!(task->flags & TASK_SHELTERS) || child == BETWEEN_ROUNDS)
+    for (;;) {
+        for (const Timer *timer = task->timers; timer < task->timers_end; timer++)
+            run_timer(run, timer, false);
+        if (!(task->flags & TASK_SHELTERS) || frame_of(run, task)->child == BETWEEN_ROUNDS)
             return;
-        if (task->kind == TASK_PARALLEL) {
-            services_of_parallel(run, task);
-            return;
-        }
-        if (task->kind == TASK_MACHINE) {
-            services_of_chart(run, task->chart);
-            return;
-        }
-        task = &task->children[child];
+        if (!is_serial(task))
+            break;
+        task = &task->children[frame_of(run, task)->child];
     }
+    if (task->kind == TASK_PARALLEL)
+        services_of_parallel(run, task);
+    else
+        services_of_chart(run, task->chart);
 }
 
 void services_of_chart(Run *run, const Chart *chart)

@@ -108,7 +108,7 @@ static inline Status settle(Run *run, const Task *task, Status status)
 static Status enter(Run *run, const Task *task)
 {
     report_node(run, BRAIN_ENTER, task, (Cause){0});
-    if (task->timer_count > 0)
+    if (task->timers < task->timers_end)
         services_enter(run, task);
     return task->flags & (TASK_LIMITED | TASK_LOOPS) ? begin_decorators(run, task) : STATUS_RUNNING;
 }
@@ -154,13 +154,15 @@ static Status after_child(Run *run, const Task *task, Status status)
 
 static Status start_round(Run *run, const Task *task)
 {
+    const Action *action = &task->node->action;
     frame_of(run, task)->child = 0;
     switch (task->kind) {
     case TASK_INSTANT:
-        return run_instant(run, &task->node->action, task->body);
+        run->mind->reason = NULL;
+        return action->type->start(run->mind->scope.actor, action, run->lasting + task->body);
     case TASK_ACTION:
-        memset(run->frames + task->body, 0, task->node->action.type->state_size);
-        return step_action(run, task, task->node->action.type->start);
+        memset(run->frames + task->body, 0, action->type->state_size);
+        return step_action(run, task, action->type->start);
     case TASK_SERIES:
         return try_children(run, task, 0);
     case TASK_RANKED:
@@ -238,20 +240,6 @@ static Status descend(Run *run, const Task *task, const Task *target)
     return after_child(run, task, settle(run, child, descend(run, child, target)));
 }
 
-static inline Status continue_children(Run *run, const Task *task)
-{
-    const Task *running = &task->children[frame_of(run, task)->child];
-    if (running->observers_before > 0 || task->kind == TASK_RANKED) {
-        const Task *target = gates_observe(run, task, running);
-        if (target) {
-            task_abort(run, running, run->cause);
-            return descend(run, task, target);
-        }
-    }
-    Status status = task_continue(run, running);
-    return status == STATUS_RUNNING ? status : after_child(run, task, status);
-}
-
 static bool out_of_time(Run *run, const Task *task)
 {
     Tick deadline = frame_of(run, task)->deadline;
@@ -265,29 +253,60 @@ static Status cut_short(Run *run, const Task *task, Cause cause)
     return task->seen[STATUS_FAILURE];
 }
 
-Status task_continue(Run *run, const Task *task)
+// Whether a node's own decorators decide its tick, and with what `*status`.
+static bool decorators_step_in(Run *run, const Task *task, Status *status)
 {
-    if (task->flags & (TASK_GUARDED | TASK_LIMITED | TASK_LOOPS)) {
-        Guard guard = task->flags & TASK_GUARDED ? gates_guard(run, task) : GUARD_HOLDS;
-        if (guard == GUARD_FAILS)
-            return cut_short(run, task, run->cause);
-        if (task->flags & TASK_LIMITED && out_of_time(run, task))
-            return cut_short(run, task, (Cause){"time_limit"});
-        if (guard == GUARD_CHANGED) {
-            task_abort(run, task, run->cause);
-            return task_try(run, task);
+    Guard guard = task->flags & TASK_GUARDED ? gates_guard(run, task) : GUARD_HOLDS;
+    if (guard == GUARD_FAILS) {
+        *status = cut_short(run, task, run->cause);
+    } else if (task->flags & TASK_LIMITED && out_of_time(run, task)) {
+        *status = cut_short(run, task, (Cause){"time_limit"});
+    } else if (guard == GUARD_CHANGED) {
+        task_abort(run, task, run->cause);
+        *status = task_try(run, task);
+    } else if (frame_of(run, task)->child == BETWEEN_ROUNDS) {
+        wake_next_tick(run);
+        forget_beneath(run, task);
+        *status = settle(run, task, start_round(run, task));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+// Goes down the active branch in a loop. Returns the node that decides the tick, with its status.
+static inline const Task *continue_branch(Run *run, const Task *task, Status *status)
+{
+    for (;;) {
+        if (task->flags & (TASK_GUARDED | TASK_LIMITED | TASK_LOOPS) &&
+            decorators_step_in(run, task, status))
+            return task;
+        if (!is_serial(task))
+            break;
+        const Task *running = &task->children[frame_of(run, task)->child];
+        const Task *target =
+            running->observers_before > 0 ? gates_observe(run, task, running) : NULL;
+        if (target) {
+            task_abort(run, running, run->cause);
+            *status = settle(run, task, descend(run, task, target));
+            return task;
         }
-        if (frame_of(run, task)->child == BETWEEN_ROUNDS) {
-            wake_next_tick(run);
-            forget_beneath(run, task);
-            return settle(run, task, start_round(run, task));
-        }
+        task = running;
     }
     if (task->kind == TASK_ACTION)
-        return settle(run, task, step_action(run, task, task->node->action.type->tick));
-    if (task->kind == TASK_SERIES || task->kind == TASK_RANKED)
-        return settle(run, task, continue_children(run, task));
-    if (task->kind == TASK_PARALLEL)
-        return settle(run, task, parallel_tick(run, task));
-    return settle(run, task, chart_continue(run, task->chart, true));
+        *status = settle(run, task, step_action(run, task, task->node->action.type->tick));
+    else if (task->kind == TASK_PARALLEL)
+        *status = settle(run, task, parallel_tick(run, task));
+    else
+        *status = settle(run, task, chart_continue(run, task->chart, true));
+    return task;
+}
+
+Status task_continue(Run *run, const Task *task)
+{
+    Status status = STATUS_RUNNING;
+    const Task *at = continue_branch(run, task, &status);
+    for (; status != STATUS_RUNNING && at != task; at = at->parent)
+        status = settle(run, at->parent, after_child(run, at->parent, status));
+    return status;
 }

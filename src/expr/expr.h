@@ -89,11 +89,6 @@ struct Expr {
 
 static inline double expr_scalar(const Expr *expr, Scope *scope)
 {
-    // Most operands are one of these two, and a test is cheaper than a call.
-    if (expr->kind == TERM_VARIABLE)
-        return scope->cells[expr->cell];
-    if (expr->kind == TERM_CONSTANT)
-        return expr->constant.scalar;
     return expr->scalar(expr, scope);
 }
 
@@ -112,7 +107,7 @@ static inline Value expr_value(const Expr *expr, Scope *scope)
 // As a condition: unset is false.
 static inline bool expr_holds(const Expr *expr, Scope *scope)
 {
-    return expr_scalar(expr, scope) == 1;
+    return expr_scalar(expr, scope) > 0;
 }
 
 // A param, or a named point of the map.

@@ -66,18 +66,23 @@ static double quotient(double a, double b)
     return b == 0 ? UNSET : a / b;
 }
 
-// The result has the divisor's sign, so that an index or a heading wraps round below zero too.
-static double modulo(double a, double b)
+static double any_modulo(double a, double b)
 {
-    // Counters and timers take this path, which is exact and several times faster than fmod.
-    if (a >= 0 && a < 0x1p31 && b >= 1 && b < 0x1p31 && b == (int32_t)b)
-        return (int32_t)a % (int32_t)b + (a - (int32_t)a);
     if (b == 0 || !isfinite(a))
         return UNSET;
     double rest = fmod(a, b);
     if (rest == 0 || (rest < 0) == (b < 0))
         return rest;
     return rest + b == b ? 0 : rest + b;
+}
+
+// The result has the divisor's sign, so that an index or a heading wraps round below zero too.
+static inline double modulo(double a, double b)
+{
+    // Counters and timers take this path, which is exact and several times faster than fmod.
+    if (a >= 0 && a < 0x1p31 && b >= 1 && b < 0x1p31 && b == (int32_t)b)
+        return (int32_t)a % (int32_t)b + (a - (int32_t)a);
+    return any_modulo(a, b);
 }
 
 static double combine(char sign, double a, double b)
@@ -96,13 +101,36 @@ static double combine(char sign, double a, double b)
     }
 }
 
-#define BINARY(name, result)                                                                       \
-    static double name(const Expr *expr, Scope *scope)                                             \
+// An operator has a function for each pair of ways to read its operands, since most are variables
+// or constants, which cost less to read than to call.
+#define READ_variable(operand) scope->cells[(operand).cell]
+#define READ_constant(operand) (operand).constant.scalar
+#define READ_other(operand) expr_scalar(&(operand), scope)
+
+#define SHAPE(name, left, right, result)                                                           \
+    static double name##_##left##_##right(const Expr *expr, Scope *scope)                          \
     {                                                                                              \
-        double a = expr_scalar(&expr->arguments[0], scope);                                        \
-        double b = expr_scalar(&expr->arguments[1], scope);                                        \
+        const Expr *operands = expr->arguments;                                                    \
+        double a = READ_##left(operands[0]);                                                       \
+        double b = READ_##right(operands[1]);                                                      \
         return result;                                                                             \
     }
+
+// Two constants are folded at once, so they need no function of their own.
+#define BINARY(name, result)                                                                       \
+    SHAPE(name, variable, variable, result)                                                        \
+    SHAPE(name, variable, constant, result)                                                        \
+    SHAPE(name, variable, other, result)                                                           \
+    SHAPE(name, constant, variable, result)                                                        \
+    SHAPE(name, constant, other, result)                                                           \
+    SHAPE(name, other, variable, result)                                                           \
+    SHAPE(name, other, constant, result)                                                           \
+    SHAPE(name, other, other, result)                                                              \
+    static const Binary name = {{                                                                  \
+        {name##_variable_variable, name##_variable_constant, name##_variable_other},               \
+        {name##_constant_variable, name##_other_other, name##_constant_other},                     \
+        {name##_other_variable, name##_other_constant, name##_other_other},                        \
+    }};
 
 BINARY(add, (a + b))
 BINARY(subtract, (a - b))
@@ -115,6 +143,16 @@ BINARY(more, (a > b))
 BINARY(at_least, (a >= b))
 BINARY(equal, (a == b))
 BINARY(unequal, (a < b || a > b)) // unlike C's, false if either is unset
+
+static int shape_of(const Expr *operand)
+{
+    return operand->kind == TERM_VARIABLE ? 0 : operand->kind == TERM_CONSTANT ? 1 : 2;
+}
+
+ScalarFunction *binary_function(const Binary *binary, const Expr operands[2])
+{
+    return binary->by_shapes[shape_of(&operands[0])][shape_of(&operands[1])];
+}
 
 // A chain is one node however long it is, so its length costs no stack.
 static double number_chain(const Expr *expr, Scope *scope)
@@ -145,12 +183,13 @@ static Vec3 point_chain(const Expr *expr, Scope *scope)
     return whole_point(a);
 }
 
-void evaluate_as_arithmetic(Expr *expr, uint32_t count, char last_sign)
+void evaluate_as_arithmetic(Expr *expr, const Expr *operands, uint32_t count)
 {
-    static ScalarFunction *const pairs[] = {
-        ['+'] = add, ['-'] = subtract, ['*'] = multiply, ['/'] = divide, ['%'] = wrap,
+    static const Binary *const pairs[] = {
+        ['+'] = &add, ['-'] = &subtract, ['*'] = &multiply, ['/'] = &divide, ['%'] = &wrap,
     };
-    expr->scalar = count == 2 ? pairs[(unsigned char)last_sign] : number_chain;
+    const Binary *pair = pairs[(unsigned char)operands[1].sign];
+    expr->scalar = count == 2 ? binary_function(pair, operands) : number_chain;
     expr->point = point_chain;
 }
 
@@ -186,12 +225,12 @@ static double unequal_points(const Expr *expr, Scope *scope)
 }
 
 const Comparison expr_comparisons[] = {
-    {"==", equal, equal_points},
-    {"!=", unequal, unequal_points},
-    {"<", less},
-    {"<=", at_most},
-    {">", more},
-    {">=", at_least},
+    {"==", &equal, equal_points},
+    {"!=", &unequal, unequal_points},
+    {"<", &less},
+    {"<=", &at_most},
+    {">", &more},
+    {">=", &at_least},
     {NULL},
 };
 

@@ -9,15 +9,23 @@ void evaluate_as_constant(Expr *expr, Value value);
 void evaluate_as_variable(Expr *expr, const Variable *variable);
 void evaluate_as_candidate(Expr *expr);
 // For two or more operands, joined by their signs.
-void evaluate_as_arithmetic(Expr *expr, uint32_t count, char last_sign);
+void evaluate_as_arithmetic(Expr *expr, const Expr *operands, uint32_t count);
 void evaluate_as_negation(Expr *expr);
 
 ScalarFunction evaluate_and, evaluate_or, evaluate_not;
 ScalarFunction evaluate_x, evaluate_y, evaluate_z;
 
+// An operator on two numbers.
+typedef struct {
+    ScalarFunction *by_shapes[3][3];
+} Binary;
+
+// The quickest of its functions for those operands.
+ScalarFunction *binary_function(const Binary *binary, const Expr operands[2]);
+
 typedef struct {
     const char *symbol;
-    ScalarFunction *scalars;
+    const Binary *scalars;
     ScalarFunction *points; // NULL for those that order, and so take only numbers
 } Comparison;
 

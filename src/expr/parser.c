@@ -194,7 +194,7 @@ static bool parse_arithmetic(Compiler *compiler, const char *signs, Rule *operan
             return false;
     }
     Expr term = {.kind = TERM_COMPUTED, .type = type};
-    evaluate_as_arithmetic(&term, count, compiler_top(compiler, 0)->sign);
+    evaluate_as_arithmetic(&term, compiler_top(compiler, count - 1), count);
     return term_push(compiler, term, count, start);
 }
 
@@ -238,7 +238,8 @@ static bool parse_comparison(Compiler *compiler)
         return false;
     bool points = compiler_top(compiler, 0)->type == TYPE_POINT;
     Expr term = {.kind = TERM_COMPUTED, .type = TYPE_BOOL};
-    term.scalar = points ? comparison->points : comparison->scalars;
+    term.scalar = points ? comparison->points
+                         : binary_function(comparison->scalars, compiler_top(compiler, 1));
     return term_push(compiler, term, 2, start);
 }
 
