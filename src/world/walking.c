@@ -9,8 +9,8 @@
 // A rounded velocity drifts off the leg by up to half a fine step a tick, so it is aimed again.
 enum { AIM_TICKS = 256 };
 
-// In strides without progress: fully squeezed, trying other ways, and giving up.
-enum { JAM_SQUEEZED = 3, JAM_RESTLESS = 16, JAM_HOPELESS = 80 };
+// In strides without progress: fully squeezed, pressing to the wall, trying other ways, and giving up.
+enum { JAM_SQUEEZED = 2, JAM_PRESSING = 6, JAM_RESTLESS = 16, JAM_HOPELESS = 80 };
 enum { STRIDES_IN_A_SHAKE = 4 };
 #define KEEP_RIGHT_DEGREES 50.0
 // In radii: how far past its next corner a walker looks to tell which way it is going.
@@ -122,9 +122,9 @@ static void set_out(const World *world, Stride *stride, Vec2 position, Vec2 velo
 
 static void note_progress(Walker *walker, double remaining, double stride)
 {
-    if (remaining < walker->nearest - stride / 4) {
+    if (remaining < walker->nearest - stride / 8) {
         walker->nearest = remaining;
-        walker->jam = walker->jam > JAM_SQUEEZED ? JAM_SQUEEZED : walker->jam - (walker->jam > 0);
+        walker->jam = walker->jam > JAM_PRESSING + 2 ? JAM_PRESSING + 2 : walker->jam - (walker->jam > 0);
     } else {
         walker->jam++;
     }
@@ -149,15 +149,14 @@ static void keep_to_course(const World *world, Walker *walker, const Course *cou
 
 static double squeeze_of(const Walker *walker)
 {
-    // One stride without progress is only a sidestep.
-    return clamp((walker->jam - 1.0) / (JAM_SQUEEZED - 1), 0, 1);
+    return lesser(walker->jam * (1.0 / JAM_SQUEEZED), 1);
 }
 
 // Half its radius from each wall lets two pass in a door. Getting past one who stands in the middle
 // of it takes more.
 static double clearance_of(const Walker *walker)
 {
-    return walker->radius * (walker->jam >= JAM_RESTLESS ? 0.1 : 1 - squeeze_of(walker) / 2);
+    return walker->radius * (walker->jam >= JAM_PRESSING ? 0.1 : 1 - squeeze_of(walker) / 2);
 }
 
 // After a detour, makes for the next corner if it can, since somebody may stand on this one.
