@@ -30,12 +30,6 @@ static const Vec2 swerves[] = {
     {0.05233595624294397, 0.9986295347545738},
 };
 
-// A stride may go no further along `normal` than `room`.
-typedef struct {
-    Vec2 normal;
-    double room;
-} Limit;
-
 static Limit hard_limit(const Steering *steering, const Obstacle *obstacle)
 {
     Vec2 nearest = obstacle->offset;
@@ -65,39 +59,53 @@ static double berth(const Steering *steering, const Obstacle *obstacle)
     return (share + (jammed - share) * steering->squeeze) * (steering->radius + obstacle->radius);
 }
 
+void avoid_survey(Steering *steering, const Obstacle *obstacles, uint32_t count)
+{
+    double stride = steering->pace * steering->ticks;
+    steering->hazard_count = steering->limit_count = 0;
+    for (const Obstacle *obstacle = obstacles; obstacle < obstacles + count; obstacle++) {
+        double distance_squared = vec2_dot(obstacle->offset, obstacle->offset);
+        // Its claim is no longer than its radius, so from further off it cannot limit a stride.
+        double binding = 2 * stride + steering->radius + 1.5 * obstacle->radius;
+        if (distance_squared < binding * binding) {
+            Limit limit = hard_limit(steering, obstacle);
+            steering->limits[steering->limit_count] = limit;
+            steering->limit_count += limit.room < 2 * stride;
+        }
+        if (steering->hazard_count < MAX_HAZARDS) {
+            double touch = berth(steering, obstacle);
+            steering->hazards[steering->hazard_count++] = (Hazard){
+                obstacle->offset, obstacle->velocity, greater(distance_squared - touch * touch, 0)};
+        }
+    }
+}
+
 // How far the walker gets in a direction, at full speed, before it touches somebody.
 static double free_distance(const Steering *steering, Vec2 direction)
 {
     double free = steering->look;
     Vec2 velocity = vec2_scale(direction, steering->pace);
-    for (uint32_t i = 0; i < steering->obstacle_count; i++) {
-        const Obstacle *obstacle = &steering->obstacles[i];
-        Vec2 relative = vec2_sub(velocity, obstacle->velocity);
-        double closing = vec2_dot(relative, obstacle->offset);
-        // One who comes from behind has to look out for itself.
-        if (closing <= 0 || vec2_dot(direction, obstacle->offset) <= 0)
-            continue;
-        double touch = berth(steering, obstacle);
-        double apart = vec2_dot(obstacle->offset, obstacle->offset) - touch * touch;
-        if (apart <= 0)
-            return 0;
-        double discriminant = closing * closing - vec2_dot(relative, relative) * apart;
-        if (discriminant > 0)
-            free = lesser(free, steering->pace * apart / (closing + sqrt(discriminant)));
+    for (uint32_t i = 0; i < steering->hazard_count; i++) {
+        const Hazard *hazard = &steering->hazards[i];
+        Vec2 relative = vec2_sub(velocity, hazard->velocity);
+        double closing = vec2_dot(relative, hazard->offset);
+        double discriminant = closing * closing - vec2_dot(relative, relative) * hazard->apart;
+        // One who comes from behind has to look out for itself. One test mispredicts less than
+        // three.
+        if (lesser(lesser(closing, discriminant), vec2_dot(direction, hazard->offset)) > 0)
+            free = lesser(free, steering->pace * hazard->apart / (closing + sqrt(discriminant)));
     }
     return free;
 }
 
 bool avoid_allows(const Steering *steering, Vec2 first, Vec2 last)
 {
-    if (free_distance(steering, steering->wish) < steering->look)
-        return false;
-    for (uint32_t i = 0; i < steering->obstacle_count; i++) {
-        Limit limit = hard_limit(steering, &steering->obstacles[i]);
-        if (vec2_dot(first, limit.normal) > limit.room || vec2_dot(last, limit.normal) > limit.room)
+    for (uint32_t i = 0; i < steering->limit_count; i++) {
+        const Limit *limit = &steering->limits[i];
+        if (greater(vec2_dot(first, limit->normal), vec2_dot(last, limit->normal)) > limit->room)
             return false;
     }
-    return true;
+    return free_distance(steering, steering->wish) >= steering->look;
 }
 
 // One that is already too near a wall may stay as near, but get no nearer.
@@ -131,27 +139,30 @@ static double hard_distance(const Limit *limits, uint32_t count, Vec2 direction,
     return distance;
 }
 
-// A direction is worth what going that way takes off the squared distance to the point looked at.
-static void consider(const Steering *steering, const Limit *limits, Vec2 swerve, Choice *best)
+// A direction is worth the share of it that is toward the goal, and much less if it is not open as
+// far as the walker looks, so that it swerves early and keeps its speed.
+static void consider(const Steering *steering, Vec2 swerve, Choice *best)
 {
     Vec2 wish = steering->wish;
     Vec2 direction = vec2_rotate(wish, swerve);
     double full = lesser(steering->pace * steering->ticks, steering->look);
     double free = free_distance(steering, direction);
-    double length = hard_distance(limits, steering->obstacle_count, direction, lesser(free, full));
+    if (free < LEAST_STRIDE * full)
+        return;
+    double length =
+        hard_distance(steering->limits, steering->limit_count, direction, lesser(free, full));
     if (length < LEAST_STRIDE * full)
         return;
-    double useful =
-        lesser(length < full ? length : free, steering->look * swerve.x) / steering->look;
-    double worth = useful * (2 * swerve.x - useful);
+    double open = (length < full ? length : free) / steering->look;
+    double worth = swerve.x * open * open * open;
     if (swerve.y < 0)
         worth *= OTHER_SIDE_WORTH;
     if (swerve.y * vec2_cross(wish, steering->velocity) < -0.1 * fabs(swerve.y) * steering->pace)
         worth *= TURNING_BACK_WORTH;
     if (worth <= best->worth)
         return;
-    // Half a stride may fit where a whole one does not, as when lining up with a door.
-    for (int halvings = 0; halvings < 2 && worth > best->worth; halvings++) {
+    // Part of a stride may fit where a whole one does not, as when lining up with a door.
+    for (int tries = 0; tries < 2 && worth > best->worth; tries++) {
         if (keeps_off_walls(steering, vec2_scale(direction, length)))
             *best = (Choice){vec2_scale(direction, length), worth};
         length /= 3;
@@ -161,14 +172,11 @@ static void consider(const Steering *steering, const Limit *limits, Vec2 swerve,
 
 Vec2 avoid_velocity(const Steering *steering)
 {
-    Limit limits[MAX_OBSTACLES];
-    for (uint32_t i = 0; i < steering->obstacle_count; i++)
-        limits[i] = hard_limit(steering, &steering->obstacles[i]);
     Choice best = {0};
-    for (size_t i = 0; i < COUNT_OF(swerves) && swerves[i].x * swerves[i].x > best.worth; i++) {
-        consider(steering, limits, swerves[i], &best);
+    for (size_t i = 0; i < COUNT_OF(swerves) && swerves[i].x > best.worth; i++) {
+        consider(steering, swerves[i], &best);
         if (i > 0)
-            consider(steering, limits, (Vec2){swerves[i].x, -swerves[i].y}, &best);
+            consider(steering, (Vec2){swerves[i].x, -swerves[i].y}, &best);
     }
     return vec2_scale(best.stride, 1.0 / steering->ticks);
 }

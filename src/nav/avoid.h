@@ -9,7 +9,10 @@
 
 #include "nav/grid.h"
 
-enum { MAX_OBSTACLES = 32 }; // about as many as can stand within reach of a stride
+enum {
+    MAX_OBSTACLES = 32, // about as many as can stand within reach of a stride
+    MAX_HAZARDS = 8,    // the soft rule heeds only the nearest
+};
 
 // Lengths are in the world's units, and velocities are per tick.
 typedef struct {
@@ -20,6 +23,18 @@ typedef struct {
     double radius;
     bool deciding; // it chooses a stride in this tick too
 } Obstacle;
+
+// What the soft rule needs of an obstacle: `apart` is its squared distance less that of touching.
+typedef struct {
+    Vec2 offset, velocity;
+    double apart;
+} Hazard;
+
+// What the hard rule needs: a stride may go no further along `normal` than `room`.
+typedef struct {
+    Vec2 normal;
+    double room;
+} Limit;
 
 typedef struct {
     const Grid *grid; // NULL: no walls
@@ -33,8 +48,10 @@ typedef struct {
     double look;      // how far that way
     double squeeze;   // 0 keeps its whole radius clear; toward 1 it presses past others
     double clearance; // from walls
-    const Obstacle *obstacles;
-    uint32_t obstacle_count;
+    // The survey.
+    uint32_t hazard_count, limit_count;
+    Hazard hazards[MAX_HAZARDS];
+    Limit limits[MAX_OBSTACLES];
 } Steering;
 
 // How far ahead a walker looks, and within what distance of it an obstacle of a radius matters.
@@ -48,6 +65,8 @@ static inline double avoid_reach(double radius, double stride, double other_radi
     return avoid_look(radius, stride) + radius + 1.5 * other_radius;
 }
 
+// Fills in the survey, for the two functions below. The obstacles come nearest first.
+void avoid_survey(Steering *steering, const Obstacle *obstacles, uint32_t count);
 // Whether nobody is in the way of a stride along `wish` that passes these two offsets.
 bool avoid_allows(const Steering *steering, Vec2 first, Vec2 last);
 // The best stride otherwise, which keeps off walls too. Zero if it is best to stand.

@@ -20,6 +20,7 @@ typedef struct {
     Slot self, following;
     Vec2 position;
     double radius, stride;
+    double reach; // of the widest that there is
     Crowd *crowd;
     double distances[MAX_OBSTACLES]; // squared
 } Gathering;
@@ -48,9 +49,11 @@ static inline void notice(const Neighbour *neighbour, void *data)
     Slot slot = neighbour->id;
     if (!(neighbour->tag & TAG_SOLID) || slot == gathering->self || slot == gathering->following)
         return;
-    const Walker *other = walker_in(gathering->world, slot);
     Vec2 offset = vec2_sub(vec3_flat(position_in(gathering->world, slot)), gathering->position);
     double distance = vec2_dot(offset, offset);
+    if (distance >= gathering->reach * gathering->reach)
+        return;
+    const Walker *other = walker_in(gathering->world, slot);
     double reach = avoid_reach(gathering->radius, gathering->stride, other->radius);
     if (distance >= reach * reach || !other->solid)
         return;
@@ -92,9 +95,9 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
     gathering.stride = walker->pace * ticks;
     gathering.crowd = crowd;
     crowd->count = 0;
-    double reach = avoid_reach(walker->radius, gathering.stride, proximity->widest);
-    neighbours_visit(&proximity->index, gathering.position, reach + proximity->drift, notice,
-                     &gathering);
+    gathering.reach = avoid_reach(walker->radius, gathering.stride, proximity->widest);
+    neighbours_visit(&proximity->index, gathering.position, gathering.reach + proximity->drift,
+                     notice, &gathering);
     for (uint32_t i = 0; i < crowd->count; i++)
         crowd->obstacles[i] = obstacle_of(world, crowd->slots[i], gathering.position);
 }

@@ -7,7 +7,7 @@
 enum { LANES_PER_THREAD = 4, LEAST_SLOTS_PER_LANE = 8 };
 
 #define LANE_ARRAYS(X)                                                                             \
-    X(journal.records) X(intents) X(searches) X(turns) X(strides) X(nearby) X(corners)
+    X(journal.records) X(intents) X(searches) X(turns) X(strides) X(due) X(nearby) X(corners)
 
 bool lanes_begin(World *world)
 {
@@ -100,6 +100,22 @@ void lanes_run(World *world, void (*work)(Lane *lane))
     parallel->run(parallel->pool, run_lane, &(Phase){world, work}, count);
     for (uint32_t i = 1; i < count; i++)
         join(main_lane(world), &world->lanes.items[i]);
+}
+
+void lane_list_due(Lane *lane, const Tick *ticks, size_t spacing, Tick by)
+{
+    lane->due.count = 0;
+    if (!ARRAY_RESERVE(&lane->due, lane->end - lane->first)) {
+        lane_fail(lane);
+        return;
+    }
+    Slot *due = lane->due.items;
+    uint32_t count = 0;
+    for (Slot slot = lane->first, end = lane->end; slot < end; slot++) {
+        due[count] = slot;
+        count += ticks[slot * (spacing / sizeof(Tick))] <= by;
+    }
+    lane->due.count = count;
 }
 
 Search *lane_search(Lane *lane)

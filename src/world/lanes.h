@@ -12,6 +12,12 @@ size_t lanes_bytes(const World *world);
 // onto the main lane. While the number of slots stays the same, so do the shares.
 void lanes_run(World *world, void (*work)(Lane *lane));
 
+// Lists in `lane->due` its slots whose tick, found every `spacing` bytes from `ticks`, is no later
+// than `by`. Listing them first costs no mispredicted branches, and lets their memory be fetched
+// ahead of its use.
+void lane_list_due(Lane *lane, const Tick *ticks, size_t spacing, Tick by);
+enum { FETCH_AHEAD = 4 };
+
 // NULL, with the lane failed, when memory runs out.
 Search *lane_search(Lane *lane);
 

@@ -85,7 +85,7 @@ static void warn_once(World *world, Slot slot, double passed)
     lane_event(main_lane(world), missile->target, warning);
 
     Event roll = event_with(EVENT_EVADE_SKIPPED, slot);
-    roll.number = random_unit(&target->random);
+    roll.number = random_unit(&target->evasion);
     roll.limit = cells[CELL_EVASION_RATE];
     if (roll.number < roll.limit) {
         roll.kind = EVENT_EVADE;

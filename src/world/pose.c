@@ -79,13 +79,24 @@ static inline Heading heading_after_a_tick(Heading heading)
     return (Heading){wrap_angle(heading.angle + turned), heading.turn - turned, heading.rate};
 }
 
+static inline void fetch_body(const World *world, Slot slot)
+{
+    __builtin_prefetch(agent_in(world, slot));
+    for (size_t offset = 0; offset < sizeof(BodyState); offset += CACHE_LINE)
+        __builtin_prefetch((const char *)&world->bodies.items[slot] + offset);
+}
+
 static void decide(Lane *lane)
 {
     const World *world = lane->world;
-    for (Slot slot = lane->first; slot < lane->end; slot++) {
+    if (lane->first == lane->end)
+        return;
+    lane_list_due(lane, &world->poses.items->steer_at, sizeof(Pose), world->tick);
+    for (uint32_t i = 0; i < lane->due.count; i++) {
+        if (i + FETCH_AHEAD < lane->due.count)
+            fetch_body(world, lane->due.items[i + FETCH_AHEAD]);
+        Slot slot = lane->due.items[i];
         const Pose *pose = pose_in(world, slot);
-        if (pose->steer_at > world->tick)
-            continue;
         const Agent *agent = agent_in(world, slot);
         Stride stride = {slot, TICK_NEVER, .motion.position = pose->motion.position};
         if (agent->alive && agent->type->body == BODY_WALKER)

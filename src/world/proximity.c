@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 // A bucket is this many mean radii wide, and the index is rebuilt after this share of one.
-#define RADII_PER_BUCKET 10.0
+#define RADII_PER_BUCKET 8.0
 #define LEAST_SPACING 0.5
-#define MOST_DRIFT 0.2
+#define MOST_DRIFT 0.15
 
 static uint32_t team_tag(TextId team)
 {

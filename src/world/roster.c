@@ -111,6 +111,7 @@ static Slot occupy_slot(World *world, const Arrival *arrival)
         .team = arrival->team,
         .name = arrival->name,
         .last_attacker = UNSET,
+        .evasion = random_stream(world->seed, ~name),
         .spawn_tick = world->tick,
         .hit_at = TICK_NEVER,
         .evaded_at = TICK_NEVER,

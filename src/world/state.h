@@ -10,6 +10,8 @@
 #include "world/heap.h"
 #include "world/host.h"
 
+enum { CACHE_LINE = 64 };
+
 // What changes every tick, kept apart so that moving everybody reads little memory.
 typedef struct {
     Motion motion;
@@ -101,6 +103,7 @@ typedef struct {
     const Command *order; // its latest `act`
     Block order_memory;
     double last_attacker;
+    Random evasion; // apart from `random`, so that a warning does not change its next waypoint
     Tick spawn_tick, hit_at, evaded_at;
     Slot killer;        // whoever took the last of its hp
     Slot first_missile; // of its locked list
@@ -170,11 +173,12 @@ typedef struct {
     ARRAY(Slot) searches; // walkers that ask for a path
     ARRAY(Turn) turns;
     ARRAY(Stride) strides;
-    ARRAY(Slot) nearby;  // scratch, for agents_near
-    ARRAY(Vec2) corners; // scratch, for a path
-    Search *search;      // made on first use
-    double fastest;      // the longest step among `strides`
-    char padding[64];    // keeps threads off each other's cache lines
+    ARRAY(Slot) due;          // scratch: the slots that have work in this phase
+    ARRAY(Slot) nearby;       // scratch, for agents_near
+    ARRAY(Vec2) corners;      // scratch, for a path
+    Search *search;           // made on first use
+    double fastest;           // the longest step among `strides`
+    char padding[CACHE_LINE]; // keeps threads off each other's cache lines
 } Lane;
 
 // Who is near whom. It holds positions as they were when it was built, and queries allow for how

@@ -86,6 +86,22 @@ static Slot watched_slot(const World *world)
     return slot ? *slot : NO_SLOT;
 }
 
+// The agent is fetched in two stages, since it says where its memory is.
+static inline void fetch_ahead(const World *world, const Slot *due, uint32_t left)
+{
+    if (left <= 2 * FETCH_AHEAD)
+        return;
+    __builtin_prefetch(agent_in(world, due[2 * FETCH_AHEAD]));
+    const Agent *agent = agent_in(world, due[FETCH_AHEAD]);
+    const char *brain = agent_brain_memory(world, agent);
+    __builtin_prefetch(agent_cells(world, agent) + COMMON_CELLS);
+    __builtin_prefetch(agent_public_cells(world, agent) - 1);
+    __builtin_prefetch(brain);
+    __builtin_prefetch(brain + CACHE_LINE);
+    __builtin_prefetch(pose_in(world, due[FETCH_AHEAD]));
+    __builtin_prefetch(walker_in(world, due[FETCH_AHEAD]));
+}
+
 static void think_lane(Lane *lane)
 {
     World *world = lane->world;
@@ -93,10 +109,11 @@ static void think_lane(Lane *lane)
     actor_begin(&actor, lane, NO_SLOT);
     Detail usual = actor.mind.detail;
     Slot watched = watched_slot(world);
-    Tick due = world->options.restless ? TICK_NEVER : world->tick;
-    for (Slot slot = lane->first; slot < lane->end; slot++) {
-        if (world->think_at.items[slot] > due && slot != watched)
-            continue;
+    lane_list_due(lane, world->think_at.items, sizeof(Tick),
+                  world->options.restless ? TICK_NEVER : world->tick);
+    for (uint32_t i = 0; i < lane->due.count; i++) {
+        Slot slot = lane->due.items[i];
+        fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
         actor_become(&actor, slot);
         actor.mind.detail = slot == watched ? DETAIL_CHECKS : usual;
         if (actor.agent->presence == PRESENCE_HERE)
@@ -107,6 +124,8 @@ static void think_lane(Lane *lane)
 
 void think(World *world)
 {
+    if (watched_slot(world) != NO_SLOT)
+        rouse(world, watched_slot(world));
     if (proximity_refresh(world))
         lanes_run(world, think_lane);
     publish_changes(world);

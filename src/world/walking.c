@@ -9,12 +9,15 @@
 // A rounded velocity drifts off the leg by up to half a fine step a tick, so it is aimed again.
 enum { AIM_TICKS = 256 };
 
-// In strides without progress: fully squeezed, pressing to the wall, trying other ways, and giving up.
+// In strides without progress: fully squeezed, pressing to the wall, trying other ways, and giving
+// up.
 enum { JAM_SQUEEZED = 2, JAM_PRESSING = 6, JAM_RESTLESS = 16, JAM_HOPELESS = 80 };
 enum { STRIDES_IN_A_SHAKE = 4 };
 #define KEEP_RIGHT_DEGREES 50.0
 // In radii: how far past its next corner a walker looks to tell which way it is going.
 #define WAY_AHEAD 5.0
+// In radii: how near its target a follower is nearly there.
+#define CLOSING_IN 10.0
 
 // One tick along the path, and how the walk would go on from there.
 typedef struct {
@@ -124,7 +127,8 @@ static void note_progress(Walker *walker, double remaining, double stride)
 {
     if (remaining < walker->nearest - stride / 8) {
         walker->nearest = remaining;
-        walker->jam = walker->jam > JAM_PRESSING + 2 ? JAM_PRESSING + 2 : walker->jam - (walker->jam > 0);
+        walker->jam =
+            walker->jam > JAM_PRESSING + 2 ? JAM_PRESSING + 2 : walker->jam - (walker->jam > 0);
     } else {
         walker->jam++;
     }
@@ -149,6 +153,11 @@ static void keep_to_course(const World *world, Walker *walker, const Course *cou
 
 static double squeeze_of(const Walker *walker)
 {
+    // A follower that is nearly there waits its turn, or a pack would wall its quarry in.
+    bool closing_in = walker->following != NO_SLOT && walker->next == walker->count &&
+                      walker->nearest < CLOSING_IN * walker->radius;
+    if (closing_in && walker->jam < JAM_RESTLESS)
+        return 0;
     return lesser(walker->jam * (1.0 / JAM_SQUEEZED), 1);
 }
 
@@ -189,28 +198,25 @@ static Vec2 way_of(const World *world, const Walker *walker, Vec2 position)
     return toward(position, ahead, 1);
 }
 
-static Steering steering_of(const World *world, Slot slot, uint32_t ticks, const Crowd *crowd)
+// Field by field, to leave the large survey untouched.
+static void describe(const World *world, Slot slot, uint32_t ticks, Steering *steering)
 {
     const Walker *walker = walker_in(world, slot);
     const Motion *motion = &pose_in(world, slot)->motion;
     Vec2 position = vec3_flat(motion->position);
-    return (Steering){
-        .grid = world->grid,
-        .cell_size = world->model->cell_size,
-        .position = position,
-        .velocity = vec3_flat(motion->velocity),
-        .radius = walker->radius,
-        .pace = walker->pace,
-        .ticks = ticks,
-        .wish = toward(position, walker->corner, 1),
-        .way = way_of(world, walker, position),
-        .look = lesser(avoid_look(walker->radius, walker->pace * ticks),
-                       vec2_distance(position, walker->corner)),
-        .squeeze = squeeze_of(walker),
-        .clearance = clearance_of(walker),
-        .obstacles = crowd->obstacles,
-        .obstacle_count = crowd->count,
-    };
+    steering->grid = world->grid;
+    steering->cell_size = world->model->cell_size;
+    steering->position = position;
+    steering->velocity = vec3_flat(motion->velocity);
+    steering->radius = walker->radius;
+    steering->pace = walker->pace;
+    steering->ticks = ticks;
+    steering->wish = toward(position, walker->corner, 1);
+    steering->way = way_of(world, walker, position);
+    steering->look = lesser(avoid_look(walker->radius, walker->pace * ticks),
+                            vec2_distance(position, walker->corner));
+    steering->squeeze = squeeze_of(walker);
+    steering->clearance = clearance_of(walker);
 }
 
 // A jam that squeezing does not clear is shaken loose: for a few strides at a time, some of those
@@ -228,11 +234,11 @@ static void shake_loose(const World *world, Slot slot, Steering *steering)
 }
 
 // In a jam with others who come the opposite way, all lean to their right, and two lanes form.
-static void keep_right(Steering *steering)
+static void keep_right(const Crowd *crowd, Steering *steering)
 {
     bool opposed = false;
-    for (uint32_t i = 0; i < steering->obstacle_count; i++) {
-        const Obstacle *obstacle = &steering->obstacles[i];
+    for (uint32_t i = 0; steering->squeeze > 0 && i < crowd->count; i++) {
+        const Obstacle *obstacle = &crowd->obstacles[i];
         opposed |= vec2_dot(obstacle->way, steering->way) < 0 &&
                    vec2_dot(obstacle->offset, steering->way) > 0;
     }
@@ -257,7 +263,7 @@ static void make_detour(const World *world, Walker *walker, const Crowd *crowd, 
         stride->status = WALK_HEMMED_IN;
         return;
     }
-    keep_right(steering);
+    keep_right(crowd, steering);
     if (walker->jam >= JAM_RESTLESS)
         shake_loose(world, stride->agent, steering);
     Vec2 velocity = steering->look > 0 ? snap_flat(avoid_velocity(steering)) : (Vec2){0};
@@ -292,11 +298,13 @@ void walker_decide(Lane *lane, Stride *stride)
         keep_to_course(world, walker, &course, stride);
         return;
     }
-    Steering steering = steering_of(world, slot, ticks, &crowd);
+    Steering steering;
+    describe(world, slot, ticks, &steering);
     stride->way = steering.way;
     note_progress(walker, vec2_distance(steering.position, walker->corner), walker->pace * ticks);
     Vec2 first = vec2_sub(course.position, steering.position);
     Vec2 last = vec2_add(first, vec2_scale(course.velocity, course.more_ticks));
+    avoid_survey(&steering, crowd.obstacles, crowd.count);
     if (!walker->astray && avoid_allows(&steering, first, last))
         keep_to_course(world, walker, &course, stride);
     else

@@ -81,7 +81,7 @@ def test_one_who_stands_is_walked_round_and_not_moved(tmp_path):
     _, (walker, bystander) = walk(tmp_path, [((0, 0), (10, 0))], 4, standing=[(5, 0)])
     assert walker[-1] == (10, 0)
     assert set(bystander) == {(5, 0)}
-    assert closest([walker, bystander]) > 1.9 * RADIUS
+    assert closest([walker, bystander]) > 1.99 * RADIUS
 
 
 def test_one_who_stands_in_the_door_is_squeezed_past(tmp_path):

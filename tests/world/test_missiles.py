@@ -260,7 +260,13 @@ def test_the_share_of_evasions_matches_the_rate(tmp_path, evasion):
             kind: {"count": kind} for kind in ("missile_warning", "evade", "evade_skipped")
         },
     }
-    counts = tickfray_json("run", write_scenario(tmp_path, scenario), "--no-record")["metrics"]
-    assert counts["missile_warning"] == counts["evade"] + counts["evade_skipped"] == 1000
-    margin = 2.576 * math.sqrt(1000 * evasion * (1 - evasion))  # the 99% interval
-    assert counts["evade"] == pytest.approx(1000 * evasion, abs=margin)
+    path = write_scenario(tmp_path, scenario)
+    evasions = []
+    for seed in range(20):
+        counts = tickfray_json("run", path, "--no-record", "--seed", seed)["metrics"]
+        assert counts["missile_warning"] == counts["evade"] + counts["evade_skipped"] == 1000
+        evasions.append(counts["evade"])
+    deviation = math.sqrt(1000 * evasion * (1 - evasion))
+    # One run in twenty is expected outside the 95% interval; more than four has a chance of 0.3%.
+    assert sum(abs(count - 1000 * evasion) > 1.96 * deviation for count in evasions) <= 4
+    assert sum(evasions) == pytest.approx(20000 * evasion, abs=3 * deviation * math.sqrt(20))
