@@ -13,7 +13,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 
-enum { BUSY_MILLISECONDS = 5000, READERS_WAIT_MILLISECONDS = 250 };
+enum { BUSY_MILLISECONDS = 5000, READERS_WAIT_MILLISECONDS = 250, RETRY_MILLISECONDS = 5 };
 
 static bool system_fail(const char *doing, const char *path, int number, Error *error)
 {
@@ -251,7 +251,13 @@ bool database_fold_log(sqlite3 *database, Error *error)
     sqlite3_busy_timeout(database, READERS_WAIT_MILLISECONDS);
     if (!database_run(database, "PRAGMA wal_checkpoint(TRUNCATE)", error))
         return false;
-    int status = sqlite3_exec(database, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
+    // SQLite does not wait for this lock by itself.
+    int status = SQLITE_BUSY;
+    for (int waited = 0; status == SQLITE_BUSY && waited < READERS_WAIT_MILLISECONDS;) {
+        status = sqlite3_exec(database, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
+        if (status == SQLITE_BUSY)
+            waited += sqlite3_sleep(RETRY_MILLISECONDS);
+    }
     return status == SQLITE_OK || status == SQLITE_BUSY || database_fail(database, error);
 }
 

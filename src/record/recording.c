@@ -20,6 +20,7 @@ enum {
 typedef struct {
     unsigned char bytes[HEADER_SIZE];
     int64_t file_size;
+    bool logged; // pages that the file lacks may be in its write-ahead log
 } Header;
 
 static uint32_t header_number(const Header *header, int place, int size)
@@ -31,9 +32,9 @@ static uint32_t header_number(const Header *header, int place, int size)
 }
 
 // Through SQLite's own descriptor: closing another would drop this process's locks on the file.
-static Header read_header(sqlite3 *database)
+static Header read_header(sqlite3 *database, const char *path)
 {
-    Header header = {0};
+    Header header = {.logged = database_log_size(path) > 0};
     sqlite3_file *file = NULL;
     sqlite3_int64 size = 0;
     sqlite3_file_control(database, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
@@ -42,6 +43,7 @@ static Header read_header(sqlite3 *database)
         file->pMethods->xFileSize(file, &size);
     }
     header.file_size = size;
+    header.logged |= database_log_size(path) > 0; // a writer may be at work
     return header;
 }
 
@@ -69,8 +71,7 @@ static bool check_whole(const char *path, const Header *header, unsigned kinds, 
     int64_t page_size = header_number(header, HEADER_PAGE_SIZE, 2);
     int64_t whole =
         (page_size == 1 ? 65536 : page_size) * header_number(header, HEADER_PAGE_COUNT, 4);
-    // While there is a log, pages that the file lacks may be there.
-    if (size < whole && database_log_size(path) <= 0)
+    if (size < whole && !header->logged)
         return error_set(error, ERROR_INPUT,
                          "%s is truncated: it has %" PRId64 " of its %" PRId64 " bytes", path, size,
                          whole);
@@ -147,7 +148,7 @@ static bool begin_reading(Recording *recording, const Header *header, Error *err
     if ((status != SQLITE_CANTOPEN && status != SQLITE_READONLY) ||
         header->bytes[HEADER_WRITE_VERSION] != 2)
         return false;
-    if (database_log_size(recording->path) > 0)
+    if (header->logged)
         return error_set(error, ERROR_INPUT,
                          "%s was not closed, and cannot be read in a read-only folder; copy it and "
                          "its -wal file to another",
@@ -170,7 +171,7 @@ static bool open_file(Recording *recording, unsigned kinds, Error *error)
     recording->database = database_open(path, SQLITE_OPEN_READONLY, error);
     if (!recording->database)
         return false;
-    Header header = read_header(recording->database);
+    Header header = read_header(recording->database, path);
     return check_whole(path, &header, kinds, error) && begin_reading(recording, &header, error) &&
            check_kind(recording, kinds, error) &&
            (recording->kind == FILE_SWEEP || read_facts(recording, error));
