@@ -144,6 +144,8 @@ void compare_say(Buffer *out, const JsonValue *difference, const char *a, const 
     for (int i = 0; i < 2; i++) {
         if (close)
             buffer_number(out, values[i]->number);
+        else if (json_is(values[i], JSON_NULL) && !json_get(difference, "tick"))
+            buffer_text(out, "none");
         else
             wording_value(out, values[i]);
         buffer_printf(out, " in %s%s", i == 0 ? a : b, i == 0 ? " and " : "\n");
