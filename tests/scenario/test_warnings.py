@@ -77,6 +77,11 @@ SOUND = [
     scene({"expect": [{"for": "a", "always": "luck > 0"}]}, stats={"luck": 1}),
     scene({"expect": [{"sql": "select 'Pose'", "rows": []}]}, blackboard={"Pose": "text"}),
     scene(blackboard={"Foe": "agent"}, tree=looking("red")),
+    scene(blackboard={"Pose": "text"}, tree={"type": "set", "key": "Pose", "to": "'bow'"}),
+    scene(
+        blackboard={"Leg": "number"},
+        tree={"type": "walk_route", "waypoints": [[1, 1]], "progress": "Leg"},
+    ),
     chart({"A": {}, "B": nest("C", "D")}, ("*", "B"), ("C", "D")),
     composite("selector", {**IDLE, "decorators": [GATE]}, IDLE),
     composite("selector", {**IDLE, "weight": 1}, IDLE),

@@ -37,6 +37,13 @@ void slips_note_expression(Loader *loader, const JsonValue *json, const Expr *no
         slips_note_mention(loader, MENTION_GROUP, json, (TextId)name->constant.scalar);
 }
 
+// Whether it sets a key to a fixed text, such as an animation's name. That is for whoever watches.
+static bool sets_label(const Action *action)
+{
+    const Expr *value = strcmp(action->type->name, "set") == 0 ? action->arguments[1].expr : NULL;
+    return value && value->type == TYPE_TEXT && expr_is_constant(value);
+}
+
 void slips_note_action(Loader *loader, const Object *object, const Action *action)
 {
     if (!loader->diagnostics)
@@ -46,8 +53,8 @@ void slips_note_action(Loader *loader, const Object *object, const Action *actio
     for (uint32_t i = 0; i < type->field_count; i++) {
         const Argument *argument = &action->arguments[i];
         const char *field = type->fields[i].name;
-        // The built-in actions only write the other keys that they are given.
-        if (argument->variable && (hosts || strcmp(field, "progress") == 0))
+        // A built-in action only writes a key that it requires; an optional one is its memory.
+        if (argument->variable && (hosts || !type->fields[i].required || sets_label(action)))
             loader_remember(loader, &loader->draft->reads, address_key(argument->variable), 0);
         if (hosts || !argument->text || strcmp(field, "team") != 0)
             continue;
