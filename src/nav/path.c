@@ -2,17 +2,27 @@
 
 #include <stdlib.h>
 
+#include "base/table.h"
 #include "nav/jump.h"
-#include "nav/lengths.h"
 #include "nav/sight.h"
 
 #define SQUARE_ROOT_OF_2 1.4142135623730951
 
-enum { CELLS_PER_WORK = 4 }; // of a straight line that is checked
+enum {
+    CELLS_PER_WORK = 4,          // of a straight line that is checked
+    MOST_KNOWN_LENGTHS = 180000, // then all are forgotten, and those still wanted are found again
+};
+
+// The lengths found so far on one edition of a grid.
+typedef struct {
+    Table indexes; // by pair_key
+    ARRAY(double) lengths;
+    uint64_t edition;
+} Known;
 
 struct Search {
     Frontier frontier;
-    Lengths lengths;
+    Known known;
     ARRAY(Vec2) corners;
     uint64_t searches;
 };
@@ -27,14 +37,16 @@ void search_free(Search *search)
     if (!search)
         return;
     frontier_free(&search->frontier);
-    lengths_free(&search->lengths);
+    table_free(&search->known.indexes);
+    free(search->known.lengths.items);
     free(search->corners.items);
     free(search);
 }
 
 size_t search_bytes(const Search *search)
 {
-    return sizeof *search + frontier_bytes(&search->frontier) + lengths_bytes(&search->lengths) +
+    return sizeof *search + frontier_bytes(&search->frontier) +
+           table_bytes(&search->known.indexes) + ARRAY_BYTES(&search->known.lengths) +
            ARRAY_BYTES(&search->corners);
 }
 
@@ -201,11 +213,31 @@ static Steps steps_to_node(const Frontier *frontier, uint32_t last)
 }
 
 // The same for both ways, and 0 only from the grid's first cell to itself.
-static uint64_t pair_key(Cell a, Cell b)
+static uint64_t pair_key(const Grid *grid, Cell a, Cell b)
 {
-    uint64_t first = (uint64_t)a.y * GRID_MAX_SIDE + (uint64_t)a.x;
-    uint64_t second = (uint64_t)b.y * GRID_MAX_SIDE + (uint64_t)b.x;
-    return first < second ? first << 32 | second : second << 32 | first;
+    uint64_t width = (uint64_t)grid->rows.length, cells = width * (uint64_t)grid->rows.line_count;
+    uint64_t first = (uint64_t)a.y * width + (uint64_t)a.x;
+    uint64_t second = (uint64_t)b.y * width + (uint64_t)b.x;
+    return first < second ? first * cells + second : second * cells + first;
+}
+
+static bool recall(Known *known, const Grid *grid, uint64_t key, double *length)
+{
+    if (known->edition != grid->edition || known->lengths.count == MOST_KNOWN_LENGTHS) {
+        table_free(&known->indexes);
+        known->lengths.count = 0;
+        known->edition = grid->edition;
+    }
+    const uint32_t *index = table_find(&known->indexes, key);
+    if (index)
+        *length = known->lengths.items[*index];
+    return index != NULL;
+}
+
+static bool remember(Known *known, uint64_t key, double length)
+{
+    return ARRAY_PUSH(&known->lengths, length) &&
+           table_set(&known->indexes, key, known->lengths.count - 1);
 }
 
 bool path_length(Search *search, const Grid *grid, Cell from, Cell to, double *length)
@@ -218,14 +250,13 @@ bool path_length(Search *search, const Grid *grid, Cell from, Cell to, double *l
         return true;
     }
     JumpQuery query = {from_origin(grid, from), from_origin(grid, to), 1};
-    uint64_t key = pair_key(query.start, query.goal);
-    if (lengths_find(&search->lengths, grid->edition, key, length))
+    uint64_t key = pair_key(grid, query.start, query.goal);
+    if (recall(&search->known, grid, key, length))
         return true;
     search->searches++;
     uint32_t work = 0, last = jump_search(&search->frontier, grid, query, &work);
     if (last == NO_NODE)
         return false;
     *length = length_of(steps_to_node(&search->frontier, last));
-    lengths_add(&search->lengths, key, *length);
-    return true;
+    return remember(&search->known, key, *length);
 }
