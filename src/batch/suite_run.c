@@ -75,12 +75,13 @@ static void work(void *data)
 {
     Runner *runner = data;
     uv_mutex_lock(&runner->workers.lock);
+    Play play = {0};
     uint32_t seed;
     for (Case *one; (one = claim_run(runner, &seed));) {
         uv_mutex_unlock(&runner->workers.lock);
+        play_free(&play); // the last one, now that nobody has to wait for that
         uint64_t started = uv_hrtime();
         PlayOptions options = play_options(runner->suite, one, seed);
-        Play play;
         Error error;
         bool played =
             play_start(&play, one->scenario, &options, &error) && play_to_end(&play, &error);
@@ -92,9 +93,9 @@ static void work(void *data)
         for (uint32_t i = 0; played && play.verdicts && i < case_check_count(one); i++)
             take_verdict(&one->checks[i], &play.verdicts[i], seed);
         workers_count_run(&runner->workers);
-        play_free(&play);
     }
     uv_mutex_unlock(&runner->workers.lock);
+    play_free(&play);
 }
 
 static void settle_check(const Expectation *expectation, Check *check)

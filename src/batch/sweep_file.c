@@ -113,7 +113,8 @@ static bool read_values(Recording *file, SweepPlan *plan, uint32_t position, Err
 
 bool sweep_read_plan(Recording *file, SweepPlan *plan, Error *error)
 {
-    bool read = read_text(file, "name", &plan->arena, &plan->name, error) &&
+    bool read = database_run(file->database, SWEEP_CACHE_PRAGMA, error) &&
+                read_text(file, "name", &plan->arena, &plan->name, error) &&
                 read_text(file, "scenario", &plan->arena, &plan->resolved, error) &&
                 read_numbers(file, plan, error) && read_columns(file, plan, error);
     for (uint32_t i = 0; read && i < plan->param_count; i++)

@@ -8,6 +8,9 @@
 enum { RUNS_RUN, RUNS_SEED, RUNS_TICKS, RUNS_HASH, RUNS_STATUS, RUNS_FIXED_COLUMNS };
 #define RUN_OK "ok" // any other status says why the run failed
 
+// Rows are written and read in order, so more than these few pages of cache would be wasted.
+#define SWEEP_CACHE_PRAGMA "PRAGMA cache_size = 64"
+
 // `file` is of kind FILE_SWEEP. `plan` must be empty, and is to be freed even after a failure.
 bool sweep_read_plan(Recording *file, SweepPlan *plan, Error *error);
 // Good until the file is closed. `*hash` is NULL if the run failed or has no row.

@@ -148,7 +148,7 @@ static bool start_writing(SweepWriter *writer, Error *error)
         (!sql.failed || error_memory(error)) && ensure_log(database, error) &&
         prepare(database, sql.bytes, &writer->insert, error) &&
         prepare(database, "SELECT 1 FROM results WHERE run = ?1", &writer->find, error) &&
-        database_run(database, "BEGIN IMMEDIATE", error);
+        database_run(database, SWEEP_CACHE_PRAGMA "; BEGIN IMMEDIATE", error);
     buffer_free(&sql);
     return started;
 }

@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "batch/thread_pool.h"
+#include "record/recording.h"
 
 bool option_overrides(const Arguments *arguments, Arena *arena, LoadOptions *options, Error *error)
 {
@@ -26,6 +27,20 @@ bool option_overrides(const Arguments *arguments, Arena *arena, LoadOptions *opt
     return true;
 }
 
+// Only an ordinary file is looked at again, since a pipe has been used up.
+static void point_at_from(const char *path, Error *error)
+{
+    struct stat facts;
+    if (error->kind != ERROR_INPUT || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return;
+    Error ignored;
+    Recording *file = recording_open(path, FILE_RECORDING | FILE_SWEEP, &ignored);
+    if (file)
+        error_set(error, ERROR_INPUT, "%s is %s, not a scenario; to start from it, use --from",
+                  path, file->kind == FILE_SWEEP ? "a sweep's file" : "a recording");
+    recording_close(file);
+}
+
 Scenario *operand_scenario(const Arguments *arguments, Error *error)
 {
     Arena arena = {0};
@@ -34,6 +49,8 @@ Scenario *operand_scenario(const Arguments *arguments, Error *error)
     if (option_overrides(arguments, &arena, &options, error))
         scenario = scenario_load(arguments->operands[0], &options, error);
     arena_free(&arena);
+    if (!scenario)
+        point_at_from(arguments->operands[0], error);
     return scenario;
 }
 

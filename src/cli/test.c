@@ -1,8 +1,8 @@
 // tickfray test: checks the expectations of files and folders of scenarios.
-#include <errno.h>
 #include <stdio.h>
 
 #include "batch/suite_report.h"
+#include "cli/destination.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 
@@ -26,22 +26,16 @@ static bool take_options(const Arguments *arguments, Arena *arena, SuiteOptions 
     return true;
 }
 
-static bool write_text(const char *path, const Buffer *text, Error *error)
-{
-    FILE *file = fopen(path, "w");
-    bool written = file && fwrite(text->bytes, 1, text->length, file) == text->length;
-    written = file && fclose(file) == 0 && written;
-    return written || error_set(error, file ? ERROR_SYSTEM : ERROR_INPUT, "%s: cannot write it: %s",
-                                path, uv_strerror(uv_translate_sys_error(errno)));
-}
-
 static bool write_junit(const Suite *suite, const char *path, Error *error)
 {
-    Buffer xml = {0};
-    suite_write_junit(suite, &xml);
-    bool written = xml.failed ? error_memory(error) : write_text(path, &xml, error);
-    buffer_free(&xml);
-    return written;
+    Destination file;
+    if (!destination_open(&file, path, NULL, error))
+        return false;
+    Outlet *outlet = &file.outlet;
+    suite_write_junit(suite, &outlet->text);
+    bool whole = outlet->text.failed ? error_memory(error)
+                                     : outlet->drain(&outlet->text, outlet->data, error);
+    return destination_close(&file, whole, error);
 }
 
 static ExitStatus worse(ExitStatus a, ExitStatus b)

@@ -9,7 +9,7 @@ import pytest
 
 from support.batch import bleeding, dice, rows, running, shell, wait_for
 from support.program import SCENARIOS, tickfray, tickfray_json, write_scenario
-from support.stage import command
+from support.stage import command, node
 
 HASHES = "select tick, hash from ticks order by tick"
 
@@ -82,6 +82,31 @@ def test_a_run_ends_at_its_last_tick_or_when_told_to(tmp_path, words, ticks, sto
 def test_the_largest_seed_is_kept_exactly(tmp_path):
     path = write_scenario(tmp_path, dice())
     assert tickfray_json("run", path, "--no-record", "--seed", 2**64 - 1)["seed"] == str(2**64 - 1)
+
+
+def test_threads_change_no_hash(tmp_path):
+    crowd = {"name": "guard", "type": "guard", "count": 1500, "at": "random"}
+    roam = node(
+        "sequence",
+        "Roam",
+        node("find_point", "Pick", key="Goal", radius=8),
+        node("move_to", "Go", to="Goal"),
+    )
+    types = {"guard": {"blackboard": {"Goal": "point"}, "tree": roam}}
+    scenario = {
+        "duration": 0.5,
+        "map": {"width": 80, "height": 80},
+        "types": types,
+        "agents": [crowd],
+    }
+    path = write_scenario(tmp_path, scenario)
+    hashes = {tickfray_json("run", path, "--no-record", "--threads", n)["hash"] for n in (1, 2, 7)}
+    assert len(hashes) == 1
+
+
+def test_a_recording_in_place_of_a_scenario_points_at_from(tmp_path):
+    tickfray("run", write_scenario(tmp_path, dice()), "-o", tmp_path / "run.db")
+    assert "use --from" in tickfray("run", tmp_path / "run.db", status=2).stderr
 
 
 def test_the_suggested_commands_work_whatever_the_file_is_called(tmp_path):
