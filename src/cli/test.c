@@ -31,11 +31,8 @@ static bool write_junit(const Suite *suite, const char *path, Error *error)
     Destination file;
     if (!destination_open(&file, path, NULL, error))
         return false;
-    Outlet *outlet = &file.outlet;
-    suite_write_junit(suite, &outlet->text);
-    bool whole = outlet->text.failed ? error_memory(error)
-                                     : outlet->drain(&outlet->text, outlet->data, error);
-    return destination_close(&file, whole, error);
+    suite_write_junit(suite, &file.outlet.text);
+    return destination_close(&file, outlet_flush(&file.outlet, error), error);
 }
 
 static ExitStatus worse(ExitStatus a, ExitStatus b)
