@@ -69,20 +69,19 @@ static bool same_leaf(const JsonValue *a, const JsonValue *b)
 // One of the two may be NULL.
 static void compare_json(Comparison *comparison, const JsonValue *a, const JsonValue *b)
 {
-    if (!a || !b || a->kind != b->kind) {
-        write_change(comparison, a, b);
-    } else if (a->kind == JSON_ARRAY) {
+    bool alike = a && b && a->kind == b->kind;
+    if (alike && a->kind == JSON_ARRAY) {
         for (uint32_t i = 0; i < a->count || i < b->count; i++)
             compare_json(comparison, i < a->count ? &a->items[i] : NULL,
                          i < b->count ? &b->items[i] : NULL);
-    } else if (a->kind == JSON_OBJECT) {
+    } else if (alike && a->kind == JSON_OBJECT) {
         JSON_EACH (member, a)
             compare_json(comparison, member, json_get(b, member->key));
         JSON_EACH (member, b) {
             if (!json_get(a, member->key))
                 write_change(comparison, NULL, member);
         }
-    } else if (!same_leaf(a, b)) {
+    } else if (!alike || !same_leaf(a, b)) {
         write_change(comparison, a, b);
     }
 }

@@ -86,13 +86,15 @@ static void outline_type(Outline *outline)
 {
     const AgentType *type = outline->type;
     Pending *pending = outline->pending;
-    uint32_t key = 0;
+    double lane = 0;
     for (uint32_t i = 0; i < type->variable_count; i++) {
         const Variable *variable = &type->variables[i];
-        if (variable->kind == VARIABLE_KEY)
-            PENDING_ADD(pending, TABLE_KEYS, pending_text(pending, type->name),
-                        pending_text(pending, variable->name), (double)key++ * EPOCH_TICKS,
-                        pending_text(pending, type_name(variable->type)));
+        if (variable->kind != VARIABLE_KEY)
+            continue;
+        PENDING_ADD(pending, TABLE_KEYS, pending_text(pending, type->name),
+                    pending_text(pending, variable->name), lane,
+                    pending_text(pending, type_name(variable->type)));
+        lane += EPOCH_TICKS;
     }
     if (type->tree)
         outline_node(outline, type->tree, NAN, NULL);

@@ -12,4 +12,4 @@ Transcriber *transcriber_new(void);
 void transcriber_free(Transcriber *transcriber); // accepts NULL
 
 // Every tick from 0, in order. A lack of memory shows in `pending`.
-void transcribe_tick(Transcriber *transcriber, const World *world, Pending *pending);
+void transcribe_tick(Transcriber *self, const World *world, Pending *pending);

@@ -78,12 +78,9 @@ static bool digest_row(sqlite3_stmt *row, void *digests, Error *error)
 
 static void check_views(const Scenario *scenario)
 {
-    static const char *const queries[] = {
-        "SELECT * FROM agent_state",
-        "SELECT * FROM blackboard",
-        "SELECT tick, agent, state FROM state_spans JOIN ticks ON tick BETWEEN from_tick AND "
-        "to_tick",
-    };
+    const char *spans = "SELECT tick, agent, state FROM state_spans JOIN ticks"
+                        " ON tick BETWEEN from_tick AND to_tick";
+    const char *queries[] = {"SELECT * FROM agent_state", "SELECT * FROM blackboard", spans};
     Error error;
     Buffer line = {0};
     Digest *live = test_calloc(scenario->duration + 1, sizeof *live);

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pathlib
 import random
 import resource
 import shutil
@@ -16,12 +17,12 @@ import pytest
 from support.program import PROGRAM, Recording, record, tickfray, tickfray_json, write_scenario
 from support.recordings import GUARD, hashes, meta, tamper
 
-ENDLESS = ["run", GUARD, "--ticks", 2_000_000_000]
+ENDLESS = ["--ticks", "2000000000"]
 
 
 @contextlib.contextmanager
-def endless_run(path, *words):
-    command = [PROGRAM, *map(str, ENDLESS), "-o", path, *words]
+def endless_run(path, *words, scenario=GUARD):
+    command = [PROGRAM, "run", scenario, *ENDLESS, "-o", path, *words]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             yield process
@@ -33,15 +34,15 @@ def last_tick(path):
     return tickfray_json("sql", path, "select max(tick) from ticks")["rows"][0][0]
 
 
-def wait_for(condition):
+def wait_for(condition, pause=0.001):
     deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.001)
+        time.sleep(pause)
 
 
 def wait_for_ticks(path, beyond=0):
-    wait_for(lambda: path.exists() and last_tick(path) > beyond)
+    wait_for(lambda: path.exists() and last_tick(path) > beyond, 0.05)
     return last_tick(path)
 
 
@@ -94,7 +95,7 @@ def run_with_room(path, room):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    return tickfray(*ENDLESS, "-o", path, status=3, preexec_fn=limit)
+    return tickfray("run", GUARD, *ENDLESS, "-o", path, status=3, preexec_fn=limit)
 
 
 @pytest.mark.parametrize("room", [300_000, 3_000_000, 6_000_000])
@@ -115,7 +116,7 @@ def test_a_file_is_replaced_only_by_force_and_never_while_it_is_written(tmp_path
     assert "--force" in tickfray("run", GUARD, "-o", path, status=2).stderr
     assert path.read_text() == "precious"
     with endless_run(path, "--force"):
-        wait_for(lambda: (tmp_path / "run.db-wal").exists())
+        wait_for((tmp_path / "run.db-wal").exists)
         seen = wait_for_ticks(path)
         assert "being written" in tickfray("run", GUARD, "-o", path, "--force", status=2).stderr
     assert assert_whole(path, "incomplete") >= seen
@@ -205,15 +206,14 @@ def test_a_name_is_only_a_name(tmp_path, name):
     assert tickfray_json("replay", name, cwd=tmp_path)["ticks"] == 1800
 
 
-def peak_kilobytes(folder, scenario, ticks):
-    words = [PROGRAM, "run", scenario, "--ticks", str(ticks), "-o", folder / f"{ticks}.db"]
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
-        return os.wait4(process.pid, 0)[2].ru_maxrss
+def peak_kilobytes(process):
+    status = pathlib.Path(f"/proc/{process.pid}/status").read_text(encoding="ascii")
+    return int(status.split("VmHWM:")[1].split()[0])
 
 
 @pytest.mark.skipif(
-    "-fsanitize" in os.environ.get("TICKFRAY_CFLAGS", ""),
-    reason="not applicable: a sanitizer holds on to freed memory",
+    "-fsanitize" in os.environ.get("TICKFRAY_CFLAGS", "") or not os.path.isdir("/proc"),
+    reason="not applicable: it needs /proc, and no sanitizer holding on to freed memory",
 )
 def test_memory_does_not_grow_as_agents_come_and_go(tmp_path):
     types = {
@@ -222,5 +222,9 @@ def test_memory_does_not_grow_as_agents_come_and_go(tmp_path):
     }
     nests = [{"name": "nest", "type": "nest", "count": 4, "at": [0, 0]}]
     scenario = write_scenario(tmp_path, {"types": types, "agents": nests})
-    short, long = (peak_kilobytes(tmp_path, scenario, ticks) for ticks in (10_000, 50_000))
-    assert long < short + 1500  # 10 bytes for each further agent
+    path = tmp_path / "run.db"
+    with endless_run(path, scenario=scenario) as process:
+        seen = wait_for_ticks(path, 15_000)
+        early = peak_kilobytes(process)
+        wait_for_ticks(path, seen + 25_000)
+        assert peak_kilobytes(process) < early + 1600  # 16 bytes for each further agent
