@@ -6,7 +6,7 @@ static inline void run_begin(Run *run, const Brain *brain, void *memory, Mind *m
 {
     run->mind = mind;
     run->header = memory;
-    run->verdicts = (uint8_t *)memory + sizeof(Header);
+    run->actor = mind->scope.actor;
     run->lasting = (char *)memory + brain->lasting;
     run->frames = (char *)memory + brain->frames;
     run->now = mind->now;

@@ -62,7 +62,8 @@ typedef struct {
     const char *reason; // why it failed: static text, or text of the model
     Tick rest_until;    // its ticks before this one would do nothing, unless the agent is roused
     // The runner lowers this to the first tick in which running again could have any effect, given
-    // that the agent's variables stay as they are and nothing rouses it. The world sets it to
+    // that the agent's variables stay as they are and nothing rouses it, and that the scope's
+    // `margin` is not used up. The world sets it to
     // TICK_NEVER first, and may skip the ticks before it.
     Tick wake;
 } Mind;

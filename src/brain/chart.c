@@ -24,7 +24,7 @@ static void report_machine(Run *run, BrainEvent event, const Chart *chart, Cause
     event.machine = chart->machine;
     event.reason = cause.reason;
     event.explanation = cause.explanation;
-    run->mind->report(run->mind->scope.actor, &event);
+    run->mind->report(run->actor, &event);
 }
 
 // Leaves all but the `kept` outermost states.

@@ -24,7 +24,7 @@ static inline bool keys_changed(const Run *run, const Condition *condition)
 static inline void remember(Run *run, const Condition *condition, bool holds)
 {
     if (condition->observes)
-        run->verdicts[condition->verdict] = holds ? VERDICT_TRUE : VERDICT_FALSE;
+        verdicts_of(run)[condition->verdict] = holds ? VERDICT_TRUE : VERDICT_FALSE;
     double *values = LASTING(double, run, condition->values);
     for (uint32_t i = 0; i < condition->cell_count; i++)
         values[i] = run->mind->scope.cells[condition->cells[i]];
@@ -112,7 +112,7 @@ static bool way_is_open(Run *run, const Task *task, const Task *step, const Cond
 // `holds` is what the observer's condition has just been found to be.
 static bool interrupts(Run *run, const Task *task, const Condition *observer, bool holds)
 {
-    Verdict verdict = run->verdicts[observer->verdict];
+    Verdict verdict = verdicts_of(run)[observer->verdict];
     if (!holds || (verdict == VERDICT_TRUE && observer->notify != NOTIFY_EVERY_TICK &&
                    !keys_changed(run, observer))) {
         remember(run, observer, holds);
@@ -141,7 +141,7 @@ const Task *gates_observe(Run *run, const Task *task, const Task *running)
 {
     const Condition *observer = task->observers;
     for (uint32_t i = running->observers_before; i > 0; i--, observer = observer->next_observer) {
-        Verdict verdict = run->verdicts[observer->verdict];
+        Verdict verdict = verdicts_of(run)[observer->verdict];
         if (verdict == VERDICT_FORGOTTEN ||
             (task->kind == TASK_RANKED && !was_tried_before(run, observer, running)))
             continue;

@@ -17,8 +17,8 @@ typedef struct {
 
 typedef struct {
     Mind *mind;
+    Actor *actor;
     Header *header;
-    uint8_t *verdicts;
     char *lasting, *frames;
     Tick now;
     Tick wake;               // may be earlier than the next tick
@@ -29,6 +29,11 @@ typedef struct {
 
 #define LASTING(Type, run, offset) ((Type *)(void *)((run)->lasting + (offset)))
 #define FRAME(Type, run, offset) ((Type *)(void *)((run)->frames + (offset)))
+
+static inline uint8_t *verdicts_of(const Run *run)
+{
+    return (uint8_t *)(run->header + 1);
+}
 
 static inline Frame *frame_of(const Run *run, const Task *task)
 {
@@ -63,7 +68,7 @@ static inline void wake_next_tick(Run *run)
 static inline bool run_holds(Run *run, const Expr *expr)
 {
     Scope *scope = &run->mind->scope;
-    if (expr->flags) {
+    if (expr->flags & EXPR_VOLATILE) {
         wake_next_tick(run);
         run->before = *scope->random;
     }
@@ -77,7 +82,7 @@ static inline Tick run_ticks(Run *run, const Expr *seconds)
 
 static inline void run_instant(Run *run, const Instant *instant)
 {
-    instant->start(run->mind->scope.actor, instant->action, run->lasting + instant->state);
+    instant->start(run->actor, instant->action, run->lasting + instant->state);
 }
 
 static inline void report_node(Run *run, BrainEventKind kind, const Task *task, Cause cause)
@@ -87,7 +92,7 @@ static inline void report_node(Run *run, BrainEventKind kind, const Task *task, 
         event.reason = cause.reason;
         event.explanation = cause.explanation;
     }
-    run->mind->report(run->mind->scope.actor, &event);
+    run->mind->report(run->actor, &event);
 }
 
 // task.c. Those that return a Status return what the parent sees.

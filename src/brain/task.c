@@ -116,7 +116,7 @@ static Status enter(Run *run, const Task *task)
 static void forget_beneath(Run *run, const Task *task)
 {
     if (task->verdict_count > 0)
-        memset(run->verdicts + task->verdicts, VERDICT_FORGOTTEN, task->verdict_count);
+        memset(verdicts_of(run) + task->verdicts, VERDICT_FORGOTTEN, task->verdict_count);
 }
 
 static inline Status step_action(Run *run, const Task *task, ActionStep *step)
@@ -124,7 +124,7 @@ static inline Status step_action(Run *run, const Task *task, ActionStep *step)
     Mind *mind = run->mind;
     mind->reason = NULL;
     mind->rest_until = 0;
-    Status status = step(mind->scope.actor, &task->node->action, run->frames + task->body);
+    Status status = step(run->actor, &task->node->action, run->frames + task->body);
     wake_by(run, mind->rest_until);
     return status;
 }
@@ -159,7 +159,7 @@ static Status start_round(Run *run, const Task *task)
     switch (task->kind) {
     case TASK_INSTANT:
         run->mind->reason = NULL;
-        return action->type->start(run->mind->scope.actor, action, run->lasting + task->body);
+        return action->type->start(run->actor, action, run->lasting + task->body);
     case TASK_ACTION:
         memset(run->frames + task->body, 0, action->type->state_size);
         return step_action(run, task, action->type->start);
@@ -196,7 +196,7 @@ static void abort_round(Run *run, const Task *task, uint32_t child, Cause cause)
         break;
     case TASK_ACTION:
         if (action->type->abort)
-            action->type->abort(run->mind->scope.actor, action, run->frames + task->body);
+            action->type->abort(run->actor, action, run->frames + task->body);
         break;
     case TASK_SERIES:
     case TASK_RANKED:

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "expr/expr.h"
 #include "expr/lexer.h"
+#include "expr/operators.h"
 
 typedef struct {
     const ExprNames *names;
@@ -38,10 +39,10 @@ static inline Expr *compiler_top(Compiler *compiler, uint32_t back)
 bool term_push(Compiler *compiler, Expr term, uint32_t count, const char *start);
 // Checks that `term` has one of `types`. `user` is what needs them: "'+'", "distance".
 bool term_require(Compiler *compiler, Expr *term, TypeSet types, const char *user);
-// Checks that the two top terms have the same type.
-bool term_require_alike(Compiler *compiler, const char *user);
 // Checks the top term as the next operand of arithmetic that has `*type` so far, and updates that.
 bool term_require_operand(Compiler *compiler, char sign, ValueType *type);
+// Compares the two top terms.
+bool term_compare(Compiler *compiler, const Comparison *comparison, const char *start);
 // Calls `function` with the top `count` terms.
 bool term_call(Compiler *compiler, const ExprFunction *function, uint32_t count, const char *start);
 

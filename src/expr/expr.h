@@ -19,6 +19,7 @@ typedef struct {
     Random *random;
     Actor *actor;
     Value candidate;
+    double margin; // see EXPR_GRADUAL
 } Scope;
 
 typedef double ScalarFunction(const Expr *expr, Scope *scope);
@@ -30,6 +31,10 @@ enum {
     EXPR_RANDOM = 2,   // a draw from the scope's stream
     EXPR_TARGETED = 4, // for a function: the agent itself, unless given its most arguments
     EXPR_OWN = 8,      // for a function: the agent itself, always
+    // For a volatile function: while its arguments keep their values, its result drifts no faster
+    // than the world knows. A node that orders such a call against a steady value has this flag in
+    // place of EXPR_VOLATILE, and lowers the scope's `margin` to the drift that would change it.
+    EXPR_GRADUAL = 16,
 };
 
 typedef enum {
@@ -78,7 +83,7 @@ struct Expr {
     uint32_t argument_count;
     uint32_t cell; // of `variable`
     ValueType type;
-    unsigned flags; // EXPR_VOLATILE and EXPR_RANDOM, of this node and all beneath it
+    unsigned flags; // EXPR_VOLATILE, _RANDOM and _GRADUAL, of this node and all beneath it
     Value constant;
     const Variable *variable;     // set if this node reads one of the agent's own
     const Member *member;         // set if it reads that of the agent in arguments[0]

@@ -9,7 +9,11 @@ static double argument(const Expr *expr, uint32_t index, Scope *scope)
 
 static double call_is_set(const Expr *expr, Scope *scope)
 {
-    return value_is_set(expr_value(expr->arguments, scope));
+    const Expr *value = expr->arguments;
+    if (value->variable)
+        return !isnan(scope->cells[value->cell]);
+    return !isnan(value->type == TYPE_POINT ? expr_point(value, scope).x
+                                            : expr_scalar(value, scope));
 }
 
 static double extreme(const Expr *expr, Scope *scope, double (*pick)(double, double))

@@ -144,6 +144,20 @@ BINARY(at_least, (a >= b))
 BINARY(equal, (a == b))
 BINARY(unequal, (a < b || a > b)) // unlike C's, false if either is unset
 
+#define GRADUAL(name, result)                                                                      \
+    static double name(const Expr *expr, Scope *scope)                                             \
+    {                                                                                              \
+        double a = expr_scalar(&expr->arguments[0], scope);                                        \
+        double b = expr_scalar(&expr->arguments[1], scope);                                        \
+        scope->margin = lesser(scope->margin, fabs(a - b));                                        \
+        return result;                                                                             \
+    }
+
+GRADUAL(gradually_less, (a < b))
+GRADUAL(gradually_at_most, (a <= b))
+GRADUAL(gradually_more, (a > b))
+GRADUAL(gradually_at_least, (a >= b))
+
 static int shape_of(const Expr *operand)
 {
     return operand->kind == TERM_VARIABLE ? 0 : operand->kind == TERM_CONSTANT ? 1 : 2;
@@ -227,18 +241,23 @@ static double unequal_points(const Expr *expr, Scope *scope)
 const Comparison expr_comparisons[] = {
     {"==", &equal, equal_points},
     {"!=", &unequal, unequal_points},
-    {"<", &less},
-    {"<=", &at_most},
-    {">", &more},
-    {">=", &at_least},
+    {"<", &less, NULL, gradually_less},
+    {"<=", &at_most, NULL, gradually_at_most},
+    {">", &more, NULL, gradually_more},
+    {">=", &at_least, NULL, gradually_at_least},
     {NULL},
 };
+
+static inline bool holds(const Expr *term, Scope *scope)
+{
+    return term->variable ? scope->cells[term->cell] > 0 : expr_holds(term, scope);
+}
 
 double evaluate_and(const Expr *expr, Scope *scope)
 {
     const Expr *end = expr->arguments + expr->argument_count;
     for (const Expr *term = expr->arguments; term < end; term++)
-        if (!expr_holds(term, scope))
+        if (!holds(term, scope))
             return 0;
     return 1;
 }
@@ -247,14 +266,14 @@ double evaluate_or(const Expr *expr, Scope *scope)
 {
     const Expr *end = expr->arguments + expr->argument_count;
     for (const Expr *term = expr->arguments; term < end; term++)
-        if (expr_holds(term, scope))
+        if (holds(term, scope))
             return 1;
     return 0;
 }
 
 double evaluate_not(const Expr *expr, Scope *scope)
 {
-    return !expr_holds(expr->arguments, scope);
+    return !holds(expr->arguments, scope);
 }
 
 double evaluate_x(const Expr *expr, Scope *scope)

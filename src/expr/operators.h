@@ -26,7 +26,8 @@ ScalarFunction *binary_function(const Binary *binary, const Expr operands[2]);
 typedef struct {
     const char *symbol;
     const Binary *scalars;
-    ScalarFunction *points; // NULL for those that order, and so take only numbers
+    ScalarFunction *points;  // NULL for those that order, and so take only numbers
+    ScalarFunction *gradual; // of those; see EXPR_GRADUAL
 } Comparison;
 
 // Ends with a row of NULLs.

@@ -8,7 +8,6 @@
 //     product    = signed {("*" | "/" | "%") signed}
 //     signed     = ("-" | "+") signed | primary {"." name}
 //     primary    = number | text | "true" | "false" | name ["(" [or {"," or}] ")"] | "(" or ")"
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -229,18 +228,7 @@ static bool parse_comparison(Compiler *compiler)
     if (next_comparison(compiler))
         return compiler_fail(compiler, compiler->token.start,
                              "comparisons do not chain; write a < b and b < c");
-    char user[sizeof "this '=='"];
-    snprintf(user, sizeof user, "this '%s'", comparison->symbol);
-    if (!comparison->points &&
-        !term_require(compiler, compiler_top(compiler, 1), TYPES_NUMBER, user))
-        return false;
-    if (!term_require_alike(compiler, user))
-        return false;
-    bool points = compiler_top(compiler, 0)->type == TYPE_POINT;
-    Expr term = {.kind = TERM_COMPUTED, .type = TYPE_BOOL};
-    term.scalar = points ? comparison->points
-                         : binary_function(comparison->scalars, compiler_top(compiler, 1));
-    return term_push(compiler, term, 2, start);
+    return term_compare(compiler, comparison, start);
 }
 
 static bool parse_not(Compiler *compiler)

@@ -110,7 +110,8 @@ bool term_require(Compiler *compiler, Expr *term, TypeSet types, const char *use
     return types & 1U << term->type || fail_on_type(compiler, term, 1U << term->type, types, user);
 }
 
-bool term_require_alike(Compiler *compiler, const char *user)
+// Checks that the two top terms have the same type.
+static bool require_alike(Compiler *compiler, const char *user)
 {
     Expr *left = compiler_top(compiler, 1);
     Expr *right = compiler_top(compiler, 0);
@@ -138,6 +139,36 @@ bool term_require_operand(Compiler *compiler, char sign, ValueType *type)
     operand->sign = sign;
     if (operand->type == TYPE_POINT)
         *type = TYPE_POINT;
+    return true;
+}
+
+static bool drifts_against(const Expr *call, const Expr *limit)
+{
+    if (!call->function || !(call->function->flags & EXPR_GRADUAL) || limit->flags)
+        return false;
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        if (call->arguments[i].flags)
+            return false;
+    return true;
+}
+
+bool term_compare(Compiler *compiler, const Comparison *comparison, const char *start)
+{
+    char user[sizeof "this '=='"];
+    snprintf(user, sizeof user, "this '%s'", comparison->symbol);
+    Expr *sides = compiler_top(compiler, 1);
+    if ((!comparison->points && !term_require(compiler, sides, TYPES_NUMBER, user)) ||
+        !require_alike(compiler, user))
+        return false;
+    bool gradual = comparison->gradual &&
+                   (drifts_against(&sides[0], &sides[1]) || drifts_against(&sides[1], &sides[0]));
+    Expr term = {.kind = TERM_COMPUTED, .type = TYPE_BOOL, .scalar = comparison->points};
+    if (sides->type != TYPE_POINT)
+        term.scalar = gradual ? comparison->gradual : binary_function(comparison->scalars, sides);
+    if (!term_push(compiler, term, 2, start))
+        return false;
+    if (gradual)
+        compiler_top(compiler, 0)->flags = EXPR_GRADUAL;
     return true;
 }
 
@@ -175,7 +206,7 @@ static bool check_arguments(Compiler *compiler, const ExprFunction *function, ui
         return compiler_fail(compiler, start, "%s takes %u to %u arguments, not %u%s",
                              function->name, least, most, count, advice);
     }
-    if (function->result == TYPE_NONE && !term_require_alike(compiler, "the other branch of if"))
+    if (function->result == TYPE_NONE && !require_alike(compiler, "the other branch of if"))
         return false;
     for (uint32_t i = 0; i < count; i++)
         if (!term_require(compiler, compiler_top(compiler, count - 1 - i), function->parameters[i],

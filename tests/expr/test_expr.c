@@ -43,7 +43,7 @@ static const ExprFunction functions[] = {
      TYPE_NUMBER,
      {TYPES_PLACE, TYPES_PLACE},
      1,
-     EXPR_VOLATILE | EXPR_TARGETED,
+     EXPR_VOLATILE | EXPR_TARGETED | EXPR_GRADUAL,
      three},
     {"agent", "", FORM_CALL, TYPE_AGENT, {TYPES_TEXT}, 0, EXPR_VOLATILE, other},
     {"heading", "", FORM_PROPERTY, TYPE_NUMBER, {TYPES_AGENT}, 1, EXPR_VOLATILE, three},
@@ -219,6 +219,22 @@ static void literals_and_params_are_folded(void **state)
     assert_true(compile(f, "Seen and random() < 1")->flags & EXPR_RANDOM);
 }
 
+static void a_distance_against_a_steady_limit_leaves_its_margin(void **state)
+{
+    Fixture *f = *state;
+    const Expr *expr = compile(f, "Gap > distance(Target) and not distance(Home) <= reach");
+    assert_int_equal(expr->flags, EXPR_GRADUAL);
+    f->scope.margin = INFINITY;
+    assert_true(expr_holds(expr, &f->scope) && f->scope.margin == 0.5);
+    ALL_HOLD("not distance(Target) >= Lost");
+    assert_true(f->scope.margin == 0.5);
+    const char *const others[] = {"distance(Target) == 3", "distance(Target) < heading",
+                                  "distance(Target) + 1 < 3", "distance(Target.Target) < 3",
+                                  "distance(Target)"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_int_equal(compile(f, others[i])->flags, EXPR_VOLATILE);
+}
+
 static void draws_are_made_from_left_to_right_and_only_if_reached(void **state)
 {
     Fixture *f = *state;
@@ -379,6 +395,7 @@ int main(void)
         CASE(members_and_properties_are_read_from_any_agent),
         CASE(a_member_of_several_types_takes_the_one_its_use_needs),
         CASE(literals_and_params_are_folded),
+        CASE(a_distance_against_a_steady_limit_leaves_its_margin),
         CASE(draws_are_made_from_left_to_right_and_only_if_reached),
         CASE(errors_name_the_place_and_the_cause),
         CASE(an_agents_own_names_are_refused_where_there_is_no_agent),
