@@ -9,13 +9,10 @@
 
 enum { SPARE_BYTES = 64 };
 
-// Makes room for `length` more bytes and a NUL.
-static bool reserve(Buffer *buffer, size_t length)
+bool buffer_grow(Buffer *buffer, size_t length)
 {
     if (buffer->failed)
         return false;
-    if (buffer->capacity - buffer->length > length)
-        return true;
     size_t capacity = 2 * buffer->length + length + SPARE_BYTES;
     char *bytes = realloc(buffer->bytes, capacity);
     if (!bytes) {
@@ -29,7 +26,7 @@ static bool reserve(Buffer *buffer, size_t length)
 
 void buffer_add(Buffer *buffer, const void *bytes, size_t length)
 {
-    if (!reserve(buffer, length))
+    if (!buffer_room(buffer, length))
         return;
     if (length > 0)
         memcpy(buffer->bytes + buffer->length, bytes, length);
@@ -42,15 +39,11 @@ void buffer_text(Buffer *buffer, const char *text)
     buffer_add(buffer, text, strlen(text));
 }
 
-void buffer_char(Buffer *buffer, char character)
-{
-    buffer_add(buffer, &character, 1);
-}
-
 void buffer_number(Buffer *buffer, double number)
 {
-    char text[NUMBER_TEXT_SIZE];
-    buffer_add(buffer, text, number_format(number, text));
+    char *end = buffer_room(buffer, NUMBER_TEXT_SIZE);
+    if (end)
+        buffer_end_at(buffer, end + number_format(number, end));
 }
 
 void buffer_printf(Buffer *buffer, const char *format, ...)
@@ -59,7 +52,7 @@ void buffer_printf(Buffer *buffer, const char *format, ...)
     va_start(arguments, format);
     int length = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    if (length < 0 || !reserve(buffer, (size_t)length))
+    if (length < 0 || !buffer_room(buffer, (size_t)length))
         return;
     va_start(arguments, format);
     vsnprintf(buffer->bytes + buffer->length, (size_t)length + 1, format, arguments);

@@ -7,9 +7,10 @@
 #include "base/utf8.h"
 
 // A comma is due unless this is the first thing in the text, a line, a container or a member.
-static void separate(Buffer *out)
+static inline void separate(Buffer *out)
 {
-    if (out->length > 0 && !strchr("{[:,\n", out->bytes[out->length - 1]))
+    int last = out->length > 0 ? out->bytes[out->length - 1] : '\n';
+    if (last != ':' && last != '{' && last != '[' && last != ',' && last != '\n')
         buffer_char(out, ',');
 }
 
@@ -60,12 +61,32 @@ void json_text_part(Buffer *out, const char *text, size_t length)
     buffer_char(out, '"');
 }
 
+// Nearly all text is a short name with nothing to escape, and this writes that in one pass.
+static bool write_plain_name(Buffer *out, const char *text)
+{
+    enum { SHORT_NAME = 48 };
+    char *start = buffer_room(out, SHORT_NAME + 2);
+    if (!start)
+        return false;
+    size_t length = 0;
+    for (;
+         length < SHORT_NAME && text[length] >= '#' && text[length] <= '~' && text[length] != '\\';
+         length++)
+        start[1 + length] = text[length];
+    if (text[length] != '\0')
+        return false;
+    start[0] = start[1 + length] = '"';
+    buffer_end_at(out, start + length + 2);
+    return true;
+}
+
 void json_text(Buffer *out, const char *text)
 {
-    if (text)
-        json_text_part(out, text, strlen(text));
-    else
+    separate(out);
+    if (!text)
         json_null(out);
+    else if (!write_plain_name(out, text))
+        json_text_part(out, text, strlen(text));
 }
 
 void json_number(Buffer *out, double number)
