@@ -2,9 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "cli/cli.h"
 #include "scenario/files.h"
@@ -78,16 +75,6 @@ static void allow_more_open_files(void)
     }
 }
 
-// A search forks and closes worlds in turn. Left to itself, glibc gives each one's memory back to
-// the system, and getting it again costs ten times what the copying does.
-static void keep_freed_memory(void)
-{
-#ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 32 << 20);
-#endif
-}
-
 static ExitStatus announce(const Server *server, bool as_json)
 {
     char host[SERVER_HOST_SIZE];
@@ -116,7 +103,6 @@ static ExitStatus run(const Arguments *arguments)
     Error error;
     Server *server = NULL;
     allow_more_open_files();
-    keep_freed_memory();
     if (read_options(arguments, &options, &error) &&
         read_token(arguments, &token_text, &options.token, &error))
         server = server_open(&options, &error);

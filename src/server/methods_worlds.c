@@ -194,6 +194,7 @@ static Next copy_world(Call *call)
 
 static Next size_up_world(Call *call)
 {
+    allocator_advise(&call->server->allocator);
     return (Next){copy_world, NEEDS_WORLD | call_worker_if_slow(call)};
 }
 

@@ -156,6 +156,7 @@ Server *server_open(const ServerOptions *options, Error *error)
     server->budget.limit = options->max_memory;
     server->switchboard.budget = &server->budget;
     clients_wire(&server->switchboard);
+    allocator_tune(&server->allocator);
 
     Address address;
     if (read_address(options, &address, error) &&

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "scenario/scenario.h"
+#include "server/allocator.h"
 #include "server/connection.h"
 #include "server/root.h"
 #include "server/server.h"
@@ -27,6 +28,7 @@ struct Server {
     uv_pipe_t standard_input;
     Workers workers;
     Switchboard switchboard;
+    Allocator allocator;
     bool stopping;
 
     Client *clients;

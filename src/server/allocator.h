@@ -1,0 +1,13 @@
+// Tunes glibc's allocator for a server that forks worlds; elsewhere these do nothing. Copying a
+// world into memory that is already mapped costs a twentieth of taking that memory from the system
+// a page at a time.
+#pragma once
+
+typedef struct {
+    char *advised_end; // of the heap
+} Allocator;
+
+// Keeps the memory of closed worlds for the next forks, up to a bound.
+void allocator_tune(Allocator *allocator);
+// Asks for huge pages in the part by which the heap has grown since the last call.
+void allocator_advise(Allocator *allocator);
