@@ -80,10 +80,12 @@ static bool may_start(Client *client, Fault *fault)
 {
     if (client->message_cancelled || client->dismissed)
         return fault_cancelled(fault);
-    if (client->batch_replies.length > SERVER_MAX_RESULT)
+    size_t replies = client->batch_replies.length;
+    if (replies > SERVER_MAX_RESULT)
         return fault_set(fault, RPC_LIMIT, "the batch's replies have passed the limit of %d MiB",
                          SERVER_MAX_RESULT >> 20);
-    return true;
+    return replies <= connection_allowance(&client->connection, SERVER_MAX_RESULT) ||
+           budget_refuse(&client->server->budget, fault);
 }
 
 static void start_request(Client *client)
@@ -98,6 +100,8 @@ static void start_request(Client *client)
         answer(client);
         return;
     }
+    budget_charge(&client->server->budget, &client->charged,
+                  client->arena.size + client->batch_replies.capacity);
     client->peeked = 0;
     client->probed_at = uv_now(&client->server->loop);
     call_start(call, session);
@@ -132,8 +136,6 @@ static bool parse_message(Client *client, LineKind kind, Line line, Fault *fault
                          SERVER_MAX_BATCH);
     client->message = message;
     client->request = in_batch(client) ? json_first(message) : message;
-    if (client->arena.size > CONNECTION_KEPT_BYTES)
-        budget_charge(&client->server->budget, &client->charged, client->arena.size);
     return true;
 }
 
@@ -176,7 +178,7 @@ static void probe(Client *client)
 {
     Connection *connection = &client->connection;
     uint64_t now = uv_now(&client->server->loop);
-    if (!connection->input_ended || connection->ending || connection_backlog(connection) > 0 ||
+    if (!connection->input_ended || connection->ending || connection_is_behind(connection, 0) ||
         !json_get(client->request, "id") || now - client->probed_at < PROBE_MILLISECONDS)
         return;
     client->probed_at = now;
@@ -234,7 +236,7 @@ static void work_through_requests(Client *client)
     while (!client->call.active && !connection->ending) {
         if (client->request) {
             start_request(client);
-        } else if (!client->dismissed && connection_backlog(connection) > SERVER_MAX_BACKLOG) {
+        } else if (!client->dismissed && connection_is_behind(connection, SERVER_MAX_BACKLOG)) {
             return;
         } else if (client->dismissed || !take_message(client)) {
             connection->ending |= client->dismissed || connection->input_ended;
@@ -256,7 +258,7 @@ static void serve(void *data)
     if (client->serving || client->released)
         return;
     client->serving = true;
-    if (connection_backlog(connection) <= SERVER_MAX_FEED_BACKLOG)
+    if (!connection_is_behind(connection, SERVER_MAX_FEED_BACKLOG))
         subscriptions_report_missed(client);
     if (!client->yielded)
         work_through_requests(client);
@@ -310,10 +312,10 @@ void client_dismiss(Client *client)
     serve(client);
 }
 
-void clients_cancel_others(const Call *call)
+void clients_cancel_long_calls(Server *server, const Session *session)
 {
-    for (Client *client = call->server->clients; client; client = client->next) {
-        if (&client->call != call && client->call.session == call->session)
+    for (Client *client = server->clients; client; client = client->next) {
+        if (client->call.session == session && client->call.method->runs_long)
             call_cancel(&client->call);
     }
 }

@@ -40,5 +40,5 @@ bool client_accept(Server *server);
 void client_flush(Client *client);
 // Cancels its request, and closes the connection once that is answered, or after a short while.
 void client_dismiss(Client *client);
-// Cancels every other client's request that names the same world as `call`.
-void clients_cancel_others(const Call *call);
+// Cancels every step and query of the session's world.
+void clients_cancel_long_calls(Server *server, const Session *session);

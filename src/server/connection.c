@@ -14,12 +14,16 @@ static size_t untaken(const Connection *connection)
     return connection->input.length - connection->taken;
 }
 
-// A long line needs room in the budget too, or many clients could each hold one.
+size_t connection_allowance(const Connection *connection, size_t usual)
+{
+    bool cramped =
+        usual > CONNECTION_KEPT_BYTES && !budget_allows(connection->switchboard->budget, 0, NULL);
+    return cramped ? CONNECTION_KEPT_BYTES : usual;
+}
+
 static size_t input_limit(const Connection *connection)
 {
-    bool cramped = connection->line_limit > CONNECTION_KEPT_BYTES &&
-                   !budget_allows(connection->switchboard->budget, 0, NULL);
-    return cramped ? CONNECTION_KEPT_BYTES : connection->line_limit;
+    return connection_allowance(connection, connection->line_limit);
 }
 
 void connection_recycle(Buffer *buffer)
@@ -137,9 +141,10 @@ bool connection_peek_line(const Connection *connection, const char *mark, size_t
     return false;
 }
 
-size_t connection_backlog(const Connection *connection)
+bool connection_is_behind(const Connection *connection, size_t bytes)
 {
-    return connection->output.length + connection->sending.length;
+    return connection->output.length + connection->sending.length >
+           connection_allowance(connection, bytes);
 }
 
 // A short reply nearly always fits the socket, and sending it so spares the loop a turn. Nobody

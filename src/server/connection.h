@@ -56,8 +56,11 @@ LineKind connection_take_line(Connection *connection, Line *line);
 bool connection_peek_line(const Connection *connection, const char *mark, size_t *offset,
                           Line *line);
 
-// Bytes that the other side has yet to accept.
-size_t connection_backlog(const Connection *connection);
+// A limit on one of its buffers: the usual one, or a small one while the budget is spent, since
+// otherwise many connections could each fill theirs.
+size_t connection_allowance(const Connection *connection, size_t usual);
+// Whether the other side has yet to accept more than that allowance.
+bool connection_is_behind(const Connection *connection, size_t bytes);
 // Sends the output, and reads on if there is room.
 void connection_flush(Connection *connection);
 // Closes at once.

@@ -45,12 +45,11 @@ static bool open_recorder(Episode *episode, const Destination *destination, Faul
 {
     if (!budget_allows(episode->budget, EPISODE_RECORDER_BYTES, fault))
         return false;
-    episode->recording_name = strdup(destination->name);
-    episode->recording_path = strdup(destination->path);
-    if (!episode->recording_name || !episode->recording_path)
+    if (destination->name && (!(episode->recording_name = strdup(destination->name)) ||
+                              !(episode->recording_path = strdup(destination->path))))
         return fault_memory(fault);
-    episode->recorder = recorder_open(destination->path, destination->overwrite, episode->scenario,
-                                      episode->world, &fault->error);
+    episode->recorder = recorder_open(episode->recording_path, destination->overwrite,
+                                      episode->scenario, episode->world, &fault->error);
     episode_weigh(episode);
     return episode->recorder || fault_as(fault, RPC_FILE);
 }
@@ -63,7 +62,8 @@ bool episode_begin(Episode *episode, uint64_t seed, const Destination *destinati
     if (!episode->world)
         return fault_as(fault, RPC_SCENARIO);
     episode_weigh(episode);
-    return !destination->name || open_recorder(episode, destination, fault);
+    return !(destination->name || destination->temporary) ||
+           open_recorder(episode, destination, fault);
 }
 
 static void unqueue_from(Episode *episode, uint32_t first)

@@ -28,12 +28,19 @@ typedef struct {
     bool outgrown; // it grew while the budget was spent
 } Episode;
 
-// A file to record to.
+// Where to record to. A zeroed one is nowhere.
 typedef struct {
-    const char *name; // NULL: none
+    const char *name; // of a file
     const char *path; // where the name leads
     bool overwrite;
+    bool temporary; // instead, somewhere that only the recorder can read
 } Destination;
+
+// When to give up simulating the past.
+typedef struct {
+    const atomic_bool *cancelled;
+    uint64_t deadline; // by uv_hrtime; 0 for none
+} Patience;
 
 // Takes `scenario` over, even if this fails.
 bool episode_adopt_scenario(Episode *episode, Scenario *scenario, Fault *fault);
@@ -43,11 +50,11 @@ bool episode_begin(Episode *episode, uint64_t seed, const Destination *destinati
 // `copy` is empty. It is not recorded.
 bool episode_fork(Episode *copy, const Episode *episode, Fault *fault);
 // Fills an empty episode from the recording at `path`, at `tick` or with TICK_NEVER its last.
-bool episode_from_recording(Episode *episode, const char *path, Tick tick,
-                            const atomic_bool *cancelled, Fault *fault);
+bool episode_from_recording(Episode *episode, const char *path, Tick tick, Patience patience,
+                            Fault *fault);
 
 // Starts to record a fork. So that the file stands alone, the world is simulated again into it.
-bool episode_record(Episode *episode, const Destination *destination, const atomic_bool *cancelled,
+bool episode_record(Episode *episode, const Destination *destination, Patience patience,
                     Fault *fault);
 // Completes the recording, if there is one.
 bool episode_stop_recording(Episode *episode, Fault *fault);

@@ -1,18 +1,28 @@
 // The parts of episode.h that simulate the past again: out of a recording, and into one.
 #include <stdlib.h>
+#include <uv.h>
 
 #include "base/number.h"
 #include "record/replay.h"
 #include "scenario/commands.h"
 #include "server/episode.h"
 
-static bool replay_to(Episode *episode, Replay *replay, Tick tick, const atomic_bool *cancelled,
-                      Fault *fault)
+static bool may_go_on(Patience patience, Fault *fault)
+{
+    if (atomic_load(patience.cancelled))
+        return fault_cancelled(fault);
+    return patience.deadline == 0 || uv_hrtime() < patience.deadline ||
+           fault_set(fault, RPC_QUERY,
+                     "the world is not being recorded, and simulating it again passed the time "
+                     "limit; world.fork with `record` gives a copy that is");
+}
+
+static bool replay_to(Episode *episode, Replay *replay, Tick tick, Patience patience, Fault *fault)
 {
     const World *world = replay_world(replay);
     for (Tick next = 0; next <= tick; next++) {
-        if (atomic_load(cancelled))
-            return fault_cancelled(fault);
+        if (!may_go_on(patience, fault))
+            return false;
         if (!replay_advance(replay, next, NULL, &fault->error))
             return fault_as(fault, RPC_FILE);
         if (!history_add(&episode->history, world, episode->budget))
@@ -23,8 +33,8 @@ static bool replay_to(Episode *episode, Replay *replay, Tick tick, const atomic_
     return true;
 }
 
-static bool replay_recording(Episode *episode, Recording *recording, Tick tick,
-                             const atomic_bool *cancelled, Fault *fault)
+static bool replay_recording(Episode *episode, Recording *recording, Tick tick, Patience patience,
+                             Fault *fault)
 {
     if (!recording_check_tick(recording, tick, &fault->error))
         return fault_as(fault, RPC_INVALID_PARAMS);
@@ -36,7 +46,7 @@ static bool replay_recording(Episode *episode, Recording *recording, Tick tick,
     Replay *replay = replay_open(recording, scenario, NULL, &fault->error);
     if (!replay)
         return fault_as(fault, RPC_FILE);
-    bool fine = replay_to(episode, replay, tick, cancelled, fault);
+    bool fine = replay_to(episode, replay, tick, patience, fault);
     episode->seed = recording->seed;
     episode->world = replay_take_world(replay);
     replay_free(replay);
@@ -44,14 +54,14 @@ static bool replay_recording(Episode *episode, Recording *recording, Tick tick,
     return fine;
 }
 
-bool episode_from_recording(Episode *episode, const char *path, Tick tick,
-                            const atomic_bool *cancelled, Fault *fault)
+bool episode_from_recording(Episode *episode, const char *path, Tick tick, Patience patience,
+                            Fault *fault)
 {
     Recording *recording = recording_open(path, FILE_RECORDING, &fault->error);
     if (!recording)
         return fault_as(fault, RPC_FILE);
     tick = tick == TICK_NEVER ? recording->last_tick : tick;
-    bool fine = replay_recording(episode, recording, tick, cancelled, fault);
+    bool fine = replay_recording(episode, recording, tick, patience, fault);
     recording_close(recording);
     return fine;
 }
@@ -70,7 +80,7 @@ static bool step_again(const Episode *episode, const History *entry, Error *erro
 }
 
 // Takes the episode's world from tick 0 to `goal`.
-static bool catch_up(const Episode *episode, Tick goal, const atomic_bool *cancelled, Fault *fault)
+static bool catch_up(const Episode *episode, Tick goal, Patience patience, Fault *fault)
 {
     ARRAY(const History *) to_come = {0}; // the earliest last
     bool fine = true;
@@ -80,14 +90,14 @@ static bool catch_up(const Episode *episode, Tick goal, const atomic_bool *cance
         const History *entry = NULL;
         if (to_come.count > 0 && to_come.items[to_come.count - 1]->tick == tick)
             entry = to_come.items[--to_come.count];
-        fine = (!atomic_load(cancelled) || fault_cancelled(fault)) &&
+        fine = may_go_on(patience, fault) &&
                (step_again(episode, entry, &fault->error) || fault_as(fault, RPC_FILE));
     }
     free(to_come.items);
     return fine;
 }
 
-bool episode_record(Episode *episode, const Destination *destination, const atomic_bool *cancelled,
+bool episode_record(Episode *episode, const Destination *destination, Patience patience,
                     Fault *fault)
 {
     Tick tick = world_tick(episode->world);
@@ -95,7 +105,7 @@ bool episode_record(Episode *episode, const Destination *destination, const atom
     world_free(episode->world);
     episode->world = NULL;
     if (!episode_begin(episode, episode->seed, destination, fault) ||
-        !catch_up(episode, tick, cancelled, fault))
+        !catch_up(episode, tick, patience, fault))
         return false;
     if (world_hash(episode->world) != hash)
         return fault_set(fault, RPC_INTERNAL, "simulating the world again gave another hash");

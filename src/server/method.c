@@ -138,7 +138,7 @@ static const struct {
     {"Limit", RPC_LIMIT, "One of the server's limits would be passed"},
     {"Token", RPC_TOKEN, "The token has not been given, or is wrong"},
     {"Cancelled", RPC_CANCELLED, "The request was cancelled before it had a result"},
-    {"State", RPC_STATE, "The world is playing, has failed, or is not being recorded"},
+    {"State", RPC_STATE, "The world is playing, or has failed"},
     {"Query", RPC_QUERY, "The query could not be answered"},
 };
 

@@ -14,6 +14,7 @@ struct Method {
     size_t state_size;
     void (*clean_up)(Call *call); // on the loop, however the call ends; may be NULL
     bool accepts_lost_world;      // one that a failed step has destroyed
+    bool runs_long;               // and so world.cancel ends it
     bool uncancellable;
     bool needs_no_token;
     // While a client's request is under way, its later ones wait. If one of those is of a method

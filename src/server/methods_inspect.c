@@ -98,6 +98,8 @@ static bool write_value(Call *call, const JsonValue *source, Slot slot)
         const char *literal = is_text ? texts_find(&literals, (TextId)value.scalar) : NULL;
         if (literal)
             json_text(&call->result, literal);
+        else if (expr->type == TYPE_NUMBER && isinf(value.scalar)) // as SQL results spell it
+            json_raw(&call->result, value.scalar > 0 ? "1e999" : "-1e999");
         else
             json_value(&call->result, episode->world, expr->type, value);
     }
@@ -177,7 +179,7 @@ const Method method_eval = {
     .results =
         (const Param[]){
             {"tick", IS_WHOLE, "The tick at which the world stands"},
-            {"value", IS_ANY, "In the shape of `expression`; null is unset"},
+            {"value", IS_ANY, "In the shape of `expression`; null is unset, and 1e999 infinite"},
             {0},
         },
     .first = {size_up_expressions, NEEDS_WORLD},

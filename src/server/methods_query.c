@@ -1,12 +1,15 @@
-// The methods that read a world's recording. They hold the world only to commit what it has
-// recorded, so that it can go on while they run.
+// The methods that read a world's past. They hold the world only to commit its recording, or if it
+// has none to fork it, so that it can go on while they run.
 #include "record/why.h"
 #include "server/method.h"
 #include "server/session.h"
 
+typedef bool Answerer(Call *call, Recording *recording, const QueryLimits *limits);
+
 typedef struct {
+    Answerer *answerer;
     Recording *recording;
-    QueryLimits limits;
+    Episode stand_in; // a fork of a world that is not recorded
 } Querying;
 
 static bool is_cancelled(void *call)
@@ -14,55 +17,76 @@ static bool is_cancelled(void *call)
     return atomic_load(&((Call *)call)->cancelled);
 }
 
-static bool open_recording(Call *call)
+static bool record_stand_in(Call *call, Querying *querying)
 {
-    const Episode *episode = &call->session->episode;
-    Querying *querying = call->state;
-    Error *error = &call->fault.error;
-    if (!episode->recorder)
-        return fault_set(&call->fault, RPC_STATE,
-                         "the world is not being recorded; world.fork with `record` gives a copy "
-                         "that is, from tick 0");
-    // A recorder that has failed cannot flush, but what it wrote can still be read.
-    if (recorder_flush(episode->recorder, error) || episode->failure)
-        querying->recording = recording_open(episode->recording_path, FILE_RECORDING, error);
-    querying->limits = (QueryLimits){.seconds = call->server->options.query_seconds,
-                                     .result_bytes = SERVER_MAX_RESULT,
-                                     .cancelled = is_cancelled,
-                                     .data = call};
+    const Destination destination = {.temporary = true};
+    const Patience patience = {&call->cancelled,
+                               uv_hrtime() + (uint64_t)(call->server->options.query_seconds * 1e9)};
+    if (!episode_record(&querying->stand_in, &destination, patience, &call->fault))
+        return false;
+    querying->recording = recorder_read(querying->stand_in.recorder, &call->fault.error);
     return querying->recording || fault_as(&call->fault, RPC_FILE);
 }
 
-static Next end_query(Call *call, bool answered)
+static Next answer(Call *call)
 {
     Querying *querying = call->state;
+    const QueryLimits limits = {.seconds = call->server->options.query_seconds,
+                                .result_bytes = SERVER_MAX_RESULT,
+                                .cancelled = is_cancelled,
+                                .data = call};
+    if ((querying->recording || record_stand_in(call, querying)) &&
+        !querying->answerer(call, querying->recording, &limits)) {
+        if (is_cancelled(call))
+            fault_cancelled(&call->fault);
+        else
+            fault_as(&call->fault, RPC_QUERY);
+    }
     recording_close(querying->recording);
-    if (!answered && is_cancelled(call))
-        fault_cancelled(&call->fault);
-    else if (!answered)
-        fault_as(&call->fault, RPC_QUERY);
+    episode_end(&querying->stand_in);
     // What is printed for the command line ends in a newline, which here would end the message.
     while (call->result.length > 0 && call->result.bytes[call->result.length - 1] == '\n')
         call->result.bytes[--call->result.length] = '\0';
     return CALL_ENDS;
 }
 
-static Next run_query(Call *call)
+static bool find_past(Episode *episode, Querying *querying, Fault *fault)
+{
+    if (!episode->recorder)
+        return (episode->world || episode_can_step(episode, fault)) &&
+               episode_fork(&querying->stand_in, episode, fault);
+    // A recorder that has failed cannot flush, but what it wrote can still be read.
+    if (recorder_flush(episode->recorder, &fault->error) || episode->failure)
+        querying->recording =
+            recording_open(episode->recording_path, FILE_RECORDING, &fault->error);
+    return querying->recording || fault_as(fault, RPC_FILE);
+}
+
+static Next ask(Call *call, Answerer *answerer)
 {
     Querying *querying = call->state;
+    *querying = (Querying){.answerer = answerer, .stand_in.budget = &call->server->budget};
+    if (find_past(&call->session->episode, querying, &call->fault))
+        return (Next){answer, NEEDS_WORKER};
+    episode_end(&querying->stand_in);
+    return CALL_ENDS;
+}
+
+static bool run_query(Call *call, Recording *recording, const QueryLimits *limits)
+{
     const QueryOutput output = {.format = QUERY_JSON, .text = &call->result};
-    return end_query(call, query_print(querying->recording, call_param(call, "query")->text,
-                                       &querying->limits, &output, &call->fault.error));
+    return query_print(recording, call_param(call, "query")->text, limits, &output,
+                       &call->fault.error);
 }
 
 static Next sql(Call *call)
 {
-    return open_recording(call) ? (Next){run_query, NEEDS_WORKER} : CALL_ENDS;
+    return ask(call, run_query);
 }
 
 const Method method_sql = {
     .name = "world.sql",
-    .summary = "Queries a world's recording so far, read-only and within a time limit",
+    .summary = "Queries a world's run so far, read-only and within a time limit",
     .params =
         (const Param[]){
             PARAM_WORLD,
@@ -78,30 +102,29 @@ const Method method_sql = {
     .first = {sql, NEEDS_WORLD | NEEDS_WORKER},
     .state_size = sizeof(Querying),
     .accepts_lost_world = true,
+    .runs_long = true,
 };
 
-static Next explain(Call *call)
+static bool explain(Call *call, Recording *recording, const QueryLimits *limits)
 {
-    Querying *querying = call->state;
     const JsonValue *tick = call_param(call, "tick");
     const WhyQuestion question = {
         .agent = call_param(call, "agent")->text,
-        .tick = tick ? (uint64_t)tick->number : querying->recording->last_tick,
+        .tick = tick ? (uint64_t)tick->number : recording->last_tick,
         .json = true,
-        .limits = &querying->limits,
+        .limits = limits,
     };
-    return end_query(call,
-                     why_answer(querying->recording, &question, &call->result, &call->fault.error));
+    return why_answer(recording, &question, &call->result, &call->fault.error);
 }
 
 static Next why(Call *call)
 {
-    return open_recording(call) ? (Next){explain, NEEDS_WORKER} : CALL_ENDS;
+    return ask(call, explain);
 }
 
 const Method method_why = {
     .name = "world.why",
-    .summary = "Explains from a world's recording what an agent was doing, as `why --json` does",
+    .summary = "Explains what an agent was doing, as `why --json` does",
     .params =
         (const Param[]){
             PARAM_WORLD,
@@ -112,4 +135,5 @@ const Method method_why = {
     .first = {why, NEEDS_WORLD | NEEDS_WORKER},
     .state_size = sizeof(Querying),
     .accepts_lost_world = true,
+    .runs_long = true,
 };

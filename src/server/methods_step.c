@@ -147,6 +147,7 @@ const Method method_step = {
     .first = {step, NEEDS_TURN},
     .state_size = sizeof(Stepping),
     .clean_up = clean_up_step,
+    .runs_long = true,
 };
 
 static const JsonValue *commands_of(const Call *call)
@@ -228,7 +229,7 @@ const Method method_set_breakpoints = {
 
 static Next cancel(Call *call)
 {
-    clients_cancel_others(call);
+    clients_cancel_long_calls(call->server, call->session);
     return (Next){method_reply_with_state, NEEDS_TURN};
 }
 

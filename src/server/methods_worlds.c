@@ -133,6 +133,7 @@ static Next load_world(Call *call)
     RealPath real;
     Destination destination;
     Scenario *scenario = find_destination(call, &real, &destination) ? load_scenario(call) : NULL;
+    // Once a file has been made, a world that has outgrown the budget is kept, and cannot step.
     bool fine = scenario && episode_adopt_scenario(episode, scenario, &call->fault) &&
                 (!atomic_load(&call->cancelled) || fault_cancelled(&call->fault)) &&
                 episode_begin(episode, making->has_seed ? making->seed : scenario->seed,
@@ -175,8 +176,9 @@ static Next record_fork(Call *call)
     Making *making = call->state;
     RealPath real;
     Destination destination;
-    bool fine = find_destination(call, &real, &destination) &&
-                episode_record(&making->episode, &destination, &call->cancelled, &call->fault);
+    bool fine =
+        find_destination(call, &real, &destination) &&
+        episode_record(&making->episode, &destination, (Patience){&call->cancelled}, &call->fault);
     return fine ? (Next){add_world, 0} : abandon(making);
 }
 
@@ -208,7 +210,7 @@ static Next replay_recording(Call *call)
         return call_fail(call, RPC_FILE);
     bool fine =
         episode_from_recording(&making->episode, real.text, tick ? (Tick)tick->number : TICK_NEVER,
-                               &call->cancelled, &call->fault);
+                               (Patience){&call->cancelled}, &call->fault);
     return fine ? after_forking(call) : abandon(making);
 }
 
@@ -321,8 +323,7 @@ static Next remove_world(Call *call)
 
 static Next close_world(Call *call)
 {
-    if (call->session->driver)
-        clients_cancel_others(call);
+    clients_cancel_long_calls(call->server, call->session);
     return (Next){remove_world, NEEDS_TURN};
 }
 

@@ -51,26 +51,38 @@ bool observation_find_agent(const World *world, const JsonValue *name, Slot *slo
     return *slot != NO_SLOT || refuse_agent(world, name, error);
 }
 
-// As in a recording, an agent is still seen in the tick in which it despawns.
-static Slot find_visible(const World *world, const char *name)
+// Finds agents by name. As in a recording, one is still seen in the tick in which it despawns.
+typedef struct {
+    const World *world;
+    Table leaving; // slots by name, listed when they are first needed
+    bool listed, failed;
+} Finder;
+
+static Slot find_visible(Finder *finder, const char *name)
 {
+    const World *world = finder->world;
     Slot found = world_find_agent(world, name);
+    if (found != NO_SLOT)
+        return found;
     char known[AGENT_NAME_SIZE];
-    for (Slot slot = 0; found == NO_SLOT && slot < world_slot_count(world); slot++) {
-        if (world_agent(world, slot).presence == PRESENCE_LEAVING &&
-            strcmp(world_agent_name(world, slot, known), name) == 0)
-            found = slot;
+    for (Slot slot = 0; !finder->listed && slot < world_slot_count(world); slot++) {
+        if (world_agent(world, slot).presence == PRESENCE_LEAVING)
+            finder->failed |=
+                !table_set(&finder->leaving, text_id(world_agent_name(world, slot, known)), slot);
     }
-    return found;
+    finder->listed = true;
+    const uint32_t *leaving = table_find(&finder->leaving, text_id(name));
+    return leaving ? *leaving : NO_SLOT;
 }
 
 bool observation_check_agents(const Observation *observation, const World *world, Error *error)
 {
-    JSON_EACH (name, observation->agents) {
-        if (find_visible(world, name->text) == NO_SLOT)
-            return refuse_agent(world, name, error);
-    }
-    return true;
+    Finder finder = {.world = world};
+    const JsonValue *name = json_first(observation->agents);
+    while (name && find_visible(&finder, name->text) != NO_SLOT)
+        name = json_next(name);
+    table_free(&finder.leaving);
+    return finder.failed ? error_memory(error) : !name || refuse_agent(world, name, error);
 }
 
 static void write_agent(const Observation *observation, const World *world, Slot slot, Buffer *out)
@@ -83,14 +95,17 @@ static void write_agent(const Observation *observation, const World *world, Slot
 // Each once, however often it is named.
 static void write_named_agents(const Observation *observation, const World *world, Buffer *out)
 {
+    Finder finder = {.world = world};
     Table written = {0};
     JSON_EACH (name, observation->agents) {
-        Slot slot = find_visible(world, name->text);
+        Slot slot = find_visible(&finder, name->text);
         if (slot == NO_SLOT || table_find(&written, slot + 1))
             continue;
         write_agent(observation, world, slot, out);
         out->failed |= !table_set(&written, slot + 1, 0);
     }
+    out->failed |= finder.failed;
+    table_free(&finder.leaving);
     table_free(&written);
 }
 

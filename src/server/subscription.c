@@ -104,7 +104,7 @@ static void report_missed(Subscription *subscription)
 
 void subscriptions_report_missed(Client *client)
 {
-    if (!client->has_missed)
+    if (!client->has_missed || client->connection.ending)
         return;
     client->has_missed = false;
     for (Subscription *each = client->subscriptions; each; each = each->next_of_client) {
@@ -117,7 +117,7 @@ static void deliver(Subscription *subscription)
 {
     Client *client = subscription->client;
     Connection *connection = &client->connection;
-    if (subscription->outbox.failed || connection_backlog(connection) > SERVER_MAX_FEED_BACKLOG) {
+    if (subscription->outbox.failed || connection_is_behind(connection, SERVER_MAX_FEED_BACKLOG)) {
         span_add(&subscription->missed, subscription->held);
         client->has_missed = true;
     } else {
@@ -186,7 +186,7 @@ void subscriptions_announce(Session *session, const char *method, const char *pa
             continue;
         Connection *connection = &each->client->connection;
         // Others can cause these without end, so a client that does not read must lose them too.
-        if (connection_backlog(connection) > SERVER_MAX_RESULT)
+        if (connection_is_behind(connection, SERVER_MAX_RESULT))
             continue;
         subscriptions_report_missed(each->client);
         open_notification(&connection->output, method);

@@ -84,7 +84,7 @@ def test_refusals_are_exceptions_of_their_kind(client):
         (tickfray.ScenarioError, lambda: client.create({"wrong": 1})),
         (tickfray.FileError, lambda: client.create("../outside.json")),
         (tickfray.InvalidParamsError, lambda: world.eval("1 +")),
-        (tickfray.StateError, lambda: world.sql("select 1")),
+        (tickfray.QueryError, lambda: world.sql("select")),
         (tickfray.LimitError, lambda: client.create({"description": "x" * (9 << 20)})),
         (tickfray.UnknownWorldError, lambda: client.batch([("world.step", {"world": 99})])),
     ]:

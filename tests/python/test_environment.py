@@ -79,6 +79,15 @@ def test_an_episode_terminates_when_its_agent_despawns(corridor):
     assert corridor.reset()[0][0] == 1.5
 
 
+def test_literals_and_infinities_are_values_like_any_other():
+    observations = {"since": {"value": "time_since_hit", "low": 0, "high": 9}}
+    declared = {**CORRIDOR["environment"], "observations": observations, "reward": 2}
+    del declared["terminated"]
+    with environment.ScenarioEnv({**FIELD, "environment": declared}) as env:
+        assert list(env.reset()[0]) == [9]
+        assert env.step(STAY)[1:4] == (2, False, False)
+
+
 def test_an_action_out_of_range_is_refused(corridor):
     for action in (-1, 3):
         with pytest.raises(ValueError, match="0 to 2"):

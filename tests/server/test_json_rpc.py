@@ -66,7 +66,7 @@ def test_errors_say_what_to_fix(rpc):
         (-32002, "world.create", {"scenario": {"tpyes": {}}}, "did you mean 'types'"),
         (-32002, "world.create", {"scenario": FIELD, "params": {"pcae": 1}}, "mean 'pace'"),
         (-32004, "world.create", {"scenario": "absent.json"}, "absent.json: no such file"),
-        (-32008, "world.sql", {"world": world, "query": "select 1"}, "world.fork with `record`"),
+        (-32009, "world.sql", {"world": world, "query": "select * from tick"}, "mean 'ticks'"),
     ]:
         assert words in rpc.refusal(code, method, **params)
     assert rpc.tick(world) == 0

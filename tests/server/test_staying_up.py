@@ -116,6 +116,16 @@ def test_a_world_that_grows_past_the_memory_limit_stops(root):
         rpc.create()
 
 
+def test_long_lines_and_large_batches_count_toward_the_memory_limit(root):
+    with Server(root, "--max-memory", 2) as server:
+        rpc = server.connect()
+        assert "--max-memory" in rpc.exchange(b" " * 6 * MIB + b"1\n")["error"]["message"]
+        replies = rpc.exchange([request("world.observe", world=rpc.create(CROWD))] * 300)
+        assert "result" in replies[0]
+        assert "--max-memory" in replies[-1]["error"]["message"]
+        assert rpc.tick(1) == 0
+
+
 def test_a_query_has_a_time_limit(root):
     with Server(root, "--query-seconds", 1) as server:
         rpc = server.connect()

@@ -224,10 +224,13 @@ def test_worlds_outlive_connections_until_they_are_closed(server):
 
 def test_eval_gives_values_in_the_shape_of_its_expressions(rpc):
     world = rpc.create()
-    asked = {"place": "position", "more": ["Score + pace", "'new text'", "Motto", "self", "alive"]}
+    asked = {
+        "place": "position",
+        "more": ["Score + pace", "'new text'", "Motto", "self", "time_since_hit"],
+    }
     assert rpc("world.eval", world=world, agent="hero", expression=asked)["value"] == {
         "place": [1.5, 1.5, 0],
-        "more": [2, "new text", None, "hero", True],
+        "more": [2, "new text", None, "hero", math.inf],
     }
     assert "params.expression[1]" in rpc.refusal(
         -32602, "world.eval", world=world, expression=["1", "1 +"]
@@ -264,6 +267,19 @@ def test_why_answers_as_the_command_line_does(rpc, root):
     assert "walker" in rpc.refusal(-32009, "world.why", world=world, agent="wlaker")
     rpc("world.close", world=world)
     assert answer == tickfray_json("why", root / "run.db", "walker", 12)
+
+
+def test_a_world_that_is_not_recorded_answers_as_one_that_is(rpc, root):
+    answers = []
+    for world in (rpc.create(), rpc.create(record="run.db")):
+        rpc("world.step", world=world, ticks=20, commands=[walk(9.5, 1.5)])
+        rows = rpc("world.sql", world=world, query="select * from agent_state order by 1, 2")[
+            "rows"
+        ]
+        answers.append((rows, rpc("world.why", world=world, agent="hero")))
+    assert answers[0] == answers[1]
+    assert len(answers[0][0]) == 2 * 21
+    assert {path.name.partition("-")[0] for path in root.iterdir()} == {"run.db"}
 
 
 def test_a_client_carries_out_a_remote_leaf(rpc, root):

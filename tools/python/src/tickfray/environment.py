@@ -3,6 +3,7 @@
 Importing this registers the id "tickfray/Scenario-v0". It needs the package's `gymnasium` extra.
 """
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -39,6 +40,10 @@ class _Move(NamedTuple):
     action: int | None = None
     seed: int | None = None
     record: Path | None = None
+
+
+def _expression(declared: str | float | bool) -> str:
+    return declared if isinstance(declared, str) else json.dumps(declared)
 
 
 class _Worlds:
@@ -79,15 +84,16 @@ class _Worlds:
         self._commands = list(declared["actions"].values())
         self.observation_names = tuple(declared["observations"])
         parts = [
-            {"value": part} if isinstance(part, str) else part
+            part if isinstance(part, dict) else {"value": part}
             for part in declared["observations"].values()
         ]
         self.space = gymnasium.spaces.Box(
             np.array([part.get("low", -math.inf) for part in parts], np.float32),
             np.array([part.get("high", math.inf) for part in parts], np.float32),
         )
-        terminated = declared.get("terminated", "false")
-        self._expressions = [declared.get("reward", "0"), terminated, [p["value"] for p in parts]]
+        terminated = _expression(declared.get("terminated", False))
+        observed = [_expression(part["value"]) for part in parts]
+        self._expressions = [_expression(declared.get("reward", 0)), terminated, observed]
         self._until = [
             {"when": terminated, "agent": self._agent},
             {"event": "despawn", "agent": self._agent},

@@ -69,7 +69,7 @@ class CancelledError(RpcError):
 
 
 class StateError(RpcError):
-    """The world cannot do that now: it is playing, has failed, or is not being recorded."""
+    """The world cannot do that now: it is playing, or has failed."""
 
 
 class QueryError(RpcError):

@@ -135,12 +135,12 @@ class World:
         return corners
 
     def why(self, agent: str, tick: int | None = None) -> Json:
-        """What an agent was doing at a tick, and why. The world must be recorded."""
+        """What an agent was doing at a tick, and why."""
         answer: Json = self.client.call("world.why", world=self.id, agent=agent, tick=tick)
         return answer
 
     def sql(self, query: str) -> list[tuple[Any, ...]]:
-        """The rows of a query of the recording so far. The world must be recorded."""
+        """The rows of a query of the run so far."""
         return [tuple(row) for row in self._call("world.sql", query=query)["rows"]]
 
     def _call(self, method: str, **params: Any) -> Json:
