@@ -26,7 +26,8 @@ def outcome(program: list[str], path: pathlib.Path) -> str:
 
 
 def main(action: str, program: list[str]) -> str | None:
-    lines = [outcome(program, path) for path in sorted((ROOT / "scenarios").rglob("*.json"))]
+    paths = sorted((ROOT / "scenarios").rglob("*.json"))
+    lines = [outcome(program, path) for path in paths if path.parent.name != "library"]
     if action == "write":
         GOLDEN.write_text("".join(lines), encoding="utf-8")
         return None

@@ -103,7 +103,7 @@ def test_a_scenario_is_run_queried_replayed_and_viewed(install, tmp_path):
     )
     assert GUARD_HASH in last
     install.use("tickfray view run.db -o run.html", tmp_path)
-    assert "getContext(" in (tmp_path / "run.html").read_text(), "the page lacks its scripts"
+    assert (tmp_path / "run.html").read_text().count("<script") >= 2, "the viewer and its data"
 
 
 def test_the_installed_examples_find_their_includes_and_maps(install, tmp_path):
