@@ -4,7 +4,7 @@ import { Extent, clamp } from "viewer/common/scale.js";
 /** @import { Point } from "viewer/common/surface.js" */
 /** @import { Run } from "viewer/run/run.js" */
 
-const MARGIN = 36; // pixels around the world, when all of it is shown
+const FILL = 0.93; // of the screen, when all of the world is shown
 const SAMPLES = 200; // of each agent's way, to find how far it went
 
 /**
@@ -65,7 +65,7 @@ export class Camera {
    * @param {number} least units to show, however small the bounds are
    */
   fit({ x, y }, least) {
-    const room = (/** @type {number} */ pixels) => Math.max(pixels - 2 * MARGIN, pixels / 2, 1);
+    const room = (/** @type {number} */ pixels) => Math.max(pixels * FILL, 1);
     this.centre = { x: x.middle, y: y.middle };
     this.scale = Math.min(
       room(this.screen.width) / Math.max(x.size, least),

@@ -24,8 +24,8 @@ const KINDS = new Map([
   ["evade", COLORS.good],
   ["map_changed", COLORS.change],
   ["command", COLORS.change],
-  ["abort", COLORS.warning],
   ["transition", COLORS.accent],
+  ["abort", COLORS.warning],
   ["launch", COLORS.accent],
   ["hit", "#ff9d66"],
 ]);

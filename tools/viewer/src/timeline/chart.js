@@ -3,7 +3,7 @@ import { COLORS, fade, seriesColor } from "viewer/common/colors.js";
 import { multiples, roundStep } from "viewer/common/scale.js";
 import { addLine, paint, write } from "viewer/common/surface.js";
 import { eventColor, eventRank, eventsOf } from "viewer/run/events.js";
-import { between } from "viewer/run/series.js";
+import { between, groupBy } from "viewer/run/series.js";
 
 /** @import { Agent } from "viewer/run/agent.js" */
 /** @import { RunEvent } from "viewer/run/events.js" */
@@ -11,8 +11,9 @@ import { between } from "viewer/run/series.js";
 /** @import { Lane } from "viewer/timeline/lanes.js" */
 
 export const ROW = 20; // pixels
-export const GUTTER = 64; // pixels, for the rows' labels
+export const GUTTER = 72; // pixels, for the rows' labels
 export const END_MARGIN = 14;
+const MOST_KINDS = 4;
 
 /**
  * The ticks in sight, and where they are.
@@ -68,6 +69,18 @@ function eventRow(label, events) {
 }
 
 /**
+ * A row for each of the weightiest kinds of event.
+ * @param {RunEvent[]} events
+ */
+function kindRows(events) {
+  const kinds = [...groupBy(events, ({ kind }) => kind)];
+  kinds.sort(([, a], [, b]) => eventRank(a[0]) - eventRank(b[0]));
+  return kinds
+    .slice(0, MOST_KINDS)
+    .map(([kind, some]) => eventRow(kind.split("_").at(-1) ?? kind, some));
+}
+
+/**
  * @param {Lane} lane
  * @returns {Row}
  */
@@ -119,7 +132,7 @@ function healthRow(agent) {
  */
 export function rowsOf({ run, agent, events }, lanes) {
   const world = eventRow("world", eventsOf(run, null));
-  if (!agent) return [world];
+  if (!agent) return [world, ...kindRows(events)];
   const health = agent.body === "missile" ? [] : [healthRow(agent)];
   return [world, eventRow("events", events), ...lanes.map(laneRow), ...health];
 }
