@@ -82,5 +82,6 @@ export function setText(target, text) {
  */
 export function setValue(target, short, exact) {
   setText(target, short);
-  target.value = target.title = String(exact ?? "");
+  const whole = String(exact ?? "");
+  if (target.value !== whole) target.value = target.title = whole;
 }

@@ -26,7 +26,7 @@ function nodeDiagram(progress, node) {
     { class: "node", "data-name": node.name },
     ...node.decorators.map((text) => element("p", "decorator", text)),
     element("h4", {}, element("b", {}, node.name), named && element("i", {}, node.type), badge),
-    node.detail && element("p", "detail", node.detail),
+    node.detail && element("p", { class: "detail", title: node.detail }, node.detail),
     ...node.services.map((text) => element("p", "service", text)),
   );
   const children = node.children.map((child) => nodeDiagram(progress, child));

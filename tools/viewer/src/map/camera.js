@@ -5,20 +5,22 @@ import { Extent, clamp } from "viewer/common/scale.js";
 /** @import { Run } from "viewer/run/run.js" */
 
 const FILL = 0.93; // of the screen, when all of the world is shown
-const SAMPLES = 200; // of each agent's way, to find how far it went
 
 /**
- * The room that the agents took up over the page's ticks. Missiles that fly astray do not count.
+ * The room that the agents take up over some ticks. Missiles that fly astray do not count.
  * @param {Run} run
+ * @param {number} from
+ * @param {number} to
+ * @param {number} samples of each agent's way
  */
-export function roamedBounds(run) {
+export function roamedBounds(run, from, to, samples) {
   const bounds = { x: new Extent(), y: new Extent(), z: new Extent() };
   const bodies = run.agents.filter((agent) => agent.body !== "missile");
   for (const agent of bodies.length ? bodies : run.agents) {
-    const from = Math.max(agent.spawn, run.data.first);
-    const span = Math.min(agent.despawn, run.data.last) - from;
-    for (let i = 0; i <= SAMPLES && span >= 0; i++) {
-      const { x, y, z } = agent.position(from + Math.round((span * i) / SAMPLES));
+    const start = Math.max(from, agent.spawn, run.data.first);
+    const span = Math.min(to, agent.despawn, run.data.last) - start;
+    for (let i = 0; i <= samples && span >= 0; i++) {
+      const { x, y, z } = agent.position(start + Math.round((span * i) / samples));
       bounds.x.add(x);
       bounds.y.add(y);
       bounds.z.add(z);
@@ -63,14 +65,15 @@ export class Camera {
   /**
    * @param {{x: Extent, y: Extent}} bounds
    * @param {number} least units to show, however small the bounds are
+   * @param {number} haste how much of the way there to go, from 0 to 1
    */
-  fit({ x, y }, least) {
-    const room = (/** @type {number} */ pixels) => Math.max(pixels * FILL, 1);
-    this.centre = { x: x.middle, y: y.middle };
-    this.scale = Math.min(
-      room(this.screen.width) / Math.max(x.size, least),
-      room(this.screen.height) / Math.max(y.size, least),
-    );
+  fit({ x, y }, least, haste) {
+    const across = Math.max(this.screen.width, 1) / Math.max(x.size, least);
+    const down = Math.max(this.screen.height, 1) / Math.max(y.size, least);
+    const toward = (/** @type {number} */ now, /** @type {number} */ goal) =>
+      now * (1 - haste) + goal * haste;
+    this.centre = { x: toward(this.centre.x, x.middle), y: toward(this.centre.y, y.middle) };
+    this.scale = toward(this.scale, Math.min(across, down) * FILL);
   }
 
   /** @param {Point} pixels */

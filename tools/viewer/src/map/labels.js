@@ -19,7 +19,7 @@ const LONGEST_TEXT = 24;
  */
 function drawHealth({ context, tick }, { agent, x, y, radius, dead }, always) {
   const share = agent.share("hp", tick);
-  if (dead || (share === 1 && !always)) return;
+  if (dead || (share > 0.99 && !always)) return;
   const width = clamp(radius * 2.4, 10, 36);
   const [left, top] = [Math.round(x - width / 2), Math.round(y - radius - (always ? 10 : 6))];
   context.fillStyle = COLORS.void;

@@ -12,6 +12,9 @@ import { terrainOf } from "viewer/map/terrain.js";
 /** @import { Player } from "viewer/run/player.js" */
 
 const LEAST_CELLS_SHOWN = 14;
+// Open ground has no edges, so the camera keeps to where the agents are within this time of now.
+const NEAR_SECONDS = 4;
+const GLIDE = 0.08; // of the way there, in each frame of play
 
 export class Stage {
   following = false;
@@ -63,7 +66,7 @@ export class Stage {
 
   #findBounds() {
     const { run } = this.player;
-    const bounds = roamedBounds(run);
+    const bounds = roamedBounds(run, 0, Infinity, 100);
     for (const axis of /** @type {const} */ (["x", "y"])) {
       const { low, high } = this.terrain?.whole[axis] ?? new Extent();
       if (low < high) bounds[axis].add(low * run.data.cellSize, high * run.data.cellSize);
@@ -71,9 +74,17 @@ export class Stage {
     return bounds;
   }
 
+  #showAll() {
+    const { run, tick, playing, speed } = this.player;
+    const near = run.ticks(NEAR_SECONDS);
+    const bounds = this.terrain ? this.bounds : roamedBounds(run, tick - near, tick + near, 4);
+    const haste = playing && !this.terrain ? Math.min(GLIDE * speed, 1) : 1;
+    this.camera.fit(bounds, LEAST_CELLS_SHOWN * run.data.cellSize, haste);
+  }
+
   #draw() {
     const { camera, player } = this;
-    if (this.#fitting) camera.fit(this.bounds, LEAST_CELLS_SHOWN * player.run.data.cellSize);
+    if (this.#fitting) this.#showAll();
     if (this.following && player.agent?.present(player.tick))
       camera.centre = player.agent.position(player.tick);
     const scene = new Scene(this.surface, player, {
