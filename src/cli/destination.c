@@ -9,6 +9,7 @@
 #include <uv.h>
 
 #include "cli/options.h"
+#include "cli/progress.h"
 #include "scenario/json_write.h"
 
 static bool fail(const Destination *destination, Error *error)
@@ -21,9 +22,18 @@ static bool fail(const Destination *destination, Error *error)
                      uv_strerror(uv_translate_sys_error(cause)));
 }
 
+// The draft is made only when there is something to put in it. Until then a signal can simply end
+// the program; afterwards the draft must be removed first.
 static bool drain(const Buffer *text, void *data, Error *error)
 {
     Destination *destination = data;
+    if (!destination->stream) {
+        destination->interrupted = interrupt_watch();
+        if (!(destination->stream = fopen(destination->draft, "wbx")))
+            return fail(destination, error);
+    }
+    if (destination->interrupted && *destination->interrupted)
+        return error_set(error, ERROR_SYSTEM, "stopped; %s was not written", destination->path);
     destination->bytes += text->length;
     return fwrite(buffer_string(text), 1, text->length, destination->stream) == text->length ||
            fail(destination, error);
@@ -46,6 +56,8 @@ bool destination_open(Destination *destination, const char *path, const char *in
     *destination = (Destination){.outlet = {.drain = drain, .data = destination}, .stream = stdout};
     if (!path || strcmp(path, "-") == 0)
         return true;
+    if (!*path)
+        return error_set(error, ERROR_INPUT, "-o needs the name of a file");
     destination->path = path;
     struct stat facts;
     bool exists = stat(path, &facts) == 0;
@@ -60,17 +72,19 @@ bool destination_open(Destination *destination, const char *path, const char *in
                          path);
     if (!realpath(path, destination->target)) // a link stays, and what it points at is replaced
         snprintf(destination->target, sizeof destination->target, "%s", path);
-    snprintf(destination->draft, sizeof destination->draft, "%s.%u.part", destination->target,
-             (unsigned)getpid());
-    return (destination->stream = fopen(destination->draft, "wbx")) || fail(destination, error);
+    uint32_t mark = 0;
+    sqlite3_randomness(sizeof mark, &mark);
+    snprintf(destination->draft, sizeof destination->draft, "%s.%08x", destination->target, mark);
+    destination->stream = NULL;
+    return true;
 }
 
 bool destination_close(Destination *destination, bool whole, Error *error)
 {
     buffer_free(&destination->outlet.text);
-    if (destination->path && fclose(destination->stream) != 0 && whole)
+    if (destination->path && destination->stream && fclose(destination->stream) != 0 && whole)
         whole = fail(destination, error);
-    if (!destination->draft[0])
+    if (!destination->draft[0] || !destination->stream)
         return whole;
     if (whole && rename(destination->draft, destination->target) != 0)
         whole = fail(destination, error);
@@ -79,8 +93,11 @@ bool destination_close(Destination *destination, bool whole, Error *error)
     return whole;
 }
 
-ExitStatus destination_report(const Destination *destination, const Arguments *arguments)
+ExitStatus destination_report(const Destination *destination, const Arguments *arguments,
+                              const Error *error)
 {
+    if (error)
+        return interrupt_status(cli_fail(error));
     Buffer out = {0};
     if (destination->path && option_given(arguments, "--json")) {
         json_open(&out, '{');

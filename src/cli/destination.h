@@ -3,6 +3,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "cli/cli.h"
@@ -14,8 +15,9 @@ typedef struct {
     uint64_t bytes;   // written so far
     // Private.
     FILE *stream;
+    const atomic_bool *interrupted;
     char target[PATH_MAX];
-    char draft[PATH_MAX + sizeof ".4294967295.part"]; // empty if the stream is the thing itself
+    char draft[PATH_MAX + sizeof ".12345678"]; // empty if the stream is the thing itself
 } Destination;
 
 // A `path` of NULL or "-" is standard output. After a success the destination may not move, and
@@ -23,5 +25,6 @@ typedef struct {
 bool destination_open(Destination *destination, const char *path, const char *input, Error *error);
 // Puts the file in place if `whole`, and otherwise removes it. Returns whether it is in place.
 bool destination_close(Destination *destination, bool whole, Error *error);
-// Says what was written, unless that was to standard output.
-ExitStatus destination_report(const Destination *destination, const Arguments *arguments);
+// Says what was written, unless that was to standard output; or with an `error`, what went wrong.
+ExitStatus destination_report(const Destination *destination, const Arguments *arguments,
+                              const Error *error);

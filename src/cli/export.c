@@ -1,3 +1,4 @@
+// `export`: a recording in another tool's format.
 #include "record/export.h"
 
 #include <string.h>
@@ -78,10 +79,10 @@ static ExitStatus run(const Arguments *arguments)
         return cli_fail(&error);
     unsigned kinds = format->write ? FILE_RECORDING : FILE_RECORDING | FILE_SWEEP;
     Recording *file = recording_open(arguments->operands[0], kinds, &error);
-    Destination destination;
+    Destination destination = {0};
     bool fine = file && write_export(arguments, format, file, &destination, &error);
     recording_close(file);
-    return fine ? destination_report(&destination, arguments) : cli_fail(&error);
+    return destination_report(&destination, arguments, fine ? NULL : &error);
 }
 
 static const Option options[] = {

@@ -1,3 +1,4 @@
+// `graph`: a scenario's brains as the source of a diagram.
 #include "record/graph.h"
 
 #include <string.h>
@@ -49,9 +50,8 @@ static ExitStatus deliver(const Arguments *arguments, const Buffer *source)
     } else {
         buffer_text(out, buffer_string(source));
     }
-    if (!destination_close(&destination, outlet_flush(&destination.outlet, &error), &error))
-        return cli_fail(&error);
-    return destination_report(&destination, arguments);
+    bool fine = destination_close(&destination, outlet_flush(&destination.outlet, &error), &error);
+    return destination_report(&destination, arguments, fine ? NULL : &error);
 }
 
 static ExitStatus run(const Arguments *arguments)

@@ -1,3 +1,4 @@
+// `view`: the page for a recording or a sweep.
 #include <string.h>
 
 #include "batch/sweep_page.h"
@@ -38,12 +39,12 @@ static ExitStatus run(const Arguments *arguments)
     else
         default_output(arguments->operands[0], &output);
     Error error;
-    Destination destination;
+    Destination destination = {0};
     Recording *file = recording_open(arguments->operands[0], FILE_RECORDING | FILE_SWEEP, &error);
     bool fine = file && (!output.failed || error_memory(&error)) &&
                 write_page(arguments, file, buffer_string(&output), &destination, &error);
     recording_close(file);
-    ExitStatus status = fine ? destination_report(&destination, arguments) : cli_fail(&error);
+    ExitStatus status = destination_report(&destination, arguments, fine ? NULL : &error);
     buffer_free(&output);
     return status;
 }

@@ -1,4 +1,4 @@
-// Chrome's Trace Event Format, which Perfetto and chrome://tracing open.
+// Chrome's Trace Event Format, which Perfetto opens.
 //
 // The slices of one thread must nest. A node goes on its parent's thread if no sibling is there
 // already, and otherwise on a free one, so each further branch of a parallel gets its own.

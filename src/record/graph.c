@@ -168,12 +168,13 @@ uint32_t graph_write(Buffer *out, GraphFormat format, const Model *model, const 
             wanted = !share_brain(type, &types[earlier]);
         if (!wanted)
             continue;
-        buffer_printf(&drawing.label, "%s %s, of %s", type->tree ? "tree" : "machine",
+        buffer_printf(&drawing.label, "%s %s (used by %s", type->tree ? "tree" : "machine",
                       brain_name(type), type->name);
         for (uint32_t later = i + 1; later < type_count; later++) {
             if (share_brain(type, &types[later]))
                 buffer_printf(&drawing.label, ", %s", types[later].name);
         }
+        buffer_char(&drawing.label, ')');
         open_group(&drawing);
         draw_brain(&drawing, type);
         buffer_text(out, drawing.notation->group_closing);

@@ -82,5 +82,10 @@ SELECT tick, seq, command FROM commands
 WHERE tick BETWEEN max(?1, 1) AND ?2 AND (json_extract(command, '$.agent') IS NULL
     OR chosen(json_extract(command, '$.agent')) NOT NULL);
 
+-- table: keys
+-- This and the next are for a scenario that cannot be loaded.
+SELECT type, key FROM (SELECT type, agent, min(spawn_tick) AS tick FROM agents GROUP BY type)
+CROSS JOIN blackboard USING (agent, tick);
+
 -- table: nodes
 SELECT type, tree, node, kind, parent, state FROM nodes;

@@ -9,7 +9,7 @@ export class Surface {
 
   /**
    * @param {string} label
-   * @param {() => void} resized
+   * @param {() => void} resized draws it again, before the browser shows it stretched
    */
   constructor(label, resized) {
     this.canvas = element("canvas", { role: "img", "aria-label": label });

@@ -52,16 +52,12 @@ function variableRow(player, agent, name, type) {
 }
 
 /**
- * Null if it has no keys. Without its type, whatever was recorded counts as a key.
+ * Null if it has no keys.
  * @param {Player} player
  * @param {Agent} agent
  */
 export function blackboard(player, agent) {
-  const recorded = [...agent.variables.keys()].filter((name) => name !== "hp" && name !== "mp");
-  const keys = agent.data.types.length
-    ? agent.type.keys
-    : recorded.map((name) => ({ name, type: "" }));
-  const rows = keys.map(({ name, type }) => variableRow(player, agent, name, type));
+  const rows = agent.type.keys.map(({ name, type }) => variableRow(player, agent, name, type));
   return rows.length ? gather(element("table", "variables"), rows) : null;
 }
 

@@ -58,7 +58,7 @@ export function drawLocks(scene) {
     const color = lock.warned <= tick ? COLORS.bad : COLORS.warning;
     if (alarms.get(lock.target) !== COLORS.bad) alarms.set(lock.target, color);
     addLine(context, [scene.locate(missile), scene.locate(lock.target)]);
-    paint(context, { stroke: fade(color, 0.85), dash: [4, 4] });
+    paint(context, { stroke: color, width: 1.5, dash: [4, 4] });
   }
   if (!run.airborne || !projection.fromAbove) return;
   for (const figure of scene.figures) {

@@ -10,6 +10,7 @@ import { addCircle, addLine, paint, write } from "viewer/common/surface.js";
 
 const RADIANS = Math.PI / 180;
 const LABELLED_FROM = 44; // pixels of radius
+const FILLED_UP_TO = 500; // a larger ring would tint the whole map
 
 /**
  * How far a point is from the stretch between two others.
@@ -25,8 +26,8 @@ function distanceToLeg(point, from, to) {
 }
 
 /**
- * The corners still ahead on its latest path, or its waypoint. A plan ends with the node that was
- * running when it was made.
+ * The corners still ahead on its latest path, or its waypoint. A plan is over once the agent
+ * stands still, or is no longer in the state and the node in which it was made.
  * @param {Agent} agent
  * @param {number} tick
  * @returns {Point[]}
@@ -38,7 +39,9 @@ function wayAhead(agent, tick) {
   );
   if (row === undefined) return [];
   const made = events.tick[row];
-  if (agent.activity("node", made) !== agent.activity("node", tick)) return [];
+  const same = (/** @type {"state" | "node"} */ column) =>
+    agent.activity(column, made) === agent.activity(column, tick);
+  if (!same("state") || !same("node") || !agent.moving(tick)) return [];
   const fields = JSON.parse(events.data[row] ?? "{}");
   /** @type {number[][]} */
   const listed = fields.corners ?? (fields.point ? [fields.point] : []);
@@ -82,8 +85,9 @@ function drawRing(scene, agent, ring, row) {
   if (spread < Math.PI) context.moveTo(centre.x, centre.y);
   context.arc(centre.x, centre.y, radius, heading - spread, heading + spread);
   context.closePath();
-  if (ring.kind === "threshold") paint(context, { stroke: fade(color, 0.7), dash: [2, 4] });
-  else paint(context, { fill: fade(color, 0.08), stroke: color, width: 1.25 });
+  const tint = Math.min(1 - radius / FILLED_UP_TO, 0.5) / 6;
+  const fill = tint > 0 && ring.kind !== "threshold" ? fade(color, tint) : undefined;
+  paint(context, { fill, stroke: color, width: ring.kind === "threshold" ? 0.6 : 1.25 });
 
   const target = run.byName.get(String(found));
   if (found !== null && target?.present(tick)) {

@@ -13,14 +13,14 @@ const LEAST_ALTITUDES_SHOWN = 100;
 /** @param {Stage} stage */
 export function sideView(stage) {
   const { player, camera } = stage;
-  const surface = new Surface("Altitude, from the side", () => player.redraw());
+  const surface = new Surface("Altitude, from the side", () => draw());
   const range = Math.max(stage.bounds.z.size, LEAST_ALTITUDES_SHOWN) * 1.35;
   const top = stage.bounds.z.middle + range / 2;
   const screenY = (/** @type {number} */ z) => ((top - z) / range) * surface.height;
   /** @type {Scene | null} */
   let scene = null;
 
-  player.watch(() => {
+  const draw = () => {
     scene = new Scene(surface, player, {
       toScreen: (position) => ({ x: camera.toScreen(position).x, y: screenY(position.z) }),
       scale: 0,
@@ -33,7 +33,8 @@ export function sideView(stage) {
       write(context, String(z), { x: 46, y: screenY(z) }, COLORS.faint, "right");
     }
     scene.drawAgents();
-  });
+  };
+  player.watch(draw);
   bindGestures(surface.canvas, {
     pan: ({ x }) => stage.pan({ x, y: 0 }),
     zoom: (factor, { x }) => stage.zoom(factor, { x, y: stage.surface.height / 2 }),

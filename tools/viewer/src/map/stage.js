@@ -26,7 +26,7 @@ export class Stage {
   /** @param {Player} player */
   constructor(player) {
     this.player = player;
-    this.surface = new Surface("The map", () => player.redraw());
+    this.surface = new Surface("The map", () => this.#draw());
     this.camera = new Camera(this.surface);
     this.terrain = terrainOf(player.run);
     this.bounds = this.#findBounds();

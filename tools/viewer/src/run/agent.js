@@ -69,6 +69,13 @@ export class Agent {
     };
   }
 
+  /** @param {number} tick */
+  moving(tick) {
+    const { vx, vy } = this.data.motions;
+    const row = this.history.motions.at(tick);
+    return row !== undefined && (vx[row] !== 0 || vy[row] !== 0);
+  }
+
   /**
    * In degrees, from 0 to 360.
    * @param {number} tick

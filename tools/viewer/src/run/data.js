@@ -26,6 +26,7 @@
  * @property {Decisions & Record<"machine" | "to", string[]> & {from: Texts}} transitions
  * @property {Changes & EventColumns} events Their `agent` is null if it is not on the page.
  * @property {{tick: number[], seq: number[], command: string[]}} commands
+ * @property {Record<"type" | "key", string[]>} keys
  * @property {Record<"type" | "tree" | "node" | "kind", string[]> & Record<"parent" | "state", Texts>} nodes
  */
 

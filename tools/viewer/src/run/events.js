@@ -102,14 +102,15 @@ export function eventsOf(run, agent) {
 
 /**
  * The rows of the nodes that aborts started from. An abort ends a node's descendants first, for
- * the same reason, so its origin is the last of such a run of rows.
+ * the same reason, so its origin is the last of such a run of rows. A parallel that stops its other
+ * branches as it ends is routine, and would hide the aborts that matter.
  * @param {Agent} agent
  */
 export function abortOrigins(agent) {
   const { tick, event, reason, inputs } = agent.data.nodeEvents;
   const { rows } = agent.history.nodeEvents;
   return rows.filter((row, i) => {
-    if (event[row] !== "abort") return false;
+    if (event[row] !== "abort" || reason[row] === "the parallel ended") return false;
     const next = rows[i + 1];
     const goesOn = event[next] === "abort" && tick[next] === tick[row];
     return (

@@ -1,5 +1,5 @@
-// What the recorded rows alone tell of a type, for a scenario that could not be loaded: its tree,
-// or the states and transitions of its machine that came up in the run.
+// What the recorded rows alone tell of a type, for a scenario that could not be loaded: its keys, and
+// its tree, or the states and transitions of its machine that came up in the run.
 
 /** @import { AgentType, Machine, RunData, TreeNode } from "viewer/run/data.js" */
 
@@ -59,5 +59,7 @@ export function sketchType(data, name) {
   const roots = sketchTrees(data, name);
   const tree = roots.get(null);
   const machine = tree ? undefined : sketchMachine(data, name, roots);
-  return { name, keys: [], stats: [], rings: [], tree, machine };
+  const own = data.keys.key.filter((_, row) => data.keys.type[row] === name);
+  const keys = own.map((key) => ({ name: key, type: "" }));
+  return { name, keys, stats: [], rings: [], tree, machine };
 }

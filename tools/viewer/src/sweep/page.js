@@ -52,7 +52,7 @@ function metricSection(sweep, metric) {
   const plots = sweep.params.map((_, index) => plot(sweep, metric, index));
   const outliers = runTable(sweep, "Outlying runs", metric.outliers, {
     value: ({ value }) => (metric.share ? String(value === 1) : formatMeasure(metric, value)),
-    "usual mean": ({ mean }) => formatMeasure(metric, mean),
+    [sweep.seeds > 1 ? "its setting's mean" : "mean"]: ({ mean }) => formatMeasure(metric, mean),
     "off by": ({ deviations }) => `${deviations > 0 ? "+" : ""}${deviations.toFixed(1)} σ`,
   });
   return element(

@@ -32,7 +32,11 @@ export class Timeline {
     this.player = player;
     this.from = first;
     this.length = Math.max(last - first, 1);
-    this.surface = new Surface("The timeline", () => this.#show(this.from, this.length));
+    this.surface = new Surface("The timeline", () => {
+      this.#stale = true;
+      this.#draw();
+      player.redraw(); // the list of agents has a new size too
+    });
     this.element = element("div", "timeline", this.surface.canvas, this.#playhead);
     player.watch(() => this.#draw());
 

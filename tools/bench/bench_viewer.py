@@ -1,0 +1,56 @@
+"""The town's replay page: its size, and its frames in Chromium with no graphics card."""
+
+import os
+import pathlib
+import shutil
+import statistics
+from collections.abc import Iterator
+from typing import Any
+
+from harness import PROGRAM, Row, Skipped, duration, figure, scratch, shared, timed
+
+FRAMES = 300
+FLAGS = "--headless --disable-gpu --disable-background-networking --window-size=1440,1000"
+
+# Waits for the page, presses Space, and gives the milliseconds between frames.
+PLAY = """
+const [count, done] = arguments;
+const times = [];
+const frame = (now) => {
+    if (document.querySelector(".banner")) times.push(now);
+    if (times.length === 1) dispatchEvent(new KeyboardEvent("keydown", { key: " " }));
+    if (times.length <= count) requestAnimationFrame(frame);
+    else done(times.slice(1).map((time, i) => time - times[i]));
+};
+requestAnimationFrame(frame);
+"""
+
+
+def frame_seconds(page: pathlib.Path) -> list[float]:
+    try:
+        webdriver: Any = __import__("selenium.webdriver").webdriver
+    except ImportError as error:
+        raise Skipped("Selenium is absent") from error
+    if not (program := shutil.which("chromedriver")):
+        raise Skipped("chromedriver is absent")
+    options = webdriver.ChromeOptions()
+    for flag in FLAGS.split() + (["--no-sandbox"] if os.geteuid() == 0 else []):
+        options.add_argument(flag)
+    service = webdriver.chrome.service.Service(program)
+    with webdriver.Chrome(service=service, options=options) as browser:
+        browser.set_script_timeout(120)
+        browser.get(f"{page.as_uri()}#tick=1200&agent=guard_1")
+        return [gap / 1000 for gap in browser.execute_async_script(PLAY, FRAMES)]
+
+
+def rows() -> Iterator[Row]:
+    with scratch() as folder:
+        recording, page = folder / "town.db", folder / "town.html"
+        timed(PROGRAM, "run", shared("workloads/town.json"), "-o", recording)
+        writing = duration(timed(PROGRAM, "view", recording, "-o", page).cpu_seconds)
+        size = figure(page.stat().st_size / 1e6)
+        yield Row("page of 1,000 guards, 60 s", f"{size} MB, written in {writing}")
+        frames = frame_seconds(page)
+    slow = statistics.quantiles(frames, n=20)[-1]
+    shown = f"{figure(1 / statistics.mean(frames))} frames a second; 95% within {duration(slow)}"
+    yield Row("the same, played in Chromium with no GPU", shown, "", "30", slow <= 1 / 29)
