@@ -10,8 +10,8 @@ RUFF ?= $(TOOLS)/conda/bin/ruff
 MYPY ?= $(TOOLS)/conda/bin/mypy
 PYTHON_LINTERS := $(if $(filter $(TOOLS)/%,$(RUFF) $(MYPY)),$(TOOLS)/conda/ready)
 
-# The benchmarks' peers need libraries that lint does not install.
-TIDY_SOURCES := $(filter-out tools/bench/%,$(call sources,$(ONLY),*.c))
+# That benchmark needs a peer's headers, which lint does not install.
+TIDY_SOURCES := $(filter-out tools/bench/paths.c,$(call sources,$(ONLY),*.c))
 TIDY_RUNS := $(TIDY_SOURCES:%=tidy/%)
 PORTABLE_SOURCES := $(filter $(addprefix src/,base/% nav/% expr/% brain/% world/%),$(CORE_SOURCES))
 LINTS := lint-format lint-c lint-python lint-types lint-shell lint-viewer lint-includes lint-symbols
