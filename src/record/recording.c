@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <uv.h>
 
+#include "base/version.h"
+
 // Places in the header of a SQLite file: https://sqlite.org/fileformat.html
 enum {
     HEADER_PAGE_SIZE = 16,
@@ -290,7 +292,10 @@ Scenario *recording_scenario(Recording *recording, const LoadOptions *host, Erro
         return NULL;
     }
     Scenario *scenario = scenario_load_text(text, strlen(text), "its scenario", &options, error);
-    if (!scenario)
+    if (!scenario && recording->rules != TICKFRAY_RULES)
+        error_prefix(error, "%s was recorded under rules %d, and this tickfray has rules %d",
+                     recording->path, recording->rules, TICKFRAY_RULES);
+    else if (!scenario)
         error_prefix(error, "%s", recording->path);
     return scenario;
 }

@@ -154,14 +154,16 @@ static void say_abort(Buffer *out, const JsonValue *abort, bool by_transition)
         say_inputs(out, json_get(abort, "inputs"), 6);
 }
 
-// A line for each tick. Aborts that have had a line of their own are left out.
-static void say_steps(Buffer *out, const JsonValue *steps, const JsonValue *abort)
+// A line for each tick. Left out are aborts that have had a line of their own, and all that came
+// before the tick `since`.
+static void say_steps(Buffer *out, const JsonValue *steps, const JsonValue *abort, double since)
 {
     double line = NAN;
     JSON_EACH (step, steps) {
         double tick = number_in(step, "tick");
-        if (tick == number_in(abort, "tick") && text_is(step, "event", "abort") &&
-            text_is(step, "reason", json_get_text(abort, "reason")))
+        bool said = tick == number_in(abort, "tick") && text_is(step, "event", "abort") &&
+                    text_is(step, "reason", json_get_text(abort, "reason"));
+        if (said || tick < since)
             continue;
         wording_fill(out, step,
                      tick == line  ? ", "
@@ -188,7 +190,7 @@ static void say_because(Buffer *out, const JsonValue *answer)
         say_abort(out, abort,
                   number_in(abort, "tick") == number_in(transition, "tick") &&
                       text_is(abort, "reason", json_get_text(transition, "reason")));
-    say_steps(out, json_get(answer, "steps"), abort);
+    say_steps(out, json_get(answer, "steps"), abort, number_in(transition, "tick"));
 }
 
 static const char *verdict_of(const JsonValue *check, const JsonValue *choice)

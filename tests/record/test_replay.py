@@ -111,6 +111,8 @@ def test_a_mismatch_under_other_rules_says_so(altered):
     assert "recorded under rules 0" in tickfray("replay", altered, status=1).stdout
     words = ["run", "--from", altered, "--at", 10, "--no-record"]
     assert "recorded under rules 0" in tickfray(*words, status=2).stderr
+    tamper(altered, "update raw_meta set value = '{\"later\": 1}' where key = 'scenario'")
+    assert "recorded under rules 0" in tickfray("replay", altered, status=2).stderr
 
 
 def test_a_hash_that_alone_differs_is_named(tmp_path):
