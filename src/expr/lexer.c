@@ -111,6 +111,14 @@ bool token_is(const Token *token, const char *text)
     return strncmp(token->start, text, token->length) == 0 && text[token->length] == '\0';
 }
 
+bool token_resembles(const Token *token, const char *word)
+{
+    for (uint32_t i = 0; i < token->length; i++)
+        if ((token->start[i] | ' ') != word[i])
+            return false;
+    return word[token->length] == '\0';
+}
+
 static void read_word(Token *token)
 {
     token->kind = TOKEN_NAME;

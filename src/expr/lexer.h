@@ -24,6 +24,8 @@ typedef struct {
 // Reads the first token at or after `at`. `token->start` is set even on failure.
 bool token_read(const char *at, Token *token, Error *error);
 bool token_is(const Token *token, const char *text);
+// Whether it is `word`, which is in lower case, in any case.
+bool token_resembles(const Token *token, const char *word);
 // Whether text has a backslash at `at` that stands for the character after it.
 bool is_escape(const char *at);
 

@@ -1,7 +1,6 @@
 // Finds what a name in an expression stands for, or says what was probably meant.
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/suggest.h"
 #include "expr/compiler.h"
@@ -101,11 +100,11 @@ static void offer_bare_names(Suggestion *suggestion, const ExprNames *names)
         suggestion_offer(suggestion, *keyword);
 }
 
-static bool means_unset(const char *name)
+static bool means_unset(const Token *name)
 {
     static const char *const words[] = {"null", "nil", "none", "unset", "nullptr", "undefined"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcasecmp(name, words[i]) == 0)
+        if (token_resembles(name, words[i]))
             return true;
     return false;
 }
@@ -114,7 +113,7 @@ static const char *advice_on_name(Compiler *compiler, Guess *guess, const Token 
 {
     const ExprNames *names = compiler->names;
     Suggestion *suggestion = guess_begin(guess, name);
-    if (means_unset(guess->wanted))
+    if (means_unset(name))
         return "; is_set(x) tests for an unset value, and the clear action makes one";
     if (token_is(name, "candidate"))
         return "; it has a meaning only in a 'where' or a 'best'";

@@ -10,7 +10,6 @@
 //     primary    = number | text | "true" | "false" | name ["(" [or {"," or}] ")"] | "(" or ")"
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "expr/compiler.h"
 #include "expr/operators.h"
@@ -50,8 +49,7 @@ static bool fail_on_token(Compiler *compiler, const char *expected)
         return compiler_fail(compiler, at, "expected %s; here 'not' needs brackets: (not x)",
                              expected);
     for (const char *const *keyword = expr_keywords; *keyword; keyword++)
-        if (token->kind == TOKEN_NAME && strlen(*keyword) == token->length &&
-            strncasecmp(at, *keyword, token->length) == 0)
+        if (token->kind == TOKEN_NAME && token_resembles(token, *keyword))
             return compiler_fail(compiler, at, "write '%s' in lower case, not '%.*s'", *keyword,
                                  TOKEN_TEXT_OF(token));
     return compiler_fail(compiler, at, "expected %s, but found '%.*s'", expected,

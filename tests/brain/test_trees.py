@@ -1,6 +1,7 @@
 """The rules of behaviour trees, seen through a recording."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -178,7 +179,7 @@ def test_on_enter_runs_a_service_on_every_entry_too(grow):
 def test_a_deviation_spreads_a_services_interval_both_ways(grow):
     service = assign("Runs", "Runs + 1", interval=1, deviation=0.3)
     ticks = change_ticks(grow(node("idle", "Root", services=[service]), 3000), "Runs")
-    assert {b - a for a, b in zip(ticks, ticks[1:], strict=False)} == set(range(7, 14))
+    assert {b - a for a, b in pairwise(ticks)} == set(range(7, 14))
 
 
 def test_two_uses_of_a_subtree_share_nothing_and_keys_map_through_nested_ones(grow):

@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import pairwise
 
 import pytest
 
@@ -125,7 +126,7 @@ def test_an_aborted_walker_stops(act):
 def corners(run):
     """The waypoints at which it arrived, by their indexes."""
     places = [list(place) for place in run.rows("select x, y from agent_state order by tick")]
-    steps = zip(places, places[1:], strict=False)
+    steps = pairwise(places)
     return [ROUTE.index(place) for before, place in steps if place in ROUTE and place != before]
 
 
