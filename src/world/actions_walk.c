@@ -7,7 +7,7 @@ typedef struct {
     Vec2 goal;
     double target;  // the agent that it follows, or unset
     uint32_t order; // the walker's, while the walk is this action's own
-    Tick planned_at;
+    Tick taken_at, planned_at;
     uint32_t waypoint;
 } Walk;
 
@@ -41,6 +41,7 @@ static Status walk_set_out(Actor *actor, Walk *walk)
     if (!owns_walker(actor, walk)) {
         walker_stop(actor->world, actor->slot);
         walk->order = walker_in(actor->world, actor->slot)->order;
+        walk->taken_at = actor->mind.now;
     }
     walk->planned_at = actor->mind.now;
     if (!walker_go(actor->lane, actor->slot, walk->goal, slot_here(actor->world, walk->target)))
@@ -62,16 +63,25 @@ static Status walk_on(Actor *actor, Walk *walk, const Expr *speed)
     case WALK_HEMMED_IN:
         return walk_end(actor, walk, "others stand in the way");
     case WALK_ARRIVED:
-        return isnan(walk->target) ? walk_end(actor, walk, NULL) : STATUS_RUNNING;
+        if (isnan(walk->target))
+            return walk_end(actor, walk, NULL);
+        break;
     default:
-        return speed && speed->flags & EXPR_VOLATILE ? STATUS_RUNNING
-                                                     : rest_until(actor, TICK_NEVER);
+        break;
     }
+    // Two walks in a parallel take the walker from each other in every tick, and neither may rest.
+    bool steady = walk->taken_at != actor->mind.now && !(speed && speed->flags & EXPR_VOLATILE);
+    return steady ? rest_until(actor, TICK_NEVER) : STATUS_RUNNING;
 }
 
-static double distance_to(const Actor *actor, Vec2 point)
+// Tells the world how far there is to go, so that the agent is roused before it gets there.
+static bool is_within(Actor *actor, Vec2 point, const Expr *within)
 {
-    return vec2_distance(vec3_flat(position_in(actor->world, actor->slot)), point);
+    Scope *scope = &actor->mind.scope;
+    double distance = vec2_distance(vec3_flat(position_in(actor->world, actor->slot)), point);
+    double left = distance - (within ? greater(0, expr_scalar(within, scope)) : 0);
+    scope->margin = lesser(scope->margin, within && within->flags & EXPR_VOLATILE ? 0 : left);
+    return left <= 0;
 }
 
 enum { MOVE_TO, MOVE_WITHIN, MOVE_SPEED, MOVE_REPLAN };
@@ -87,36 +97,46 @@ static const Field move_fields[] = {
 // Takes the target's position as the goal, if it has moved and a search is allowed again.
 static Status follow(Actor *actor, const Action *action, Walk *walk, Slot target)
 {
+    const Argument *arguments = action->arguments;
     double handle = agent_in(actor->world, target)->handle;
     Vec2 place = vec3_flat(position_in(actor->world, target));
-    bool fresh = handle != walk->target || !owns_walker(actor, walk);
-    if (!fresh && (vec2_equal(place, walk->goal) ||
-                   actor->mind.now - walk->planned_at < ticks_in(actor, action, MOVE_REPLAN)))
-        return STATUS_RUNNING;
-    walk->target = handle;
-    walk->goal = place;
-    return walk_set_out(actor, walk);
+    Tick now = actor->mind.now, pause = ticks_in(actor, action, MOVE_REPLAN);
+    if (handle != walk->target || !owns_walker(actor, walk) ||
+        (now - walk->planned_at >= pause && !vec2_equal(place, walk->goal))) {
+        walk->target = handle;
+        walk->goal = place;
+        if (walk_set_out(actor, walk) == STATUS_FAILURE)
+            return STATUS_FAILURE;
+    }
+    Status status = walk_on(actor, walk, arguments[MOVE_SPEED].expr);
+    bool steady =
+        !((arguments[MOVE_TO].expr->flags | arguments[MOVE_REPLAN].expr->flags) & EXPR_VOLATILE);
+    if (actor->mind.rest_until > 0)
+        actor->mind.rest_until = steady ? walk->planned_at + pause : 0;
+    return status;
 }
 
 static Status move_tick(Actor *actor, const Action *action, void *state)
 {
     Walk *walk = state;
+    const Argument *arguments = action->arguments;
     const char *hindered = hindrance(actor);
     if (hindered)
         return walk_end(actor, walk, hindered);
-    bool follows = action->arguments[MOVE_TO].expr->type == TYPE_AGENT;
-    Slot target = follows ? agent_named_in(actor, action, MOVE_TO) : NO_SLOT;
-    if (follows && target == NO_SLOT)
+    if (arguments[MOVE_TO].expr->type == TYPE_POINT) {
+        const Expr *within = arguments[MOVE_WITHIN].expr;
+        bool there =
+            within ? is_within(actor, walk->goal, within)
+                   : vec2_equal(walk->goal, vec3_flat(position_in(actor->world, actor->slot)));
+        return there ? walk_end(actor, walk, NULL)
+                     : walk_on(actor, walk, arguments[MOVE_SPEED].expr);
+    }
+    Slot target = agent_named_in(actor, action, MOVE_TO);
+    if (target == NO_SLOT)
         return walk_end(actor, walk, "the target is unset");
-    Vec2 place = follows ? vec3_flat(position_in(actor->world, target)) : walk->goal;
-    if (distance_to(actor, place) <= greater(0, number_or(actor, action, MOVE_WITHIN, 0)))
+    if (is_within(actor, vec3_flat(position_in(actor->world, target)), arguments[MOVE_WITHIN].expr))
         return walk_end(actor, walk, NULL);
-    if (follows && follow(actor, action, walk, target) == STATUS_FAILURE)
-        return STATUS_FAILURE;
-    Status status = walk_on(actor, walk, action->arguments[MOVE_SPEED].expr);
-    if (follows || action->arguments[MOVE_WITHIN].expr)
-        actor->mind.rest_until = 0; // the distance must be watched
-    return status;
+    return follow(actor, action, walk, target);
 }
 
 static Status move_start(Actor *actor, const Action *action, void *state)
@@ -180,10 +200,9 @@ static Status route_tick(Actor *actor, const Action *action, void *state)
     if (hindered)
         return walk_end(actor, walk, hindered);
     Status status = STATUS_SUCCESS;
-    if (!(distance_to(actor, walk->goal) <= number_in(actor, action, ROUTE_WITHIN)))
+    const Expr *within = action->arguments[ROUTE_WITHIN].expr;
+    if (!within || !is_within(actor, walk->goal, within))
         status = walk_on(actor, walk, action->arguments[ROUTE_SPEED].expr);
-    if (action->arguments[ROUTE_WITHIN].expr)
-        actor->mind.rest_until = 0;
     return status == STATUS_SUCCESS ? route_take(actor, action, walk, walk->waypoint + 1) : status;
 }
 

@@ -248,7 +248,8 @@ static double can_fire(const Expr *expr, Scope *scope)
 #define OF_AGENT(type) FORM_PROPERTY, type, {TYPES_AGENT}, 1, EXPR_VOLATILE | EXPR_TARGETED
 #define OF_SELF(type) FORM_NAME, type, {0}, 0, EXPR_VOLATILE | EXPR_OWN
 #define OF_WORLD(type) FORM_NAME, type, {0}, 0, EXPR_VOLATILE
-#define OF_SPAN(type) FORM_CALL, type, {TYPES_PLACE, TYPES_PLACE}, 1, EXPR_VOLATILE | EXPR_TARGETED
+#define OF_SPAN(type, flags)                                                                       \
+    FORM_CALL, type, {TYPES_PLACE, TYPES_PLACE}, 1, EXPR_VOLATILE | EXPR_TARGETED | (flags)
 #define CALL(type, flags, ...) FORM_CALL, type, {__VA_ARGS__}, 0, EXPR_VOLATILE | (flags)
 
 const ExprFunction world_functions[] = {
@@ -282,11 +283,11 @@ const ExprFunction world_functions[] = {
     {"time_since_evade", "Seconds since a warning last rolled `evade`; infinite if never.",
      OF_AGENT(TYPE_NUMBER), get_time_since_evade},
     {"distance", "From the agent itself to a point or an agent, or between two.",
-     OF_SPAN(TYPE_NUMBER), distance},
+     OF_SPAN(TYPE_NUMBER, EXPR_GRADUAL), distance},
     {"path_distance", "The same by the shortest 8-way path; infinite if there is none.",
-     OF_SPAN(TYPE_NUMBER), path_distance},
+     OF_SPAN(TYPE_NUMBER, 0), path_distance},
     {"can_see", "Whether no wall hides a point or an agent, or one from another.",
-     OF_SPAN(TYPE_BOOL), can_see},
+     OF_SPAN(TYPE_BOOL, 0), can_see},
     {"angle_to", "How far a point or an agent is off the nose, 0 to 180 degrees.",
      CALL(TYPE_NUMBER, EXPR_OWN, TYPES_PLACE), angle_to},
     {"agent", "The agent of that name.", CALL(TYPE_AGENT, 0, TYPES_TEXT), find_agent},

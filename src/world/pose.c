@@ -5,6 +5,9 @@
 #include "world/proximity.h"
 #include "world/walking.h"
 
+// So that steps that differ only by rounding, or a steady acceleration, seldom rouse everybody.
+#define STEP_HEADROOM 1.05
+
 Vec3 direction_of(int32_t heading, int32_t pitch)
 {
     Vec2 level = trig_direction(degrees_of(heading)), climb = trig_direction(degrees_of(pitch));
@@ -61,6 +64,7 @@ void pose_place(World *world, Slot slot, Vec3 position)
     set_motion(main_lane(world), slot, (Motion){.position = snap_point(position)});
     pose_in(world, slot)->steer_at = 0;
     proximity_invalidate(world);
+    world->all_roused = true;
 }
 
 void pose_halt(World *world, Slot slot)
@@ -170,5 +174,10 @@ void move_bodies(World *world)
         return;
     lanes_run(world, decide);
     lanes_run(world, advance);
-    proximity_note_move(world, main_lane(world)->fastest);
+    double fastest = main_lane(world)->fastest;
+    proximity_note_move(world, fastest);
+    if (fastest > world->longest_step) {
+        world->longest_step = fastest * STEP_HEADROOM;
+        world->all_roused = true;
+    }
 }

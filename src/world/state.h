@@ -217,6 +217,10 @@ struct World {
     Random random; // for triggers
     uint32_t serials, present;
     uint32_t timeline_next;
+    // An agent that watches a distance rests for as long as steps of this length cannot change its
+    // mind. When somebody outdoes it, or jumps, all must think again.
+    double longest_step;
+    bool all_roused;
     Grid *grid;
     Heap heap;
     Texts texts;

@@ -22,6 +22,7 @@ static inline void actor_become(Actor *actor, Slot slot)
     actor->stirred = false;
     actor->mind.scope.cells = agent_cells(actor->world, actor->agent);
     actor->mind.scope.random = &actor->agent->random;
+    actor->mind.scope.margin = INFINITY;
     actor->mind.focus = (StateFocus){0};
     actor->mind.wake = TICK_NEVER;
 }
@@ -86,6 +87,16 @@ static Slot watched_slot(const World *world)
     return slot ? *slot : NO_SLOT;
 }
 
+// Both ends of a watched distance may close on each other, each by the longest step.
+static inline Tick next_think(const Actor *actor)
+{
+    const Mind *mind = &actor->mind;
+    double closing = 2 * actor->world->longest_step, margin = mind->scope.margin - 1.0 / FINE_STEPS;
+    if (margin >= closing * (mind->wake - mind->now))
+        return mind->wake;
+    return mind->now + 1 + (margin > closing ? (Tick)(margin / closing) : 0);
+}
+
 // The agent is fetched in two stages, since it says where its memory is.
 static inline void fetch_ahead(const World *world, const Slot *due, uint32_t left)
 {
@@ -110,7 +121,7 @@ static void think_lane(Lane *lane)
     Detail usual = actor.mind.detail;
     Slot watched = watched_slot(world);
     lane_list_due(lane, world->think_at.items, sizeof(Tick),
-                  world->options.restless ? TICK_NEVER : world->tick);
+                  world->options.restless || world->all_roused ? TICK_NEVER : world->tick);
     for (uint32_t i = 0; i < lane->due.count; i++) {
         Slot slot = lane->due.items[i];
         fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
@@ -118,7 +129,7 @@ static void think_lane(Lane *lane)
         actor.mind.detail = slot == watched ? DETAIL_CHECKS : usual;
         if (actor.agent->presence == PRESENCE_HERE)
             think_once(&actor);
-        world->think_at.items[slot] = actor.mind.wake;
+        world->think_at.items[slot] = next_think(&actor);
     }
 }
 
@@ -128,6 +139,7 @@ void think(World *world)
         rouse(world, watched_slot(world));
     if (proximity_refresh(world))
         lanes_run(world, think_lane);
+    world->all_roused = false;
     publish_changes(world);
 }
 

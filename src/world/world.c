@@ -69,6 +69,8 @@ World *world_fork(const World *world, Error *error)
     copy->serials = world->serials;
     copy->present = world->present;
     copy->timeline_next = world->timeline_next;
+    copy->longest_step = world->longest_step;
+    copy->all_roused = world->all_roused;
     if (copy_state(copy, world))
         return copy;
     world_free(copy);
