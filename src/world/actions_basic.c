@@ -94,12 +94,23 @@ static const Field set_fields[] = {
     {"to", "The new value.", FIELD_ASSIGNED, TYPES_ANY, .required = true},
 };
 
-static Status set(Actor *actor, const Action *action, void *state)
+// Out of line, so that the common case pays nothing for its values on the stack.
+__attribute__((noinline)) static Status set_any(Actor *actor, const Action *action)
 {
-    (void)state;
     Value value = expr_value(action->arguments[SET_TO].expr, &actor->mind.scope);
     variable_set(actor->lane, actor->slot, action->arguments[SET_KEY].variable, value,
                  action->label);
+    return STATUS_SUCCESS;
+}
+
+static Status set(Actor *actor, const Action *action, void *state)
+{
+    (void)state;
+    const Variable *key = action->arguments[SET_KEY].variable;
+    if (key->kind != VARIABLE_KEY || key->type == TYPE_POINT)
+        return set_any(actor, action);
+    double value = expr_scalar(action->arguments[SET_TO].expr, &actor->mind.scope);
+    key_set_scalar(actor, key, value, action->label);
     return STATUS_SUCCESS;
 }
 

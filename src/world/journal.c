@@ -27,129 +27,112 @@ const char *event_name(EventKind kind)
     return names[kind];
 }
 
-enum { HASHER_WORDS = 256 };
+// Words are hashed a block at a time. No record has more than MOST_WORDS.
+enum { BLOCK_WORDS = 1024, MOST_WORDS = 8 };
 
-typedef struct {
-    uint64_t hash;
-    uint32_t count;
-    uint64_t words[HASHER_WORDS];
-} Hasher;
+// Each of these writes at `out`, and returns where the next word goes.
 
-static void flush(Hasher *hasher)
+static inline uint64_t *put_word(uint64_t *out, uint64_t word)
 {
-    hasher->hash = hash_bytes(hasher->words, hasher->count * sizeof(uint64_t), hasher->hash);
-    hasher->count = 0;
+    *out = word;
+    return out + 1;
 }
 
-static inline void add_word(Hasher *hasher, uint64_t word)
+static inline uint64_t *put_pair(uint64_t *out, int32_t high, int32_t low)
 {
-    hasher->words[hasher->count++] = word;
-    if (hasher->count == HASHER_WORDS)
-        flush(hasher);
-}
-
-static inline void add_pair(Hasher *hasher, int32_t high, int32_t low)
-{
-    add_word(hasher, (uint64_t)(uint32_t)high << 32 | (uint32_t)low);
+    return put_word(out, (uint64_t)(uint32_t)high << 32 | (uint32_t)low);
 }
 
 // The signs of zero and the bits of NaN differ between platforms, and mean nothing here.
-static inline void add_number(Hasher *hasher, double number)
+static inline uint64_t *put_number(uint64_t *out, double number)
 {
-    uint64_t word = isnan(number) ? UINT64_MAX : 0;
-    if (number < 0 || number > 0)
-        memcpy(&word, &number, sizeof word);
-    add_word(hasher, word);
+    number += 0.0; // turns -0 into 0
+    memcpy(out, &number, sizeof *out);
+    return isnan(number) ? put_word(out, UINT64_MAX) : out + 1;
 }
 
-static inline void add_point(Hasher *hasher, Vec3 point)
+static inline uint64_t *put_point(uint64_t *out, Vec3 point)
 {
-    add_number(hasher, point.x);
-    add_number(hasher, point.y);
-    add_number(hasher, point.z);
+    return put_number(put_number(put_number(out, point.x), point.y), point.z);
 }
 
-static void add_value(Hasher *hasher, ValueType type, Value value)
+static inline uint64_t *put_value(uint64_t *out, ValueType type, const Value *value)
 {
-    if (!value_is_set(value))
-        add_number(hasher, UNSET);
-    else if (type == TYPE_POINT)
-        add_point(hasher, value.point);
-    else if (type == TYPE_AGENT)
-        add_word(hasher, serial_of_handle(value.scalar));
-    else
-        add_number(hasher, value.scalar);
+    if (type < TYPE_POINT || isnan(value->scalar))
+        return put_number(out, value->scalar);
+    return type == TYPE_POINT ? put_point(out, value->point)
+                              : put_word(out, serial_of_handle(value->scalar));
 }
 
-static void add_spawn(Hasher *hasher, const Agent *agent)
+static uint64_t *put_spawn(uint64_t *out, const Agent *agent)
 {
-    add_word(hasher, agent->name.stem);
-    add_pair(hasher, (int32_t)agent->name.number, agent->name.mark);
-    add_word(hasher, agent->type->id);
-    add_word(hasher, agent->team);
+    out = put_word(out, agent->name.stem);
+    out = put_pair(out, (int32_t)agent->name.number, agent->name.mark);
+    return put_word(put_word(out, agent->type->id), agent->team);
 }
 
-static void add_patch(Hasher *hasher, const Patch *patch)
+static uint64_t *put_patch(uint64_t *out, const Patch *patch)
 {
-    add_pair(hasher, patch->origin.x, patch->origin.y);
-    add_pair(hasher, patch->width, patch->height);
+    out = put_pair(out, patch->origin.x, patch->origin.y);
+    out = put_pair(out, patch->width, patch->height);
     size_t cells = (size_t)patch->width * (size_t)patch->height;
-    add_word(hasher, patch->walkable ? hash_bytes(patch->walkable, cells, 0) : patch->fill);
+    return put_word(out, patch->walkable ? hash_bytes(patch->walkable, cells, 0) : patch->fill);
 }
 
-static bool changes_state(const Record *record)
+static inline uint64_t *put_head(uint64_t *out, const World *world, const Record *record)
 {
-    if (record->kind == RECORD_BRAIN)
-        return record->brain.kind <= BRAIN_TRANSITION;
-    return record->kind <= RECORD_MAP;
+    double handle = agent_in(world, record->agent)->handle;
+    return put_pair(out, (int32_t)record->kind, (int32_t)serial_of_handle(handle));
 }
 
-static void add_record(Hasher *hasher, const World *world, const Record *record)
+// Puts nothing for a record that does not change state.
+static inline uint64_t *put_record(uint64_t *out, const World *world, const Record *record)
 {
-    const Agent *agent = record->kind == RECORD_MAP ? NULL : agent_in(world, record->agent);
-    add_pair(hasher, (int32_t)record->kind, agent ? (int32_t)serial_of_handle(agent->handle) : 0);
+    if (record->kind == RECORD_VARIABLE) {
+        out = put_head(out, world, record);
+        out[-1] ^= record->change.variable->id; // a hash already, so it needs no word of its own
+        return put_value(out, record->change.variable->type, &record->change.after);
+    }
     switch (record->kind) {
     case RECORD_SPAWN:
-        add_spawn(hasher, agent);
-        break;
+        return put_spawn(put_head(out, world, record), agent_in(world, record->agent));
+    case RECORD_DESPAWN:
+        return put_head(out, world, record);
     case RECORD_MOTION:
-        add_point(hasher, record->motion.position);
-        add_point(hasher, record->motion.velocity);
-        break;
+        out = put_point(put_head(out, world, record), record->motion.position);
+        return put_point(out, record->motion.velocity);
     case RECORD_HEADING:
-        add_pair(hasher, record->heading.angle, record->heading.turn);
-        add_word(hasher, (uint32_t)record->heading.rate);
-        break;
+        out = put_pair(put_head(out, world, record), record->heading.angle, record->heading.turn);
+        return put_word(out, (uint32_t)record->heading.rate);
     case RECORD_ATTITUDE:
-        add_pair(hasher, record->attitude.pitch, record->attitude.bank);
-        break;
-    case RECORD_VARIABLE:
-        add_word(hasher, record->change.variable->id);
-        add_value(hasher, record->change.variable->type, record->change.after);
-        break;
+        return put_pair(put_head(out, world, record), record->attitude.pitch,
+                        record->attitude.bank);
     case RECORD_BRAIN:
-        add_word(hasher, record->brain.kind);
-        add_word(hasher, record->brain.node ? record->brain.node->id : record->brain.to->id);
-        break;
+        if (record->brain.kind > BRAIN_TRANSITION)
+            return out;
+        out = put_word(put_head(out, world, record), record->brain.kind);
+        return put_word(out, record->brain.node ? record->brain.node->id : record->brain.to->id);
     case RECORD_MAP:
-        add_patch(hasher, record->patch);
-        break;
+        return put_patch(put_pair(out, RECORD_MAP, 0), record->patch);
     default:
-        break;
+        return out;
     }
 }
 
 uint64_t journal_hash(const World *world)
 {
     const Journal *journal = world_journal(world);
-    Hasher hasher;
-    hasher.hash = world->hash;
-    hasher.count = 0;
-    add_word(&hasher, world->tick);
-    for (uint32_t i = 0; i < journal->records.count; i++) {
-        if (changes_state(&journal->records.items[i]))
-            add_record(&hasher, world, &journal->records.items[i]);
+    uint64_t words[BLOCK_WORDS + MOST_WORDS];
+    uint64_t *out = put_word(words, world->tick);
+    uint64_t hash = world->hash;
+    const Record *record = journal->records.items;
+    for (uint32_t left = journal->records.count; left > 0; left--) {
+        out = put_record(out, world, record++);
+        if (out >= words + BLOCK_WORDS) {
+            hash = hash_bytes(words, BLOCK_WORDS * sizeof *words, hash);
+            memcpy(words, words + BLOCK_WORDS, MOST_WORDS * sizeof *words);
+            out -= BLOCK_WORDS;
+        }
     }
-    flush(&hasher);
-    return hasher.hash;
+    return hash_bytes(words, (size_t)(out - words) * sizeof *words, hash);
 }

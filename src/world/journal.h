@@ -113,7 +113,8 @@ typedef struct {
 // As the `events` view spells it.
 const char *event_name(EventKind kind);
 
-// The agent in a value of type agent, which must be set.
+// The agent in a value of type agent, which must be set. It is below 2^53, and a signed cast is
+// one instruction where an unsigned one is six.
 static inline Slot slot_of_handle(double handle)
 {
     return (Slot)((uint64_t)(int64_t)handle % MAX_SLOTS);

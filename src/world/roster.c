@@ -140,6 +140,7 @@ Slot roster_add(World *world, const Arrival *arrival)
     Pose *pose = pose_in(world, slot);
     *pose = (Pose){.motion.position = snap_point(at),
                    .heading.angle = wrap_angle(fine_of(fmod(arrival->heading, 360)))};
+    pose->steer_at = type->body == BODY_AIRCRAFT || type->body == BODY_MISSILE ? 0 : TICK_NEVER;
     note_place_taken(world, pose->motion.position);
     set_alive(world, agent, true);
     rouse(world, slot);

@@ -73,19 +73,21 @@ void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value, 
     }
 }
 
-static void publish_variable(World *world, Slot slot, const Variable *variable, Value value)
+void variable_set_scalar(Actor *actor, const Variable *variable, double value, const char *writer)
+{
+    variable_set(actor->lane, actor->slot, variable, (Value){.scalar = value}, writer);
+}
+
+// What the world keeps in step with a built-in variable.
+static void follow_builtin(World *world, Slot slot, uint32_t cell, double value)
 {
     Agent *agent = agent_in(world, slot);
-    variable_write(variable, agent_public_cells(world, agent), value);
-    rouse(world, slot);
-    if (variable->type == TYPE_AGENT && value_is_set(value)) {
-        agent_in(world, slot_of_handle(value.scalar))->remembered = true;
-    } else if (variable->cell == CELL_HP && (value.scalar > 0) != agent->alive) {
+    if (cell == CELL_HP && (value > 0) != agent->alive) {
         LANE_PUSH(main_lane(world), &world->fates, slot);
-    } else if (variable->cell == CELL_RADIUS) {
-        agent->radius = value.scalar;
+    } else if (cell == CELL_RADIUS) {
+        agent->radius = value;
         if (agent->type->body == BODY_WALKER)
-            walker_in(world, slot)->radius = value.scalar;
+            walker_in(world, slot)->radius = value;
         proximity_invalidate(world);
     }
 }
@@ -93,12 +95,33 @@ static void publish_variable(World *world, Slot slot, const Variable *variable, 
 void publish_changes(World *world)
 {
     const Journal *journal = world_journal(world);
-    for (; world->published < journal->records.count; world->published++) {
-        const Record *record = &journal->records.items[world->published];
-        if (record->kind == RECORD_VARIABLE)
-            publish_variable(world, record->agent, record->change.variable, record->change.after);
-        else if (record->kind == RECORD_ACTIVITY)
-            agent_in(world, record->agent)->public_state = record->activity.state;
+    uint32_t first = world->published;
+    world->published = journal->records.count;
+    if (first >= journal->records.count)
+        return;
+    Slot slot = NO_SLOT; // an agent's records come together, so its cells are found once
+    double *cells = NULL;
+    const Record *end = journal->records.items + journal->records.count;
+    for (const Record *record = journal->records.items + first; record < end; record++) {
+        if (record->kind != RECORD_VARIABLE) {
+            if (record->kind == RECORD_ACTIVITY)
+                agent_in(world, record->agent)->public_state = record->activity.state;
+            continue;
+        }
+        if (!cells || record->agent != slot) {
+            slot = record->agent;
+            cells = agent_public_cells(world, agent_in(world, slot));
+            rouse(world, slot);
+        }
+        const Variable *variable = record->change.variable;
+        const Value *value = &record->change.after;
+        cells[variable->cell] = value->scalar;
+        if (variable->cell < COMMON_CELLS)
+            follow_builtin(world, slot, variable->cell, value->scalar);
+        else if (variable->type == TYPE_POINT)
+            variable_write(variable, cells, *value);
+        else if (variable->type == TYPE_AGENT && !isnan(value->scalar))
+            agent_in(world, slot_of_handle(value->scalar))->remembered = true;
     }
 }
 

@@ -6,6 +6,31 @@
 // As actor_write, for any agent.
 void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value, const char *writer);
 
+void variable_set_scalar(Actor *actor, const Variable *variable, double value, const char *writer);
+
+// The same for one of the actor's own keys that is not a point. Most writes are these, and they
+// have no bounds to keep and only one cell to copy.
+static inline void key_set_scalar(Actor *actor, const Variable *key, double value,
+                                  const char *writer)
+{
+    double *cell = &actor->mind.scope.cells[key->cell];
+    if (value == *cell)
+        return;
+    Journal *journal = &actor->lane->journal;
+    if (!isfinite(value) || journal->records.count == journal->records.capacity) {
+        variable_set_scalar(actor, key, value, writer);
+        return;
+    }
+    Record *record = &journal->records.items[journal->records.count++];
+    record->kind = RECORD_VARIABLE;
+    record->agent = actor->slot;
+    record->change.variable = key;
+    record->change.writer = writer;
+    record->change.before.scalar = *cell;
+    record->change.after.scalar = value;
+    *cell = value;
+}
+
 // Shows everybody the changes journalled since the last call. Until then only their owner sees
 // them, which is why the order in which agents think does not matter.
 void publish_changes(World *world);
