@@ -19,7 +19,7 @@ test-tsan:
 	@$(PACKAGES) install build test
 	+@$(SANITIZED) $(call variant,tsan,CFLAGS='$(TSAN)' thread-tests)
 
-# Every example is run on several threads, and recorded for its `sql` expectations.
+# A test takes part by having "thread" in the name of its file.
 THREAD_UNIT_RUNS = $(foreach run,$(UNIT_RUNS),$(if $(findstring thread,$(notdir $(run))),$(run)))
 THREAD_PROGRAM_TESTS = tests/server $(call sources,tests,test_*thread*.py)
 .SECONDEXPANSION:
