@@ -41,6 +41,19 @@ static void read_list(Loader *loader, Items items, bool timed, CommandList *list
     *list = (CommandList){loader->store, commands, ticks, items.count};
 }
 
+static void enrol_earlier(Loader *loader, const CommandOptions *options)
+{
+    for (uint32_t i = 0; i < options->earlier_count; i++) {
+        const Command *command = options->earlier[i];
+        if (command->kind != COMMAND_SPAWN || !command->agent)
+            continue;
+        const CastEntry entry = {command->agent, command->type, command->spawn.numbered,
+                                 command->spawn.count, .line = 1};
+        if (!cast_clash(loader->cast, &entry) && !cast_add(loader->cast, &entry))
+            loader_out_of_memory(loader);
+    }
+}
+
 bool commands_read(const Scenario *scenario, const JsonValue *json, const CommandOptions *options,
                    CommandList *list, Error *error)
 {
@@ -62,6 +75,7 @@ bool commands_read(const Scenario *scenario, const JsonValue *json, const Comman
                      .cast = &newcomers,
                      .literal_numbers = !options->timed,
                      .error = error};
+    enrol_earlier(&loader, options);
     read_list(&loader, items_of(json), options->timed, list);
     cast_free(&newcomers);
     loader_free(&loader);

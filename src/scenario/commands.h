@@ -9,6 +9,9 @@ typedef struct {
     // Tells the type of each agent that it holds. An agent may also be one that the same list
     // spawns, one of the scenario's, or a made name. world_check_commands says whether it is there.
     const World *world;
+    // Already queued for the same tick, so that the agents which they spawn can be named too.
+    const Command *const *earlier;
+    uint32_t earlier_count;
     const FileReader *reader; // for the `file` of add_stage
     const char *beside;       // a file, beside which that one lies
     // Entries of a timeline: each has a `tick`, and its numbers may be expressions over params.
