@@ -4,6 +4,7 @@
 #include <string.h>
 #include <uv.h>
 
+#include "base/array.h"
 #include "base/suggest.h"
 
 enum { STEPS_BETWEEN_CHECKS = 20000 };
@@ -137,6 +138,20 @@ static bool list_views(sqlite3 *database, Suggestion *suggestion, Buffer *out, E
     return rows_end(&rows, error);
 }
 
+// SQLite takes what a word processor or a web page puts into a query for part of a name.
+static bool blame_typography(Error *error)
+{
+    static const char *const marks[] = {"\u00A0", "\u2018", "\u2019", "\u201C", "\u201D"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (strstr(error->message, marks[i])) {
+            error_prefix(error, "the query has a %s where SQL needs a plain one",
+                         i == 0 ? "no-break space" : "curly quote");
+            return true;
+        }
+    }
+    return false;
+}
+
 // Adds what there is to an error about a view or a column that there is not.
 static void add_advice(sqlite3 *database, const char *sql, Error *error)
 {
@@ -216,7 +231,7 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
     sqlite3_progress_handler(database, 0, NULL, NULL);
     sqlite3_set_authorizer(database, NULL, NULL);
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, usual_length);
-    if (!prepared)
+    if (!prepared && !blame_typography(error))
         add_advice(database, sql, error);
     return fine;
 }

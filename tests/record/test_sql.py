@@ -71,6 +71,8 @@ def test_a_query_may_be_piped_in_and_use_table_functions(path):
     [
         ("select * from agent_states", ["did you mean 'agent_state'", "blackboard_changes"]),
         ("select s.headng from agent_state s", ["did you mean 'heading'", "tick, agent, x"]),
+        ("select\u00a01", ["no-break space"]),
+        ("select \u2018a\u2019", ["curly quote"]),
         ("selec 1", ["syntax error"]),
         (" ; ", ["empty"]),
         ("select 1; select 2", ["one statement"]),
