@@ -37,9 +37,10 @@ def test_why_answers_from_its_rows():
     assert "Run was aborted, as `Alarm` became true" in tickfray("why", OLD, "runner", 45).stdout
 
 
-def test_it_replays_or_says_that_the_rules_differ():
+def test_its_scenario_still_loads_and_replays_or_says_where_it_differs():
     result = tickfray_json("replay", OLD, status=None)
-    assert result["same"] or result["recorded_rules"] != result["rules"]
+    assert result["recorded_rules"] == 1
+    assert result["ticks"] == (160 if result["same"] else result["first"]["tick"])
 
 
 def test_it_can_be_compared_and_viewed(tmp_path):
