@@ -5,7 +5,7 @@
 #include "brain/brain.h"
 #include "support/unit.h"
 
-enum { BRAINS = 1500, TICKS = 120, KEYS = 3, MAX_PARTS = 400, MAX_STATES = 6 };
+enum { BRAINS = 4000, TICKS = 120, KEYS = 3, MAX_PARTS = 400, MAX_STATES = 6 };
 
 // A node or a state of the brain under test.
 typedef struct {
@@ -207,11 +207,12 @@ static Action make_action(Maker *maker, const ActionType *type, uint32_t part)
 
 static void make_decorators(Maker *maker, Node *node)
 {
-    node->decorator_count = below(maker, 3);
+    node->decorator_count = below(maker, 4);
     Decorator *decorators = ARENA_NEW(&maker->arena, Decorator, node->decorator_count);
     for (uint32_t i = 0; i < node->decorator_count; i++) {
         Decorator *decorator = &decorators[i];
-        decorator->kind = below(maker, 2) ? DECORATOR_CONDITION : below(maker, DECORATOR_FORCE + 1);
+        // Conditions and cooldowns, the first two kinds, are what a sleeping brain could miss.
+        decorator->kind = below(maker, below(maker, 3) ? 2 : DECORATOR_FORCE + 1);
         decorator->expr =
             decorator->kind == DECORATOR_CONDITION ? make_condition(maker) : make_number(maker);
         decorator->aborts = below(maker, ABORTS_BOTH + 1);
