@@ -133,8 +133,7 @@ static double hard_distance(const Limit *limits, uint32_t count, Vec2 direction,
 {
     for (uint32_t i = 0; i < count; i++) {
         double along = vec2_dot(direction, limits[i].normal);
-        if (along * distance > limits[i].room)
-            distance = limits[i].room / along;
+        distance = lesser(distance, along > 0 ? limits[i].room / along : distance);
     }
     return distance;
 }

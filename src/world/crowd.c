@@ -20,48 +20,49 @@ typedef struct {
     Slot self, following;
     Vec2 position;
     double radius, stride;
-    double reach; // of the widest that there is
     Crowd *crowd;
-    double distances[MAX_OBSTACLES]; // squared
+    double distances[MAX_OBSTACLES + 1]; // squared
 } Gathering;
 
-// Where one at this distance belongs in the crowd, once those further off have moved up.
-static uint32_t make_room(Gathering *gathering, double distance, Slot slot)
+// Moves the one at `at` down past those further off.
+static void sink(Gathering *gathering, uint32_t at)
 {
-    Crowd *crowd = gathering->crowd;
-    uint32_t at = crowd->count;
-    for (; at > 0; at--) {
-        double before = gathering->distances[at - 1];
-        if (before < distance || (before == distance && crowd->slots[at - 1] < slot))
-            break;
-        if (at < MAX_OBSTACLES) {
-            gathering->distances[at] = before;
-            crowd->slots[at] = crowd->slots[at - 1];
-        }
+    Slot *slots = gathering->crowd->slots, slot = slots[at];
+    double *distances = gathering->distances, distance = distances[at];
+    for (; at > 0 && (distances[at - 1] > distance ||
+                      (distances[at - 1] == distance && slots[at - 1] > slot));
+         at--) {
+        distances[at] = distances[at - 1];
+        slots[at] = slots[at - 1];
     }
-    crowd->count += crowd->count < MAX_OBSTACLES;
-    return at;
+    distances[at] = distance;
+    slots[at] = slot;
 }
 
+// Whether a neighbour counts is as good as random, so it is written down first and counted after,
+// with no branch to mispredict. Order matters only once there are too many to heed them all.
 static inline void notice(const Neighbour *neighbour, void *data)
 {
     Gathering *gathering = data;
+    Crowd *crowd = gathering->crowd;
     Slot slot = neighbour->id;
-    if (!(neighbour->tag & TAG_SOLID) || slot == gathering->self || slot == gathering->following)
-        return;
-    Vec2 offset = vec2_sub(vec3_flat(position_in(gathering->world, slot)), gathering->position);
-    double distance = vec2_dot(offset, offset);
-    if (distance >= gathering->reach * gathering->reach)
+    if (!(neighbour->tag & TAG_SOLID))
         return;
     const Walker *other = walker_in(gathering->world, slot);
+    Vec2 offset = vec2_sub(vec3_flat(position_in(gathering->world, slot)), gathering->position);
+    double distance = vec2_dot(offset, offset);
     double reach = avoid_reach(gathering->radius, gathering->stride, other->radius);
-    if (distance >= reach * reach || !other->solid)
+    bool counts = (distance < reach * reach) & other->solid & (slot != gathering->self) &
+                  (slot != gathering->following);
+    uint32_t at = crowd->count;
+    crowd->slots[at] = slot;
+    gathering->distances[at] = distance;
+    crowd->count += counts;
+    if (crowd->count <= MAX_HAZARDS || !counts)
         return;
-    uint32_t at = make_room(gathering, distance, slot);
-    if (at < MAX_OBSTACLES) {
-        gathering->distances[at] = distance;
-        gathering->crowd->slots[at] = slot;
-    }
+    for (uint32_t i = at == MAX_HAZARDS ? 1 : at; i <= at; i++)
+        sink(gathering, i);
+    crowd->count -= crowd->count > MAX_OBSTACLES;
 }
 
 static Obstacle obstacle_of(const World *world, Slot slot, Vec2 origin)
@@ -95,9 +96,9 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
     gathering.stride = walker->pace * ticks;
     gathering.crowd = crowd;
     crowd->count = 0;
-    gathering.reach = avoid_reach(walker->radius, gathering.stride, proximity->widest);
-    neighbours_visit(&proximity->index, gathering.position, gathering.reach + proximity->drift,
-                     notice, &gathering);
+    double reach = avoid_reach(walker->radius, gathering.stride, proximity->widest);
+    neighbours_visit(&proximity->index, gathering.position, reach + proximity->drift, notice,
+                     &gathering);
     for (uint32_t i = 0; i < crowd->count; i++)
         crowd->obstacles[i] = obstacle_of(world, crowd->slots[i], gathering.position);
 }

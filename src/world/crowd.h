@@ -5,8 +5,8 @@
 #include "world/lanes.h"
 
 typedef struct {
-    Obstacle obstacles[MAX_OBSTACLES]; // the nearest, nearest first
-    Slot slots[MAX_OBSTACLES];
+    Obstacle obstacles[MAX_OBSTACLES]; // the nearest, as avoid_survey wants them
+    Slot slots[MAX_OBSTACLES + 1];
     uint32_t count;
 } Crowd;
 

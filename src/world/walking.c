@@ -226,7 +226,8 @@ static void shake_loose(const World *world, Slot slot, Steering *steering)
 {
     const Walker *walker = walker_in(world, slot);
     uint32_t spell = world->tick / (STRIDES_IN_A_SHAKE * steering->ticks);
-    Random random = random_stream(spell, serial_of_handle(agent_in(world, slot)->handle));
+    const Name *name = &agent_in(world, slot)->name;
+    Random random = random_stream(spell, name->stem + name->number);
     if (random_unit(&random) < 0.5)
         return;
     steering->wish = vec2_rotate(steering->wish, trig_direction(random_between(&random, 60, 300)));
