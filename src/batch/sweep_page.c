@@ -13,11 +13,20 @@ enum {
     FIRST_PARAM_COLUMN = 5, // of `runs`
 };
 
+// Some runs of one metric. Runs of one seed share their luck, so only the seeds count as
+// independent.
+typedef struct {
+    Sample runs;
+    Sample seeds;   // the mean of each
+    Sample current; // the runs of `seed`, which is not yet among those
+    uint32_t seed;
+} Pool;
+
 // The runs, pooled by the values of the params in `mask`.
 typedef struct {
     uint32_t mask;
     size_t size;
-    Sample *samples;
+    Pool *pools;
 } Group;
 
 typedef struct {
@@ -69,7 +78,7 @@ static bool make_groups(Plots *plots, Error *error)
                      plots->file->path, SWEEP_PAGE_MAX_ESTIMATES);
 }
 
-static Sample *sample_of(const SweepPlan *plan, const Group *group, uint32_t run)
+static Pool *pool_of(const SweepPlan *plan, const Group *group, uint32_t run)
 {
     uint32_t setting = sweep_run_setting(plan, run);
     size_t index = 0;
@@ -80,22 +89,47 @@ static Sample *sample_of(const SweepPlan *plan, const Group *group, uint32_t run
             stride *= plan->params[i].value_count;
         }
     }
-    return &group->samples[index];
+    return &group->pools[index];
 }
 
+static void end_seed(Pool *pool)
+{
+    if (pool->current.count > 0)
+        sample_add(&pool->seeds, pool->current.mean);
+    pool->current = (Sample){0};
+}
+
+// The runs come seed by seed.
 static void pool_value(Plots *plots, uint32_t run, double value)
 {
-    for (uint32_t i = 0; i < plots->groups.count; i++)
-        sample_add(sample_of(&plots->plan, &plots->groups.items[i], run), value);
+    uint32_t seed = (run - 1) % plots->plan.seeds;
+    for (uint32_t i = 0; i < plots->groups.count; i++) {
+        Pool *pool = pool_of(&plots->plan, &plots->groups.items[i], run);
+        if (pool->seed != seed)
+            end_seed(pool);
+        pool->seed = seed;
+        sample_add(&pool->current, value);
+        sample_add(&pool->runs, value);
+    }
+}
+
+// The mean of the runs, with the interval of the seeds. For one setting, those are the same thing.
+static Estimate estimate_pool(Pool *pool, bool share)
+{
+    end_seed(pool);
+    Sample sample = pool->seeds;
+    if (sample.count < pool->runs.count) {
+        sample.mean = pool->runs.mean;
+        sample.sum = sample.mean * (double)sample.count;
+    }
+    return share ? estimate_share(&sample) : estimate_mean(&sample);
 }
 
 // A run is judged against the others of its setting, or if it has none, against them all.
 static void judge_value(Plots *plots, uint32_t run, double value)
 {
-    const Sample *peers =
-        sample_of(&plots->plan, &plots->groups.items[plots->groups.count - 1], run);
-    if (plots->plan.seeds == 1)
-        peers = plots->groups.items[0].samples;
+    uint32_t group = plots->plan.seeds > 1 ? plots->groups.count - 1 : 0;
+    const Sample *peers = &pool_of(&plots->plan, &plots->groups.items[group], run)->runs;
     if (!(peers->squares > 0))
         return;
     double spread = sqrt(peers->squares / (double)(peers->count - 1));
@@ -114,8 +148,10 @@ static bool each_value(Plots *plots, uint32_t metric, void (*visit)(Plots *, uin
 {
     int column = (int)(FIRST_PARAM_COLUMN + plots->plan.param_count + metric);
     Rows rows = rows_start(plots->file->database,
-                           "SELECT * FROM runs WHERE status = 'ok' AND run BETWEEN 1 AND ?1");
+                           "SELECT * FROM runs WHERE status = 'ok' AND run BETWEEN 1 AND ?1"
+                           " ORDER BY (run - 1) % ?2, run");
     rows_bind_integer(&rows, 1, sweep_run_count(&plots->plan));
+    rows_bind_integer(&rows, 2, plots->plan.seeds);
     while (rows_next(&rows)) {
         if (!rows_null(&rows, column))
             visit(plots, (uint32_t)rows_integer(&rows, 0), rows_number(&rows, column));
@@ -136,9 +172,9 @@ static void write_group(Buffer *out, const Group *group, bool share)
     json_key(out, "cells");
     json_open(out, '[');
     for (size_t i = 0; i < group->size; i++) {
-        Estimate estimate = (share ? estimate_share : estimate_mean)(&group->samples[i]);
+        Estimate estimate = estimate_pool(&group->pools[i], share);
         json_open(out, '{');
-        json_number_field(out, "count", (double)estimate.count);
+        json_number_field(out, "count", (double)group->pools[i].runs.count);
         json_number_field(out, "mean", estimate.mean);
         json_number_field(out, "low", estimate.low);
         json_number_field(out, "high", estimate.high);
@@ -191,7 +227,7 @@ static bool write_metric(Plots *plots, uint32_t index, Error *error)
     arena_reset(&plots->arena);
     for (uint32_t i = 0; i < plots->groups.count; i++) {
         Group *group = &plots->groups.items[i];
-        if (!(group->samples = ARENA_NEW(&plots->arena, Sample, group->size)))
+        if (!(group->pools = ARENA_NEW(&plots->arena, Pool, group->size)))
             return error_memory(error);
     }
     if (!each_value(plots, index, pool_value, error) ||

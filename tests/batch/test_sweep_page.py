@@ -12,6 +12,7 @@ import pytest
 from support.browser import AWKWARD, NARROW, chromium, page
 from support.program import Recording, tickfray, tickfray_json, write_scenario
 
+numpy = pytest.importorskip("numpy")
 stats = pytest.importorskip("scipy.stats")
 
 SCENARIO = {
@@ -45,15 +46,18 @@ def tooltips(page, metric, figure):
     return {where: [float(n) for n in re.findall(r"-?[\d.]+", rest)] for where, rest in pairs}
 
 
-def estimate(values, share):
-    if share:
-        low, high = stats.binomtest(sum(values), len(values)).proportion_ci(method="wilson")
-        return pytest.approx(
-            [100 * statistics.mean(values), 100 * low, 100 * high, len(values)], abs=0.06
-        )
-    mean = statistics.mean(values)
-    interval = stats.t.interval(0.95, len(values) - 1, mean, stats.sem(values))
-    return pytest.approx([mean, *interval, len(values)], rel=1e-3)
+def estimate(runs, metric, where):
+    """The mean of the runs, with an interval that counts each seed once."""
+    chosen = f"from runs where {where.replace(',', ' and')}"
+    means = runs.column(f"select avg({metric}) {chosen} group by seed")
+    count, mean, seeds = runs.value(f"select count(*) {chosen}"), statistics.mean(means), len(means)
+    if metric == "roll":
+        interval = stats.t.interval(0.95, seeds - 1, mean, stats.sem(means))
+        return pytest.approx([mean, *interval, count], rel=1e-3)
+    # Wilson's ends are the shares p for which (mean - p)² = z² p (1 - p) / n.
+    reach = stats.norm.ppf(0.975) ** 2 / seeds
+    ends = sorted(numpy.roots([1 + reach, -2 * mean - reach, mean**2]).real)
+    return pytest.approx([100 * mean, *(100 * end for end in ends), count], abs=0.06)
 
 
 def test_plots_and_heat_maps_show_the_runs_statistics(page, tmp_path):
@@ -62,16 +66,13 @@ def test_plots_and_heat_maps_show_the_runs_statistics(page, tmp_path):
     assert page.texts("h1") == [AWKWARD]
     assert len(page.texts("[data-metric]")) == 2, "an agent cannot be plotted"
     for metric in ("roll", "high"):
-        plots, cells = tooltips(page, metric, ".plot"), tooltips(page, metric, ".heat-map")
-        assert (len(plots), len(cells)) == (3 + 2, 3 * 2)
-        for where, shown in {**plots, **cells}.items():
-            values = runs.column(f"select {metric} from runs where {where.replace(',', ' and')}")
-            assert shown == estimate(values, share=metric == "high"), (metric, where)
-
-    page.fill("[data-metric=roll] .plot:nth-child(2) select", "by gain")
-    split = tooltips(page, "roll", ".plot:nth-child(2)")
-    values = runs.column("select roll from runs where gain = 4 and bias = 0")
-    assert len(split) == 6 and split["bias = 0, gain = 4"] == estimate(values, share=False)
+        split, cells = tooltips(page, metric, ".plot"), tooltips(page, metric, ".heat-map")
+        for plot in (1, 2):
+            page.fill(f"[data-metric={metric}] .plot:nth-child({plot}) select", "pooled")
+        pooled = tooltips(page, metric, ".plot")
+        assert (len(split), len(pooled), len(cells)) == (2 * 3 * 2, 3 + 2, 3 * 2)
+        for where, shown in [*split.items(), *pooled.items(), *cells.items()]:
+            assert shown == estimate(runs, metric, where), (metric, where)
     page.resize(NARROW)
     page.settle()
     assert not page.overflows()

@@ -8,10 +8,10 @@ $(CORE): $(BUILD)/obj/viewer.html.o
 
 $(BUILD)/obj/viewer.html: tools/viewer/bundle.sh $(VIEWER_SOURCES)
 	@mkdir -p $(@D)
-	sh $< > $@
+	$(call brief,bundle)sh $< > $@
 
-$(BUILD)/obj/viewer.html.o: $(BUILD)/obj/viewer.html tools/embed.sh
-	(cd $(@D) && sh -s viewer.html) < tools/embed.sh | $(CC) $(ALL_CFLAGS) -x c -c -o $@ -
+$(BUILD)/obj/viewer.html.o: $(BUILD)/obj/viewer.html tools/embed.sh $(FLAGS_FILE)
+	$(call brief,embed)(cd $(@D) && sh -s viewer.html) < tools/embed.sh | $(COMPILE) -x c -c -o $@ -
 
 tools/viewer/node_modules: tools/viewer/package-lock.json
 	cd tools/viewer && npm ci --no-audit --no-fund

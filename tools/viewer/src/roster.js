@@ -58,7 +58,12 @@ function matching(agents, search) {
 /** @param {Player} player */
 export function roster(player) {
   const label = "Find by name, type or team";
-  const search = element("input", { type: "search", placeholder: label, "aria-label": label });
+  const search = element("input", {
+    type: "search",
+    placeholder: "Find…",
+    title: label,
+    "aria-label": label,
+  });
   const count = element("span", "count");
   const track = element("div", "track");
   const list = element("div", "list", track);

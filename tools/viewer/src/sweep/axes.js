@@ -26,7 +26,7 @@ export function bottomLabels(marks) {
   let reached = -Infinity;
   return marks.flatMap(({ text, x }) => {
     const short = shortened(text, 14);
-    const half = (short.length * LETTER) / 2 + 3;
+    const half = (short.length * LETTER) / 2 + 7;
     if (x - half < reached) return [];
     reached = x + half;
     return [label(short, x, AREA.bottom + 14)];

@@ -82,8 +82,8 @@ export function heatMap(sweep, metric) {
   const caption = element(
     "figcaption",
     {},
-    `${metric.name} by `,
-    pairs.length > 1 ? chooser : names[0],
+    `${metric.name} by ${pairs.length > 1 ? "two params" : names[0]}`,
+    pairs.length > 1 && chooser,
   );
   return element("figure", "heat-map", caption, body);
 }

@@ -77,7 +77,8 @@ export function showSweep(sweep) {
   ];
   const note =
     "Points are means, with 95% intervals: Student's t, or Wilson's for shares. " +
-    "A plot pools the params that it does not show. Failed runs and unset values are left out.";
+    "Where settings are pooled, the interval is over the seeds, since runs of one seed share " +
+    "their luck. Failed runs and unset values are left out.";
   const failures = runTable(sweep, "Failed runs", sweep.failures, { why: ({ status }) => status });
   document.body.className = "sweep";
   document.body.replaceChildren(

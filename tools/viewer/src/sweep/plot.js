@@ -134,9 +134,11 @@ export function plot(sweep, metric, across) {
   const splits = [...sweep.params.keys()].filter(
     (index) => index !== across && sweep.params[index].values.length <= MOST_LINES,
   );
-  const choices = ["all runs", ...splits.map((index) => `by ${sweep.params[index].name}`)];
+  const choices = ["pooled", ...splits.map((index) => `by ${sweep.params[index].name}`)];
   const chooser = menu("Split the runs", choices, (index) => draw(splits[index - 1]));
-  draw(undefined);
+  // With two params, each point is then one setting, as in the sweep's closing summary.
+  chooser.selectedIndex = sweep.params.length === 2 ? splits.length : 0;
+  draw(splits[chooser.selectedIndex - 1]);
   return element(
     "figure",
     "plot",
