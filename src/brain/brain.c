@@ -18,12 +18,8 @@ static inline void run_begin(Run *run, const Brain *brain, void *memory, Mind *m
 static void run_services(Run *run, const Brain *brain)
 {
     run->header->next_service = TICK_NEVER;
-    if (!run->header->active)
-        return;
-    if (brain->root)
+    if (run->header->active && brain->root)
         services_of_task(run, brain->root);
-    else
-        services_of_chart(run, brain->chart);
 }
 
 Status brain_tick(const Brain *brain, void *memory, Mind *mind)

@@ -253,8 +253,6 @@ static const Chart *build_chart(Builder *builder, const Machine *machine, size_t
                          &ends[i]))
             return NULL;
         *top = ends[i] > *top ? ends[i] : *top;
-        if (stages[i].update && stages[i].update->flags & TASK_SERVED)
-            chart->served = true;
     }
     return chart;
 }
@@ -272,8 +270,6 @@ static bool build_body(Builder *builder, Task *task, size_t *top)
     if (node->kind == NODE_MACHINE) {
         task->kind = TASK_MACHINE;
         task->chart = build_chart(builder, node->machine, top);
-        if (task->chart && task->chart->served)
-            task->flags |= TASK_SERVED | TASK_SHELTERS;
         return task->chart != NULL;
     }
     task->kind = TASK_SERIES;

@@ -151,6 +151,8 @@ static Status update_states(Run *run, const Chart *chart, bool ends)
             continue;
         StageFrame *frame = FRAME(StageFrame, run, stage->frame);
         focus_on(run, stage, innermost);
+        if (frame->updating && stage->update->flags & TASK_SERVED)
+            services_of_task(run, stage->update);
         Status status =
             frame->updating ? task_continue(run, stage->update) : task_try(run, stage->update);
         frame->updating = status == STATUS_RUNNING;

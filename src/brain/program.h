@@ -135,7 +135,6 @@ struct Chart {
     const Stage *stages;
     uint32_t frame;      // the index of the innermost active state, and then the histories
     uint32_t frame_size; // of those
-    bool served;         // whether any update has a service
 };
 
 struct Brain {

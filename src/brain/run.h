@@ -134,9 +134,8 @@ void parallel_abort(Run *run, const Task *task, Cause cause);
 
 // Runs the services of a node that has just been entered.
 void services_enter(Run *run, const Task *task);
-// Run the due services of what is active.
+// Runs the due services of the active nodes from `task` down, short of any machine's states.
 void services_of_task(Run *run, const Task *task);
-void services_of_chart(Run *run, const Chart *chart);
 
 // chart.c
 

@@ -53,22 +53,5 @@ void services_of_task(Run *run, const Task *task)
             break;
         task = &task->children[frame_of(run, task)->child];
     }
-    if (task->kind == TASK_PARALLEL)
-        services_of_parallel(run, task);
-    else
-        services_of_chart(run, task->chart);
-}
-
-void services_of_chart(Run *run, const Chart *chart)
-{
-    StateFocus outer = run->mind->focus;
-    const Stage *innermost = chart_innermost(chart, run->frames);
-    for (uint32_t i = 0; i < innermost->depth; i++) {
-        const Stage *stage = innermost->path[i];
-        if (stage_frame(stage, run->frames)->updating) {
-            run->mind->focus = stage_focus(stage, innermost, run->frames);
-            services_of_task(run, stage->update);
-        }
-    }
-    run->mind->focus = outer;
+    services_of_parallel(run, task);
 }

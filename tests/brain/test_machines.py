@@ -112,10 +112,11 @@ def test_updates_get_their_tick_outermost_first(start):
     assert story(start(states, [], 3)) == "1: High enter, Low enter; 3: High success, Low success"
 
 
-def test_a_transition_sees_what_an_updates_service_wrote_in_that_tick(start):
+def test_an_updates_services_run_after_that_ticks_transition(start):
     watch = node("idle", "Watch", services=[assign("Go", "tick")])
     run = start({"A": {"update": watch}, "B": {}}, [way("A", "B", "Go == 4")], 6)
-    assert visited(run)[-1] == (4, "B")
+    assert visited(run)[-1] == (5, "B")
+    assert run.value("select max(new) from blackboard_changes where key = 'Go'") == 4
 
 
 def test_nothing_leaves_a_final_state_and_its_update_goes_on(start):
