@@ -51,13 +51,15 @@ def test_twenty_cross_a_one_cell_door_from_both_sides(tmp_path, rate, thickness,
     left = [(x + 0.5, y + 0.5) for x in range(1, 8) for y in range(1, 10)]
     right = [(20 + thickness - x, y) for x, y in left]
     trips = [
-        *zip(shuffle.sample(left, 10), shuffle.sample(right, 10)),
-        *zip(shuffle.sample(right, 10), shuffle.sample(left, 10)),
+        *zip(shuffle.sample(left, 10), shuffle.sample(right, 10), strict=True),
+        *zip(shuffle.sample(right, 10), shuffle.sample(left, 10), strict=True),
     ]
     rows = doorway(thickness)
     run, tracks = walk(tmp_path, trips, 30, rows, rate)
     assert outcomes(run) == {"success"}
-    assert all(math.dist(track[-1], goal) < 1e-4 for track, (_, goal) in zip(tracks, trips))
+    assert all(
+        math.dist(track[-1], goal) < 1e-4 for track, (_, goal) in zip(tracks, trips, strict=True)
+    )
     assert closest(tracks) >= RADIUS
     assert not in_a_wall(tracks, rows)
 
@@ -119,7 +121,7 @@ def test_a_ring_changes_sides_through_its_centre(tmp_path):
 def test_walkers_that_start_in_one_place_part(tmp_path):
     goals = [(5 * math.cos(i), 5 * math.sin(i)) for i in range(6)]
     _, tracks = walk(tmp_path, [((0, 0), goal) for goal in goals], 6)
-    assert all(math.dist(track[-1], goal) < 1e-4 for track, goal in zip(tracks, goals))
+    assert all(math.dist(track[-1], goal) < 1e-4 for track, goal in zip(tracks, goals, strict=True))
 
 
 def test_a_walker_with_nobody_near_holds_one_velocity(tmp_path):

@@ -36,11 +36,13 @@ def track_of(run, name="a"):
 
 
 def velocities(track):
-    return [[(b - a) * RATE for a, b in zip(*pair)] for pair in itertools.pairwise(track)]
+    return [
+        [(b - a) * RATE for a, b in zip(*pair, strict=False)] for pair in itertools.pairwise(track)
+    ]
 
 
 def degrees_between(a, b):
-    cosine = sum(p * q for p, q in zip(a, b)) / math.hypot(*a) / math.hypot(*b)
+    cosine = sum(p * q for p, q in zip(a, b, strict=False)) / math.hypot(*a) / math.hypot(*b)
     return math.degrees(math.acos(min(cosine, 1)))
 
 
@@ -118,7 +120,13 @@ def test_waypoints_anywhere_near_are_flown_through_in_order(tmp_path):
     run = fly(tmp_path, route(*points), 400)
     track, taken = track_of(run), waypoints_of(run)
     assert len(taken) == 30
-    assert max(math.dist(track[after[0] - 1], point) for after, point in zip(taken[1:], points)) < 5
+    assert (
+        max(
+            math.dist(track[after[0] - 1], point)
+            for after, point in zip(taken[1:], points, strict=False)
+        )
+        < 5
+    )
 
 
 def test_a_route_loops(tmp_path):

@@ -5,7 +5,7 @@
 TEST(a_block_that_is_given_back_is_used_again_zeroed)
 {
     Heap heap = {0};
-    Block first, second, third;
+    Block first = {0}, second = {0}, third = {0};
     assert_true(heap_take(&heap, 24, &first) && heap_take(&heap, 24, &second));
     uint32_t start = first.start;
     ((double *)heap_at(&heap, first))[2] = 5;
@@ -20,7 +20,7 @@ TEST(a_block_that_is_given_back_is_used_again_zeroed)
 TEST(a_copy_has_the_same_contents_and_the_same_free_blocks)
 {
     Heap heap = {0}, copy = {0};
-    Block kept, freed, ours, theirs;
+    Block kept = {0}, freed = {0}, ours = {0}, theirs = {0};
     assert_true(heap_take(&heap, 8, &freed) && heap_take(&heap, 8, &kept));
     *(double *)heap_at(&heap, kept) = 7;
     heap_give_back(&heap, &freed);

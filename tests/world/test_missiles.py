@@ -1,5 +1,6 @@
 """Missiles, guns and warnings."""
 
+import itertools
 import math
 
 import pytest
@@ -104,7 +105,7 @@ def test_a_missile_accelerates_from_its_shooters_speed(tmp_path):
     weapon = {"acceleration": 100, "launch_speed": 15}
     run = engage(tmp_path, 2, weapon=weapon, site={"body": "aircraft", "stats": {"speed": 135}})
     xs = run.column("select x from agent_state where agent = 'w#1' order by tick")
-    speeds = [(b - a) * 50 for a, b in zip(xs, xs[1:])]
+    speeds = [(b - a) * 50 for a, b in itertools.pairwise(xs)]
     assert speeds == pytest.approx([min(150 + 2 * i, 300) for i in range(1, 100)], abs=0.01)
 
 
