@@ -29,7 +29,7 @@ thread-tests: all $$(THREAD_UNIT_RUNS)
 # Golden hashes.
 GOLDEN := $(PYTHON) tools/golden.py
 NATIVE_BUILDS := golden-gcc-O0 golden-gcc-O3 golden-clang-O0 golden-clang-O3
-ARM64_ROOT := $(CURDIR)/$(TOOLS)/arm64
+ARM64_ROOT := $(TOOLS)/arm64
 ARM64_LIBRARIES := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu:$(ARM64_ROOT)/lib/aarch64-linux-gnu
 
 .PHONY: golden test-golden $(NATIVE_BUILDS) golden-arm64
