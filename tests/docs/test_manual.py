@@ -70,6 +70,11 @@ def test_a_false_example_fails_with_its_line(tmp_path, language, text):
         follow_page("page", f"Text.\n```{language}\n{text}\n```\n", tmp_path)
 
 
+def test_a_page_that_needs_an_absent_extra_is_skipped(tmp_path):
+    with pytest.raises(pytest.skip.Exception, match="dot: command not found"):
+        follow_page("page", "```console\n$ PATH=/nowhere; dot -V\n```\n", tmp_path)
+
+
 def test_broken_links_are_found(tmp_path):
     (tmp_path / "b.md").write_text("# The `map` command\n")
     links = "[1](b.md#the-map-command) [2](b.md#other) [3](c.md) [4](https://example.org/)"

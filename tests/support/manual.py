@@ -13,11 +13,17 @@ import sys
 import tempfile
 import textwrap
 
+import pytest
+
 from support.program import PROGRAM, ROOT, SCENARIOS
 
 FENCE = re.compile(r"^( *)(`{3,})([^\n`]*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 JSON_TEXT = r'("(?:\\.|[^"\\])*")'
 SECONDS = 300
+# How an example fails for want of something that only `make extras` installs.
+NO_EXTRA = re.compile(
+    r"No module named '(dask|distributed|gymnasium|numpy|scipy)|(dot|node): command not found"
+)
 # A page's Python blocks share one interpreter, as they would if a reader typed them in turn.
 INTERPRETER = """
 import json, os, sys
@@ -172,6 +178,8 @@ def follow_page(name, page, scratch):
             try:
                 reader.follow(block)
             except (AssertionError, json.JSONDecodeError) as fault:
+                if lack := NO_EXTRA.search(str(fault)):
+                    pytest.skip(f"{name} from line {block.line} on: {lack[0]}")
                 raise AssertionError(f"{name}:{block.line}: {fault}") from None
 
 
