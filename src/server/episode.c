@@ -146,7 +146,10 @@ bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root
                          SERVER_MAX_QUEUED_COMMANDS);
 
     const FileReader reader = root_reader(root);
-    const CommandOptions options = {.world = episode->world, .reader = &reader};
+    const CommandOptions options = {.world = episode->world,
+                                    .earlier = episode->queued.items,
+                                    .earlier_count = first,
+                                    .reader = &reader};
     CommandList list;
     if (!commands_read(episode->scenario, commands, &options, &list, &fault->error)) {
         fault->index = index_in_message(commands, fault->error.message);

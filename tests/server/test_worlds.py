@@ -46,8 +46,8 @@ def test_a_clients_commands_give_the_hash_of_a_timeline_and_replay_without_it(rp
     script = {1: [walk(9.1, 0.7 + 0.1)], 4: [score(1 / 3), spawn, {**score(2), "agent": "late"}]}
     world = rpc.create(record="run.db")
     rpc("world.step", world=world, ticks=3, commands=script[1])
-    rpc("world.command", world=world, command=script[4][0])
-    stepped = rpc("world.step", world=world, ticks=47, commands=script[4][1:])
+    rpc("world.command", world=world, commands=script[4][:2])
+    stepped = rpc("world.step", world=world, ticks=47, commands=script[4][2:])
     rpc("world.close", world=world)
 
     timeline = [{"tick": tick, **command} for tick in script for command in script[tick]]
@@ -144,7 +144,7 @@ def test_stop_when_stops_a_step_and_the_duration_does_not(rpc):
 def test_a_fork_goes_on_as_its_original_and_is_a_snapshot_if_left_alone(rpc):
     world = rpc.create()
     before = rpc("world.step", world=world, ticks=7, commands=[walk(18.5, 8.5)])
-    rpc("world.command", world=world, commands=[score(5)])
+    rpc("world.command", world=world, command=score(5))
     fork = rpc("world.fork", world=world)
     assert (fork["tick"], fork["hash"]) == (7, before["hash"])
     after = rpc("world.step", world=world, ticks=90)
