@@ -108,7 +108,10 @@ static void proceed(Call *call)
             return;
         }
         if (needs(call, NEEDS_WORKER)) {
-            call->errand = (Errand){.work = run_stage, .done = come_back, .data = call};
+            call->errand = (Errand){.work = run_stage,
+                                    .done = come_back,
+                                    .data = call,
+                                    .goes_on = needs(call, AFTER_OTHERS)};
             workers_send(&call->server->workers, &call->errand);
             return;
         }

@@ -83,7 +83,8 @@ static Next find_due_ticks(Call *call)
     }
     bool behind = call->session->tick < player->stride.goal;
     player->stride.goal = (Tick)tick_due(player);
-    return (Next){play_slice, NEEDS_WORLD | (behind ? NEEDS_WORKER : call_worker_if_slow(call))};
+    unsigned where = behind ? NEEDS_WORKER | AFTER_OTHERS : call_worker_if_slow(call);
+    return (Next){play_slice, NEEDS_WORLD | where};
 }
 
 // The server's own call, which plays the ticks that have come due.

@@ -1,5 +1,6 @@
 // Threads for work that would stall the loop. libuv's own pool is of a fixed size, so that a few
-// long queries would hold up every load behind them; this one grows whenever no thread is idle.
+// long queries would hold up every load behind them; this one grows to a thread a core, and
+// beyond that whenever all of its threads are stuck.
 #pragma once
 
 #include <stdatomic.h>
@@ -13,6 +14,7 @@ typedef struct Errand {
     void (*work)(void *data); // on a worker
     void (*done)(void *data); // afterwards, on the loop
     void *data;
+    bool goes_on; // it is one more slice of a long job
     struct Errand *next;
 } Errand;
 
@@ -24,20 +26,26 @@ typedef struct {
 typedef struct {
     uv_async_t wake_loop; // keeps the loop running only while errands are out
     unsigned out;
+    uv_timer_t lookout;     // for errands that wait while none ends
+    bool any_ended;         // since it last looked
+    unsigned reinforcement; // the threads to add if it finds that
     uv_thread_t threads[SERVER_MAX_WORKERS];
-    unsigned thread_count;
+    unsigned thread_count, usual_count;
     atomic_uint idle;
     uv_mutex_t lock; // over all that follows
     uv_cond_t wake_worker;
-    ErrandQueue waiting, finished;
+    ErrandQueue fresh,
+        slices; // taken from in turn, so that many long jobs do not delay a short one
+    bool slices_next;
+    ErrandQueue finished;
     bool stopping;
 } Workers;
 
-// All of these are for the loop's thread. If this one fails, the handle may still have to be
+// All of these are for the loop's thread. If this one fails, handles may still have to be
 // closed.
 bool workers_start(Workers *workers, uv_loop_t *loop, Error *error);
 void workers_send(Workers *workers, Errand *errand);
 // Only calls `done`, once the loop has seen to its sockets.
 void workers_defer(Workers *workers, Errand *errand);
-// Ends the threads, when no errand is out. The caller closes `wake_loop` with its other handles.
+// Ends the threads, when no errand is out. The caller closes the handles with its others.
 void workers_stop(Workers *workers);
