@@ -9,6 +9,7 @@
 
 enum {
     SERVING_SLICE = 2000000, // nanoseconds for one client's requests, before others have a turn
+    QUICK_LINE = 1 << 16,    // bytes; a longer one is parsed on a worker
     WATCH_MILLISECONDS = 20,
     PROBE_MILLISECONDS = 250,
     FAREWELL_MILLISECONDS = 1000, // for a dismissed client to take its last replies
@@ -23,6 +24,8 @@ static bool in_batch(const Client *client)
 
 static void send_fault(Client *client, const Fault *fault)
 {
+    if (client->connection.ending)
+        return;
     message_write_fault(NULL, fault, &client->connection.output);
     buffer_char(&client->connection.output, '\n');
 }
@@ -42,6 +45,8 @@ static void end_message(Client *client)
     budget_charge(&client->server->budget, &client->charged, 0);
     client->message = client->request = NULL;
     client->message_cancelled = false;
+    if (client->trusted && !client->dismissed) // otherwise the timer is for hanging up
+        uv_timer_stop(&client->timer);
 }
 
 // Answers the request whose turn it is, with the call's result or fault, and moves on.
@@ -69,11 +74,8 @@ static void answer(Client *client)
 
 static void on_call_ended(Call *call)
 {
-    Client *client = call->client;
-    if (client->trusted && !client->dismissed)
-        uv_timer_stop(&client->timer);
-    answer(client);
-    serve(client);
+    answer(call->client);
+    serve(call->client);
 }
 
 static bool may_start(Client *client, Fault *fault)
@@ -103,7 +105,6 @@ static void start_request(Client *client)
     budget_charge(&client->server->budget, &client->charged,
                   client->arena.size + client->batch_replies.capacity);
     client->peeked = 0;
-    client->probed_at = uv_now(&client->server->loop);
     call_start(call, session);
 }
 
@@ -116,27 +117,67 @@ static bool is_blank(Line line)
     return true;
 }
 
-static bool parse_message(Client *client, LineKind kind, Line line, Fault *fault)
+static void refuse_long_line(Client *client, Line line)
 {
-    if (kind == LINE_TOO_LONG && line.length <= client->connection.line_limit)
-        return budget_refuse(&client->server->budget, fault);
-    if (kind == LINE_TOO_LONG)
-        return fault_set(fault, RPC_LIMIT, "a line can be at most %zu bytes long%s",
-                         client->connection.line_limit,
-                         client->trusted ? "; put large scenarios and maps in files under the root"
-                                         : " until the token has been given");
-    const JsonValue *message =
-        json_parse(line.bytes, line.length, JSON_STRICT, NULL, &client->arena, &fault->error);
+    Fault fault;
+    if (line.length <= client->connection.line_limit)
+        budget_refuse(&client->server->budget, &fault);
+    else
+        fault_set(&fault, RPC_LIMIT, "a line can be at most %zu bytes long%s",
+                  client->connection.line_limit,
+                  client->trusted ? "; put large scenarios and maps in files under the root"
+                                  : " until the token has been given");
+    send_fault(client, &fault);
+}
+
+static void parse_line(void *data)
+{
+    Client *client = data;
+    client->parsed = json_parse(client->line.bytes, client->line.length, JSON_STRICT, NULL,
+                                &client->arena, &client->call.fault.error);
+}
+
+static void begin_message(Client *client)
+{
+    const JsonValue *message = client->parsed;
+    Fault *fault = &client->call.fault;
     if (!message) {
         error_prefix(&fault->error, "each line must be one JSON value");
-        return fault_as(fault, RPC_PARSE);
+        fault_as(fault, RPC_PARSE);
+    } else if (message->kind == JSON_ARRAY && message->count > SERVER_MAX_BATCH) {
+        fault_set(fault, RPC_LIMIT, "a batch can hold at most %d requests", SERVER_MAX_BATCH);
+    } else {
+        client->message = message;
+        client->request = in_batch(client) ? json_first(message) : message;
+        client->probed_at = uv_now(&client->server->loop);
+        return;
     }
-    if (message->kind == JSON_ARRAY && message->count > SERVER_MAX_BATCH)
-        return fault_set(fault, RPC_LIMIT, "a batch can hold at most %d requests",
-                         SERVER_MAX_BATCH);
-    client->message = message;
-    client->request = in_batch(client) ? json_first(message) : message;
-    return true;
+    send_fault(client, fault);
+    end_message(client);
+}
+
+static void resume(void *data)
+{
+    Client *client = data;
+    client->yielded = false;
+    if (client->errand.work)
+        begin_message(client);
+    serve(client);
+}
+
+static void read_line(Client *client, Line line)
+{
+    char *copy =
+        line.length > QUICK_LINE ? arena_text(&client->arena, line.bytes, line.length) : NULL;
+    client->line = (Line){copy ? copy : line.bytes, line.length};
+    if (copy) {
+        client->yielded = true;
+        client->errand = (Errand){.work = parse_line, .done = resume, .data = client};
+        workers_send(&client->server->workers, &client->errand);
+    } else {
+        parse_line(client);
+        begin_message(client);
+    }
 }
 
 // False if no line has come.
@@ -151,11 +192,10 @@ static bool take_message(Client *client)
         return false;
     }
     client->spoken = true;
-    Fault fault;
-    if (!parse_message(client, kind, line, &fault)) {
-        send_fault(client, &fault);
-        end_message(client);
-    }
+    if (kind == LINE_TOO_LONG)
+        refuse_long_line(client, line);
+    else
+        read_line(client, line);
     return true;
 }
 
@@ -186,14 +226,14 @@ static void probe(Client *client)
     connection_flush(connection);
 }
 
-// While a request takes long, looks out for reasons to cancel it.
+// While a message takes long, looks out for reasons to cancel it.
 static void watch(uv_timer_t *timer)
 {
     Client *client = timer->data;
     Line line;
     while (!client->message_cancelled &&
            connection_peek_line(&client->connection, ".cancel", &client->peeked, &line)) {
-        if (interrupts(client, line)) {
+        if (line.length <= QUICK_LINE && interrupts(client, line)) {
             client->message_cancelled = true;
             call_cancel(&client->call);
         }
@@ -221,19 +261,12 @@ static void release(Client *client)
     uv_close((uv_handle_t *)&client->timer, on_timer_closed);
 }
 
-static void resume(void *data)
-{
-    Client *client = data;
-    client->yielded = false;
-    serve(client);
-}
-
 // Carries out requests until one has to wait, or there are none, or others should have a turn.
 static void work_through_requests(Client *client)
 {
     Connection *connection = &client->connection;
     uint64_t deadline = uv_hrtime() + SERVING_SLICE;
-    while (!client->call.active && !connection->ending) {
+    while (!client->call.active && !client->yielded && !connection->ending) {
         if (client->request) {
             start_request(client);
         } else if (!client->dismissed && connection_is_behind(connection, SERVER_MAX_BACKLOG)) {
@@ -242,11 +275,10 @@ static void work_through_requests(Client *client)
             connection->ending |= client->dismissed || connection->input_ended;
             return;
         }
-        if (uv_hrtime() > deadline && !client->call.active) {
+        if (!client->call.active && !client->yielded && uv_hrtime() > deadline) {
             client->yielded = true;
             client->errand = (Errand){.done = resume, .data = client};
             workers_defer(&client->server->workers, &client->errand);
-            return;
         }
     }
 }
@@ -260,13 +292,12 @@ static void serve(void *data)
     client->serving = true;
     if (!connection_is_behind(connection, SERVER_MAX_FEED_BACKLOG))
         subscriptions_report_missed(client);
-    if (!client->yielded)
-        work_through_requests(client);
+    work_through_requests(client);
     client->serving = false;
 
     if (connection->ending)
         subscriptions_abandon(client);
-    if (client->call.active && !uv_is_active((uv_handle_t *)&client->timer))
+    if (client->message && !uv_is_active((uv_handle_t *)&client->timer))
         uv_timer_start(&client->timer, watch, WATCH_MILLISECONDS, WATCH_MILLISECONDS);
     connection_flush(connection);
     if (client->closed && !client->call.active && !client->yielded)
@@ -304,6 +335,13 @@ static void hang_up(uv_timer_t *timer)
         connection_close(&client->connection);
 }
 
+void client_trust(Client *client)
+{
+    client->trusted = true;
+    client->connection.line_limit = SERVER_MAX_LINE;
+    uv_timer_stop(&client->timer);
+}
+
 void client_dismiss(Client *client)
 {
     client->dismissed = true;
@@ -320,11 +358,11 @@ void clients_cancel_long_calls(Server *server, const Session *session)
     }
 }
 
-bool client_accept(Server *server)
+Client *client_create(Server *server)
 {
     Client *client = calloc(1, sizeof *client);
     if (!client)
-        return false;
+        return NULL;
     client->server = server;
     client->trusted = !server->options.token;
     client->call =
@@ -339,10 +377,19 @@ bool client_accept(Server *server)
     if (!client->trusted)
         uv_timer_start(&client->timer, hang_up, (uint64_t)SERVER_STRANGER_SECONDS * 1000, 0);
     client->connection.line_limit = client->trusted ? SERVER_MAX_LINE : SERVER_MAX_STRANGER_LINE;
+    server->client_count++;
+    return client;
+}
+
+bool client_accept(Server *server)
+{
+    Client *client = client_create(server);
+    if (!client)
+        return false;
     connection_accept(&client->connection, (uv_stream_t *)&server->listener, &server->switchboard,
                       client);
 
-    if (++server->client_count > server->options.max_connections) {
+    if (server->client_count > server->options.max_connections) {
         Fault fault;
         fault_set(&fault, RPC_LIMIT,
                   "the server has its limit of %u connections; --max-connections raises it",

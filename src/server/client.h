@@ -27,17 +27,24 @@ struct Client {
     size_t charged;
     uv_timer_t timer;
     Errand errand;
+    bool yielded; // the errand is out, to parse a line or only to let others have a turn
+    Line line;
+    const JsonValue *parsed;
     size_t peeked;
     uint64_t probed_at;
-    bool spoken, serving, yielded, closed, released;
+    bool spoken, serving, closed, released;
 };
 
 // Lets the switchboard's connections belong to clients.
 void clients_wire(Switchboard *switchboard);
+// A client in the server's list, whose connection is yet to be opened. NULL if memory ran out.
+Client *client_create(Server *server);
 // False if memory ran out; the connection then still waits at the listener.
 bool client_accept(Server *server);
 // Sends what was added to its output, unless it is being served and so will do that itself.
 void client_flush(Client *client);
+// Once it has given the token.
+void client_trust(Client *client);
 // Cancels its request, and closes the connection once that is answered, or after a short while.
 void client_dismiss(Client *client);
 // Cancels every step and query of the session's world.

@@ -34,8 +34,7 @@ static Next authenticate(Call *call)
         client_dismiss(client);
         return CALL_ENDS;
     }
-    client->trusted = true;
-    client->connection.line_limit = SERVER_MAX_LINE;
+    client_trust(client);
     return reply_with_nothing(call);
 }
 

@@ -163,6 +163,13 @@ def test_a_client_can_cancel_its_own_step_and_replies_keep_their_order(rpc):
     assert rpc.reply()[1]["error"]["code"] == -32007
 
 
+def test_a_long_batch_of_short_steps_can_be_cancelled(rpc):
+    world = rpc.create()
+    batch = [request("world.step", n, world=world, ticks=2000) for n in range(5000)]
+    rpc.send(batch, request("rpc.cancel", id=0))
+    assert rpc.reply()[-1]["error"]["code"] == -32007
+
+
 def test_pausing_or_closing_ends_another_clients_step(server, rpc):
     world = rpc.create()
     for method in ("world.pause", "world.close"):
