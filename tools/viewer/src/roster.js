@@ -69,29 +69,40 @@ export function roster(player) {
   const list = element("div", "list", track);
   /** @type {Row[]} */
   const rows = [];
-  let agents = matching(player.run.agents, "");
+  /** @type {Agent[]} */
+  let agents = [];
   /** @type {Agent | null} */
   let revealed = null;
+  // Measuring forces a layout, so it is done on a change and not in every frame.
+  let sight = { top: 0, height: 0 };
+  const measure = () => {
+    sight = { top: list.scrollTop, height: list.clientHeight };
+    player.redraw();
+  };
+  const filter = () => {
+    agents = matching(player.run.agents, search.value);
+    track.style.height = `${agents.length * ROW_HEIGHT}px`;
+    setText(count, formatCount(agents.length));
+    player.redraw();
+  };
 
   player.watch(() => {
-    track.style.height = `${agents.length * ROW_HEIGHT}px`;
     if (revealed !== player.agent && player.agent && agents.includes(player.agent)) {
       const top = agents.indexOf(player.agent) * ROW_HEIGHT;
       const lowest = top + ROW_HEIGHT - list.clientHeight;
       list.scrollTop = Math.max(Math.min(list.scrollTop, top), lowest);
+      measure();
     }
     revealed = player.agent;
-    while ((rows.length - 1) * ROW_HEIGHT < list.clientHeight) rows.push(new Row(player));
+    while ((rows.length - 1) * ROW_HEIGHT < sight.height) rows.push(new Row(player));
     if (track.childElementCount < rows.length) track.append(...rows.map((row) => row.element));
-    const first = Math.floor(list.scrollTop / ROW_HEIGHT);
+    const first = Math.floor(sight.top / ROW_HEIGHT);
     rows.forEach((row, i) => row.show(agents[first + i], first + i));
-    setText(count, formatCount(agents.length));
   });
-  list.addEventListener("scroll", () => player.redraw());
-  search.addEventListener("input", () => {
-    agents = matching(player.run.agents, search.value);
-    player.redraw();
-  });
+  filter();
+  new ResizeObserver(measure).observe(list);
+  list.addEventListener("scroll", measure);
+  search.addEventListener("input", filter);
   search.addEventListener("keydown", ({ key }) => {
     if (key === "Enter") player.choose(player.run.byName.get(search.value) ?? agents[0] ?? null);
     if (key === "Enter" || key === "Escape") search.blur();

@@ -29,7 +29,6 @@ function addOutline(context, { x, y, radius, angle }, outline) {
   const [cos, sin] = [Math.cos(angle) * radius, Math.sin(angle) * radius];
   for (const [forward, sideways] of outline)
     context.lineTo(x + forward * cos - sideways * sin, y + forward * sin + sideways * cos);
-  context.closePath();
 }
 
 /**

@@ -2,8 +2,8 @@
 
 /** @import { Player } from "viewer/run/player.js" */
 
-// Browsers refuse a page that rewrites its address in every frame.
-const WRITE_EVERY_MS = 150;
+// Browsers refuse a page that rewrites its address in every frame, and each time costs them work.
+const WRITE_EVERY_MS = { paused: 120, playing: 500 };
 
 /** @param {Player} player */
 export function bindFragment(player) {
@@ -26,5 +26,7 @@ export function bindFragment(player) {
     known = location.hash;
     read();
   });
-  player.watch(() => (timer ||= setTimeout(write, WRITE_EVERY_MS)));
+  player.watch(
+    () => (timer ||= setTimeout(write, WRITE_EVERY_MS[player.playing ? "playing" : "paused"])),
+  );
 }

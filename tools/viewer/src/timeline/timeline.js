@@ -35,7 +35,6 @@ export class Timeline {
     this.surface = new Surface("The timeline", () => {
       this.#stale = true;
       this.#draw();
-      player.redraw(); // the list of agents has a new size too
     });
     this.element = element("div", "timeline", this.surface.canvas, this.#playhead);
     player.watch(() => this.#draw());
