@@ -64,8 +64,8 @@ SELECT chosen(agent), tick, seq, machine, from_state, to_state, reason, inputs F
 WHERE tick BETWEEN ?1 AND ?2 AND chosen(agent) NOT NULL;
 
 -- table: events
--- The earlier ones are each agent's last plan, every edit of the map, and the locks of missiles that
--- are still flying.
+-- The earlier ones are each agent's last plan, every edit of the map, and the locks of missiles
+-- that are still flying.
 SELECT chosen(agent) AS agent, tick, seq, kind, agent AS actor, other, data FROM (
     SELECT *, max(tick << 32 | seq) FROM events
     WHERE tick < ?1 AND kind IN ('path', 'waypoint') AND chosen(agent) NOT NULL GROUP BY agent)

@@ -341,6 +341,15 @@ def test_a_scenario_that_cannot_be_loaded_is_drawn_from_its_rows(page, yard):
     assert_matches_sql(page, yard)
 
 
+def test_the_list_scrolls_to_the_chosen_agent(page, tmp_path):
+    crowd = [{**agent("a", "actor"), "count": 300}]
+    run = play(tmp_path, 1, {"actor": {"solid": False}}, crowd)
+    page.view(run.path, fragment="#tick=0&agent=a_250")
+    (_, top, _, height), (_, row, _, row_height) = page.box(".list"), page.box(".chosen")
+    assert page.texts(".chosen .name") == ["a_250"]
+    assert top <= row and row + row_height <= top + height + 1
+
+
 def test_a_run_of_no_ticks_and_no_agents_opens(page, tmp_path):
     page.view(record(tmp_path, {"name": "empty"}, "--ticks", 0).path)
     page.press(" ", "n", "j", "End")

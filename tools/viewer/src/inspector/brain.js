@@ -1,4 +1,4 @@
-// An agent's tree or machine as a diagram. Trees are nested lists, which the styles join with lines.
+// An agent's tree or machine as a diagram. Trees are nested lists, joined by lines in CSS.
 import { element, setText } from "viewer/common/dom.js";
 import { stateDiagram } from "viewer/inspector/machine.js";
 import { gather, rebuilt } from "viewer/inspector/part.js";

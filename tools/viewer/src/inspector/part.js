@@ -1,4 +1,4 @@
-// The inspector is made of parts. Each is built once for an agent, and then shown at tick after tick.
+// The inspector is made of parts. Each is built once for an agent, then shown at each tick.
 import { element } from "viewer/common/dom.js";
 
 /** @import { Child } from "viewer/common/dom.js" */

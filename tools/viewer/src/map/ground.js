@@ -8,6 +8,7 @@ import { between } from "viewer/run/series.js";
 /** @import { Camera } from "viewer/map/camera.js" */
 /** @import { Scene } from "viewer/map/scene.js" */
 /** @import { Terrain } from "viewer/map/terrain.js" */
+/** @typedef {[x: number, y: number, width: number, height: number]} Rectangle */
 
 const DETAILED_CELL = 7; // pixels, from which walls are outlined and cells ruled
 const FRESH_EDIT_SECONDS = 1.5;
@@ -26,7 +27,7 @@ export function drawGround(scene, camera, terrain) {
   const { cellSize } = run.data;
   const cell = cellSize * camera.scale;
   const origin = camera.toScreen({ x: 0, y: 0 });
-  /** @type {(x: number, y: number, width: number, height: number) => [number, number, number, number]} */
+  /** @type {(...cells: Rectangle) => Rectangle} */
   const area = (x, y, width, height) => [
     origin.x + x * cell,
     origin.y + y * cell,

@@ -1,6 +1,6 @@
-// What src/record/page_run.c writes about a recording. A table is an object of equally long columns,
-// whose `agent` holds rows of the table of agents. Each agent's rows begin early enough
-// to tell how it stood at the page's first tick.
+// What src/record/page_run.c writes about a recording. A table is an object of equally long
+// columns, whose `agent` holds rows of the table of agents. Each agent's rows begin early enough to
+// tell how it stood at the page's first tick.
 
 /**
  * @typedef {object} RunData
@@ -27,14 +27,16 @@
  * @property {Changes & EventColumns} events Their `agent` is null if it is not on the page.
  * @property {{tick: number[], seq: number[], command: string[]}} commands
  * @property {Record<"type" | "key", string[]>} keys
- * @property {Record<"type" | "tree" | "node" | "kind", string[]> & Record<"parent" | "state", Texts>} nodes
+ * @property {Record<"type" | "tree" | "node" | "kind", string[]> & NodePlaces} nodes
  */
 
 /** @typedef {(string | null)[]} Texts */
 /** @typedef {string | number | null} Value As in SQL: a bool is 0 or 1, and a point is text. */
 /** @typedef {{agent: number[], tick: number[], seq?: number[]}} Changes */
 /** @typedef {Changes & {seq: number[], reason: Texts, inputs: Texts}} Decisions */
-/** @typedef {{seq: number[], kind: string[], actor: Texts, other: Texts, data: Texts}} EventColumns */
+/** @typedef {{seq: number[], kind: string[]} & EventParts} EventColumns */
+/** @typedef {Record<"actor" | "other" | "data", Texts>} EventParts */
+/** @typedef {Record<"parent" | "state", Texts>} NodePlaces */
 
 /**
  * @typedef {object} AgentTable

@@ -1,5 +1,5 @@
-// What the recorded rows alone tell of a type, for a scenario that could not be loaded: its keys, and
-// its tree, or the states and transitions of its machine that came up in the run.
+// What the recorded rows alone tell of a type, for a scenario that could not be loaded: its keys,
+// and its tree, or the states and transitions of its machine that came up in the run.
 
 /** @import { AgentType, Machine, RunData, TreeNode } from "viewer/run/data.js" */
 

@@ -29,7 +29,7 @@ import { formatCount } from "viewer/common/format.js";
  * @typedef {{params: number[], cells: Estimate[]}} Group
  */
 
-/** @typedef {{count: number, mean: number | null, low: number | null, high: number | null}} Estimate */
+/** @typedef {{count: number} & Record<"mean" | "low" | "high", number | null>} Estimate */
 /** @typedef {{run: number, seed: number | string, setting: string[], command: string}} RunRow */
 
 /**

@@ -14,7 +14,8 @@ const RAMP = ["#23305c", "#25639a", "#2fa3a6", "#8fd88a", "#f5ee8c"];
 function heat(share) {
   const at = share * (RAMP.length - 1);
   const below = Math.min(Math.floor(at), RAMP.length - 2);
-  return `color-mix(in oklab, ${RAMP[below]}, ${RAMP[below + 1]} ${Math.round((at - below) * 100)}%)`;
+  const percent = Math.round((at - below) * 100);
+  return `color-mix(in oklab, ${RAMP[below]}, ${RAMP[below + 1]} ${percent}%)`;
 }
 
 /**

@@ -13,7 +13,6 @@ import { lanesOf } from "viewer/timeline/lanes.js";
 /** @import { Player } from "viewer/run/player.js" */
 /** @import { Row } from "viewer/timeline/chart.js" */
 
-const FEWEST_ROWS = 6; // with the ruler; the height is held, so that the map stays still
 const FEWEST_TICKS = 20;
 const SNAP = 4; // pixels within which a click lands on an event's mark
 
@@ -122,7 +121,7 @@ export class Timeline {
   }
 
   #drawRows() {
-    this.element.style.height = `${Math.max(this.#rows.length + 1, FEWEST_ROWS) * ROW}px`;
+    this.element.style.height = `${(this.#rows.length + 1) * ROW}px`;
     const context = this.surface.begin();
     const x = (/** @type {number} */ tick) => this.#x(tick);
     const axis = { from: this.from, to: this.from + this.length, x };
