@@ -12,6 +12,7 @@ present() {
     pkg-config) $PKG_CONFIG --version ;;
     library) $PKG_CONFIG --exists "$2" ;;
     command) command -v "$2" ;;
+    fuzzer) find "$(clang -print-resource-dir)" -name 'libclang_rt.fuzzer*' | grep . ;;
     file) test -e "$2" ;;
     module) $PYTHON -c "import sys, importlib.util as u; sys.exit(not u.find_spec('$2'))" ;;
     esac </dev/null >/dev/null 2>&1
