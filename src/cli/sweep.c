@@ -162,14 +162,12 @@ const Subcommand subcommand_sweep = {
     .name = "sweep",
     .operands = "[SCENARIO]",
     .summary = "Run a grid of params over many seeds, and compare the settings",
-    .details =
-        "Each run is one row of the view 'runs', with a column for each varied param and\n"
-        "each of the scenario's metrics. Every setting gets the same seeds. If the sweep\n"
-        "is stopped or killed, the same command goes on where it was.\n",
-    .examples =
-        "tickfray sweep guard.json --vary guard_speed=2,3,5 --seeds 100 -o sweep.db\n"
-        "tickfray sweep guard.json --vary sight=1:9:2 --seeds 1000 --plan -o plan.db\n"
-        "tickfray sweep --from plan.db --shard 3/8 -o shard-3.db\n",
+    .details = "Each run is one row of the view 'runs', with a column for each varied param and\n"
+               "each of the scenario's metrics. Every setting gets the same seeds. If the sweep\n"
+               "is stopped or killed, the same command goes on where it was.\n",
+    .examples = "tickfray sweep guard.json --vary guard_speed=2,3,5 --seeds 100 -o sweep.db\n"
+                "tickfray sweep guard.json --vary sight=1:9:2 --seeds 1000 --plan -o plan.db\n"
+                "tickfray sweep --from plan.db --shard 3/8 -o shard-3.db\n",
     .options = options,
     .most_operands = 1,
     .run = run,
