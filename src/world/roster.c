@@ -249,6 +249,8 @@ void roster_release(World *world)
         if (agent->type->body == BODY_MISSILE) {
             agent_in(world, body->missile.shooter)->holds--;
             free_if_unheld(world, body->missile.shooter);
+        } else {
+            proximity_invalidate(world); // or a missile that takes the slot would be in the index
         }
         free_if_unheld(world, slot);
     }
