@@ -140,6 +140,16 @@ bool play_start(Play *play, const Scenario *scenario, const PlayOptions *options
     return play->world && (!recorded || start_recording(play, error)) && observe(play, error);
 }
 
+// The recording ends with the tick before, and says why if it still can.
+static bool fail_tick(Play *play, Tick tick, Error *error)
+{
+    error_prefix(error, "tick %" PRIu32, tick);
+    Error unheard;
+    if (play->recorder && recorder_note(play->recorder, "stopped", "error", &unheard))
+        recorder_note(play->recorder, "error", error->message, &unheard);
+    return false;
+}
+
 static bool step_world(Play *play, Tick tick, Error *error)
 {
     const CommandList *list = play->options.commands;
@@ -148,7 +158,7 @@ static bool step_world(Play *play, Tick tick, Error *error)
         play->next_command++;
     uint32_t count = play->next_command - first;
     if (!world_step(play->world, count ? list->commands + first : NULL, count, error))
-        return error_prefix(error, "tick %" PRIu32, tick);
+        return fail_tick(play, tick, error);
     return !play->recorder || recorder_take(play->recorder, play->world, error);
 }
 

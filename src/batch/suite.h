@@ -25,16 +25,20 @@ typedef struct {
     WorkOptions work;
 } SuiteOptions;
 
+// How to look into a run that went wrong.
+typedef struct {
+    const char *recording; // NULL if there is none
+    const char *command;   // that shows it again
+} Evidence;
+
 // One expectation, over all its seeds. A seed is known here by its distance from the first.
 typedef struct {
     VerdictKind kind;
     uint32_t runs, held;
     uint32_t first_held, first_failed; // or NO_SEED
     Verdict failure;                   // in `first_failed`
-    // If it failed: the run that shows it, where that is recorded, and how to see it again.
-    uint32_t example;
-    const char *recording; // NULL if that could not be written
-    const char *command;
+    uint32_t example;                  // if it failed, the run that shows it
+    Evidence evidence;
 } Check;
 
 typedef enum {
@@ -56,6 +60,7 @@ typedef struct {
     Check *checks;       // by expectation
     Error error;         // why it did not load, or why a run failed; ERROR_NONE if all went well
     uint32_t error_seed; // or NO_SEED
+    Evidence evidence;   // of the run with that error
     double seconds;      // that its runs took
     CaseStatus status;
 } Case;
@@ -75,7 +80,7 @@ bool suite_load(Suite *suite, const char *const *paths, uint32_t count, const Su
                 Error *error);
 // Plays every run and settles every check and case, unless it is interrupted.
 bool suite_run(Suite *suite, Error *error);
-// Plays each failure's example again into a recording, and fills in its command.
+// Plays each failure's example, and each run with an error, again, and fills in their evidence.
 bool suite_keep_failures(Suite *suite, Error *error);
 void suite_free(Suite *suite);
 

@@ -100,6 +100,15 @@ static void add_check(Buffer *out, const Case *one, uint32_t index)
     buffer_free(&details);
 }
 
+static void add_error(Buffer *out, const Case *one)
+{
+    Buffer details = {0};
+    case_describe_error(one, "", &details);
+    add_testcase(out, one, "runs", "error", buffer_string(&details));
+    out->failed |= details.failed;
+    buffer_free(&details);
+}
+
 static void add_testsuite(Buffer *out, const Case *one)
 {
     Totals totals = {0};
@@ -108,7 +117,7 @@ static void add_testsuite(Buffer *out, const Case *one)
     add_attribute(out, "name", one->path);
     add_totals(out, &totals);
     if (one->status == CASE_ERROR)
-        add_testcase(out, one, "runs", "error", one->error.message);
+        add_error(out, one);
     else if (has_own_testcase(one))
         add_testcase(out, one, "has expectations", "skipped", "no expectations");
     for (uint32_t i = 0; i < case_check_count(one); i++)

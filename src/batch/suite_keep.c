@@ -18,14 +18,12 @@ static const char *take_text(Suite *suite, Buffer *text)
 }
 
 // One run shows a plain failure, but a rate takes all its seeds.
-static const char *make_command(Suite *suite, const Case *one, uint32_t index)
+static const char *make_command(Suite *suite, const Case *one, uint32_t seed, bool rate)
 {
-    bool rate = one->scenario->expectations[index].has_rate;
     Buffer command = {0}, word = {0};
     buffer_text(&command, rate ? "tickfray test" : "tickfray run");
     shell_path(&command, one->path);
-    buffer_printf(&command, " --seed %" PRIu64,
-                  one->first_seed + (rate ? 0 : one->checks[index].example));
+    buffer_printf(&command, " --seed %" PRIu64, one->first_seed + (rate ? 0 : seed));
     if (rate)
         buffer_printf(&command, " --seeds %" PRIu32, one->seeds);
     for (uint32_t i = 0; i < one->override_count; i++) {
@@ -68,19 +66,26 @@ static const char *make_path(Suite *suite, const Case *one, uint64_t seed)
     return take_text(suite, &path);
 }
 
-static bool record_example(Suite *suite, const Case *one, Check *check, Error *error)
+static const char *find_recording(const Case *one, uint32_t seed)
 {
-    for (const Check *earlier = one->checks; earlier < check; earlier++) {
-        if (earlier->recording && earlier->example == check->example) {
-            check->recording = earlier->recording;
-            return true;
-        }
+    for (uint32_t i = 0; i < case_check_count(one); i++) {
+        if (one->checks[i].evidence.recording && one->checks[i].example == seed)
+            return one->checks[i].evidence.recording;
     }
+    return NULL;
+}
+
+static bool record_run(Suite *suite, const Case *one, uint32_t seed, Evidence *evidence,
+                       Error *error)
+{
+    evidence->recording = find_recording(one, seed);
+    if (evidence->recording)
+        return true;
     PlayOptions options = {
-        .seed = one->first_seed + check->example,
+        .seed = one->first_seed + seed,
         .last_tick = TICK_NEVER,
         .record = RECORD_TO_PATH,
-        .path = make_path(suite, one, one->first_seed + check->example),
+        .path = make_path(suite, one, one->first_seed + seed),
         .overwrite = true,
         .interrupt = suite->options.work.interrupt,
     };
@@ -90,10 +95,17 @@ static bool record_example(Suite *suite, const Case *one, Check *check, Error *e
         return error_set(error, ERROR_INPUT, "%s: cannot create the folder: %s",
                          suite->options.keep, uv_strerror(uv_translate_sys_error(errno)));
     Play play;
-    if (play_start(&play, one->scenario, &options, error) && play_to_end(&play, error))
-        check->recording = options.path;
+    bool played = play_start(&play, one->scenario, &options, error) && play_to_end(&play, error);
+    // A run that meets its error again leaves the ticks before it, if it had any.
+    bool repeated = !played && seed == one->error_seed && error->kind == ERROR_INPUT;
+    if (repeated && !play.world) {
+        play_free(&play);
+        return true;
+    }
+    if (played || (repeated && play.recorder && recorder_finish(play.recorder, true, error)))
+        evidence->recording = options.path;
     play_free(&play);
-    return check->recording != NULL;
+    return evidence->recording != NULL;
 }
 
 bool suite_keep_failures(Suite *suite, Error *error)
@@ -104,11 +116,18 @@ bool suite_keep_failures(Suite *suite, Error *error)
             Check *check = &one->checks[i];
             if (check->kind != VERDICT_FAILED)
                 continue;
-            check->command = make_command(suite, one, i);
-            if (!check->command)
+            bool rate = one->scenario->expectations[i].has_rate;
+            check->evidence.command = make_command(suite, one, check->example, rate);
+            if (!check->evidence.command)
                 return error_memory(error);
-            kept = kept && record_example(suite, one, check, error);
+            kept = kept && record_run(suite, one, check->example, &check->evidence, error);
         }
+        if (one->status != CASE_ERROR || one->error_seed == NO_SEED)
+            continue;
+        one->evidence.command = make_command(suite, one, one->error_seed, false);
+        if (!one->evidence.command)
+            return error_memory(error);
+        kept = kept && record_run(suite, one, one->error_seed, &one->evidence, error);
     }
     return kept;
 }

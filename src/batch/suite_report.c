@@ -39,6 +39,20 @@ static uint32_t count_parts(const Coverage *coverage, PartKind kind, bool only_r
     return count;
 }
 
+static void add_evidence(const Evidence *evidence, const char *indent, Buffer *out)
+{
+    if (evidence->recording)
+        buffer_printf(out, "%srecording: %s\n", indent, evidence->recording);
+    if (evidence->command)
+        buffer_printf(out, "%sreproduce: %s\n", indent, evidence->command);
+}
+
+void case_describe_error(const Case *one, const char *indent, Buffer *out)
+{
+    buffer_printf(out, "%s%s\n", indent, one->error.message);
+    add_evidence(&one->evidence, indent, out);
+}
+
 void check_describe(const Case *one, uint32_t index, const char *indent, Buffer *out)
 {
     const Check *check = &one->checks[index];
@@ -58,10 +72,7 @@ void check_describe(const Case *one, uint32_t index, const char *indent, Buffer 
     if (check->runs > 1)
         buffer_printf(out, "%sit held in %" PRIu32 " of %" PRIu32 " seeds (%.3g%%)\n", indent,
                       check->held, check->runs, 100.0 * check->held / check->runs);
-    if (check->recording)
-        buffer_printf(out, "%srecording: %s\n", indent, check->recording);
-    if (check->command)
-        buffer_printf(out, "%sreproduce: %s\n", indent, check->command);
+    add_evidence(&check->evidence, indent, out);
 }
 
 static void add_case(const Case *one, Buffer *out)
@@ -75,7 +86,7 @@ static void add_case(const Case *one, Buffer *out)
         buffer_text(out, " (no expectations)");
     buffer_char(out, '\n');
     if (one->status == CASE_ERROR)
-        buffer_printf(out, "  %s\n", one->error.message);
+        case_describe_error(one, "  ", out);
     for (uint32_t i = 0; i < checks; i++) {
         const Expectation *expectation = &one->scenario->expectations[i];
         VerdictKind kind = one->checks[i].kind;
@@ -128,6 +139,12 @@ void suite_write_text(const Suite *suite, Buffer *out)
     buffer_char(out, '\n');
 }
 
+static void write_evidence(const Evidence *evidence, Buffer *out)
+{
+    json_text_field(out, "recording", evidence->recording);
+    json_text_field(out, "command", evidence->command);
+}
+
 static void write_check(const Case *one, uint32_t index, Buffer *out)
 {
     const Check *check = &one->checks[index];
@@ -144,8 +161,7 @@ static void write_check(const Case *one, uint32_t index, Buffer *out)
             json_seed(out, one->first_seed + check->example);
             json_text_field(out, "message", "it held in too many seeds");
         }
-        json_text_field(out, "recording", check->recording);
-        json_text_field(out, "command", check->command);
+        write_evidence(&check->evidence, out);
     }
     json_close(out, '}');
 }
@@ -156,6 +172,8 @@ static void write_case(const Case *one, Buffer *out)
     json_text_field(out, "file", one->path);
     json_text_field(out, "status", statuses[one->status].name);
     json_text_field(out, "error", one->status == CASE_ERROR ? one->error.message : NULL);
+    if (one->status == CASE_ERROR)
+        write_evidence(&one->evidence, out);
     json_number_field(out, "seeds", one->seeds);
     json_key(out, "expectations");
     json_open(out, '[');

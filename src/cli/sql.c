@@ -14,6 +14,17 @@ static bool write_out(const Buffer *text, void *data, Error *error)
            error_set(error, ERROR_SYSTEM, "the query was stopped");
 }
 
+// SQLite ends a -- comment only at a line feed.
+static void mend_bare_returns(Buffer *sql)
+{
+    if (strchr(buffer_string(sql), '\n'))
+        return;
+    for (size_t i = 0; i < sql->length; i++) {
+        if (sql->bytes[i] == '\r')
+            sql->bytes[i] = '\n';
+    }
+}
+
 static bool read_standard_input(Buffer *sql, Error *error)
 {
     char block[4096];
@@ -25,6 +36,7 @@ static bool read_standard_input(Buffer *sql, Error *error)
         return error_set(error, ERROR_INPUT, "cannot read the query: %s", strerror(errno));
     if (sql->failed)
         return error_memory(error);
+    mend_bare_returns(sql);
     return strlen(buffer_string(sql)) == sql->length ||
            error_set(error, ERROR_INPUT, "the query has a NUL byte in it; save it as UTF-8");
 }

@@ -56,11 +56,14 @@ static bool same_value(Rows *a, Rows *b, int column)
                                : rows_number(a, column) == rows_number(b, column);
 }
 
-static void write_side(Buffer *out, const char *key, Rows *rows, int column)
+// A missing row reads as null, but as 0 in a column that counts.
+static void write_side(Buffer *out, const char *key, Rows *rows, int column, const char *name)
 {
     json_key(out, key);
     if (rows)
         query_json_value(out, rows->statement, column);
+    else if (name && (strcmp(name, "count") == 0 || strcmp(name, "present") == 0))
+        json_raw(out, "0");
     else
         json_null(out);
 }
@@ -78,14 +81,15 @@ static void compare_row(Comparison *comparison, Rows *a, Rows *b, Tick tick)
         comparison->room--;
         const char *agent = rows_text(either, 0);
         const char *field = rows_text(either, 1);
+        const char *name = sqlite3_column_name(either->statement, column);
+        out->failed |= !name;
         json_open(out, '{');
         if (tick != TICK_NEVER)
             json_number_field(out, "tick", tick);
         json_text_field(out, "agent", *agent ? agent : NULL);
-        json_text_field(out, "field",
-                        *field ? field : sqlite3_column_name(either->statement, column));
-        write_side(out, "a", a, column);
-        write_side(out, "b", b, column);
+        json_text_field(out, "field", *field ? field : name);
+        write_side(out, "a", a, column, name);
+        write_side(out, "b", b, column, name);
         json_close(out, '}');
     }
 }

@@ -1,5 +1,5 @@
 // Finds where two recordings differ. Each difference is a JSON object with the two values as `a`
-// and `b`, null where one recording lacks it.
+// and `b`, null where one recording lacks it, or 0 if it is a count.
 #pragma once
 
 #include "record/recording.h"

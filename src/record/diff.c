@@ -21,7 +21,7 @@ static const char *const outcome_queries[] = {
     "SELECT '', 'metric ' || metric.key, metric.value FROM meta, json_each(meta.value) metric"
     " WHERE meta.key = 'metrics' ORDER BY 2",
 
-    "SELECT '', 'the count of ' || kind || ' events', count(*) FROM events"
+    "SELECT '', 'the count of ' || kind || ' events', count(*) AS count FROM events"
     " GROUP BY kind ORDER BY 2",
 
     "SELECT agent, 'the tick of death', tick FROM events WHERE kind = 'death' ORDER BY 1, tick",

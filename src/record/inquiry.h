@@ -35,8 +35,9 @@ void inquiry_columns(Inquiry *inquiry, Rows *rows, int count);
 // Each of these writes members of the answer.
 bool why_branch(Inquiry *inquiry);
 bool why_choices(Inquiry *inquiry);
-// Writes a list of {name, value, written: {tick, writer}}, for the members of a JSON object whose
-// values were read at that moment. NULL or "" gives an empty list.
-bool why_inputs(Inquiry *inquiry, const char *inputs, Moment moment);
+// Writes a list of {name, stands_for, value, written: {tick, writer}}, for the members of a JSON
+// object whose values were read at that moment. `aliases` is as aliases.h writes it. For either,
+// NULL or "" is an empty object.
+bool why_inputs(Inquiry *inquiry, const char *inputs, const char *aliases, Moment moment);
 
 void why_text(const JsonValue *answer, Buffer *out);

@@ -14,8 +14,7 @@ enum {
     // Tracks are cheapest to store a whole epoch at a time, so the swap waits for an epoch's end...
     WORTH_STORING_BYTES = 1 << 20,
     // ...unless this much is pending, or the oldest row has waited this long. Storing takes about
-    // as
-    // long again at worst, which keeps the file within a second of the run.
+    // as long again at worst, which keeps the file within a second of the run.
     MOST_PENDING_BYTES = 32 << 20,
     LONGEST_WAIT_NANOSECONDS = 450 * 1000 * 1000,
 };

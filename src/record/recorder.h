@@ -21,7 +21,7 @@ bool recorder_take(Recorder *recorder, const World *world, Error *error);
 bool recorder_would_wait(Recorder *recorder);
 
 // Adds or replaces a row of `meta`. These are understood elsewhere: `metrics`, a JSON object;
-// `stopped`, why the run ended; `forked_from` and `forked_at`.
+// `stopped`, why the run ended, and `error`; `forked_from` and `forked_at`.
 bool recorder_note(Recorder *recorder, const char *key, const char *value, Error *error);
 
 // Waits until all that was taken is committed, so that other connections see it.

@@ -1,4 +1,4 @@
-// SQLite pulls the rows itself, from a virtual table called `pending` with the columns a to h. One
+// SQLite pulls the rows itself, from a virtual table called `pending` with the columns a to i. One
 // statement then writes any number of rows, and no value is bound.
 #include "record/store.h"
 
@@ -35,14 +35,15 @@ static const Layout layouts[TABLE_COUNT] = {
     [TABLE_SPANS] = {"iiii", INSERT("raw_spans", "a, b, c, d, NULL")},
     [TABLE_SPAN_ENDS] = {"ii", END_IN("raw_spans")},
     [TABLE_TICKS] = {"itii", INSERT("raw_ticks", "a, b, c, d")},
-    [TABLE_COMMANDS] = {"itt", INSERT("raw_commands", "a, b, c")},
-    [TABLE_EVENTS] = {"iiiit", INSERT("raw_events", "a, b, c, d, e")},
-    [TABLE_WRITES] = {"iiiiitir", INSERT("raw_writes", "a, b, c, d, e, coalesce(f, g, h)")},
-    [TABLE_STATS] = {"iiiiirr", INSERT("raw_stats", "a, b, c, d, e, f, g")},
-    [TABLE_TRANSITIONS] = {"iiiiiit", INSERT("raw_transitions", "a, b, c, d, e, f, g")},
-    [TABLE_DECISIONS] = {"iii", INSERT("raw_decisions", "a, b, c")},
+    [TABLE_COMMANDS] = {"iitt", INSERT("raw_commands", "a, b, c, d")},
+    [TABLE_EVENTS] = {"iiiiit", INSERT("raw_events", "a, b, c, d, e, f")},
+    [TABLE_WRITES] = {"iiiiiitir", INSERT("raw_writes", "a, b, c, d, e, f, coalesce(g, h, i)")},
+    [TABLE_STATS] = {"iiiiiirr", INSERT("raw_stats", "a, b, c, d, e, f, g, h")},
+    [TABLE_TRANSITIONS] = {"iiiiiiit", INSERT("raw_transitions", "a, b, c, d, e, f, g, h")},
+    [TABLE_DECISIONS] = {"iiii", INSERT("raw_decisions", "a, b, c, d")},
     [TABLE_PHRASES] = {"iitttti", INSERT("raw_phrases", "a, b, c, d, e, f, g")},
     [TABLE_INPUTS] = {"it", INSERT("raw_inputs", "a, b")},
+    [TABLE_ALIASES] = {"it", INSERT("raw_aliases", "a, b")},
     [TABLE_ROSTER] = {"iii", INSERT("raw_roster", "a, b, c")},
     [TABLE_MOTIONS] = {"iiiii", INSERT("raw_motions", "a, b, c, d, e"), true},
     [TABLE_CLIMBS] = {"iii", INSERT("raw_climbs", "a, b, c"), true},
@@ -75,7 +76,7 @@ static int table_connect(sqlite3 *database, void *shown, int count, const char *
                          sqlite3_vtab **result, char **message)
 {
     (void)count, (void)words, (void)message;
-    int status = sqlite3_declare_vtab(database, "CREATE TABLE pending (a, b, c, d, e, f, g, h)");
+    int status = sqlite3_declare_vtab(database, "CREATE TABLE pending (a, b, c, d, e, f, g, h, i)");
     if (status != SQLITE_OK)
         return status;
     PendingTable *table = calloc(1, sizeof *table);

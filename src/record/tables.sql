@@ -29,34 +29,36 @@ CREATE TABLE raw_spans (
 );
 
 -- LOGS say what happened. The journal's records are numbered through the whole run, a log's id is
--- that number, and each tick owns a range of them.
+-- that number, and each tick owns a range of them. A row has its tick too, so that a query can go
+-- either way between the two.
 
 CREATE TABLE raw_ticks (tick INTEGER PRIMARY KEY, hash TEXT, first INTEGER, last INTEGER);
 
-CREATE TABLE raw_commands (id INTEGER PRIMARY KEY, source TEXT, command TEXT);
+CREATE TABLE raw_commands (id INTEGER PRIMARY KEY, tick INTEGER, source TEXT, command TEXT);
 
 CREATE TABLE raw_events (
-    id INTEGER PRIMARY KEY, kind INTEGER, agent INTEGER, other INTEGER, data TEXT
+    id INTEGER PRIMARY KEY, tick INTEGER, kind INTEGER, agent INTEGER, other INTEGER, data TEXT
 );
 
 -- A value is stored once: `previous` is the write that this one replaced.
 CREATE TABLE raw_writes (
-    id INTEGER PRIMARY KEY, agent INTEGER, key INTEGER, writer INTEGER, previous INTEGER, value
+    id INTEGER PRIMARY KEY, tick INTEGER, agent INTEGER, key INTEGER, writer INTEGER,
+    previous INTEGER, value
 );
 
 CREATE TABLE raw_stats (
-    id INTEGER PRIMARY KEY, agent INTEGER, stat INTEGER, writer INTEGER, vital INTEGER,
-    old REAL, new REAL
+    id INTEGER PRIMARY KEY, tick INTEGER, agent INTEGER, stat INTEGER, writer INTEGER,
+    vital INTEGER, old REAL, new REAL
 );
 
 CREATE TABLE raw_transitions (
-    id INTEGER PRIMARY KEY, agent INTEGER, machine INTEGER, from_state INTEGER, to_state INTEGER,
-    reason INTEGER, inputs TEXT
+    id INTEGER PRIMARY KEY, tick INTEGER, agent INTEGER, machine INTEGER, from_state INTEGER,
+    to_state INTEGER, reason INTEGER, inputs TEXT
 );
 
 -- A tree makes the same few moves over and over: "abort Chase, enter Fight, enter Attack". Each is
 -- spelled out once, as a phrase, and a decision is one row that names it. Step n is record id + n.
-CREATE TABLE raw_decisions (id INTEGER PRIMARY KEY, agent INTEGER, phrase INTEGER);
+CREATE TABLE raw_decisions (id INTEGER PRIMARY KEY, tick INTEGER, agent INTEGER, phrase INTEGER);
 
 CREATE TABLE raw_phrases (
     phrase INTEGER, step INTEGER, tree TEXT, node TEXT, event TEXT, reason TEXT, held INTEGER,
@@ -64,6 +66,9 @@ CREATE TABLE raw_phrases (
 ) WITHOUT ROWID;
 
 CREATE TABLE raw_inputs (id INTEGER PRIMARY KEY, inputs TEXT);
+
+-- For a record whose inputs have a subtree's own names among them: what each stands for, as JSON.
+CREATE TABLE raw_aliases (id INTEGER PRIMARY KEY, aliases TEXT);
 
 -- TRACKS say how things stood. Time is cut into epochs of 128 ticks. In each, an agent gets a lane:
 -- 128 ids, one for each tick, and a further 128 for each of its keys after the first. A row holds
@@ -92,3 +97,22 @@ CREATE TABLE raw_vitals (id INTEGER PRIMARY KEY, hp REAL, mp REAL);
 CREATE TABLE raw_activities (id INTEGER PRIMARY KEY, state INTEGER, node INTEGER);
 
 CREATE TABLE raw_values (id INTEGER PRIMARY KEY, write INTEGER);
+
+-- The sizes from which SQLite chooses the order of a query's loops. They are given and not measured,
+-- so that a live or crashed recording is as quick as a finished one. SQLite takes any range of ids
+-- for a 64th of its table, so the number of ticks is set near to that, and not to a real run's.
+ANALYZE sqlite_master;
+INSERT INTO sqlite_stat1 VALUES
+    ('raw_ticks', NULL, '100'),
+    ('raw_agents', 'sqlite_autoindex_raw_agents_1', '1000 1'),
+    ('raw_kinds', 'sqlite_autoindex_raw_kinds_1', '30 1'),
+    ('raw_keys', 'raw_keys', '16 4 1'),
+    ('raw_roster', 'raw_roster', '32000 1000 1'),
+    ('raw_phrases', 'raw_phrases', '400 4 1'),
+    ('raw_spans', NULL, '10000'),
+    ('raw_commands', NULL, '4000'),
+    ('raw_events', NULL, '10000'),
+    ('raw_writes', NULL, '10000'),
+    ('raw_stats', NULL, '10000'),
+    ('raw_transitions', NULL, '10000'),
+    ('raw_decisions', NULL, '10000');

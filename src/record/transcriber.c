@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "record/aliases.h"
 #include "scenario/journal_json.h"
 
 enum {
@@ -100,17 +101,20 @@ static double take_json(Transcriber *self)
     return cell;
 }
 
-static double inputs_cell(Transcriber *self, const Explanation *explanation)
-{
-    if (!explanation)
-        return NAN;
-    json_inputs(&self->json, self->world, explanation);
-    return take_json(self);
-}
-
 static double id_of(const Transcriber *self, const Record *record)
 {
     return self->first + (double)(record - self->records);
+}
+
+static double inputs_cell(Transcriber *self, const Record *record)
+{
+    const Explanation *explanation = record->brain.explanation;
+    if (!explanation)
+        return NAN;
+    if (aliases_write(&self->json, explanation))
+        PENDING_ADD(self->pending, TABLE_ALIASES, id_of(self, record), take_json(self));
+    json_inputs(&self->json, self->world, explanation);
+    return take_json(self);
 }
 
 static double agent_cell(const Transcriber *self, Slot slot)
@@ -207,8 +211,9 @@ static void log_event(Transcriber *self, const Record *record)
 {
     Slot other = record->kind == RECORD_EVENT ? record->event->other : NO_SLOT;
     json_event_data(&self->json, self->world, record);
-    PENDING_ADD(self->pending, TABLE_EVENTS, id_of(self, record), record_kind_index(record),
-                agent_cell(self, record->agent), agent_cell(self, other), take_json(self));
+    PENDING_ADD(self->pending, TABLE_EVENTS, id_of(self, record), self->tick,
+                record_kind_index(record), agent_cell(self, record->agent), agent_cell(self, other),
+                take_json(self));
 }
 
 static void begin_life(Transcriber *self, const Record *record, Trail *trail)
@@ -256,8 +261,8 @@ static void log_key(Transcriber *self, const Record *record, Trail *trail)
         text = take_json(self);
     }
     double key_word = known_word(self, variable->id, variable->name);
-    PENDING_ADD(self->pending, TABLE_WRITES, id_of(self, record), trail->serial, key_word,
-                word(self, record->change.writer), *latest, text,
+    PENDING_ADD(self->pending, TABLE_WRITES, id_of(self, record), self->tick, trail->serial,
+                key_word, word(self, record->change.writer), *latest, text,
                 variable->type == TYPE_BOOL ? value.scalar : NAN,
                 variable->type == TYPE_NUMBER ? value.scalar : NAN);
     *latest = id_of(self, record);
@@ -271,7 +276,7 @@ static void log_stat(Transcriber *self, const Record *record, const Trail *trail
     if (vital)
         track_vitals(self, trail, world_agent(self->world, record->agent).cells);
     double stat = known_word(self, variable->id, variable->name);
-    PENDING_ADD(self->pending, TABLE_STATS, id_of(self, record), trail->serial, stat,
+    PENDING_ADD(self->pending, TABLE_STATS, id_of(self, record), self->tick, trail->serial, stat,
                 word(self, record->change.writer), vital, record->change.before.scalar,
                 record->change.after.scalar);
 }
@@ -294,8 +299,8 @@ static void log_transition(Transcriber *self, const Record *record, Trail *trail
     double from = state_word(self, event->from);
     double to = state_word(self, event->to);
     double reason = word(self, event->reason);
-    PENDING_ADD(self->pending, TABLE_TRANSITIONS, id_of(self, record), trail->serial, machine, from,
-                to, reason, inputs_cell(self, event->explanation));
+    PENDING_ADD(self->pending, TABLE_TRANSITIONS, id_of(self, record), self->tick, trail->serial,
+                machine, from, to, reason, inputs_cell(self, record));
     if (event->to && event->to->id == trail->state) // entered again
         change_span(self, record, trail, event->to);
 }
@@ -347,14 +352,13 @@ static const Record *log_decision(Transcriber *self, const Record *first, const 
         steps[count][1] = event->reason ? text_id(event->reason) : 0;
         steps[count++][2] = (uint64_t)(step - first) << 8 | event->kind << 2 | grounds_of(event);
         if (grounds_of(event) != NO_CONDITION)
-            PENDING_ADD(self->pending, TABLE_INPUTS, id_of(self, step),
-                        inputs_cell(self, event->explanation));
+            PENDING_ADD(self->pending, TABLE_INPUTS, id_of(self, step), inputs_cell(self, step));
     } while (++step < end && step->agent == first->agent && count < MAX_PHRASE_STEPS);
     double phrase = 0;
     if (!look_up(self, &self->phrases, hash_bytes(steps, count * sizeof *steps, 0) | 1, &phrase))
         spell_phrase(self, phrase, first, step);
-    PENDING_ADD(self->pending, TABLE_DECISIONS, id_of(self, first), agent_cell(self, first->agent),
-                phrase);
+    PENDING_ADD(self->pending, TABLE_DECISIONS, id_of(self, first), self->tick,
+                agent_cell(self, first->agent), phrase);
     return step;
 }
 
@@ -400,7 +404,7 @@ static void take_agent_record(Transcriber *self, const Record *record, Trail *tr
 static void log_command(Transcriber *self, const Record *record)
 {
     Pending *pending = self->pending;
-    PENDING_ADD(pending, TABLE_COMMANDS, id_of(self, record),
+    PENDING_ADD(pending, TABLE_COMMANDS, id_of(self, record), self->tick,
                 pending_text(pending, command_source_name(record->command.source)),
                 pending_text(pending, record->command.applied->json));
 }

@@ -1,8 +1,9 @@
 -- The interface to a recording. Views and their columns are only ever added, at the end.
 --
--- CROSS JOIN fixes the order of two loops. raw_agents is joined freely, so that a query for one
--- agent starts there; the + keeps SQLite from then indexing a whole log, and searching that index
--- for each tick. Other values come from subqueries, which cost nothing unless they are asked for.
+-- SQLite is left to order the loops, by the sizes in tables.sql, so that a join of two views can
+-- start from either. A CROSS JOIN holds its table behind all that a query names before it, and is
+-- only for those that belong innermost. Other values come from subqueries, which cost nothing
+-- unless they are asked for.
 -- No view calls a JSON function: a reader with trusted_schema off could not use it.
 
 CREATE VIEW meta (key, value) AS
@@ -25,7 +26,7 @@ FROM raw_nodes n;
 CREATE VIEW raw_lives (tick, agent, type, lane, now) AS
 SELECT t.tick, a.name, a.type, r.lane, r.lane + (t.tick & 127)
 FROM raw_ticks t
-CROSS JOIN raw_roster r ON r.epoch = t.tick >> 7
+JOIN raw_roster r ON r.epoch = t.tick >> 7
 JOIN raw_agents a ON a.id = r.agent AND likely(t.tick >= a.first_tick) AND likely(t.tick <= a.last_tick);
 
 CREATE VIEW agent_state (tick, agent, x, y, z, heading, hp, mp, state, node, pitch, bank) AS
@@ -72,8 +73,8 @@ SELECT t.tick, w.id - t.first, a.name,
     w.value,
     (SELECT word FROM raw_words WHERE id = w.writer)
 FROM raw_ticks t
-CROSS JOIN raw_writes w ON w.id BETWEEN t.first AND t.last
-JOIN raw_agents a ON a.id = +w.agent;
+JOIN raw_writes w ON t.tick = w.tick AND w.id BETWEEN t.first AND t.last
+JOIN raw_agents a ON a.id = w.agent;
 
 CREATE VIEW raw_stat_changes (tick, seq, agent, stat, old, new, writer, vital) AS
 SELECT t.tick, s.id - t.first, a.name,
@@ -82,8 +83,8 @@ SELECT t.tick, s.id - t.first, a.name,
     (SELECT word FROM raw_words WHERE id = s.writer),
     s.vital
 FROM raw_ticks t
-CROSS JOIN raw_stats s ON s.id BETWEEN t.first AND t.last
-JOIN raw_agents a ON a.id = +s.agent;
+JOIN raw_stats s ON t.tick = s.tick AND s.id BETWEEN t.first AND t.last
+JOIN raw_agents a ON a.id = s.agent;
 
 CREATE VIEW stat_changes (tick, seq, agent, stat, old, new, writer) AS
 SELECT tick, seq, agent, stat, old, new, writer FROM raw_stat_changes WHERE NOT vital;
@@ -99,14 +100,14 @@ SELECT t.tick, x.id - t.first, a.name,
     (SELECT word FROM raw_words WHERE id = x.reason),
     x.inputs
 FROM raw_ticks t
-CROSS JOIN raw_transitions x ON x.id BETWEEN t.first AND t.last
-JOIN raw_agents a ON a.id = +x.agent;
+JOIN raw_transitions x ON t.tick = x.tick AND x.id BETWEEN t.first AND t.last
+JOIN raw_agents a ON a.id = x.agent;
 
 CREATE VIEW state_spans (agent, state, from_tick, to_tick) AS
 SELECT a.name, (SELECT word FROM raw_words WHERE id = s.state), s.first_tick,
     ifnull(s.last_tick, min(a.last_tick, (SELECT max(tick) FROM raw_ticks)))
 FROM raw_spans s
-JOIN raw_agents a ON a.id = +s.agent
+JOIN raw_agents a ON a.id = s.agent
 WHERE s.last_tick IS NULL OR s.last_tick >= s.first_tick;
 
 -- `held` tells whether the condition that began an abort was true or false.
@@ -115,9 +116,9 @@ SELECT t.tick, d.id + p.step - t.first, a.name, p.tree, p.node, p.event, p.reaso
     CASE WHEN p.held IS NOT NULL THEN (SELECT inputs FROM raw_inputs WHERE id = d.id + p.step) END,
     p.held
 FROM raw_ticks t
-CROSS JOIN raw_decisions d ON d.id BETWEEN t.first AND t.last
-CROSS JOIN raw_phrases p ON p.phrase = d.phrase
-JOIN raw_agents a ON a.id = +d.agent;
+JOIN raw_decisions d ON t.tick = d.tick AND d.id BETWEEN t.first AND t.last
+JOIN raw_agents a ON a.id = d.agent
+CROSS JOIN raw_phrases p ON p.phrase = d.phrase;
 
 CREATE VIEW node_events (tick, seq, agent, tree, node, event, reason, inputs) AS
 SELECT tick, seq, agent, tree, node, event, reason, inputs FROM raw_node_events;
@@ -126,14 +127,14 @@ CREATE VIEW events (tick, seq, kind, agent, other, data) AS
 SELECT t.tick, e.id - t.first, k.kind, a.name, (SELECT name FROM raw_agents WHERE id = e.other),
     e.data
 FROM raw_ticks t
-CROSS JOIN raw_events e ON e.id BETWEEN t.first AND t.last
-JOIN raw_kinds k ON k.id = +e.kind
-JOIN raw_agents a ON a.id = +e.agent;
+JOIN raw_events e ON t.tick = e.tick AND e.id BETWEEN t.first AND t.last
+JOIN raw_kinds k ON k.id = e.kind
+JOIN raw_agents a ON a.id = e.agent;
 
 CREATE VIEW commands (tick, seq, source, command) AS
 SELECT t.tick, c.id - t.first, c.source, c.command
 FROM raw_ticks t
-CROSS JOIN raw_commands c ON c.id BETWEEN t.first AND t.last;
+JOIN raw_commands c ON t.tick = c.tick AND c.id BETWEEN t.first AND t.last;
 
 -- For the program's own use, and kept like the rest: the tracks as they are stored, in 65536ths. A
 -- row holds from its tick until the agent's next. Each epoch's part of a life, since..until, begins
@@ -147,6 +148,10 @@ JOIN raw_agents a ON a.id = r.agent;
 
 CREATE VIEW track_keys (type, key, holds) AS
 SELECT type, key, holds FROM raw_keys;
+
+CREATE VIEW track_aliases (tick, seq, aliases) AS
+SELECT t.tick, a.id - t.first, a.aliases
+FROM raw_ticks t CROSS JOIN raw_aliases a ON a.id BETWEEN t.first AND t.last;
 
 CREATE VIEW track_bodies (agent, body) AS
 SELECT name, body FROM raw_agents WHERE name IS NOT NULL;

@@ -123,9 +123,11 @@ static const struct {
 
 static bool write_transition(Inquiry *inquiry)
 {
-    Rows rows = inquiry_rows(inquiry, "SELECT tick, machine, from_state, to_state, reason, inputs,"
-                                      " seq FROM transitions WHERE agent = ?1 AND tick <= ?2"
-                                      " ORDER BY tick DESC, seq DESC LIMIT 1");
+    Rows rows = inquiry_rows(
+        inquiry, "SELECT tick, machine, from_state, to_state, reason, inputs, seq,"
+                 " (SELECT aliases FROM track_aliases WHERE tick = x.tick AND seq = x.seq)"
+                 " FROM (SELECT * FROM transitions WHERE agent = ?1 AND tick <= ?2"
+                 "  ORDER BY tick DESC, seq DESC LIMIT 1) x");
     json_key(inquiry->out, "transition");
     bool fine = true;
     if (rows_next(&rows)) {
@@ -133,7 +135,7 @@ static bool write_transition(Inquiry *inquiry)
         inquiry_columns(inquiry, &rows, 5);
         json_key(inquiry->out, "inputs");
         Moment moment = {rows_integer(&rows, 0), rows_integer(&rows, 6)};
-        fine = why_inputs(inquiry, rows_text(&rows, 5), moment);
+        fine = why_inputs(inquiry, rows_text(&rows, 5), rows_text(&rows, 7), moment);
         json_close(inquiry->out, '}');
     } else {
         json_null(inquiry->out);
@@ -161,9 +163,9 @@ static bool write_blackboard(Inquiry *inquiry)
     }
     json_close(&values, '}');
     json_key(inquiry->out, "blackboard");
-    bool fine = rows_end(&rows, inquiry->error) &&
-                (!values.failed || error_memory(inquiry->error)) &&
-                why_inputs(inquiry, values.bytes, END_OF_TICK((int64_t)inquiry->question->tick));
+    bool fine =
+        rows_end(&rows, inquiry->error) && (!values.failed || error_memory(inquiry->error)) &&
+        why_inputs(inquiry, values.bytes, NULL, END_OF_TICK((int64_t)inquiry->question->tick));
     buffer_free(&values);
     return fine;
 }

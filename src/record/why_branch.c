@@ -113,7 +113,8 @@ static bool write_abort(Inquiry *inquiry, Moment abort)
     Rows rows = inquiry_rows(
         inquiry,
         "SELECT tick, node, reason, inputs, held, (SELECT node = e.node AND event = 'enter'"
-        "  FROM node_events WHERE agent = ?1 AND tick = ?3 AND seq > ?4 ORDER BY seq)"
+        "  FROM node_events WHERE agent = ?1 AND tick = ?3 AND seq > ?4 ORDER BY seq),"
+        " (SELECT aliases FROM track_aliases WHERE tick = ?3 AND seq = ?4)"
         " FROM raw_node_events e WHERE agent = ?1 AND tick = ?3 AND seq = ?4"
         " AND event = 'abort'");
     rows_bind_integer(&rows, 3, abort.tick);
@@ -128,7 +129,7 @@ static bool write_abort(Inquiry *inquiry, Moment abort)
         json_bool_field(out, "restarted", rows_integer(&rows, 5));
         fine = write_aborted_beneath(inquiry, abort, rows_optional_text(&rows, 2));
         json_key(out, "inputs");
-        fine = fine && why_inputs(inquiry, rows_text(&rows, 3), abort);
+        fine = fine && why_inputs(inquiry, rows_text(&rows, 3), rows_text(&rows, 6), abort);
         json_close(out, '}');
     } else {
         json_null(out);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "record/aliases.h"
 #include "record/inquiry.h"
 #include "record/replay.h"
 #include "scenario/journal_json.h"
@@ -11,8 +12,13 @@ typedef struct {
     const char *text;
     const Expr *decider;
     bool holds;
-    const char *inputs; // JSON
+    const char *inputs, *aliases; // JSON
 } Evaluation;
+
+// Holds an evaluation's texts.
+typedef struct {
+    Buffer inputs, aliases;
+} Readings;
 
 // The latest that happened to one of the agent's nodes.
 typedef struct {
@@ -21,7 +27,7 @@ typedef struct {
     Tick tick;
     uint64_t order; // of its latest try, among all
     Evaluation evaluation;
-    Buffer inputs; // for the evaluation
+    Readings readings;
     bool reported;
 } Outcome;
 
@@ -33,9 +39,15 @@ typedef struct {
     ARRAY(Outcome) outcomes;
     Table places; // of outcomes, by the node's address
     uint64_t tries;
-    Buffer scratch;
+    Readings scratch;
     bool failed; // the error is set
 } Watch;
+
+static void readings_free(Readings *readings)
+{
+    buffer_free(&readings->inputs);
+    buffer_free(&readings->aliases);
+}
 
 static Outcome *outcome_of(const Watch *watch, const Node *node)
 {
@@ -44,15 +56,22 @@ static Outcome *outcome_of(const Watch *watch, const Node *node)
 }
 
 static Evaluation evaluation_of(Watch *watch, const char *text, const Explanation *explanation,
-                                Buffer *inputs)
+                                Readings *readings)
 {
     if (!explanation)
         return (Evaluation){.text = text};
-    buffer_clear(inputs);
-    json_inputs(inputs, watch->world, explanation);
-    watch->inquiry->out->failed |= inputs->failed;
-    return (Evaluation){text, explanation->decider, explanation->holds,
-                        inputs->failed ? NULL : inputs->bytes};
+    buffer_clear(&readings->inputs);
+    json_inputs(&readings->inputs, watch->world, explanation);
+    buffer_clear(&readings->aliases);
+    aliases_write(&readings->aliases, explanation);
+    Evaluation evaluation = {text, explanation->decider, explanation->holds};
+    if (readings->inputs.failed || readings->aliases.failed) {
+        watch->inquiry->out->failed = true;
+    } else {
+        evaluation.inputs = buffer_string(&readings->inputs);
+        evaluation.aliases = buffer_string(&readings->aliases);
+    }
+    return evaluation;
 }
 
 static bool note_event(Watch *watch, const BrainEvent *event)
@@ -67,7 +86,8 @@ static bool note_event(Watch *watch, const BrainEvent *event)
     outcome->tick = world_tick(watch->world);
     if (event->kind == BRAIN_ENTER || event->kind == BRAIN_BLOCKED)
         outcome->order = ++watch->tries;
-    outcome->evaluation = evaluation_of(watch, event->reason, event->explanation, &outcome->inputs);
+    outcome->evaluation =
+        evaluation_of(watch, event->reason, event->explanation, &outcome->readings);
     return true;
 }
 
@@ -123,7 +143,8 @@ static void write_check(Watch *watch, Tick tick, const char *node, const char *w
     else
         json_null(out);
     json_key(out, "inputs");
-    watch->failed |= !why_inputs(watch->inquiry, evaluation->inputs, END_OF_TICK(tick));
+    watch->failed |=
+        !why_inputs(watch->inquiry, evaluation->inputs, evaluation->aliases, END_OF_TICK(tick));
     json_close(out, '}');
 }
 
@@ -281,10 +302,10 @@ bool why_choices(Inquiry *inquiry)
     json_close(inquiry->out, ']');
 
     for (uint32_t i = 0; i < watch.outcomes.count; i++)
-        buffer_free(&watch.outcomes.items[i].inputs);
+        readings_free(&watch.outcomes.items[i].readings);
     free(watch.outcomes.items);
     table_free(&watch.places);
-    buffer_free(&watch.scratch);
+    readings_free(&watch.scratch);
     replay_free(replay);
     scenario_free(scenario);
     return simulated ? !watch.failed : error->kind != ERROR_MEMORY;

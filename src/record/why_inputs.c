@@ -70,7 +70,8 @@ static bool find_write(Inquiry *inquiry, const char *query, Source source, const
     return rows_end(&rows, inquiry->error);
 }
 
-static bool write_input(Inquiry *inquiry, const JsonValue *input, Moment moment)
+static bool write_input(Inquiry *inquiry, const JsonValue *input, const char *stands_for,
+                        Moment moment)
 {
     static const char *const queries[] = {WRITES("blackboard_changes", "key"),
                                           WRITES("vital_changes", "vital"),
@@ -78,10 +79,12 @@ static bool write_input(Inquiry *inquiry, const JsonValue *input, Moment moment)
     Buffer *out = inquiry->out;
     json_open(out, '{');
     json_text_field(out, "name", input->key);
+    json_text_field(out, "stands_for", stands_for);
     json_key(out, "value");
     json_tree(out, input);
     json_key(out, "written");
-    Source source = source_of(inquiry, input);
+    Source source =
+        stands_for ? (Source){inquiry->question->agent, stands_for} : source_of(inquiry, input);
     bool found = false;
     for (size_t i = 0; source.agent && !found && i < COUNT_OF(queries); i++) {
         if (!find_write(inquiry, queries[i], source, input, moment, &found))
@@ -93,15 +96,20 @@ static bool write_input(Inquiry *inquiry, const JsonValue *input, Moment moment)
     return true;
 }
 
-bool why_inputs(Inquiry *inquiry, const char *inputs, Moment moment)
+static const JsonValue *parse_object(Inquiry *inquiry, const char *json)
 {
-    const JsonValue *values =
-        wording_parse(inputs && *inputs ? inputs : "{}", &inquiry->arena, inquiry->error);
-    if (!values)
+    return wording_parse(json && *json ? json : "{}", &inquiry->arena, inquiry->error);
+}
+
+bool why_inputs(Inquiry *inquiry, const char *inputs, const char *aliases, Moment moment)
+{
+    const JsonValue *values = parse_object(inquiry, inputs);
+    const JsonValue *names = values ? parse_object(inquiry, aliases) : NULL;
+    if (!names)
         return false;
     json_open(inquiry->out, '[');
     JSON_EACH (input, values) {
-        if (input->key && !write_input(inquiry, input, moment))
+        if (input->key && !write_input(inquiry, input, json_get_text(names, input->key), moment))
             return false;
     }
     json_close(inquiry->out, ']');

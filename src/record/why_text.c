@@ -80,7 +80,9 @@ static void say_inputs(Buffer *out, const JsonValue *inputs, int indent)
 {
     JSON_EACH (input, inputs) {
         buffer_printf(out, "%*s", indent, "");
-        wording_fill(out, input, "{name} = {value}");
+        wording_fill(out, input,
+                     has(input, "stands_for") ? "{name} ({stands_for}) = {value}"
+                                              : "{name} = {value}");
         if (has(input, "written")) {
             tab(out);
             wording_fill(out, input, "written at tick {written.tick} by {written.writer}");

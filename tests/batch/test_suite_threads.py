@@ -5,7 +5,7 @@ import xml.etree.ElementTree as ET
 
 import pytest
 
-from support.batch import bleeding, dice, rows, shell
+from support.batch import bleeding, dice, rows, shell, swarming
 from support.program import tickfray, tickfray_json, write_scenario
 from support.stage import agent, condition, node, wait
 
@@ -74,6 +74,18 @@ def test_a_failure_keeps_its_first_seed_and_a_command_that_reproduces_it(tmp_pat
     assert rows(tmp_path / failure["recording"], hashes) == rows(tmp_path / "again.db", hashes)
     printed = tickfray("test", *words, cwd=tmp_path, status=1).stdout
     assert all(failure[part] in printed for part in ("source", "message", "recording", "command"))
+
+
+def test_a_run_with_an_error_keeps_the_ticks_before_it_and_a_command(tmp_path):
+    write_scenario(tmp_path, swarming(expect=[{"always": "true"}]), "swarm.json")
+    (case,) = check(tmp_path, "swarm.json", "--junit", "out.xml", status=2)["scenarios"]
+    assert case["command"] == "tickfray run swarm.json --seed 0"
+    kept = tmp_path / case["recording"]
+    assert rows(kept, "select max(tick) from ticks") == [(2,)]
+    meta = dict(rows(kept, "select * from meta"))
+    assert (meta["stopped"], f"seed 0: {meta['error']}") == ("error", case["error"])
+    assert case["recording"] in ET.parse(tmp_path / "out.xml").find(".//error").text
+    assert case["command"] in tickfray("test", "swarm.json", cwd=tmp_path, status=2).stdout
 
 
 def test_scenarios_of_one_name_keep_separate_recordings(tmp_path):

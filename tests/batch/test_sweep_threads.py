@@ -10,7 +10,7 @@ import sqlite3
 
 import pytest
 
-from support.batch import count_runs, dice, rows, running, wait_for
+from support.batch import count_runs, dice, rows, running, swarming, wait_for
 from support.program import SCENARIOS, tickfray, tickfray_json, write_scenario
 
 GRID = ["--vary", "gain=1,2", "--vary", "chance=0.25:0.75:0.25", "--seeds", 5]
@@ -115,6 +115,15 @@ def test_a_run_that_fails_is_a_row_that_says_why(tmp_path):
     assert "count" in found[2][0]
     assert found[2][1:] == (None, None)
     assert f"2 failed:\n  run 3 and 1 more: {found[2][0]}" in printed
+
+
+def test_a_run_that_fails_midway_names_the_tick_and_the_others_go_on(tmp_path):
+    path = sweep(tmp_path, "--vary", "brood=2,1000000,3", scenario=swarming())
+    first, failed, last = rows(path, "select status, ticks, moths from runs order by run")
+    assert (first, failed[1:], last) == (("ok", 10, 2), (None, None), ("ok", 10, 3))
+    assert failed[0].startswith("tick 3: ")
+    again = tickfray("run", "--from", path, "--run", 2, "--no-record", status=2)
+    assert failed[0] in again.stderr
 
 
 def test_any_row_runs_again_from_the_file_alone(tmp_path):

@@ -42,6 +42,7 @@ def test_it_gives_the_inputs_then_the_parting_then_the_outcomes(tmp_path):
     outcomes = changes(report["outcomes"])
     assert outcomes[None, "metric left"] == (90, 0)
     assert outcomes["b", "the tick of death"] == (None, 7)
+    assert outcomes[None, "the count of death events"] == (0, 1)
     text = tickfray("diff", a.name, b.name, status=1, cwd=tmp_path).stdout
     parts = ["params.blow is 10 in a.db and 100 in run.db", "part at tick 7", "b: hp is 90", "left"]
     assert sorted(parts, key=text.index) == parts

@@ -61,8 +61,9 @@ def test_with_no_query_the_public_views_are_listed(path):
     assert not [name for name in views if name.startswith(("raw_", "track_"))]
 
 
-def test_a_query_may_be_piped_in_and_use_table_functions(path):
-    query = "\ufeff-- sums\r\nselect sum(value) from json_each('[1, 2]'); -- done\r\n"
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_query_may_be_piped_in_and_use_table_functions(path, end):
+    query = f"\ufeff-- sums{end}select sum(value) from json_each('[1, 2]'); -- done{end}"
     assert tickfray_json("sql", path, "-", input=query)["rows"] == [[3]]
 
 

@@ -176,3 +176,18 @@ def test_a_query_of_one_tick_costs_the_same_however_many_have_come_and_gone(tmp_
         for where in ("tick = 300", "tick between 290 and 300 and agent = 'a'"):
             few, many = (steps(run, f"select * from {view} where {where}") for run in runs)
             assert many <= few + 1, (view, where)
+
+
+def test_a_join_of_two_views_costs_about_a_reading_of_their_logs(tmp_path):
+    tree = node("sequence", "Root", node("log", "Say", text="'hi'"), node("wait", "Nap", seconds=9))
+    actor = {"blackboard": keys(N=1), "tree": tree}
+    run = play(tmp_path, 500, {"actor": actor}, [agent("a", "actor", count=300)])
+    reading = sum(steps(run, f"select * from {view}") for view in ("events", "node_events"))
+    for join in (
+        "agent_state join events using (agent, tick) where kind = 'log'",
+        "events join agent_state using (agent, tick) where kind = 'log'",
+        "agent_state join node_events using (agent, tick) where event = 'success'",
+        "events a join events b using (agent) where a.kind = 'log' and b.kind = 'spawn'",
+        "events join blackboard_changes using (agent) where kind = 'log'",
+    ):
+        assert steps(run, f"select count(*) from {join}") < 3 * reading, join

@@ -182,3 +182,26 @@ def test_the_running_branch_agrees_with_agent_state_in_every_example(tmp_path, e
         assert answer["not_simulated"] is None
         assert (answer["state"] or {}).get("name") == state
         assert leaf is None or leaf in [each["node"] for each in answer["running"]]
+
+
+def test_a_key_under_a_subtrees_own_name_has_its_writer(tmp_path):
+    gate = condition("Level > 5 and hp > 0", "both")
+    react = node("selector", "React", node("idle", "Act", decorators=[gate]), node("idle", "Lie"))
+    states = {"Off": {}, "On": {}}
+    lamp = {"initial": "Off", "states": states}
+    lamp["transitions"] = [{"from": "Off", "to": "On", "when": "Level > 5"}]
+    uses = [
+        node("subtree", "See", tree="react", keys={"Level": "Light"}),
+        node("subtree", "Hear", tree="react", keys={"Level": "Noise"}),
+        node("subtree", "Glow", tree="glow", keys={"Level": "Noise"}),
+    ]
+    actor = {"blackboard": keys(Light=0, Noise=0), "tree": node("parallel", "Root", *uses)}
+    trees = {"react": react, "glow": node("machine", "Lamp", machine=lamp)}
+    timeline = [put(3, "Light", 1), put(5, "Noise", 6)]
+    run = play(tmp_path, 9, {"actor": actor}, timeline=timeline, trees=trees)
+    answer, text = why(run, 7)
+    for part in ("abort", "transition"):
+        assert reading(answer[part]["inputs"])["Level"] == (6, 5, "command")
+    assert [each["stands_for"] for each in answer["abort"]["inputs"]] == ["Noise", None]
+    assert "Level (Noise) = 6 written at tick 5 by command" in text
+    assert "Level (Light) = 1 written at tick 3 by command" in text

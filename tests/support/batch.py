@@ -7,7 +7,7 @@ import subprocess
 import time
 
 from support.program import PROGRAM
-from support.stage import agent, command
+from support.stage import agent, command, node, once, wait
 
 
 def bleeding(**parts):
@@ -36,6 +36,20 @@ def dice(**parts):
         "types": {"die": {"blackboard": roll}, "extra": {}},
         "agents": [agent("a", "die"), agent("extra", "extra", 9, count="extras")],
         "metrics": {"score": "gain * agent('a').Roll", "lucky": "agent('a').Roll < chance"},
+        **parts,
+    }
+
+
+def swarming(**parts):
+    """In tick 3 `a` spawns a `brood`, which by default is more than a world holds."""
+    lay = node("spawn", "Lay", agent_type="moth", count="brood")
+    return {
+        "tick_rate": 10,
+        "duration": 1,
+        "params": {"brood": 1_000_000},
+        "types": {"queen": {"tree": once(wait("Rest", 2), lay)}, "moth": {}},
+        "agents": [agent("a", "queen")],
+        "metrics": {"moths": "count('moth')"},
         **parts,
     }
 
