@@ -1,5 +1,6 @@
 """The Python package, as a script would use it."""
 
+import concurrent.futures
 import pathlib
 import sqlite3
 import subprocess
@@ -146,3 +147,19 @@ def test_other_files_are_not_opened_as_recordings():
     for name in ("absent.db", "text.db", "foreign.db"):
         with pytest.raises(tickfray.RecordingError, match=name):
             tickfray.Recording(name)
+
+
+def test_a_second_client_can_watch_every_tick_of_a_step_and_cancel_it(client):
+    world = client.create(FIELD)
+    with tickfray.connect(port=client.port, token=client.token) as second:
+        (watched,) = second.worlds()
+        watched.subscribe([], every_tick=True)
+        with concurrent.futures.ThreadPoolExecutor() as pool:
+            stepping = pool.submit(world.step, FOR_EVER)
+            first = next(second.notifications(timeout=60))
+            watched.cancel()
+    assert first["params"]["tick"] == 1
+    assert (stepping.result().tick, stepping.result().stopped["reason"]) == (
+        watched.tick,
+        "cancelled",
+    )

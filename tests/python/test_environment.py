@@ -129,3 +129,29 @@ def test_the_vector_form_equals_separate_environments_in_one_round_trip_a_step(m
             endings += (got[2] | got[3]).sum()
         assert len(trips) == 131
         assert endings >= 6
+
+
+def test_a_recorded_episode_is_replaced_only_when_asked():
+    with contextlib.closing(environment.ScenarioEnv(CORRIDOR, render_mode=None)) as env:
+        env.reset(seed=1, options={"record": "episode.db"})
+        with pytest.raises(tickfray.FileError, match="overwrite"):
+            env.reset(seed=2, options={"record": "episode.db"})
+        with pytest.raises(ValueError, match="recrod"):
+            env.reset(options={"recrod": "episode.db"})
+        env.reset(seed=2, options={"record": "episode.db", "overwrite": True})
+    with tickfray.Recording("episode.db") as run:
+        assert int(run.meta["seed"]) == 2
+
+
+def test_the_vector_form_takes_a_seed_for_each_world():
+    with contextlib.closing(environment.ScenarioVectorEnv(CORRIDOR, 2, render_mode=None)) as envs:
+        envs.reset(seed=envs.action_space.nvec + 4)
+        assert [world.describe()["seed"] for world in envs.worlds] == [7, 7]
+        with pytest.raises(ValueError, match="2 worlds"):
+            envs.reset(seed=[1])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_vector_form_that_cannot_start_raises_only_the_cause():
+    with pytest.raises(TypeError, match="tickfray view"):
+        environment.ScenarioVectorEnv(CORRIDOR, render_mode="rgb_array")

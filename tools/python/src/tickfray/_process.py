@@ -7,8 +7,8 @@ import tempfile
 import weakref
 from typing import IO
 
+from tickfray._program import find_program
 from tickfray.errors import StartError, TickfrayError
-from tickfray.program import find_program
 
 Path = str | os.PathLike[str]
 

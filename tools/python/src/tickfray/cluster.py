@@ -20,8 +20,8 @@ from typing import Any
 
 import distributed
 
+from tickfray._program import find_program
 from tickfray.errors import TickfrayError
-from tickfray.program import find_program
 
 Path = str | os.PathLike[str]
 Param = bool | float | str

@@ -5,7 +5,7 @@ Importing this registers the id "tickfray/Scenario-v0". It needs the package's `
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -40,10 +40,17 @@ class _Move(NamedTuple):
     action: int | None = None
     seed: int | None = None
     record: Path | None = None
+    overwrite: bool | None = None
 
 
 def _expression(declared: str | float | bool) -> str:
     return declared if isinstance(declared, str) else json.dumps(declared)
+
+
+def _refuse_rendering(render_mode: str | None) -> None:
+    # Training libraries try a mode, and on a TypeError go on without one.
+    if render_mode is not None:
+        raise TypeError("there is no render_mode: record an episode, and use `tickfray view`")
 
 
 class _Worlds:
@@ -109,7 +116,12 @@ class _Worlds:
 
     def _request(self, world: World, move: _Move) -> tuple[str, Json]:
         if move.action is None:
-            return "world.reset", {"world": world.id, "seed": str(move.seed), "record": move.record}
+            return "world.reset", {
+                "world": world.id,
+                "seed": str(move.seed),
+                "record": move.record,
+                "overwrite": move.overwrite,
+            }
         if not 0 <= move.action < len(self._commands):
             raise ValueError(f"action {move.action} is not one of 0 to {len(self._commands) - 1}")
         return "world.step", {
@@ -142,7 +154,8 @@ class ScenarioEnv(gymnasium.Env[Observation, np.int64]):
     """One agent of a scenario that has an `environment`.
 
     It starts a server of its own unless it is given a `client`. A seed given to `reset` is the
-    world's, and `options={"record": path}` records that episode.
+    world's, and `options={"record": path}` records that episode; `"overwrite": True` lets it
+    replace a recording.
     """
 
     def __init__(
@@ -151,7 +164,9 @@ class ScenarioEnv(gymnasium.Env[Observation, np.int64]):
         *,
         params: Mapping[str, Any] | None = None,
         client: Client | None = None,
+        render_mode: None = None,
     ) -> None:
+        _refuse_rendering(render_mode)
         self._worlds = _Worlds(scenario, 1, params, client)
         self._under_way = False
         self.world = self._worlds.worlds[0]
@@ -164,9 +179,12 @@ class ScenarioEnv(gymnasium.Env[Observation, np.int64]):
         self, *, seed: int | None = None, options: Json | None = None
     ) -> tuple[Observation, Json]:
         """Begins an episode."""
+        options = options or {}
+        if unknown := options.keys() - {"record", "overwrite"}:
+            raise ValueError(f"unknown option {min(unknown)!r}; there are 'record' and 'overwrite'")
         super().reset(seed=seed)
         seed = int(self.np_random.integers(_SEEDS)) if seed is None else seed
-        (outcome,) = self._worlds.move([_Move(seed=seed, record=(options or {}).get("record"))])
+        (outcome,) = self._worlds.move([_Move(seed=seed, **options)])
         self._under_way = True
         return outcome.observation, outcome.info
 
@@ -190,6 +208,7 @@ class ScenarioVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]])
     """
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    closed = True  # until it has worlds, since Gymnasium closes even one that failed to start
 
     def __init__(
         self,
@@ -198,10 +217,13 @@ class ScenarioVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]])
         *,
         params: Mapping[str, Any] | None = None,
         client: Client | None = None,
+        render_mode: None = None,
     ) -> None:
+        _refuse_rendering(render_mode)
         if num_envs < 1:
             raise ValueError("num_envs must be at least 1")
         self._worlds = _Worlds(scenario, num_envs, params, client)
+        self.closed = False
         self._generators = [np.random.default_rng() for _ in range(num_envs)]
         self._ended: list[bool] | None = None
         self.num_envs = num_envs
@@ -219,10 +241,13 @@ class ScenarioVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]])
         """Begins an episode in every world. World i gets `seed + i`, or the i-th of a list."""
         if options:
             raise ValueError("the vector environment takes no options")
-        seeds = seed
-        if not isinstance(seeds, Sequence):
-            seeds = [None if seeds is None else int(seeds) + i for i in range(self.num_envs)]
-        moves = [self._new_episode(i, seeds[i]) for i in range(self.num_envs)]
+        if isinstance(seed, Iterable):
+            seeds = list(seed)
+        else:
+            seeds = [None if seed is None else int(seed) + i for i in range(self.num_envs)]
+        if len(seeds) != self.num_envs:
+            raise ValueError(f"there are {self.num_envs} worlds, but {len(seeds)} seeds")
+        moves = [self._new_episode(i, each) for i, each in enumerate(seeds)]
         observations, _, _, _, infos = self._stack(self._worlds.move(moves))
         self._ended = [False] * self.num_envs
         return observations, infos

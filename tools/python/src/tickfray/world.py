@@ -76,7 +76,7 @@ class World:
         return dict(self._call("world.observe", agents=agents, fields=fields)["agents"])
 
     def describe(self) -> Json:
-        """The scenario's name, seed, tick rate, duration and environment, and its metrics now."""
+        """The scenario's name, seed, tick rate, duration, params and environment."""
         return self._call("world.describe")
 
     def fork(self, *, record: Path | None = None, overwrite: bool | None = None) -> "World":
@@ -99,15 +99,24 @@ class World:
         """Stops playing."""
         self._call("world.pause")
 
+    def cancel(self) -> None:
+        """Cancels the steps and queries that other clients have under way in this world."""
+        self._call("world.cancel")
+
     def command(self, *commands: Command) -> None:
         """Queues commands for the next tick."""
         self._call("world.command", commands=commands)
 
     def subscribe(
-        self, kinds: Sequence[str] | None = None, agents: Sequence[str] | None = None
+        self,
+        kinds: Sequence[str] | None = None,
+        agents: Sequence[str] | None = None,
+        *,
+        every_tick: bool = False,
     ) -> int:
         """Has the journal sent to `Client.notifications`, and returns the subscription's number."""
-        return int(self._call("world.subscribe", kinds=kinds, agents=agents)["subscription"])
+        result = self._call("world.subscribe", kinds=kinds, agents=agents, every_tick=every_tick)
+        return int(result["subscription"])
 
     def unsubscribe(self, subscription: int | None = None) -> None:
         """Ends one of this client's subscriptions to the world, or all of them."""
