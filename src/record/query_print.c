@@ -231,16 +231,35 @@ static bool print_header(sqlite3_stmt *statement, void *data, Error *error)
     return true;
 }
 
+// Whether the result would be within its limit with `more` bytes.
+static bool check_size(const Printer *printer, size_t more, Error *error)
+{
+    size_t size = printer->drained + printer->output->text->length - printer->start + more;
+    return printer->limit == 0 || size <= printer->limit ||
+           error_set(error, ERROR_INPUT,
+                     "the result is over the limit of %zu bytes; ask for fewer rows",
+                     printer->limit);
+}
+
+// One row can be many times the limit, so it is measured before it is spelled out.
+static size_t least_row_size(const Printer *printer, sqlite3_stmt *row)
+{
+    size_t size = 0;
+    for (int column = 0; printer->limit > 0 && column < printer->column_count; column++) {
+        int type = sqlite3_column_type(row, column);
+        if (type == SQLITE_TEXT || type == SQLITE_BLOB)
+            size += (size_t)sqlite3_column_bytes(row, column);
+    }
+    return size;
+}
+
 static bool drain(Printer *printer, size_t least, Error *error)
 {
     const QueryOutput *output = printer->output;
-    size_t size = printer->drained + output->text->length - printer->start;
     if (output->text->failed)
         return error_memory(error);
-    if (printer->limit > 0 && size > printer->limit)
-        return error_set(error, ERROR_INPUT,
-                         "the result is over the limit of %zu bytes; ask for fewer rows",
-                         printer->limit);
+    if (!check_size(printer, 0, error))
+        return false;
     if (!output->drain || output->text->length < least)
         return true;
     if (!output->drain(output->text, output->data, error))
@@ -254,6 +273,8 @@ static bool print_row(sqlite3_stmt *row, void *data, Error *error)
 {
     Printer *printer = data;
     Buffer *out = printer->output->text;
+    if (!check_size(printer, least_row_size(printer, row), error))
+        return false;
     switch (printer->output->format) {
     case QUERY_JSON:
         if (out->length == 0) // the row before this one was drained

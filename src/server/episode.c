@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scenario/commands.h"
+#include "server/forecast.h"
 #include "server/limits.h"
 
 struct SharedScenario {
@@ -11,6 +12,19 @@ struct SharedScenario {
     Scenario *scenario;
     size_t charged;
 };
+
+// Counts memory that is about to be taken until the episode is next weighed, so that other threads
+// cannot plan on it too.
+static bool reserve(Episode *episode, size_t bytes, Fault *fault)
+{
+    if (bytes == 0)
+        return true;
+    budget_charge(episode->budget, &episode->charged, episode->charged + bytes);
+    if (budget_allows(episode->budget, 0, fault))
+        return true;
+    budget_charge(episode->budget, &episode->charged, episode->charged - bytes);
+    return false;
+}
 
 bool episode_adopt_scenario(Episode *episode, Scenario *scenario, Fault *fault)
 {
@@ -22,7 +36,8 @@ bool episode_adopt_scenario(Episode *episode, Scenario *scenario, Fault *fault)
     *episode->shared = (SharedScenario){.references = 1, .scenario = scenario};
     episode->scenario = scenario;
     budget_charge(episode->budget, &episode->shared->charged, scenario_bytes(scenario));
-    return budget_allows(episode->budget, 0, fault);
+    return budget_allows(episode->budget, 0, fault) &&
+           reserve(episode, forecast_tick(&scenario->model, 0), fault);
 }
 
 void episode_share_scenario(Episode *episode, const Episode *from)
@@ -41,12 +56,21 @@ static void release_scenario(SharedScenario *shared, Budget *budget)
     free(shared);
 }
 
+static bool start_tallies(Episode *episode)
+{
+    episode->tallies = calloc(episode->scenario->metric_count + 1, sizeof *episode->tallies);
+    if (episode->tallies)
+        metrics_observe(episode->scenario, episode->tallies, episode->world);
+    return episode->tallies != NULL;
+}
+
 static bool open_recorder(Episode *episode, const Destination *destination, Fault *fault)
 {
     if (!budget_allows(episode->budget, EPISODE_RECORDER_BYTES, fault))
         return false;
-    if (destination->name && (!(episode->recording_name = strdup(destination->name)) ||
-                              !(episode->recording_path = strdup(destination->path))))
+    if (destination->name &&
+        (!(episode->recording_name = strdup(destination->name)) ||
+         !(episode->recording_path = strdup(destination->path)) || !start_tallies(episode)))
         return fault_memory(fault);
     episode->recorder = recorder_open(episode->recording_path, destination->overwrite,
                                       episode->scenario, episode->world, &fault->error);
@@ -92,13 +116,34 @@ bool episode_fork(Episode *copy, const Episode *episode, Fault *fault)
     if (!copy->world)
         return fault_as(fault, RPC_INTERNAL);
     episode_weigh(copy);
+    copy->queued_spawn_bytes = episode->queued_spawn_bytes;
     return enqueue(copy, episode->queued.items, episode->queued.count, fault);
+}
+
+bool episode_record_tick(Episode *episode, Error *error)
+{
+    if (episode->tallies)
+        metrics_observe(episode->scenario, episode->tallies, episode->world);
+    return !episode->recorder || recorder_take(episode->recorder, episode->world, error);
+}
+
+static bool note_metrics(const Episode *episode, Error *error)
+{
+    if (!episode->tallies || !episode->world)
+        return true;
+    Buffer metrics = {0};
+    metrics_write_json(episode->scenario, episode->tallies, episode->world, &metrics);
+    bool noted = (!metrics.failed || error_memory(error)) &&
+                 recorder_note(episode->recorder, "metrics", metrics.bytes, error);
+    buffer_free(&metrics);
+    return noted;
 }
 
 bool episode_stop_recording(Episode *episode, Fault *fault)
 {
     bool fine = !episode->recorder ||
-                recorder_finish(episode->recorder, episode->failure != NULL, &fault->error) ||
+                (note_metrics(episode, &fault->error) &&
+                 recorder_finish(episode->recorder, episode->failure != NULL, &fault->error)) ||
                 fault_as(fault, RPC_FILE);
     recorder_free(episode->recorder);
     episode->recorder = NULL;
@@ -135,6 +180,13 @@ static bool check_queue(Episode *episode, const JsonValue *commands, uint32_t fi
     return fault_as(fault, RPC_COMMAND);
 }
 
+// What the spawns of the next tick are likely to take.
+static size_t forecast_next_tick(const Episode *episode)
+{
+    return episode->queued_spawn_bytes +
+           forecast_tick(&episode->scenario->model, world_tick(episode->world) + 1);
+}
+
 bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Fault *fault)
 {
     uint32_t first = episode->queued.count;
@@ -156,15 +208,19 @@ bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root
         return fault_as(fault, RPC_COMMAND);
     }
     size_t bytes = list.store->arena.size;
-    bool fine = budget_allows(episode->budget, bytes, fault) &&
-                enqueue(episode, list.commands, list.count, fault) &&
-                check_queue(episode, commands, first, fault);
+    size_t spawn_bytes = forecast_commands(&episode->scenario->model, list.commands, list.count);
+    bool fine =
+        budget_allows(episode->budget, bytes + spawn_bytes + forecast_next_tick(episode), fault) &&
+        enqueue(episode, list.commands, list.count, fault) &&
+        check_queue(episode, commands, first, fault);
     command_store_release(list.store);
-    if (fine)
-        episode->queued_bytes += bytes;
-    else
+    if (!fine) {
         unqueue_from(episode, first);
-    return fine;
+        return false;
+    }
+    episode->queued_bytes += bytes;
+    episode->queued_spawn_bytes += spawn_bytes;
+    return true;
 }
 
 bool episode_can_step(Episode *episode, Fault *fault)
@@ -189,13 +245,17 @@ static bool fail(Episode *episode, RpcCode code, bool world_is_lost, Fault *faul
 bool episode_step(Episode *episode, Fault *fault)
 {
     uint32_t count = episode->queued.count;
+    size_t spawn_bytes = forecast_next_tick(episode);
+    if (!reserve(episode, spawn_bytes, fault))
+        return false;
     if (!world_step(episode->world, episode->queued.items, count, &fault->error))
         return fail(episode, RPC_LIMIT, true, fault);
     bool remembered = count == 0 || history_add(&episode->history, episode->world, episode->budget);
-    bool recorded =
-        !episode->recorder || recorder_take(episode->recorder, episode->world, &fault->error);
+    bool recorded = episode_record_tick(episode, &fault->error);
     unqueue_from(episode, 0);
-    episode->queued_bytes = 0;
+    episode->queued_bytes = episode->queued_spawn_bytes = 0;
+    if (spawn_bytes > 0)
+        episode_weigh(episode);
     if (!remembered)
         error_memory(&fault->error);
     return (remembered && recorded) || fail(episode, RPC_FILE, !remembered, fault);
@@ -213,7 +273,8 @@ void episode_weigh(Episode *episode)
 
 size_t episode_bulk(const Episode *episode)
 {
-    return episode->charged + episode->shared->charged;
+    return episode->charged + episode->shared->charged +
+           (episode->world ? forecast_next_tick(episode) : 0);
 }
 
 void episode_end(Episode *episode)
@@ -224,6 +285,7 @@ void episode_end(Episode *episode)
     free(episode->queued.items);
     history_release(episode->history, episode->budget);
     release_scenario(episode->shared, episode->budget);
+    free(episode->tallies);
     free(episode->recording_name);
     free(episode->recording_path);
     free(episode->failure);

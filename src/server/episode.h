@@ -2,6 +2,7 @@
 // and its recorder. One thread uses an episode at a time, and all but a step and a fork may block.
 #pragma once
 
+#include "batch/metrics.h"
 #include "record/recorder.h"
 #include "server/history.h"
 #include "server/root.h"
@@ -20,8 +21,9 @@ typedef struct {
     World *world; // NULL after a step has failed
     History *history;
     ARRAY(const Command *) queued; // for the next tick; each holds its store
-    size_t queued_bytes;
+    size_t queued_bytes, queued_spawn_bytes;
     Recorder *recorder;
+    Tally *tallies; // of the scenario's metrics, while it is recorded to a file; or NULL
     char *recording_name, *recording_path; // as the client gave it, and where that leads
     char *failure;                         // why it cannot step any more; or NULL
     size_t charged;
@@ -42,7 +44,8 @@ typedef struct {
     uint64_t deadline; // by uv_hrtime; 0 for none
 } Patience;
 
-// Takes `scenario` over, even if this fails.
+// Takes `scenario` over, even if this fails, as it does if its first agents would not fit the
+// budget.
 bool episode_adopt_scenario(Episode *episode, Scenario *scenario, Fault *fault);
 void episode_share_scenario(Episode *episode, const Episode *from);
 // Makes the world at tick 0, once there is a scenario.
@@ -56,6 +59,8 @@ bool episode_from_recording(Episode *episode, const char *path, Tick tick, Patie
 // Starts to record a fork. So that the file stands alone, the world is simulated again into it.
 bool episode_record(Episode *episode, const Destination *destination, Patience patience,
                     Fault *fault);
+// Gives the latest tick to the recorder, if there is one.
+bool episode_record_tick(Episode *episode, Error *error);
 // Completes the recording, if there is one.
 bool episode_stop_recording(Episode *episode, Fault *fault);
 
@@ -63,10 +68,12 @@ bool episode_stop_recording(Episode *episode, Fault *fault);
 bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Fault *fault);
 // Whether it may step: it has not failed, nor outgrown the budget.
 bool episode_can_step(Episode *episode, Fault *fault);
+// A tick whose spawns would not fit the budget is refused, and the episode stays as it is.
 bool episode_step(Episode *episode, Fault *fault);
 // Brings the budget up to date with the memory that it holds.
 void episode_weigh(Episode *episode);
-// The memory that work on it may have to go through, shared or not.
+// The memory that work on it may have to go through: shared or not, and with the next tick's
+// spawns.
 size_t episode_bulk(const Episode *episode);
 
 // Leaves it empty. A recording that was not completed is marked as interrupted.

@@ -27,7 +27,8 @@ static bool replay_to(Episode *episode, Replay *replay, Tick tick, Patience pati
             return fault_as(fault, RPC_FILE);
         if (!history_add(&episode->history, world, episode->budget))
             return fault_memory(fault);
-        if (!budget_allows(episode->budget, world_bytes(world), fault))
+        budget_charge(episode->budget, &episode->charged, world_bytes(world));
+        if (!budget_allows(episode->budget, 0, fault))
             return false;
     }
     return true;
@@ -67,20 +68,20 @@ bool episode_from_recording(Episode *episode, const char *path, Tick tick, Patie
 }
 
 // `entry` may be NULL.
-static bool step_again(const Episode *episode, const History *entry, Error *error)
+static bool step_again(Episode *episode, const History *entry, Error *error)
 {
     const CommandOptions options = {.world = episode->world};
     CommandList list = {0};
     bool fine = (!entry ||
                  commands_read_text(episode->scenario, entry->commands, &options, &list, error)) &&
                 world_step(episode->world, list.commands, list.count, error) &&
-                recorder_take(episode->recorder, episode->world, error);
+                episode_record_tick(episode, error);
     command_store_release(list.store);
     return fine;
 }
 
 // Takes the episode's world from tick 0 to `goal`.
-static bool catch_up(const Episode *episode, Tick goal, Patience patience, Fault *fault)
+static bool catch_up(Episode *episode, Tick goal, Patience patience, Fault *fault)
 {
     ARRAY(const History *) to_come = {0}; // the earliest last
     bool fine = true;

@@ -39,6 +39,8 @@ static Next answer(Call *call)
         !querying->answerer(call, querying->recording, &limits)) {
         if (is_cancelled(call))
             fault_cancelled(&call->fault);
+        else if (call->fault.error.kind == ERROR_MEMORY)
+            budget_refuse(&call->server->budget, &call->fault);
         else
             fault_as(&call->fault, RPC_QUERY);
     }

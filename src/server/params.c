@@ -10,7 +10,7 @@ static const struct {
     unsigned kind;
     const char *in_words, *in_schema;
 } kind_names[] = {
-    {IS_WHOLE, "a whole number, 0 or more", "integer"},
+    {IS_WHOLE, "a whole number from 0", "integer"},
     {IS_NUMBER, "a number", "number"},
     {IS_BOOL, "a bool", "boolean"},
     {IS_TEXT, "text", "string"},

@@ -6,6 +6,7 @@
 
 #include "server/client.h"
 #include "server/player.h"
+#include "server/scratch.h"
 
 enum { LISTEN_BACKLOG = 1024, ACCEPT_AGAIN_MILLISECONDS = 100 };
 
@@ -161,6 +162,7 @@ Server *server_open(const ServerOptions *options, Error *error)
     Address address;
     if (read_address(options, &address, error) &&
         root_open(&server->root, options->root ? options->root : ".", error) &&
+        scratch_confine(&server->root, options->max_memory, error) &&
         check_default_scenario(server, error) &&
         workers_start(&server->workers, &server->loop, error) && catch_signals(server, error) &&
         (!options->until_eof || watch_standard_input(server, error)) &&
@@ -239,6 +241,7 @@ void server_free(Server *server)
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
+    scratch_release();
     free(server->sessions.items);
     free(server);
 }

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 
 import pytest
 
@@ -209,3 +210,19 @@ def test_sql_only_reads_its_own_recording(rpc, root, outside):
     assert not (outside / "copy.db").exists()
     answer = rpc("world.sql", world=world, query="select agent, x from agent_state order by 1")
     assert answer == {"columns": ["agent", "x"], "rows": [["hero", 1.5], ["walker", 14.5]]}
+
+
+def test_the_temporary_files_of_a_large_sort_lie_under_the_root(root, tmp_path):
+    elsewhere = tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    query = """with recursive n(i) as (select 1 union all select i + 1 from n where i < 5000)
+               select count(*) from (select distinct i, zeroblob(1000) || i from n)"""
+    environment = {"TMPDIR": str(elsewhere), "SQLITE_TMPDIR": str(elsewhere)}
+    with Server(root, environment=environment) as server:
+        rpc = server.connect()
+        for folder in (root, elsewhere):
+            os.utime(folder, (0, 0))
+        assert rpc("world.sql", world=rpc.create(), query=query)["rows"] == [[5000]]
+    # Such a file loses its name at once, but that it had one shows in its folder's time.
+    assert (root.stat().st_mtime > 0, elsewhere.stat().st_mtime) == (True, 0)
+    assert list(root.iterdir()) == []

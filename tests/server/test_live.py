@@ -4,11 +4,15 @@ import signal
 import threading
 import time
 
+import pytest
+
 from support.program import Recording, tickfray
 from support.server import (
     ENDLESS_QUERY,
     FIELD,
     FOR_EVER,
+    PATIENCE,
+    Server,
     eventually,
     request,
     score,
@@ -131,7 +135,14 @@ def test_each_step_of_several_clients_is_exactly_one_step(server, rpc):
     assert sorted(ticks) == list(range(500, 50_001, 500))
 
 
-def test_long_steps_and_queries_stall_nobody_and_can_be_cancelled(server, rpc):
+@pytest.fixture
+def patient_server(root):
+    with Server(root, "--query-seconds", PATIENCE) as started:
+        yield started
+
+
+def test_long_steps_and_queries_stall_nobody_and_can_be_cancelled(patient_server):
+    server, rpc = patient_server, patient_server.connect()
     stepped, queried = rpc.create(), rpc.create(record="run.db")
     stepper = begin_endless_step(server, stepped)
     askers = [server.connect() for _ in range(6)]
@@ -150,15 +161,16 @@ def test_long_steps_and_queries_stall_nobody_and_can_be_cancelled(server, rpc):
     assert (result["tick"], result["stopped"]) == (cancelled["tick"], {"reason": "cancelled"})
 
 
-def test_a_client_can_cancel_its_own_step_and_replies_keep_their_order(rpc):
+def test_a_client_can_cancel_its_own_step_and_replies_keep_their_order(server, rpc):
     world = rpc.create()
-    endless = request("world.step", "long", world=world, ticks=FOR_EVER // 2)
     for cancel in (request("rpc.cancel", 2, id="long"), request("world.cancel", 2, world=world)):
-        rpc.send(endless, request("world.list", 1), cancel)
-        replies = [rpc.reply() for _ in range(3)]
+        stepper = begin_endless_step(server, world)
+        stepper.send(request("world.list", 1), cancel)
+        replies = [stepper.reply() for _ in range(3)]
         assert [reply["id"] for reply in replies] == ["long", 1, 2]
         assert replies[0]["result"]["stopped"] == {"reason": "cancelled"}
 
+    endless = request("world.step", "long", world=world, ticks=FOR_EVER // 2)
     rpc.send([endless, request("world.close", world=world)], request("rpc.cancel", id="long"))
     assert rpc.reply()[1]["error"]["code"] == -32007
 

@@ -117,6 +117,37 @@ def test_a_world_that_grows_past_the_memory_limit_stops(root):
         rpc.create()
 
 
+def test_a_crowd_that_would_pass_the_memory_limit_is_refused_before_it_is_made(root):
+    crowd = {"name": "one", "type": "hero", "count": 900_000, "at": [1, 1]}
+    spawn = {"command": "spawn", **crowd}
+    with Server(root, "--max-memory", 16) as server:
+        rpc = server.connect()
+        rpc.refusal(-32005, "world.create", scenario={**FIELD, "agents": [crowd]}, record="run.db")
+        world = rpc.create({**FIELD, "timeline": [{"tick": 3, **spawn}]})
+        rpc.refusal(-32005, "world.step", world=world, commands=[score(1), spawn])
+        rpc.refusal(-32005, "world.command", world=world, command=spawn)
+        rpc.refusal(-32005, "world.step", world=world, ticks=5)
+        seen = rpc("world.eval", world=world, agent="hero", expression=["tick", "Score"])
+        assert seen["value"] == [2, 0]
+        assert server.resident_bytes(peak=True) < 200 * MIB
+
+
+def test_a_query_cannot_take_more_than_the_memory_limit_or_the_size_of_a_result(root):
+    def wide(count):
+        return "select " + ", ".join(f"zeroblob({40 * MIB + n}) || 'x'" for n in range(count))
+
+    with Server(root, "--max-memory", 8) as server:
+        rpc = server.connect()
+        world = rpc.create(record="run.db")
+        assert "--max-memory" in rpc.refusal(-32005, "world.sql", world=world, query=wide(20))
+        assert rpc("world.step", world=world)["tick"] == 1
+    with Server(root) as server:
+        rpc = server.connect()
+        query = f"select cast(zeroblob({65 * MIB}) as text)"  # six times that as JSON
+        assert "over the limit" in rpc.refusal(-32009, "world.sql", world=rpc.create(), query=query)
+        assert server.resident_bytes(peak=True) < 300 * MIB
+
+
 def test_long_lines_and_large_batches_count_toward_the_memory_limit(root):
     with Server(root, "--max-memory", 2) as server:
         rpc = server.connect()

@@ -1,5 +1,6 @@
 """Making, stepping, forking and inspecting worlds."""
 
+import json
 import math
 
 import pytest
@@ -300,3 +301,17 @@ def test_a_client_carries_out_a_remote_leaf(rpc, root):
     assert rpc("world.eval", world=world, agent="host", expression="Done")["value"] == 7
     rpc("world.close", world=world)
     tickfray("replay", root / "run.db")
+
+
+def test_a_recording_holds_the_metrics_of_its_whole_run_and_so_does_a_forks(rpc, root):
+    metrics = {"last": "agent('hero').Score", "best": {"max": "agent('hero').Score"}}
+    world = rpc.create({**FIELD, "metrics": metrics}, record="run.db")
+    for value in (7, 2):
+        rpc("world.step", world=world, commands=[score(value)])
+    fork = rpc("world.fork", world=world, record="fork.db")["world"]
+    rpc("world.step", world=fork, commands=[score(3)])
+    rpc("world.reset", world=world)
+    rpc("world.close", world=fork)
+    for name, last in (("run.db", 2), ("fork.db", 3)):
+        noted = Recording(root / name).value("select value from meta where key = 'metrics'")
+        assert json.loads(noted) == {"last": last, "best": 7}

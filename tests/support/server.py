@@ -168,6 +168,7 @@ class Server:
         self.lines.append(Line(self.port, **options))
         return self.lines[-1]
 
-    def resident_bytes(self):
-        with open(f"/proc/{self.process.pid}/statm", encoding="ascii") as statm:
-            return int(statm.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    def resident_bytes(self, peak=False):
+        with open(f"/proc/{self.process.pid}/status", encoding="ascii") as status:
+            figures = dict(line.split(":", 1) for line in status)
+        return int(figures["VmHWM" if peak else "VmRSS"].split()[0]) * 1024
