@@ -1,0 +1,250 @@
+// A sound recording is damaged, and then read. Damaged bytes seldom get past SQLite, so an input is
+// JSON that says which rows to change, and which reader to try:
+//
+//     {"read": "why", "agent": "hero", "tick": 9, "query": "select 1", "edits": [
+//       {"table": "raw_events", "row": 3, "column": "data", "value": "{}"},
+//       {"table": "raw_ticks", "row": 5},     deletes the row
+//       {"offset": 4096, "value": 255},       sets a byte
+//       {"offset": 9000}]}                    cuts the file short
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "fuzz/fuzz.h"
+#include "record/diff.h"
+#include "record/page.h"
+#include "record/replay.h"
+#include "record/why.h"
+
+enum { TICKS = 40, MOST_OUTPUT = 1 << 20 };
+
+static const QueryLimits limits = {.seconds = 1, .result_bytes = MOST_OUTPUT};
+
+typedef struct {
+    Scratch scratch;
+    Recording *sound;
+} Original;
+
+typedef struct {
+    const JsonValue *request;
+    Recording *sound, *damaged;
+    Outlet outlet;
+    size_t written;
+} Reading;
+
+static void *record_original(void)
+{
+    Error error;
+    char path[PATH_MAX];
+    Original *original = malloc(sizeof *original);
+    REQUIRE(original);
+    original->scratch = scratch_make();
+    scratch_path(&original->scratch, "sound.db", path);
+    Scenario *scenario = scenario_load(FIXTURE_SCENARIO, NULL, &error);
+    REQUIRE_DONE(scenario, error);
+    World *world = world_create(&scenario->model, 1, &(WorldOptions){.diagnostics = true}, &error);
+    REQUIRE_DONE(world, error);
+    Recorder *recorder = recorder_open(path, false, scenario, world, &error);
+    REQUIRE_DONE(recorder, error);
+    for (int i = 0; i < TICKS; i++)
+        REQUIRE_DONE(world_step(world, NULL, 0, &error) && recorder_take(recorder, world, &error),
+                     error);
+    REQUIRE_DONE(recorder_finish(recorder, false, &error), error);
+    recorder_free(recorder);
+    world_free(world);
+    scenario_free(scenario);
+    REQUIRE_DONE(original->sound = recording_open(path, FILE_RECORDING, &error), error);
+    return original;
+}
+
+static void remove_original(void *state)
+{
+    Original *original = state;
+    recording_close(original->sound);
+    scratch_remove(&original->scratch);
+    free(original);
+}
+
+static const char *text_of(const JsonValue *object, const char *key)
+{
+    const char *text = json_get_text(object, key);
+    return text ? text : "";
+}
+
+static uint32_t count_of(const JsonValue *object, const char *key)
+{
+    const JsonValue *value = json_get(object, key);
+    return json_is(value, JSON_NUMBER) && value->number > 0 && value->number < UINT32_MAX
+               ? (uint32_t)value->number
+               : 0;
+}
+
+// A row is told by its first column, which in every table is its key or the start of that. An edit
+// that SQLite refuses is left out.
+static void edit_row(sqlite3 *database, const JsonValue *edit)
+{
+    const char *table = text_of(edit, "table");
+    const JsonValue *value = json_get(edit, "value");
+    Rows names = rows_start(database, "SELECT name FROM pragma_table_info(?1)");
+    rows_bind_text(&names, 1, table);
+    const char *key = rows_next(&names) ? rows_text(&names, 0) : "";
+    char *change = value ? sqlite3_mprintf("UPDATE OR REPLACE \"%w\" SET \"%w\" = ?1", table,
+                                           text_of(edit, "column"))
+                         : sqlite3_mprintf("DELETE FROM \"%w\"", table);
+    char *sql = sqlite3_mprintf("%z WHERE \"%w\" = (SELECT \"%w\" FROM \"%w\" LIMIT 1 OFFSET %u)",
+                                change, key, key, table, count_of(edit, "row"));
+    Error error;
+    rows_end(&names, &error);
+    Rows rows = rows_start(database, sql);
+    if (json_is(value, JSON_TEXT))
+        rows_bind_text(&rows, 1, value->text);
+    else if (json_is(value, JSON_NUMBER) && rows.statement)
+        sqlite3_bind_double(rows.statement, 1, value->number);
+    rows_next(&rows);
+    rows_end(&rows, &error);
+    sqlite3_free(sql);
+}
+
+static void edit_byte(int file, const JsonValue *edit)
+{
+    off_t offset = count_of(edit, "offset") % (lseek(file, 0, SEEK_END) + 1);
+    uint8_t byte = (uint8_t)count_of(edit, "value");
+    REQUIRE(json_get(edit, "value") ? pwrite(file, &byte, 1, offset) == 1
+                                    : ftruncate(file, offset) == 0);
+}
+
+static void damage(const char *path, const JsonValue *edits)
+{
+    Error error;
+    sqlite3 *database = database_open(path, SQLITE_OPEN_READWRITE, &error);
+    REQUIRE_DONE(database, error);
+    REQUIRE_DONE(
+        database_run(database, "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF", &error),
+        error);
+    JSON_EACH (edit, edits) {
+        if (json_get(edit, "table"))
+            edit_row(database, edit);
+    }
+    sqlite3_close(database);
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    JSON_EACH (edit, edits) {
+        if (json_get(edit, "offset"))
+            edit_byte(file, edit);
+    }
+    close(file);
+}
+
+static bool discard(const Buffer *text, void *data, Error *error)
+{
+    Reading *reading = data;
+    reading->written += text->length;
+    return reading->written <= 16 * (size_t)MOST_OUTPUT ||
+           error_set(error, ERROR_SYSTEM, "a small file gave output without end");
+}
+
+static bool read_query(Reading *reading, Error *error)
+{
+    const QueryOutput output = {count_of(reading->request, "tick") % 3, &reading->outlet.text};
+    return query_print(reading->damaged, text_of(reading->request, "query"), &limits, &output,
+                       error);
+}
+
+static bool read_replay(Reading *reading, Error *error)
+{
+    Recording *recording = reading->damaged;
+    Scenario *scenario = recording_scenario(recording, NULL, error);
+    Replay *replay = scenario ? replay_open(recording, scenario, NULL, error) : NULL;
+    bool fine = replay != NULL;
+    for (Tick tick = 0; fine && replay_matches(replay) && tick < recording->last_tick; tick++)
+        fine = replay_step(replay, error);
+    if (fine && !replay_matches(replay))
+        fine = replay_explain(replay, &reading->outlet.text, error);
+    replay_free(replay);
+    scenario_free(scenario);
+    return fine;
+}
+
+static bool read_why(Reading *reading, Error *error)
+{
+    WhyQuestion question = {.agent = text_of(reading->request, "agent"),
+                            .tick = count_of(reading->request, "tick"),
+                            .limits = &limits};
+    if (!why_answer(reading->damaged, &question, &reading->outlet.text, error))
+        return false;
+    question.json = true;
+    return why_answer(reading->damaged, &question, &reading->outlet.text, error);
+}
+
+static bool read_diff(Reading *reading, Error *error)
+{
+    bool same;
+    Buffer *out = &reading->outlet.text;
+    return diff_report(reading->sound, reading->damaged, false, out, &same, error) &&
+           diff_report(reading->damaged, reading->sound, true, out, &same, error);
+}
+
+static bool read_excerpt(Reading *reading, const char *form, Error *error)
+{
+    const char *agent = json_get_text(reading->request, "agent");
+    const ExcerptRequest request = {count_of(reading->request, "tick"), TICK_NEVER, &agent,
+                                    agent != NULL};
+    Outlet *outlet = &reading->outlet;
+    Excerpt excerpt = {0};
+    bool fine = excerpt_open(&excerpt, reading->damaged, &request, error);
+    if (fine && strcmp(form, "page") == 0)
+        fine = page_of_run(&excerpt, MOST_OUTPUT, outlet, error);
+    else if (fine && strcmp(form, "acmi") == 0)
+        fine = export_acmi(&excerpt, outlet, error);
+    else if (fine && strcmp(form, "trace") == 0)
+        fine = export_trace(&excerpt, outlet, error);
+    else if (fine)
+        fine = export_csv(reading->damaged, form, &excerpt, outlet, error);
+    excerpt_close(&excerpt);
+    return fine;
+}
+
+static bool read_damaged(Reading *reading, Error *error)
+{
+    static const struct {
+        const char *name;
+        bool (*read)(Reading *reading, Error *error);
+    } readers[] = {
+        {"sql", read_query}, {"replay", read_replay}, {"why", read_why}, {"diff", read_diff}};
+    const char *name = text_of(reading->request, "read");
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        if (strcmp(name, readers[i].name) == 0)
+            return readers[i].read(reading, error);
+    }
+    return read_excerpt(reading, name, error);
+}
+
+static void run(void *state, FuzzInput input)
+{
+    const Original *original = state;
+    Error error;
+    Arena arena = {0};
+    Reading reading = {
+        .request = json_parse(input.bytes, input.length, JSON_LENIENT, NULL, &arena, &error),
+        .sound = original->sound,
+        .outlet = {.drain = discard, .data = &reading}};
+    const JsonValue *edits = json_get(reading.request, "edits");
+    if (json_is(edits, JSON_ARRAY)) {
+        char path[PATH_MAX];
+        uv_fs_t request;
+        Scratch scratch = scratch_make();
+        scratch_path(&scratch, "damaged.db", path);
+        REQUIRE(uv_fs_copyfile(NULL, &request, original->sound->path, path, 0, NULL) == 0);
+        uv_fs_req_cleanup(&request);
+        damage(path, edits);
+        reading.damaged = recording_open(path, FILE_RECORDING, &error);
+        fuzz_accepted(reading.damaged && read_damaged(&reading, &error), &error);
+        recording_close(reading.damaged);
+        buffer_free(&reading.outlet.text);
+        scratch_remove(&scratch);
+    }
+    arena_free(&arena);
+}
+
+const FuzzTarget fuzz_recording = {"recording", run, record_original, remove_original};
