@@ -61,7 +61,8 @@ static ExitStatus check_file(const char *path, bool strict, Buffer *json)
 {
     Diagnostics found = {0};
     Error error = {0};
-    Scenario *scenario = scenario_load(path, &(LoadOptions){.diagnostics = &found}, &error);
+    const LoadOptions options = {.diagnostics = &found, .accepts_library = true};
+    Scenario *scenario = scenario_load(path, &options, &error);
     ExitStatus status = !scenario                      ? EXIT_BAD_INPUT
                         : strict && found.warnings > 0 ? EXIT_DIFFERENT
                                                        : EXIT_FINE;

@@ -96,5 +96,14 @@ static inline void variable_write(const Variable *variable, double *cells, Value
 typedef struct {
     const char *name;
     ValueType type;
-    const Variable *const *by_type; // by the agent type's index; NULL where that type lacks it
+    // From the first type of agent that has it to the last; NULL where one between lacks it.
+    const Variable **by_type;
+    uint32_t first_type, type_count;
 } Member;
+
+// NULL if the type with that index lacks it.
+static inline const Variable *member_variable(const Member *member, uint32_t type)
+{
+    uint32_t place = type - member->first_type;
+    return place < member->type_count ? member->by_type[place] : NULL;
+}

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "scenario/files.h"
 #include "scenario/json_scan.h"
 #include "scenario/json_write.h"
@@ -25,6 +26,7 @@ typedef struct {
     const JsonMark *mark; // these three are the next
     JsonValue *value;
     char *text;
+    const char *plain;
     JsonPosition *fault;
     Error *error;
 } Builder;
@@ -71,6 +73,15 @@ static const char *place_text(Builder *builder, const char *text)
     return placed;
 }
 
+static const char *place_spelling(Builder *builder, const JsonMark *mark)
+{
+    if (mark->spelling_length == 0)
+        return NULL;
+    char *placed = builder->text; // which is zeroed
+    builder->text += mark->spelling_length + 1;
+    return memcpy(placed, builder->plain + mark->spelling_start, mark->spelling_length);
+}
+
 static bool build(Builder *builder, const cJSON *parsed, JsonValue *value);
 
 static bool build_items(Builder *builder, const cJSON *parsed, JsonValue *value)
@@ -101,6 +112,7 @@ static bool build(Builder *builder, const cJSON *parsed, JsonValue *value)
         value->number = mark->number;
     } else if (value->text) {
         value->kind = JSON_TEXT;
+        value->spelling = place_spelling(builder, mark);
     } else if (cJSON_IsBool(parsed)) {
         value->kind = JSON_BOOL;
         value->truth = cJSON_IsTrue(parsed);
@@ -133,8 +145,8 @@ static bool build_document(const JsonScan *scan, Document *document, Arena *aren
         values ? cJSON_ParseWithLength(scan->plain.bytes, scan->plain.length + 1) : NULL;
     if (!parsed)
         return error_memory(error);
-    Builder builder = {scan->marks.items, values, (char *)(values + scan->value_count), fault,
-                       error};
+    Builder builder = {scan->marks.items, values, (char *)(values + scan->value_count),
+                       scan->plain.bytes, fault,  error};
     bool fine = build(&builder, parsed, &document->root);
     cJSON_Delete(parsed);
     return fine;
@@ -175,7 +187,8 @@ static bool copy_contents(JsonValue *value, Arena *arena)
     if (!keep_text(arena, value->key, &value->key))
         return false;
     if (value->kind != JSON_ARRAY && value->kind != JSON_OBJECT)
-        return keep_text(arena, value->text, &value->text);
+        return keep_text(arena, value->text, &value->text) &&
+               keep_text(arena, value->spelling, &value->spelling);
     JsonValue *items = arena_copy(arena, value->items, value->count, sizeof *items);
     value->items = items;
     for (uint32_t i = 0; items && i < value->count; i++) {
@@ -241,6 +254,23 @@ const char *json_kind_name(JsonKind kind)
     static const char *const names[] = {"null", "true or false", "a number",
                                         "text", "a list",        "an object"};
     return names[kind];
+}
+
+JsonPosition json_position_in(const JsonValue *text, uint32_t offset)
+{
+    JsonPosition at = {text->at.line, text->at.column + 1};
+    const char *written = text->spelling ? text->spelling : text->text;
+    for (uint32_t i = 0; i < offset && text->text[i];) {
+        size_t size = utf8_size(text->text + i, strnlen(text->text + i, 4));
+        size_t escape = !text->spelling || *written != '\\' ? 0
+                        : written[1] != 'u'                 ? 2
+                        : size == 4                         ? 12
+                                                            : 6;
+        written += escape ? escape : size;
+        at.column += escape ? (uint32_t)escape : 1;
+        i += size ? (uint32_t)size : 1;
+    }
+    return at;
 }
 
 const char *json_file(const JsonValue *value)

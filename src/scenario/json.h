@@ -33,6 +33,7 @@ struct JsonValue {
     const char *key;         // NULL unless it is a member of an object
     const JsonValue *parent; // NULL at the root
     JsonPosition at, key_at;
+    const char *spelling; // of a file's text that has escapes, as it was written; otherwise NULL
 };
 
 typedef enum {
@@ -79,6 +80,8 @@ bool json_to_seed(const JsonValue *value, uint64_t *seed);
 // "a number", "a list".
 const char *json_kind_name(JsonKind kind);
 
+// Where the character that begins at byte `offset` of a text was written.
+JsonPosition json_position_in(const JsonValue *text, uint32_t offset);
 // The name that its text was parsed under, or NULL.
 const char *json_file(const JsonValue *value);
 // Appends the way from the root, such as `trees.guard.children[0]`; nothing for the root.

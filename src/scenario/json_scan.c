@@ -243,6 +243,22 @@ static bool scan_text(Scanner *scanner)
     return true;
 }
 
+// A place within a text can be told from the text alone, unless it has escapes.
+static bool scan_text_value(Scanner *scanner, JsonMark *mark)
+{
+    const char *inside = scanner->at + 1;
+    size_t start = scanner->scan->plain.length + 1;
+    if (!scan_text(scanner))
+        return false;
+    size_t length = (size_t)(scanner->at - 1 - inside);
+    if (scanner->lenient && memchr(inside, '\\', length)) {
+        mark->spelling_start = (uint32_t)start;
+        mark->spelling_length = (uint32_t)length;
+        scanner->scan->text_bytes += length + 1;
+    }
+    return true;
+}
+
 static bool scan_number(Scanner *scanner, double *number)
 {
     const char *start = scanner->at, *digits = start + (*start == '-');
@@ -334,7 +350,7 @@ static bool scan_value(Scanner *scanner)
         return false;
     if (first == '{' || first == '[')
         return scan_opener(scanner);
-    bool fine = first == '"'                      ? scan_text(scanner)
+    bool fine = first == '"'                      ? scan_text_value(scanner, mark)
                 : first == '-' || is_digit(first) ? scan_number(scanner, &mark->number)
                                                   : scan_word(scanner);
     end_value(scanner);

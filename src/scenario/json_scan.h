@@ -8,7 +8,8 @@
 // One for each key and each value, in the order written.
 typedef struct {
     JsonPosition at;
-    double number; // NaN unless it is one
+    double number;                            // NaN unless it is one
+    uint32_t spelling_start, spelling_length; // in `plain`; no length unless it is to be kept
 } JsonMark;
 
 // Zeroed at first. Its owner frees both parts, even after a failure.

@@ -109,6 +109,9 @@ typedef struct {
     size_t host_state_size;
     // With a list, loading goes on past an error and also looks for likely slips.
     Diagnostics *diagnostics;
+    // The file is loaded only to be checked. If it holds nothing but definitions, their brains may
+    // use keys and stats which it leaves to the files that include it.
+    bool accepts_library;
 } LoadOptions;
 
 // All three accept NULL options. The error is the first: "file:line:column: path: message".

@@ -18,7 +18,7 @@ static Value read_member(const Expr *expr, Scope *scope)
     const World *world = scope->actor->world;
     Slot slot = subject(expr, scope);
     const Agent *agent = slot != NO_SLOT ? agent_in(world, slot) : NULL;
-    const Variable *variable = agent ? expr->member->by_type[agent->type->index] : NULL;
+    const Variable *variable = agent ? member_variable(expr->member, agent->type->index) : NULL;
     if (!variable)
         return (Value){.point = UNSET_POINT};
     return variable_read(variable, slot == scope->actor->slot ? scope->cells

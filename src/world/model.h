@@ -7,8 +7,9 @@
 #include "nav/grid.h"
 
 enum {
-    MAX_AGENTS = 1000000,  // present at once, missiles included
-    MAX_NAME_LENGTH = 200, // bytes, of any name that an author gives
+    MAX_AGENTS = 1000000,        // present at once, missiles included
+    MAX_AGENT_BYTES = 768 << 20, // of all their stats, keys, brains and paths
+    MAX_NAME_LENGTH = 200,       // bytes, of any name that an author gives
 };
 #define MAX_COORDINATE 1e9
 #define MAX_SPEED 1e6 // units a second; a higher stat counts as this

@@ -64,7 +64,8 @@ static void send_signal(World *world, const Intent *intent)
     agents_near(lane, intent->agent, intent->signal.radius, intent->signal.team, false);
     for (uint32_t i = 0; i < lane->nearby.count; i++) {
         Slot slot = lane->nearby.items[i];
-        const Variable *key = intent->signal.key->by_type[agent_in(world, slot)->type->index];
+        const Variable *key =
+            member_variable(intent->signal.key, agent_in(world, slot)->type->index);
         Value value = intent->signal.value;
         if (key && key->type == TYPE_AGENT && slot_here(world, value.scalar) == NO_SLOT)
             value.scalar = UNSET;

@@ -90,6 +90,10 @@ static Slot occupy_slot(World *world, const Arrival *arrival)
     const AgentType *type = arrival->type;
     uint32_t offset = brain_offset(world->model, type);
     size_t size = offset * sizeof(double) + (type->brain ? brain_memory_size(type->brain) : 0);
+    if (world->heap.words.count * sizeof(double) + size > MAX_AGENT_BYTES) {
+        world->too_heavy = type;
+        return NO_SLOT;
+    }
     Block memory;
     Slot slot = heap_take(&world->heap, size, &memory) ? take_slot(world) : NO_SLOT;
     if (slot == NO_SLOT) {
@@ -124,7 +128,7 @@ static Slot occupy_slot(World *world, const Arrival *arrival)
 Slot roster_add(World *world, const Arrival *arrival)
 {
     world->overcrowded |= !has_room(world);
-    if (world->overcrowded || main_lane(world)->journal.failed)
+    if (world->overcrowded || world->too_heavy || main_lane(world)->journal.failed)
         return NO_SLOT;
     Slot slot = occupy_slot(world, arrival);
     if (slot == NO_SLOT)

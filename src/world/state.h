@@ -243,7 +243,8 @@ struct World {
     Table taken_cells;
     uint32_t free_cell; // where to look on from, once random picks keep failing
     Proximity proximity;
-    bool overcrowded; // a spawn would have passed MAX_AGENTS
+    bool overcrowded;           // a spawn would have passed MAX_AGENTS
+    const AgentType *too_heavy; // or MAX_AGENT_BYTES, being of this type
 };
 
 // An agent at work, or with no agent the world itself.

@@ -19,9 +19,13 @@ static bool end_tick(World *world, Error *error)
     if (main_lane(world)->journal.failed)
         return error_memory(error);
     if (world->overcrowded)
+        return error_set(error, ERROR_INPUT, "a spawn would pass the limit of %d agents in a world",
+                         MAX_AGENTS);
+    if (world->too_heavy)
         return error_set(error, ERROR_INPUT,
-                         "tick %u: a spawn would pass the limit of %d agents in a world",
-                         world->tick, MAX_AGENTS);
+                         "with %u agents, one more of type '%s' would pass the limit of %d MiB for "
+                         "all agents' stats, keys and brains",
+                         world->present, world->too_heavy->name, MAX_AGENT_BYTES >> 20);
     world->hash = journal_hash(world);
     return true;
 }

@@ -214,7 +214,7 @@ def test_an_error_in_a_shared_tree_is_reported_once_with_the_type_that_met_it(tm
         "mage": {"tree": "fight"},
     }
     trees = {"fight": {"type": "check", "if": "reach > 0"}}
-    error = only_error(tmp_path, {"types": types, "trees": trees})
+    error = only_error(tmp_path, {"types": types, "trees": trees, "agents": []})
     assert "'reach'" in error["message"]
     assert "archer" in error["message"]
 
@@ -254,3 +254,32 @@ def test_check_goes_on_to_the_next_file_and_exits_with_the_worst_status(tmp_path
 def test_a_bad_setting_names_its_param(tmp_path, setting, cause):
     path = write_scenario(tmp_path, guard_with())
     assert cause in tickfray("run", path, "--no-record", "--set", setting, status=2).stderr
+
+
+@pytest.mark.parametrize("ascii_only", [False, True])
+def test_a_column_inside_an_expression_counts_escapes_as_written(tmp_path, ascii_only):
+    scenario = guard_with({"type": "check", "if": "Mood == 'é😀\"' and\tTraget"})
+    text = json.dumps(scenario, ensure_ascii=ascii_only)
+    assert only_error(tmp_path, text)["column"] == text.index("Traget") + 1
+
+
+def test_a_stat_set_from_a_param_of_its_own_name_says_what_to_rename(tmp_path):
+    scenario = {"params": {"speed": 2}, "types": {"a": {"stats": {"speed": "speed"}}}}
+    assert "rename the param, say to 'base_speed'" in only_error(tmp_path, scenario)["message"]
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        {"type": "check", "if": "courage > 1"},
+        {"type": "check", "if": "self.courage > 1"},
+        {"type": "clear", "key": "Quarry"},
+        {"type": "signal", "key": "Quarry", "to": "self"},
+    ],
+)
+def test_a_library_alone_may_use_names_that_it_leaves_to_its_includers(tmp_path, tree):
+    library = {"types": {"base": {"tree": tree}}}
+    report = check(tmp_path, library)
+    assert report["ok"]
+    assert ["must define it" in each["message"] for each in report["warnings"]] == [True]
+    assert not check(tmp_path, {**library, "agents": [{"type": "base"}]})["ok"]

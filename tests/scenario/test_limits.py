@@ -1,11 +1,28 @@
 """Past each of loading's limits there is a refusal that names it."""
 
+import base64
+import json
+import os
+import resource
+import zlib
+
 import pytest
 
+from support import tiled
 from support.checking import check, only_error
 from support.program import tickfray, write_scenario
 
 IDLE = {"type": "idle"}
+
+
+def cap_memory():
+    # The sanitizers reserve terabytes of addresses.
+    if "-fsanitize" not in os.environ.get("TICKFRAY_CFLAGS", ""):
+        resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
+
+
+def refusal(*words):
+    return tickfray(*words, status=2, preexec_fn=cap_memory).stderr
 
 
 def numbered(count, make):
@@ -44,19 +61,77 @@ EXCESSES = {
         "types": {"a": {}},
         "agents": [{"name": name, "type": "a", "count": 600_000} for name in "xy"],
     },
+    "over the limit of 67108864 cells": lambda: {"map": {"width": 30_000, "height": 30_000}},
+    "longer than the limit of 4096 bytes": lambda: {"stop_when": "1 + " * 1024 + "1 > 0"},
+    "nested more than 64 deep": lambda: {"stop_when": "(" * 99 + "true" + ")" * 99},
+    "more values than the limit of 8000000": lambda: "[" + "0," * 8_000_000 + "0]",
+    "more memory than the limit of 512 MiB": lambda: {
+        **subtrees(13, 2),
+        "types": numbered(5000, lambda _: {"tree": "n0"}),
+    },
     "over the limit of 200 bytes": lambda: {"types": {"a" * 201: {}}},
 }
 
 
 @pytest.mark.parametrize("cause", EXCESSES)
 def test_an_excess_is_refused(tmp_path, cause):
-    assert cause in only_error(tmp_path, EXCESSES[cause]())["message"]
+    excess = EXCESSES[cause]()
+    path = tmp_path / "excess.json"
+    path.write_text(excess if isinstance(excess, str) else json.dumps(excess))
+    (message,) = refusal("check", path).splitlines()
+    assert cause in message
+
+
+def test_many_agents_with_large_brains_are_refused(tmp_path):
+    scenario = {**subtrees(13, 2), "agents": [{"type": "a", "count": 1_000_000}]}
+    message = refusal("run", write_scenario(tmp_path, scenario), "--no-record")
+    assert "one more of type 'a' would pass the limit of 768 MiB" in message
+
+
+def test_agents_that_double_in_each_tick_are_stopped(tmp_path):
+    breeder = {"body": "fixed", "tree": {"type": "spawn", "agent_type": "a"}}
+    scenario = {"types": {"a": breeder}, "agents": [{"type": "a"}]}
+    message = refusal("run", write_scenario(tmp_path, scenario), "--no-record")
+    assert (
+        message == "tickfray: tick 20: a spawn would pass the limit of 1000000 agents in a world\n"
+    )
+
+
+@pytest.mark.parametrize(("side", "cause"), [(4, "too many tiles"), (30_000, "limit")])
+def test_a_small_layer_that_decompresses_to_gigabytes_is_refused(tmp_path, side, cause):
+    packer = zlib.compressobj()
+    start, piece = (packer.compress(bytes(1 << 22)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in "12")
+    data = base64.b64encode(start + piece * 900).decode()
+    size = {"width": side, "height": side}
+    layer = tiled.tile_layer(
+        "walls", ["."], **size, data=data, encoding="base64", compression="zlib"
+    )
+    assert cause in refusal("map", tiled.save(tmp_path / "map.tmx", tiled.tiled_map(4, 4, layer)))
+
+
+@pytest.mark.parametrize("count", [10_000, 10_001])
+def test_no_named_object_of_a_map_is_dropped(tmp_path, count):
+    objects = [{"name": f"n{i}", "x": 8, "y": 8, "point": True} for i in range(count)]
+    layers = tiled.tile_layer("walls", [".1"]), tiled.object_layer("marks", *objects)
+    tiled.save(tmp_path / "map.tmj", tiled.tiled_map(2, 1, *layers))
+    agents = [{"type": "a", "at": "n9999"}]
+    errors = check(tmp_path, {"map": {"file": "map.tmj"}, "types": {"a": {}}, "agents": agents})
+    wanted = ["there are more places and named objects than the limit of 10000"][: count - 10_000]
+    assert [error["message"] for error in errors["errors"]] == wanted
+
+
+def test_many_types_may_each_have_names_of_their_own(tmp_path):
+    types = numbered(10_000, lambda i: {"stats": {f"own{i}": i}})
+    agents = [{"type": "n7"}, {"type": "n9000"}]
+    claim = "agent('n9000').own9000 == 9000 and not is_set(agent('n7').own9000)"
+    scenario = {"duration": 0, "types": types, "agents": agents, "expect": [{"at_end": claim}]}
+    tickfray("test", write_scenario(tmp_path, scenario), preexec_fn=cap_memory)
 
 
 def test_a_file_that_is_too_large_is_refused_unread(tmp_path):
     with open(tmp_path / "vast.json", "wb") as file:
         file.truncate(1 << 36)
-    assert "limit of 64 MiB" in tickfray("check", tmp_path / "vast.json", status=2).stderr
+    assert "limit of 64 MiB" in refusal("check", tmp_path / "vast.json")
 
 
 def test_includes_that_go_too_deep_are_refused(tmp_path):

@@ -18,9 +18,9 @@ static const Variable *read_key(Loader *loader, const JsonValue *json, const Fie
     return NULL;
 }
 
-static bool is_some_key(const Model *model, const Member *member)
+static bool is_some_key(const Member *member)
 {
-    for (uint32_t i = 0; i < model->type_count; i++) {
+    for (uint32_t i = 0; i < member->type_count; i++) {
         if (member->by_type[i] && member->by_type[i]->kind == VARIABLE_KEY)
             return true;
     }
@@ -34,9 +34,9 @@ static const Member *read_member(Loader *loader, const JsonValue *json)
     const Member *found = NULL;
     uint32_t namesakes = 0;
     for (const Member *each = names->members; each < names->members + names->member_count; each++) {
-        if (strcmp(each->name, json->text) != 0 || !is_some_key(&loader->scenario->model, each))
+        if (strcmp(each->name, json->text) != 0 || !is_some_key(each))
             continue;
-        if (each->by_type[loader->context.type->index])
+        if (member_variable(each, loader->context.type->index))
             return each;
         found = each;
         namesakes++;
@@ -50,10 +50,11 @@ static const Member *read_member(Loader *loader, const JsonValue *json)
     }
     Offer offer = {.suggestion.wanted = json->text};
     for (const Member *each = names->members; each < names->members + names->member_count; each++) {
-        if (is_some_key(&loader->scenario->model, each))
+        if (is_some_key(each))
             offer_name(&offer, each->name);
     }
-    loader_fault(loader, json, "no type has a key '%s'%s", json->text, offer_text(&offer));
+    loader_unknown_name(loader, json, json->at, "no type has a key '%s'%s", json->text,
+                        offer_text(&offer));
     return NULL;
 }
 

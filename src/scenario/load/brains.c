@@ -85,6 +85,13 @@ static bool read_brain(Loader *loader, uint32_t index, bool outline)
     return loader->faults == faults;
 }
 
+static void make_abstract(Draft *draft, uint32_t index)
+{
+    draft->glossary->abstract[index] = true;
+    draft->types[index].tree = NULL;
+    draft->types[index].machine = NULL;
+}
+
 // A type that is only extended may lean on its children's names. If it does not, a client can
 // still spawn it.
 static void read_brain_of_base(Loader *loader, uint32_t index)
@@ -97,9 +104,31 @@ static void read_brain_of_base(Loader *loader, uint32_t index)
         return;
     loader->faults = faults;
     read_brain(loader, index, true);
-    loader->draft->glossary->abstract[index] = true;
-    loader->draft->types[index].tree = NULL;
-    loader->draft->types[index].machine = NULL;
+    make_abstract(loader->draft, index);
+}
+
+// A file that is only there to be included has none of a scenario's own fields.
+static bool is_library(const Draft *draft)
+{
+    for (const Property *own = shape_scenario.properties; own < shape_library.properties; own++) {
+        if (json_get(draft->root.json, own->name))
+            return false;
+    }
+    return draft->options->accepts_library;
+}
+
+// Any type of a library may be a base for types that are not in sight.
+static void read_brain_of_leaf(Loader *loader, uint32_t index)
+{
+    uint32_t faults = loader->faults;
+    loader->excused = 0;
+    loader->lenient = is_library(loader->draft);
+    bool sound = read_brain(loader, index, false);
+    loader->lenient = false;
+    if (!sound && loader->faults - faults == loader->excused) {
+        loader->faults = faults;
+        make_abstract(loader->draft, index);
+    }
 }
 
 static void check_unused_definitions(Loader *loader)
@@ -123,7 +152,7 @@ void load_brains(Loader *loader)
     uint32_t count = draft->catalogs[CATALOG_TYPES].definitions.count;
     for (uint32_t i = 0; i < count && !loader->stopped; i++) {
         if (!draft->type_drafts[i].extended)
-            read_brain(loader, i, false);
+            read_brain_of_leaf(loader, i);
     }
     // The list grows as `spawn` actions are met.
     for (uint32_t i = 0; i < draft->spawned.count && !loader->stopped; i++) {

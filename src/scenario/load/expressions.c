@@ -26,11 +26,15 @@ uint32_t count_characters(const char *text, uint32_t bytes)
 
 static JsonPosition position_in(const Request *request, uint32_t offset)
 {
-    JsonPosition at = request->json->at;
-    if (request->json->kind != JSON_TEXT || request->source != request->json->text)
-        return at;
-    at.column += 1 + count_characters(request->source, offset);
-    return at;
+    const JsonValue *json = request->json;
+    bool as_written = json->kind == JSON_TEXT && request->source == json->text;
+    return as_written ? json_position_in(json, offset) : json->at;
+}
+
+static bool is_about_unknown_name(const Error *error)
+{
+    return strstr(error->message, "unknown name") == error->message ||
+           strstr(error->message, "no agent has a key") == error->message;
 }
 
 static void report(const Request *request, uint32_t offset, const char *hint, const Error *error)
@@ -47,8 +51,9 @@ static void report(const Request *request, uint32_t offset, const char *hint, co
     char user[MAX_NAME_LENGTH + 32] = "";
     if (loader->context.shared)
         snprintf(user, sizeof user, " (for type '%s')", loader->context.type->name);
-    loader_fault_at(loader, request->json, position_in(request, offset), "%s%s%s", error->message,
-                    strchr(error->message, ';') ? "" : hint, user);
+    (is_about_unknown_name(error) ? loader_unknown_name : loader_fault_at)(
+        loader, request->json, position_in(request, offset), "%s%s%s", error->message,
+        strchr(error->message, ';') ? "" : hint, user);
 }
 
 // `hint` follows an error that gives no advice of its own.

@@ -115,15 +115,20 @@ static bool is_usable_name(const char *name)
 }
 
 // The scenario's own place, or an earlier object, keeps a name.
-static void add_objects(Loader *loader, Place *places, const Map *map, Vec2 shift)
+static void add_objects(Loader *loader, const JsonValue *json, Place *places, const Map *map,
+                        Vec2 shift)
 {
     const Glossary *glossary = loader->scenario->glossary;
     double size = loader->scenario->model.cell_size;
-    for (uint32_t i = 0; i < map->object_count && glossary->place_count < MAX_PLACES; i++) {
+    for (uint32_t i = 0; i < map->object_count && !loader->stopped; i++) {
         const MapObject *object = &map->objects[i];
         if (object->count == 0 || !is_usable_name(object->name) ||
             glossary_place(glossary, object->name))
             continue;
+        if (glossary->place_count == MAX_PLACES) {
+            loader_too_many(loader, json, "places and named objects", MAX_PLACES);
+            return;
+        }
         Vec3 *points = add_place(loader, places, object->name, object->count);
         for (uint32_t j = 0; points && j < object->count; j++) {
             Vec2 point = vec2_scale(vec2_add(object->points[j], shift), size);
@@ -195,7 +200,7 @@ void load_map(Loader *loader)
     JSON_EACH (place, own)
         read_place(loader, places, place);
     uint32_t own_count = draft->glossary->place_count;
-    add_objects(loader, places, &map, shift);
+    add_objects(loader, json, places, &map, shift);
     if (has(&object, "file"))
         write_without_file(loader, &object, map.cells.origin, own_count);
 }

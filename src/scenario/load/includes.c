@@ -1,4 +1,5 @@
 // Gathers the definitions of a scenario and of the files that it includes.
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,10 +48,9 @@ static void add_parts(Buffer *plain, const char *path)
 // The same for two spellings of one path. Only the disk is asked about links.
 static TextId identify(Loader *loader, const char *path)
 {
-    char *real = loader->reader ? NULL : realpath(path, NULL);
+    char real[PATH_MAX];
     Buffer plain = {0};
-    add_parts(&plain, real ? real : path);
-    free(real);
+    add_parts(&plain, !loader->reader && realpath(path, real) ? real : path);
     TextId identity = text_id(buffer_string(&plain));
     if (plain.failed)
         loader_out_of_memory(loader);
@@ -114,7 +114,8 @@ static bool check_no_cycle(Loader *loader, const JsonValue *name, const Source *
         return true;
     Buffer chain = {0};
     write_chain(source->includer, source->identity, &chain);
-    loader_fault(loader, name, "include cycle: %s%s", buffer_string(&chain), source->path);
+    loader_fault(loader, name, "include cycle: %s%s", loader_built_text(loader, &chain),
+                 source->path);
     buffer_free(&chain);
     return false;
 }

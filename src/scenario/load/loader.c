@@ -109,6 +109,23 @@ bool loader_fault_at(Loader *loader, const JsonValue *json, JsonPosition at, con
     return false;
 }
 
+bool loader_unknown_name(Loader *loader, const JsonValue *json, JsonPosition at, const char *format,
+                         ...)
+{
+    char message[2 * ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (!loader->lenient || strstr(message, "did you mean"))
+        return loader_fault_at(loader, json, at, "%s", message);
+    loader->faults++;
+    loader->excused++;
+    loader_warn(loader, json, "%.*s; a file that includes this one must define it",
+                (int)strcspn(message, ";"), message);
+    return false;
+}
+
 bool loader_pass_on(Loader *loader, const JsonValue *json, const Error *error)
 {
     if (error->kind != ERROR_INPUT)
@@ -188,6 +205,13 @@ const char *loader_keep_buffer(Loader *loader, Arena *arena, const Buffer *buffe
         return loader_keep_part(loader, arena, buffer_string(buffer), buffer->length);
     loader_out_of_memory(loader);
     return NULL;
+}
+
+const char *loader_built_text(Loader *loader, const Buffer *buffer)
+{
+    if (buffer->failed)
+        loader_out_of_memory(loader);
+    return buffer_string(buffer);
 }
 
 TextId loader_intern(Loader *loader, const char *text)

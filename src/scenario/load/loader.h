@@ -66,6 +66,8 @@ typedef struct {
     Diagnostics *diagnostics; // without it, the first error stops the loader
     Table reported;
     uint32_t faults;
+    uint32_t excused; // the faults that were only warned of
+    bool lenient;
     bool quiet;   // faults are only counted
     bool stopped; // nothing more is reported, so long loops end early
 } Loader;
@@ -77,6 +79,10 @@ void loader_free(Loader *loader);
 bool loader_fault(Loader *loader, const JsonValue *json, const char *format, ...) PRINTF_LIKE(3, 4);
 bool loader_fault_at(Loader *loader, const JsonValue *json, JsonPosition at, const char *format,
                      ...) PRINTF_LIKE(4, 5);
+// The same for a key or a stat that nothing defines. While the loader is `lenient`, that is only
+// warned of, unless the message has a likelier name to offer.
+bool loader_unknown_name(Loader *loader, const JsonValue *json, JsonPosition at, const char *format,
+                         ...) PRINTF_LIKE(4, 5);
 // Reports another module's error, whatever its kind, as a fault in `json`.
 bool loader_pass_on(Loader *loader, const JsonValue *json, const Error *error);
 // The same for one that lies in no value; `file` may be NULL.
@@ -100,6 +106,8 @@ const char *loader_keep(Loader *loader, const char *text);
 // Copies in `arena`, of `length` bytes and of the text that was built.
 const char *loader_keep_part(Loader *loader, Arena *arena, const char *text, size_t length);
 const char *loader_keep_buffer(Loader *loader, Arena *arena, const Buffer *buffer);
+// The text that was built, for use at once in a report.
+const char *loader_built_text(Loader *loader, const Buffer *buffer);
 // The id of a text, which can be spelled from now on. NULL gives 0.
 TextId loader_intern(Loader *loader, const char *text);
 void loader_remember(Loader *loader, Table *table, uint64_t key, uint32_t value);

@@ -147,8 +147,8 @@ const Variable *read_variable(Loader *loader, const JsonValue *json, const char 
         if (kinds >> context->type->variables[i].kind & 1)
             offer_name(&offer, context->type->variables[i].name);
     }
-    loader_fault_at(loader, json, at, "unknown %s '%s'%s (for type '%s')", wanted, name,
-                    offer_text(&offer), context->type->name);
+    loader_unknown_name(loader, json, at, "unknown %s '%s'%s (for type '%s')", wanted, name,
+                        offer_text(&offer), context->type->name);
     return NULL;
 }
 

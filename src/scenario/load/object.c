@@ -19,7 +19,7 @@ bool check_form(Loader *loader, const JsonValue *json, unsigned forms)
                              : form == AS_POINT    ? "a point [x, y]"
                                                    : json_kind_name((JsonKind)bit));
     }
-    loader_fault(loader, json, "expected %s, not %s", buffer_string(&wanted),
+    loader_fault(loader, json, "expected %s, not %s", loader_built_text(loader, &wanted),
                  json_kind_name(json->kind));
     buffer_free(&wanted);
     return false;
@@ -223,7 +223,7 @@ int object_which(Loader *loader, const Object *object, const char *const *names)
     }
     if (!misspelled) {
         loader_fault(loader, object->json, "this %s needs %s", object_title(object),
-                     buffer_string(&list));
+                     loader_built_text(loader, &list));
     }
     buffer_free(&list);
     return -1;

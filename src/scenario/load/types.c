@@ -111,9 +111,12 @@ static bool check_declared_name(Loader *loader, const JsonValue *json, const cha
 {
     if (!read_key_name(loader, json))
         return false;
+    // The advice is about the param, since a built-in stat cannot be renamed.
     if (catalog_find(&loader->draft->catalogs[CATALOG_PARAMS], json->key)) {
         loader_fault_at(loader, json, json->key_at,
-                        "'%s' is both a %s and a param; rename one of them", json->key, what);
+                        "'%s' is both a %s and a param; rename the param, say to "
+                        "'base_%s', and write that wherever its value is meant",
+                        json->key, what, json->key);
     }
     return true;
 }
@@ -331,6 +334,30 @@ static uint64_t member_key(const Variable *variable)
     return variable->id << 3 | variable->type;
 }
 
+// Each member spans only the types that have it, so that names of one type alone cost little.
+static void fill_members(Loader *loader, Table *indexes, Member *members)
+{
+    const Model *model = &loader->scenario->model;
+    for (uint32_t i = 0; i < model->type_count; i++) {
+        for (uint32_t j = 0; j < model->types[i].variable_count; j++) {
+            const Variable *variable = &model->types[i].variables[j];
+            Member *member = &members[*table_find(indexes, member_key(variable))];
+            if (!member->name)
+                *member = (Member){variable->name, variable->type, .first_type = i};
+            member->type_count = i + 1 - member->first_type;
+        }
+    }
+    for (uint32_t i = 0; i < indexes->count; i++)
+        members[i].by_type = LOADER_NEW(loader, const Variable *, members[i].type_count);
+    for (uint32_t i = 0; i < model->type_count && !loader->stopped; i++) {
+        for (uint32_t j = 0; j < model->types[i].variable_count; j++) {
+            const Variable *variable = &model->types[i].variables[j];
+            Member *member = &members[*table_find(indexes, member_key(variable))];
+            member->by_type[i - member->first_type] = variable;
+        }
+    }
+}
+
 void load_members(Loader *loader)
 {
     const Model *model = &loader->scenario->model;
@@ -344,17 +371,8 @@ void load_members(Loader *loader)
         }
     }
     Member *members = LOADER_NEW(loader, Member, indexes.count);
-    const Variable **rows =
-        LOADER_NEW(loader, const Variable *, (size_t)indexes.count * model->type_count);
-    for (uint32_t i = 0; i < model->type_count && !loader->stopped; i++) {
-        for (uint32_t j = 0; j < model->types[i].variable_count; j++) {
-            const Variable *variable = &model->types[i].variables[j];
-            size_t index = *table_find(&indexes, member_key(variable));
-            const Variable **by_type = rows + index * model->type_count;
-            by_type[i] = variable;
-            members[index] = (Member){variable->name, variable->type, by_type};
-        }
-    }
+    if (!loader->stopped)
+        fill_members(loader, &indexes, members);
     names->members = members;
     names->member_count = loader->stopped ? 0 : indexes.count;
     table_free(&indexes);

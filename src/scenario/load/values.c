@@ -129,7 +129,7 @@ bool check_range(Loader *loader, const JsonValue *json, const Range *range, doub
     }
     buffer_text(&text, ", not ");
     buffer_number(&text, *number);
-    loader_fault(loader, json, "%s", buffer_string(&text));
+    loader_fault(loader, json, "%s", loader_built_text(loader, &text));
     buffer_free(&text);
     return false;
 }
