@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <uv.h>
@@ -41,16 +42,34 @@ static void point_at_from(const char *path, Error *error)
     recording_close(file);
 }
 
+// Other warnings can wait for `check`, but a name that is nearly right silently changes the run.
+static void warn_of_near_misses(const Diagnostics *found)
+{
+    Buffer text = {0};
+    for (uint32_t i = 0; i < found->list.count; i++) {
+        if (message_offers_name(found->list.items[i].message)) {
+            diagnostic_write(&found->list.items[i], &text);
+            buffer_char(&text, '\n');
+        }
+    }
+    fputs(buffer_string(&text), stderr);
+    buffer_free(&text);
+}
+
 Scenario *operand_scenario(const Arguments *arguments, Error *error)
 {
     Arena arena = {0};
-    LoadOptions options = {0};
+    Diagnostics found = {0};
+    LoadOptions options = {.diagnostics = &found};
     Scenario *scenario = NULL;
     if (option_overrides(arguments, &arena, &options, error))
         scenario = scenario_load(arguments->operands[0], &options, error);
     arena_free(&arena);
-    if (!scenario)
+    if (scenario)
+        warn_of_near_misses(&found);
+    else
         point_at_from(arguments->operands[0], error);
+    diagnostics_free(&found);
     return scenario;
 }
 

@@ -112,6 +112,20 @@ static bool check_kind(Recording *recording, unsigned kinds, Error *error)
     return true;
 }
 
+// Readers do work for each tick up to the last, so a wrong number there would keep them at it for
+// hours. Counting the ticks is slow, but each has a hash, and the file must have room for those.
+static bool check_room_for_ticks(const Recording *recording, Error *error)
+{
+    int64_t pages = 0;
+    int64_t page_size = 0;
+    if (!read_pragma(recording->database, "PRAGMA page_count", &pages, error) ||
+        !read_pragma(recording->database, "PRAGMA page_size", &page_size, error))
+        return false;
+    return recording->last_tick <= pages * page_size / (int64_t)sizeof(uint64_t) ||
+           error_set(error, ERROR_INPUT, "%s is damaged: it is too small to hold a tick %u",
+                     recording->path, recording->last_tick);
+}
+
 static bool read_facts(Recording *recording, Error *error)
 {
     const char *seed = NULL;
@@ -136,7 +150,7 @@ static bool read_facts(Recording *recording, Error *error)
                          recording->path);
     recording->seed = strtoull(seed, NULL, 10);
     recording->last_tick = (Tick)last;
-    return true;
+    return check_room_for_ticks(recording, error);
 }
 
 // Starts the one transaction in which everything is read. A file that is marked as having a log

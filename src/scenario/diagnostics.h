@@ -33,6 +33,9 @@ bool diagnostics_add(Diagnostics *diagnostics, const Diagnostic *diagnostic);
 void diagnostics_sort(Diagnostics *diagnostics);
 void diagnostics_free(Diagnostics *diagnostics);
 
+// Whether it ends in a "did you mean".
+bool message_offers_name(const char *message);
+
 // Appends "file:line:column: path: message", with "warning: " before a warning's path.
 void diagnostic_write(const Diagnostic *diagnostic, Buffer *out);
 // An object with `file`, `line`, `column`, `path` and `message`.

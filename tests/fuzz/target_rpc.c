@@ -50,7 +50,8 @@ static Client *add_client(Server *server, FuzzInput input)
 
 static void take_replies(Buffer *output)
 {
-    for (const char *line = buffer_string(output); *line;) {
+    // While a request takes long, the server sends spaces to learn whether anyone is still there.
+    for (const char *line = buffer_string(output); line[strspn(line, " ")];) {
         const char *end = strchr(line, '\n');
         REQUIRE(end);
         if (end - line < 1 << 16)

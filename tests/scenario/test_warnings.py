@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.checking import check
+from support.checking import check, guard_with
 from support.program import SCENARIOS, tickfray, write_scenario
 
 IDLE = {"type": "idle", "name": "Rest"}
@@ -118,3 +118,11 @@ def test_a_warning_fails_only_a_strict_check(tmp_path):
 
 def test_the_examples_get_none():
     tickfray("check", "--strict", *SCENARIOS.rglob("*.json"))
+
+
+def test_run_warns_of_a_name_that_is_nearly_right_and_of_nothing_else(tmp_path):
+    scenario = guard_with({"type": "detect", "key": "Target", "team": "Town"}, duration=0)
+    (warning,) = tickfray(
+        "run", write_scenario(tmp_path, scenario), "--no-record"
+    ).stderr.splitlines()
+    assert warning.endswith("nobody is on the team 'Town'; did you mean 'town'?")

@@ -117,7 +117,7 @@ bool loader_unknown_name(Loader *loader, const JsonValue *json, JsonPosition at,
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (!loader->lenient || strstr(message, "did you mean"))
+    if (!loader->lenient || message_offers_name(message))
         return loader_fault_at(loader, json, at, "%s", message);
     loader->faults++;
     loader->excused++;
