@@ -93,15 +93,16 @@ static RunResult play_run(Player *player, uint32_t run)
         .last_tick = player->plan->ticks,
         .interrupt = player->interrupt,
     };
-    RunResult result = {run, player->why.message};
+    RunResult result = {run, uv_hrtime(), player->why.message};
     Play play = {0};
     player->why.kind = ERROR_NONE;
     if (load_setting(player, sweep_run_setting(player->plan, run)) &&
         play_start(&play, player->scenario, &options, &player->why) &&
         play_to_end(&play, &player->why) && take_metrics(player, &play)) {
-        const char *status = play.ending == ENDING_INTERRUPTED ? NULL : RUN_OK;
-        result = (RunResult){run, status, world_tick(play.world), world_hash(play.world),
-                             player->values};
+        result.status = play.ending == ENDING_INTERRUPTED ? NULL : RUN_OK;
+        result.ticks = world_tick(play.world);
+        result.hash = world_hash(play.world);
+        result.metrics = player->values;
     }
     play_free(&play);
     return result;

@@ -23,7 +23,7 @@ static bool claim_column(const SweepPlan *plan, const char *what, const char *na
     for (uint32_t i = 0; i < plan->param_count; i++)
         rival = strcasecmp(name, plan->params[i].name) == 0 ? "a varied param" : rival;
     return !rival || error_set(error, ERROR_INPUT,
-                               "the %s '%s' would clash with %s of that name in the view 'runs'",
+                               "the name of the %s '%s' would clash in the view 'runs' with %s",
                                what, name, rival);
 }
 

@@ -11,7 +11,7 @@
 
 extern const unsigned char src_batch_sweep_sql[];
 
-// A kill loses only rows that were added within this time after a commit.
+// A kill loses only rows of runs shorter than this, which ended within this time after a commit.
 enum { COMMIT_NANOSECONDS = 200000000, SEED_TEXT_SIZE = 24 };
 
 static bool run_built(sqlite3 *database, Buffer *script, Error *error)
@@ -213,12 +213,13 @@ bool sweep_writer_has(SweepWriter *writer, uint32_t run, bool *has, Error *error
     return asked;
 }
 
-static bool insert_bound(SweepWriter *writer, int bound, Error *error)
+static bool insert_bound(SweepWriter *writer, int bound, uint64_t started, Error *error)
 {
     if (!execute(writer->database, writer->insert, bound, error))
         return false;
     writer->rows++;
-    if (uv_hrtime() - writer->last_commit < COMMIT_NANOSECONDS)
+    uint64_t since = started < writer->last_commit ? started : writer->last_commit;
+    if (uv_hrtime() - since < COMMIT_NANOSECONDS)
         return true;
     writer->last_commit = uv_hrtime();
     return database_run(writer->database, "COMMIT; BEGIN IMMEDIATE", error);
@@ -263,7 +264,7 @@ bool sweep_writer_add(SweepWriter *writer, const RunResult *result, Error *error
         for (uint32_t i = 0; i < plan->metric_count; i++)
             bound |= bind_value(insert, column++, result->metrics[i]);
     }
-    return insert_bound(writer, bound, error);
+    return insert_bound(writer, bound, result->started, error);
 }
 
 bool sweep_writer_copy(SweepWriter *writer, Recording *source, Error *error)
@@ -276,7 +277,7 @@ bool sweep_writer_copy(SweepWriter *writer, Recording *source, Error *error)
         for (int i = 0; i < columns; i++)
             bound |=
                 sqlite3_bind_value(writer->insert, i + 1, sqlite3_column_value(rows.statement, i));
-        copied = insert_bound(writer, bound, error);
+        copied = insert_bound(writer, bound, writer->last_commit, error);
     }
     return rows_end(&rows, error) && copied;
 }

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     uint32_t run;
+    uint64_t started;   // by uv_hrtime
     const char *status; // RUN_OK, or why it failed; then the rest is not read
     Tick ticks;
     uint64_t hash;

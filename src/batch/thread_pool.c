@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <uv.h>
 
 enum {
@@ -123,6 +124,16 @@ static bool start_workers(ThreadPool *pool, uint32_t count, Error *error)
     return true;
 }
 
+uint32_t cores_available(void)
+{
+#if UV_VERSION_HEX >= 0x012C00 // 1.44
+    return uv_available_parallelism();
+#else
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 1 ? (uint32_t)online : 1;
+#endif
+}
+
 ThreadPool *thread_pool_new(uint32_t threads, Error *error)
 {
     if (threads < 1 || threads > THREAD_POOL_MAX_THREADS) {
@@ -138,7 +149,7 @@ ThreadPool *thread_pool_new(uint32_t threads, Error *error)
     }
     pool->parallel = (Parallel){run, pool, threads};
     // Threads beyond the cores could only take turns, so one spare is all that is started.
-    uint32_t cores = uv_available_parallelism();
+    uint32_t cores = cores_available();
     if (start_workers(pool, threads - 1 < cores ? threads - 1 : cores, error))
         return pool;
     thread_pool_free(pool);

@@ -8,6 +8,9 @@ enum { THREAD_POOL_MAX_THREADS = 256 };
 
 typedef struct ThreadPool ThreadPool;
 
+// How many cores this process may run on; at least 1.
+uint32_t cores_available(void);
+
 // `threads` counts the caller's own, so 1 starts none.
 ThreadPool *thread_pool_new(uint32_t threads, Error *error);
 void thread_pool_free(ThreadPool *pool); // accepts NULL

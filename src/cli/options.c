@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <uv.h>
 
 #include "batch/thread_pool.h"
 #include "record/recording.h"
@@ -75,7 +74,7 @@ Scenario *operand_scenario(const Arguments *arguments, Error *error)
 
 bool option_jobs(const Arguments *arguments, uint32_t *jobs, Error *error)
 {
-    uint64_t count = uv_available_parallelism();
+    uint64_t count = cores_available();
     if (!option_whole(arguments, "--jobs", 1, THREAD_POOL_MAX_THREADS, &count, error))
         return false;
     *jobs = count < THREAD_POOL_MAX_THREADS ? (uint32_t)count : THREAD_POOL_MAX_THREADS;

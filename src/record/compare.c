@@ -6,7 +6,7 @@
 #include "record/wording.h"
 #include "scenario/json_write.h"
 
-enum { FIRST_VALUE = 2 };
+enum { FIRST_VALUE = 2, LONGEST_PART = 60 };
 
 // What the hash covers, with causes before their effects.
 static const char *const aspects[] = {
@@ -136,6 +136,20 @@ bool compare_tick(Recording *a, Recording *b, Tick tick, Buffer *out, Error *err
     return true;
 }
 
+// A whole part of a scenario is shown by the start of its JSON.
+static void say_part(Buffer *out, const JsonValue *part)
+{
+    Buffer json = {0};
+    json_tree(&json, part);
+    size_t length = json.length < LONGEST_PART ? json.length : LONGEST_PART;
+    while (length < json.length && (json.bytes[length] & 0xC0) == 0x80)
+        length++;
+    buffer_printf(out, "%.*s%s", (int)length, buffer_string(&json),
+                  length < json.length ? "..." : "");
+    out->failed |= json.failed;
+    buffer_free(&json);
+}
+
 void compare_say(Buffer *out, const JsonValue *difference, const char *a, const char *b)
 {
     if (json_get_text(difference, "agent"))
@@ -150,6 +164,8 @@ void compare_say(Buffer *out, const JsonValue *difference, const char *a, const 
             buffer_number(out, values[i]->number);
         else if (json_is(values[i], JSON_NULL) && !json_get(difference, "tick"))
             buffer_text(out, "none");
+        else if (json_is(values[i], JSON_OBJECT) || json_is(values[i], JSON_ARRAY))
+            say_part(out, values[i]);
         else
             wording_value(out, values[i]);
         buffer_printf(out, " in %s%s", i == 0 ? a : b, i == 0 ? " and " : "\n");

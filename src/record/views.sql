@@ -15,7 +15,7 @@ FROM raw_ticks;
 
 CREATE VIEW agents (agent, type, team, spawn_tick, despawn_tick) AS
 SELECT name, type, team, first_tick, nullif(last_tick, 4294967295) FROM raw_agents
-WHERE name IS NOT NULL;
+WHERE id > 0;
 
 CREATE VIEW nodes (type, tree, node, kind, parent, state) AS
 SELECT type, tree, node, kind, (SELECT node FROM raw_nodes WHERE id = n.parent), state
@@ -154,7 +154,7 @@ SELECT t.tick, a.id - t.first, a.aliases
 FROM raw_ticks t CROSS JOIN raw_aliases a ON a.id BETWEEN t.first AND t.last;
 
 CREATE VIEW track_bodies (agent, body) AS
-SELECT name, body FROM raw_agents WHERE name IS NOT NULL;
+SELECT name, body FROM raw_agents WHERE id > 0;
 
 CREATE VIEW track_motions (since, until, tick, agent, x, y, vx, vy) AS
 SELECT since, until, start + id - lane, agent, x, y, vx, vy

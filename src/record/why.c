@@ -104,6 +104,9 @@ static const struct {
      "SELECT tick, other AS killer FROM events WHERE kind = 'death' AND agent = ?1 AND tick <= ?2"
      " AND (SELECT hp FROM agent_state WHERE agent = ?1 AND tick = ?2) = 0"
      " ORDER BY tick DESC LIMIT 1"},
+    {"launch", false,
+     "SELECT tick, agent AS shooter FROM events WHERE kind = 'launch' AND other = ?1"
+     " AND tick = (SELECT spawn_tick FROM agents WHERE agent = ?1 AND spawn_tick <= ?2)"},
     {"state", false,
      "SELECT state AS name, from_tick AS since FROM state_spans"
      " WHERE agent = ?1 AND ?2 BETWEEN from_tick AND to_tick LIMIT 1"},

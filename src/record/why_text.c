@@ -12,11 +12,12 @@ typedef struct {
 
 static const Sentence event_sentences[] = {
     {"lock", "{missile} locked on to {target}"},
-    {"missile_warning", "warned of {missile}: distance {data.distance} is under warning_distance "
-                        "{data.warning_distance}"},
-    {"evade", "evades {missile}: rolled {data.roll}, under evasion_rate {data.evasion_rate}"},
-    {"evade_skipped",
-     "does not evade {missile}: rolled {data.roll}, not under evasion_rate {data.evasion_rate}"},
+    {"missile_warning", "{target} is warned of {missile}: distance {data.distance} is under "
+                        "warning_distance {data.warning_distance}"},
+    {"evade",
+     "{target} evades {missile}: rolled {data.roll}, under evasion_rate {data.evasion_rate}"},
+    {"evade_skipped", "{target} does not evade {missile}: rolled {data.roll}, not under "
+                      "evasion_rate {data.evasion_rate}"},
     {"unlock", "{missile} let go: {data.reason}"},
     {"hit", "{agent} hit {other} for {data.damage}"},
     {"miss", "{agent} missed {other}: {data.reason}"},
@@ -102,10 +103,12 @@ static void say_heading(Buffer *out, const JsonValue *answer)
     wording_fill(out, body, ", heading {heading}, hp {hp}");
     wording_fill(out, body, number_in(body, "mp") > 0 ? ", mp {mp}\n" : "\n");
     const JsonValue *death = json_get(answer, "death");
-    if (has(answer, "death"))
-        wording_fill(out, death,
-                     has(death, "killer") ? "  killed by {killer} at tick {tick}\n"
-                                          : "  dead since tick {tick}\n");
+    if (has(death, "killer") && number_in(death, "tick") == number_in(answer, "tick"))
+        wording_fill(out, death, "  killed by {killer} in this tick, after it had thought\n");
+    else if (has(death, "killer"))
+        wording_fill(out, death, "  killed by {killer} at tick {tick}\n");
+    else if (has(answer, "death"))
+        wording_fill(out, death, "  dead since tick {tick}\n");
 }
 
 static void say_doing(Buffer *out, const JsonValue *answer)
@@ -115,6 +118,10 @@ static void say_doing(Buffer *out, const JsonValue *answer)
         wording_fill(out, answer, "  state {state.name}");
         tab(out);
         wording_fill(out, answer, "since tick {state.since}\n");
+    } else if (has(answer, "launch")) {
+        wording_fill(out, answer, "  flying, launched by {launch.shooter}");
+        tab(out);
+        wording_fill(out, answer, "since tick {launch.tick}\n");
     } else if (!has(answer, "running")) {
         buffer_text(out, number_in(answer, "tick") == 0 ? "  nothing yet: brains start at tick 1\n"
                                                         : "  nothing: no node is running\n");

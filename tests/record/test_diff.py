@@ -73,3 +73,12 @@ def test_a_seed_that_nothing_draws_on_changes_nothing(tmp_path):
 def test_a_shorter_run_is_the_same_until_it_ends(tmp_path):
     a, b = pair(tmp_path, "--ticks", 12)
     assert f"the same up to tick 12, where {b} ends" in tickfray("diff", a, b, status=1).stdout
+
+
+def test_a_part_that_one_scenario_lacks_is_shown_as_json_and_cut_short(tmp_path):
+    more = {"small": {"team": "red"}, "large": {"team": "é" * 40}}
+    record(tmp_path, BASE, name="a.db")
+    record(tmp_path, BASE | {"types": BASE["types"] | more}, name="b.db")
+    text = tickfray("diff", "a.db", "b.db", cwd=tmp_path, status=None).stdout
+    assert 'types.small is none in a.db and {"team":"red"} in b.db' in text
+    assert "é... in b.db" in text

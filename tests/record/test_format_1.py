@@ -26,7 +26,7 @@ OLD = pathlib.Path(__file__).with_name("format-1.db")
         ("select state, from_tick, to_tick from state_spans", [["Off", 1, 129], ["On", 130, 150]]),
         ("select tick, node from node_events where event = 'abort'", [[41, "Run"]]),
         ("select tick, agent from events where kind = 'despawn'", [[150, "lamp"]]),
-        ("select command ->> 'amount' from commands where tick = 130", [[25]]),
+        ("select json_extract(command, '$.amount') from commands where tick = 130", [[25]]),
     ],
 )
 def test_every_view_answers(query, rows):

@@ -191,3 +191,9 @@ def test_a_join_of_two_views_costs_about_a_reading_of_their_logs(tmp_path):
         "events join blackboard_changes using (agent) where kind = 'log'",
     ):
         assert steps(run, f"select count(*) from {join}") < 3 * reading, join
+
+
+def test_agents_come_in_the_order_in_which_they_spawned_whichever_columns_are_read(tmp_path):
+    run = play(tmp_path, 1, {"actor": {}}, [agent(name, "actor") for name in "bca"])
+    for columns in ("agent", "*"):
+        assert run.column(f"select {columns} from agents") == list("bca")

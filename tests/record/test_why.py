@@ -157,7 +157,10 @@ def test_missile_warnings_and_evasion_rolls(tmp_path, rate, verdict):
     assert "is under warning_distance 200" in text
     assert f"{verdict} {missile}: rolled 0." in text
     assert f"under evasion_rate {rate}" in text
-    assert f"{missile} locked on to a" in why(run, tick, name=missile)[1]
+    text = why(run, tick, name=missile)[1]
+    assert "flying, launched by site since tick 1" in text
+    assert f"{missile} locked on to a" in text
+    assert f"a {verdict} {missile}" in text
 
 
 def test_a_wrong_agent_or_tick_says_what_there_is(tmp_path):
@@ -205,3 +208,12 @@ def test_a_key_under_a_subtrees_own_name_has_its_writer(tmp_path):
     assert [each["stands_for"] for each in answer["abort"]["inputs"]] == ["Noise", None]
     assert "Level (Noise) = 6 written at tick 5 by command" in text
     assert "Level (Light) = 1 written at tick 3 by command" in text
+
+
+def test_in_the_tick_of_its_death_it_says_that_the_blow_came_after_the_thinking(tmp_path):
+    blow = node("attack", "Hit", target="agent('a')", range=9, damage=100, windup=0.3)
+    types = {"actor": {}, "foe": {"tree": blow}}
+    run = play(tmp_path, 9, types, [agent("a", "actor"), agent("b", "foe", 1)])
+    tick = run.value("select tick from events where kind = 'death'")
+    assert "killed by b in this tick, after it had thought" in why(run, tick)[1]
+    assert f"killed by b at tick {tick}" in why(run, tick + 1)[1]
