@@ -17,8 +17,10 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 // libFuzzer passes no state from call to call.
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
 static const FuzzTarget *target;
 static void *state;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 static void close_target(void)
 {

@@ -16,7 +16,7 @@
 // Allocations are numbered from 1, and those from `first` to `last` fail.
 static struct {
     atomic_long made, unfreed, first, last;
-} plan;
+} plan; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): malloc takes no context
 
 static bool may_allocate(void)
 {
