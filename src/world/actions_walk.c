@@ -6,6 +6,7 @@
 typedef struct {
     Vec2 goal;
     double target;  // the agent that it follows, or unset
+    double within;  // as last evaluated
     uint32_t order; // the walker's, while the walk is this action's own
     Tick taken_at, planned_at;
     uint32_t waypoint;
@@ -55,6 +56,7 @@ static Status walk_on(Actor *actor, Walk *walk, const Expr *speed)
     Scope *scope = &actor->mind.scope;
     walker_set_speed(actor->world, actor->slot,
                      speed ? expr_scalar(speed, scope) : scope->cells[CELL_SPEED]);
+    walker_in(actor->world, actor->slot)->within = walk->within;
     if (!owns_walker(actor, walk))
         return walk_set_out(actor, walk);
     switch (walker_in(actor->world, actor->slot)->status) {
@@ -75,11 +77,12 @@ static Status walk_on(Actor *actor, Walk *walk, const Expr *speed)
 }
 
 // Tells the world how far there is to go, so that the agent is roused before it gets there.
-static bool is_within(Actor *actor, Vec2 point, const Expr *within)
+static bool is_within(Actor *actor, Walk *walk, Vec2 point, const Expr *within)
 {
     Scope *scope = &actor->mind.scope;
     double distance = vec2_distance(vec3_flat(position_in(actor->world, actor->slot)), point);
-    double left = distance - (within ? greater(0, expr_scalar(within, scope)) : 0);
+    walk->within = within ? greater(0, expr_scalar(within, scope)) : 0;
+    double left = distance - walk->within;
     scope->margin = lesser(scope->margin, within && within->flags & EXPR_VOLATILE ? 0 : left);
     return left <= 0;
 }
@@ -125,16 +128,17 @@ static Status move_tick(Actor *actor, const Action *action, void *state)
         return walk_end(actor, walk, hindered);
     if (arguments[MOVE_TO].expr->type == TYPE_POINT) {
         const Expr *within = arguments[MOVE_WITHIN].expr;
+        // Once it has set out, only the walker says when it is there, since that rouses the agent.
         bool there =
-            within ? is_within(actor, walk->goal, within)
-                   : vec2_equal(walk->goal, vec3_flat(position_in(actor->world, actor->slot)));
+            (within || !owns_walker(actor, walk)) && is_within(actor, walk, walk->goal, within);
         return there ? walk_end(actor, walk, NULL)
                      : walk_on(actor, walk, arguments[MOVE_SPEED].expr);
     }
     Slot target = agent_named_in(actor, action, MOVE_TO);
     if (target == NO_SLOT)
         return walk_end(actor, walk, "the target is unset");
-    if (is_within(actor, vec3_flat(position_in(actor->world, target)), arguments[MOVE_WITHIN].expr))
+    if (is_within(actor, walk, vec3_flat(position_in(actor->world, target)),
+                  arguments[MOVE_WITHIN].expr))
         return walk_end(actor, walk, NULL);
     return follow(actor, action, walk, target);
 }
@@ -201,7 +205,7 @@ static Status route_tick(Actor *actor, const Action *action, void *state)
         return walk_end(actor, walk, hindered);
     Status status = STATUS_SUCCESS;
     const Expr *within = action->arguments[ROUTE_WITHIN].expr;
-    if (!within || !is_within(actor, walk->goal, within))
+    if (!within || !is_within(actor, walk, walk->goal, within))
         status = walk_on(actor, walk, action->arguments[ROUTE_SPEED].expr);
     return status == STATUS_SUCCESS ? route_take(actor, action, walk, walk->waypoint + 1) : status;
 }

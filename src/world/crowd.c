@@ -7,6 +7,8 @@
 #define MOST_STRIDE_TICKS 30.0
 // Two walkers touch, for the purpose of stopping, within this many times the sum of their radii.
 #define TOUCHING 1.25
+// And one stands on the other's goal within this many times.
+#define ON_THE_GOAL 0.55
 
 // A stride of several ticks is never longer than the radius, which avoid_reach relies on.
 uint32_t crowd_stride_ticks(const World *world, const Walker *walker)
@@ -103,32 +105,45 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
         crowd->obstacles[i] = obstacle_of(world, crowd->slots[i], gathering.position);
 }
 
-// Somebody stands on the goal, or stopped short of it for the same reason and is in the way.
-bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd)
+static bool is_standing(const Walker *walker)
+{
+    return walker->status != WALK_UNDER_WAY || walker->settled;
+}
+
+// Somebody in the way stands on the goal. Or one who is near enough to it or has settled is in the
+// way, and this walker or another has found that there is no getting past.
+bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd, bool stuck)
 {
     const Walker *walker = walker_in(world, slot);
-    Vec2 to_goal = vec2_sub(walker->goal, vec3_flat(position_in(world, slot)));
+    Vec2 position = vec3_flat(position_in(world, slot));
+    Vec2 to_goal = vec2_sub(walker->goal, position), ahead = vec2_sub(walker->corner, position);
+    bool full = stuck || walker->settled, blocked = false;
     for (uint32_t i = 0; i < crowd->count; i++) {
         const Walker *other = walker_in(world, crowd->slots[i]);
+        if (!is_standing(other))
+            continue;
         Vec2 offset = crowd->obstacles[i].offset;
         double touch = walker->radius + other->radius;
-        if (other->status == WALK_UNDER_WAY || vec2_length(offset) > TOUCHING * touch ||
-            vec2_dot(offset, to_goal) <= 0)
+        bool settled = other->settled && vec2_distance(other->goal, walker->goal) < touch;
+        full |= settled && walker->jam > 0;
+        if (vec2_length(offset) > TOUCHING * touch || vec2_dot(offset, ahead) <= 0)
             continue;
-        if (vec2_distance(offset, to_goal) < 0.55 * touch)
+        double left = vec2_distance(offset, to_goal);
+        if (left < ON_THE_GOAL * touch)
             return true;
-        if (other->stopped_short && walker->jam > 0 &&
-            vec2_distance(other->goal, walker->goal) < touch)
-            return true;
+        blocked |= left <= walker->within || (settled && left < vec2_length(to_goal));
     }
-    return false;
+    return full && blocked;
 }
 
 bool crowd_stands_still(const World *world, const Crowd *crowd)
 {
+    bool barred = crowd->count == 0; // by walls alone
     for (uint32_t i = 0; i < crowd->count; i++) {
-        if (walker_in(world, crowd->slots[i])->status == WALK_UNDER_WAY)
+        const Walker *other = walker_in(world, crowd->slots[i]);
+        if (!is_standing(other) && !other->hopeless)
             return false;
+        barred |= is_standing(other);
     }
-    return true;
+    return barred;
 }

@@ -73,9 +73,9 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
     goal = (Vec2){snap(goal.x), snap(goal.y)};
     if (!ground_connects(world, position, goal))
         return false;
+    walker->settled &= vec2_equal(goal, walker->goal);
     walker->goal = goal;
     walker->following = following;
-    walker->stopped_short = false;
     walker->status = WALK_UNDER_WAY;
     // A straight line is as short as any path, and needs no search.
     if (walker_fits(world, position, goal, walker->radius))
@@ -118,7 +118,7 @@ void walker_stop(World *world, Slot slot)
 void walker_lose_path(World *world, Slot slot)
 {
     Walker *walker = walker_in(world, slot);
-    walker->has_path = false;
+    walker->has_path = walker->settled = false;
     steer_now(world, slot);
     if (walker->status == WALK_ARRIVED) // its action has not yet seen that, and it is no longer so
         walker->status = WALK_UNDER_WAY;

@@ -28,7 +28,8 @@ typedef struct {
     Vec2 way; // the direction in which its path led at its last stride
     WalkStatus status;
     bool solid;
-    bool stopped_short; // its last walk ended in a crowd round the goal
+    bool settled;  // it stands as near to `goal` as a crowd there lets it
+    bool hopeless; // it has got nowhere for so long that others do not wait for it
 
     bool queued;          // it has a place in the queue for searches
     bool wants_path;      // and still has a use for it
@@ -39,6 +40,7 @@ typedef struct {
     Slot following;       // or NO_SLOT
     Tick aimed_at;        // when the velocity was aimed along this leg; TICK_NEVER if it is not
     double pace;          // units a tick
+    double within;        // how near to the goal is near enough
     Vec2 from, corner;    // the leg that it is on
     Block path;           // corners
     uint32_t next, count; // the corner after `corner`, and how many there are
@@ -157,6 +159,7 @@ typedef struct {
     int32_t facing, turn_rate; // a `turn_rate` of 0 leaves the heading be
     int32_t pitch, bank;
     WalkStatus status;
+    bool settled, hopeless;
     Vec2 way;
 } Stride;
 

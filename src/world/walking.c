@@ -9,9 +9,15 @@
 // A rounded velocity drifts off the leg by up to half a fine step a tick, so it is aimed again.
 enum { AIM_TICKS = 256 };
 
-// In strides without progress: fully squeezed, pressing to the wall, trying other ways, and giving
-// up.
-enum { JAM_SQUEEZED = 2, JAM_PRESSING = 6, JAM_RESTLESS = 16, JAM_HOPELESS = 80 };
+// In strides without progress.
+enum {
+    JAM_SQUEEZED = 2,   // it is fully squeezed
+    JAM_PRESSING = 6,   // it presses to the wall
+    JAM_RESTLESS = 16,  // it tries other ways
+    JAM_STUCK = 32,     // it settles short of a crowded goal
+    JAM_HEMMED_IN = 80, // it gives up, unless others near may yet make way
+    JAM_HOPELESS = 400, // others no longer count on it; the back of a long queue stalls for less
+};
 enum { STRIDES_IN_A_SHAKE = 4 };
 #define KEEP_RIGHT_DEGREES 50.0
 // In radii: how far past its next corner a walker looks to tell which way it is going.
@@ -248,19 +254,34 @@ static void keep_right(const Crowd *crowd, Steering *steering)
             vec2_rotate(steering->wish, trig_direction(KEEP_RIGHT_DEGREES * steering->squeeze));
 }
 
+// At a crowded goal a walk to a point is over, while a follower waits for a place.
+static bool settle(const World *world, Walker *walker, const Crowd *crowd, uint32_t ticks,
+                   Stride *stride)
+{
+    bool follows = walker->following != NO_SLOT;
+    if (walker->wants_path || !(follows || walker->next == walker->count) ||
+        !crowd_fills_goal(world, stride->agent, crowd, walker->jam >= JAM_STUCK))
+        return false;
+    stride->settled = true;
+    stride->way = (Vec2){0};
+    walker->jam = 0;
+    walker->has_path = follows;
+    if (follows)
+        stride->steer_at = world->tick + ticks;
+    else
+        stride->status = WALK_ARRIVED;
+    return true;
+}
+
 static void make_detour(const World *world, Walker *walker, const Crowd *crowd, Steering *steering,
                         Stride *stride)
 {
-    bool last_leg = walker->next == walker->count;
     walker->astray = true;
     walker->aimed_at = TICK_NEVER;
-    if (last_leg && walker->following == NO_SLOT && !walker->wants_path &&
-        crowd_fills_goal(world, stride->agent, crowd)) {
-        stride->status = WALK_ARRIVED;
-        walker->has_path = false;
+    if (settle(world, walker, crowd, steering->ticks, stride))
         return;
-    }
-    if (walker->jam >= JAM_HOPELESS && crowd_stands_still(world, crowd)) {
+    stride->hopeless = walker->jam >= JAM_HOPELESS;
+    if (walker->jam >= JAM_HEMMED_IN && crowd_stands_still(world, crowd)) {
         stride->status = WALK_HEMMED_IN;
         return;
     }
@@ -279,6 +300,7 @@ void walker_decide(Lane *lane, Stride *stride)
     stride->status = walker->status;
     if (walker->status != WALK_UNDER_WAY || !walker->has_path || walker->pace == 0) {
         walker->aimed_at = TICK_NEVER;
+        stride->settled = walker->settled;
         return;
     }
     if (walker->astray)
@@ -316,9 +338,10 @@ void walker_conclude(World *world, const Stride *stride)
 {
     Walker *walker = walker_in(world, stride->agent);
     walker->way = stride->way;
+    walker->settled = stride->settled;
+    walker->hopeless = stride->hopeless;
     if (walker->status == stride->status)
         return;
     walker->status = stride->status;
-    walker->stopped_short = !vec2_equal(vec3_flat(stride->motion.position), walker->goal);
     rouse(world, stride->agent);
 }

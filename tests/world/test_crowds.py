@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from support.stage import agent, command, play
+from support.stage import agent, command, node, play
 
 RADIUS = 0.4
 
@@ -109,6 +109,40 @@ def test_a_crowd_with_one_goal_comes_to_rest_round_it(tmp_path):
     assert all(len(set(track[-90:])) == 1 for track in tracks)
     assert max(math.hypot(*track[-1]) for track in tracks) < 4
     assert closest(tracks) >= RADIUS
+
+
+def throng(folder, order, timeline=()):
+    """Sixteen whose tree gives one order over and over, and a hero who stands at (6.5, 2.5)."""
+    rows = ["." * 14] * 5
+    types = {"hero": {"solid": False}, "walker": {"tree": node("move_to", "Go", **order)}}
+    cast = [agent(f"w{i}", "walker", 0.5 + i % 4, 0.5 + i // 4) for i in range(16)]
+    cast.append(agent("hero", "hero", 6.5, 2.5))
+    return play(folder, 400, types, cast, timeline, map={"rows": rows})
+
+
+def places_since(run, tick):
+    return run.rows("select distinct agent, x, y from agent_state where tick >= ?", tick)
+
+
+@pytest.mark.parametrize("to", [[6.5, 2.5], "agent('hero')"], ids=["point", "agent"])
+@pytest.mark.parametrize("within", [0, 1])
+def test_those_for_whom_a_goal_has_no_room_come_to_rest(tmp_path, to, within):
+    run = throng(tmp_path, {"to": to, "within": within})
+    assert len(places_since(run, 250)) == 17
+    assert "failure" not in outcomes(run)
+
+
+def test_followers_who_wait_for_a_place_go_on_with_their_target(tmp_path):
+    jump = command(200, "teleport", "hero", to=[12.5, 2.5])
+    run = throng(tmp_path, {"to": "agent('hero')", "within": 1}, [jump])
+    assert min(x for _, x, _ in places_since(run, 400)) > 8
+
+
+def test_two_who_are_barred_from_one_goal_both_give_up(tmp_path):
+    plug = [(5.5, 0.25), (5.5, 0.75)]
+    trips = [((3.5, 0.5), (9.5, 0.5)), ((0.5, 0.5), (9.5, 0.5))]
+    run, _ = walk(tmp_path, trips, 90, ["." * 10], rate=10, standing=plug)
+    assert run.column("select event from node_events where event <> 'enter'") == ["failure"] * 2
 
 
 def test_a_ring_changes_sides_through_its_centre(tmp_path):

@@ -6,7 +6,7 @@ import math
 import pytest
 
 from support.program import tickfray_json, write_scenario
-from support.stage import command, condition, events, node, play, state_at
+from support.stage import agent, changes, command, condition, events, node, play, state_at
 
 MISSILE = {
     "kind": "missile",
@@ -193,6 +193,16 @@ def test_the_dead_are_not_locked_on_and_missiles_are_not_detected_or_counted(tmp
         ("Seen", None),
     ]
     assert failures(run) == ["no living target"]
+
+
+def test_a_missile_in_a_despawned_agents_slot_is_not_detected(tmp_path):
+    look = node("detect", "Look", key="Seen", team="red", range=5)
+    site = {"body": "fixed", "team": "red", "weapons": ["w"], "blackboard": {"Seen": "agent"}}
+    types = {"site": {**site, "tree": look}, "other": {"body": "fixed"}}
+    cast = [agent("site", "site"), agent("friend", "other", team="red"), agent("jet", "other", 50)]
+    timeline = [command(2, "despawn", "friend"), fire(4)]
+    run = play(tmp_path, 8, types, cast, timeline, weapons={"w": {**MISSILE, "speed": 0.01}})
+    assert changes(run, "Seen", "site") == [(1, "friend"), (2, None)]
 
 
 def test_an_evade_takes_the_next_waypoint_on_the_next_tick(tmp_path):
