@@ -1,5 +1,7 @@
 #include "server/workers.h"
 
+#include "batch/thread_pool.h"
+
 enum { LEAST_USUAL_THREADS = 2, LOOKOUT_MILLISECONDS = 10 };
 
 static void push(ErrandQueue *queue, Errand *errand)
@@ -105,7 +107,7 @@ static void collect(uv_async_t *handle)
 
 bool workers_start(Workers *workers, uv_loop_t *loop, Error *error)
 {
-    unsigned cores = uv_available_parallelism();
+    uint32_t cores = cores_available();
     workers->usual_count = cores > LEAST_USUAL_THREADS ? cores : LEAST_USUAL_THREADS;
     workers->wake_loop.data = workers->lookout.data = workers;
     uv_timer_init(loop, &workers->lookout);
