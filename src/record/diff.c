@@ -126,18 +126,22 @@ static bool end_list(Comparison *comparison, const char *const *queries, size_t 
 }
 
 // TICK_NEVER if the hashes agree for as long as both runs go on.
-static bool find_parting(const Recording *a, const Recording *b, Tick *tick, Error *error)
+static bool find_parting(const Recording *a, const Recording *b, Tick *parting, Error *error)
 {
     const char *query = "SELECT tick, hash FROM ticks ORDER BY tick";
     Rows ours = rows_start(a->database, query);
     Rows theirs = rows_start(b->database, query);
-    *tick = TICK_NEVER;
-    while (*tick == TICK_NEVER && rows_next(&ours) && rows_next(&theirs)) {
-        if (strcmp(rows_text(&ours, 1), rows_text(&theirs, 1)) != 0)
-            *tick = (Tick)rows_integer(&ours, 0);
+    bool whole = true;
+    *parting = TICK_NEVER;
+    for (Tick tick = 0; whole && *parting == TICK_NEVER && rows_next(&ours) && rows_next(&theirs);
+         tick++) {
+        if (rows_integer(&ours, 0) != tick || rows_integer(&theirs, 0) != tick)
+            whole = recording_lacks_tick(rows_integer(&ours, 0) != tick ? a : b, tick, error);
+        else if (strcmp(rows_text(&ours, 1), rows_text(&theirs, 1)) != 0)
+            *parting = tick;
     }
     bool fine = rows_end(&ours, error);
-    return rows_end(&theirs, error) && fine;
+    return rows_end(&theirs, error) && fine && whole;
 }
 
 static bool write_report(Comparison *comparison, Arena *arena, bool *same, Error *error)

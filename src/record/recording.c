@@ -246,6 +246,11 @@ bool recording_check_tick(const Recording *recording, uint64_t tick, Error *erro
                      recording->path, tick, recording->last_tick);
 }
 
+bool recording_lacks_tick(const Recording *recording, Tick tick, Error *error)
+{
+    return error_set(error, ERROR_INPUT, "%s is damaged: it lacks tick %u", recording->path, tick);
+}
+
 static bool host_has(const LoadOptions *host, const char *name)
 {
     for (uint32_t i = 0; i < host->action_count; i++) {

@@ -38,6 +38,8 @@ bool recording_meta(Recording *recording, const char *key, const char **value, E
 
 // Fails, saying which ticks there are, unless `tick` is one of them.
 bool recording_check_tick(const Recording *recording, uint64_t tick, Error *error);
+// Sets the error for a tick that should be there and is not, and returns false.
+bool recording_lacks_tick(const Recording *recording, Tick tick, Error *error);
 
 // Loads the scenario from the recording alone. Only the host program's parts of `host`, which may
 // be NULL, matter: if the run used a host program's own actions and `host` lacks them, the error

@@ -21,8 +21,7 @@ struct Replay {
 
 static bool damaged(const Replay *replay, Error *error)
 {
-    return error_set(error, ERROR_INPUT, "%s is damaged: it lacks tick %u", replay->recording->path,
-                     world_tick(replay->world));
+    return recording_lacks_tick(replay->recording, world_tick(replay->world), error);
 }
 
 static bool compare_hash(Replay *replay, Error *error)

@@ -3,7 +3,7 @@
 import pytest
 
 from support.program import record, tickfray, tickfray_json, write_scenario
-from support.recordings import GUARD
+from support.recordings import GUARD, tamper
 from support.stage import agent, command, keys, put
 
 BASE = {
@@ -82,3 +82,10 @@ def test_a_part_that_one_scenario_lacks_is_shown_as_json_and_cut_short(tmp_path)
     text = tickfray("diff", "a.db", "b.db", cwd=tmp_path, status=None).stdout
     assert 'types.small is none in a.db and {"team":"red"} in b.db' in text
     assert "é... in b.db" in text
+
+
+def test_a_missing_tick_is_damage_and_no_parting(tmp_path):
+    a, b = pair(tmp_path)
+    tamper(b, "delete from raw_ticks where tick = 9")
+    for words in (["diff", a, b], ["diff", b, a], ["replay", b]):
+        assert f"{b} is damaged: it lacks tick 9" in tickfray(*words, status=2).stderr
