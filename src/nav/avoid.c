@@ -19,6 +19,8 @@
 // And the side that they are already passing on.
 #define TURNING_BACK_WORTH 0.7
 
+enum { NOTCHES_IN_A_TURN = 24 }; // of the least swerve
+
 // Cosines and sines of 0, 15, 30, 45, 60, 75 and 87 degrees.
 static const Vec2 swerves[] = {
     {1, 0},
@@ -178,4 +180,19 @@ Vec2 avoid_velocity(const Steering *steering)
             consider(steering, (Vec2){swerves[i].x, -swerves[i].y}, &best);
     }
     return vec2_scale(best.stride, 1.0 / steering->ticks);
+}
+
+Vec2 avoid_skirting(const Steering *steering, bool to_the_right)
+{
+    Vec2 notch = {swerves[1].x, to_the_right ? swerves[1].y : -swerves[1].y};
+    Vec2 direction = steering->wish;
+    double full = lesser(steering->pace * steering->ticks, steering->look);
+    for (int i = 0; i < NOTCHES_IN_A_TURN; i++, direction = vec2_rotate(direction, notch)) {
+        double length = hard_distance(steering->limits, steering->limit_count, direction, full);
+        Vec2 stride = vec2_scale(direction, length);
+        if (length > LEAST_STRIDE * full && free_distance(steering, direction) >= steering->look &&
+            keeps_off_walls(steering, stride))
+            return vec2_scale(stride, 1.0 / steering->ticks);
+    }
+    return avoid_velocity(steering);
 }

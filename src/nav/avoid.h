@@ -72,3 +72,6 @@ void avoid_survey(Steering *steering, const Obstacle *obstacles, uint32_t count)
 bool avoid_allows(const Steering *steering, Vec2 first, Vec2 last);
 // The best stride otherwise, which keeps off walls too. Zero if it is best to stand.
 Vec2 avoid_velocity(const Steering *steering);
+// The stride that turns least to one side, however far back that is. Taken again and again, it
+// follows the edge of whatever is in the way.
+Vec2 avoid_skirting(const Steering *steering, bool to_the_right);

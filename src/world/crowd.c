@@ -125,7 +125,8 @@ bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd, bool st
         Vec2 offset = crowd->obstacles[i].offset;
         double touch = walker->radius + other->radius;
         bool settled = other->settled && vec2_distance(other->goal, walker->goal) < touch;
-        full |= settled && walker->jam > 0;
+        // The further off, the longer it tries, or the crowd would grow a tail toward newcomers.
+        full |= settled && walker->jam * touch * touch > vec2_dot(to_goal, to_goal);
         if (vec2_length(offset) > TOUCHING * touch || vec2_dot(offset, ahead) <= 0)
             continue;
         double left = vec2_distance(offset, to_goal);

@@ -111,7 +111,7 @@ void walker_stop(World *world, Slot slot)
     walker->status = WALK_IDLE;
     walker->has_path = walker->wants_path = false;
     walker->following = NO_SLOT;
-    walker->jam = 0;
+    walker->jam = walker->barred = 0;
     steer_now(world, slot);
 }
 

@@ -46,6 +46,7 @@ typedef struct {
     uint32_t next, count; // the corner after `corner`, and how many there are
     double nearest;       // that it has been to `corner`, for telling if it gets anywhere
     uint32_t jam;         // strides without progress, less those with
+    uint32_t barred;      // strides since any progress, among others who are going nowhere
 } Walker;
 
 typedef struct {

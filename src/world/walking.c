@@ -15,9 +15,11 @@ enum {
     JAM_PRESSING = 6,   // it presses to the wall
     JAM_RESTLESS = 16,  // it tries other ways
     JAM_STUCK = 32,     // it settles short of a crowded goal
-    JAM_HEMMED_IN = 80, // it gives up, unless others near may yet make way
     JAM_HOPELESS = 400, // others no longer count on it; the back of a long queue stalls for less
 };
+// In strides for which it is barred: it skirts to the right, then to the left, which takes it back
+// past where it began, and then gives up.
+enum { BARRED_RIGHT = 12, BARRED_LEFT = 40, BARRED_FOR_GOOD = 100 };
 enum { STRIDES_IN_A_SHAKE = 4 };
 #define KEEP_RIGHT_DEGREES 50.0
 // In radii: how far past its next corner a walker looks to tell which way it is going.
@@ -133,6 +135,7 @@ static void note_progress(Walker *walker, double remaining, double stride)
 {
     if (remaining < walker->nearest - stride / 8) {
         walker->nearest = remaining;
+        walker->barred = 0;
         walker->jam =
             walker->jam > JAM_PRESSING + 2 ? JAM_PRESSING + 2 : walker->jam - (walker->jam > 0);
     } else {
@@ -264,13 +267,21 @@ static bool settle(const World *world, Walker *walker, const Crowd *crowd, uint3
         return false;
     stride->settled = true;
     stride->way = (Vec2){0};
-    walker->jam = 0;
+    walker->jam = walker->barred = 0;
     walker->has_path = follows;
     if (follows)
         stride->steer_at = world->tick + ticks;
     else
         stride->status = WALK_ARRIVED;
     return true;
+}
+
+static Vec2 jostle(const World *world, Slot slot, const Crowd *crowd, Steering *steering)
+{
+    keep_right(crowd, steering);
+    if (walker_in(world, slot)->jam >= JAM_RESTLESS)
+        shake_loose(world, slot, steering);
+    return steering->look > 0 ? avoid_velocity(steering) : (Vec2){0};
 }
 
 static void make_detour(const World *world, Walker *walker, const Crowd *crowd, Steering *steering,
@@ -281,14 +292,15 @@ static void make_detour(const World *world, Walker *walker, const Crowd *crowd, 
     if (settle(world, walker, crowd, steering->ticks, stride))
         return;
     stride->hopeless = walker->jam >= JAM_HOPELESS;
-    if (walker->jam >= JAM_HEMMED_IN && crowd_stands_still(world, crowd)) {
+    bool barred = walker->jam > 0 && crowd_stands_still(world, crowd);
+    walker->barred += barred;
+    if (walker->barred >= BARRED_FOR_GOOD) {
         stride->status = WALK_HEMMED_IN;
         return;
     }
-    keep_right(crowd, steering);
-    if (walker->jam >= JAM_RESTLESS)
-        shake_loose(world, stride->agent, steering);
-    Vec2 velocity = steering->look > 0 ? snap_flat(avoid_velocity(steering)) : (Vec2){0};
+    Vec2 velocity = snap_flat(barred && walker->barred >= BARRED_RIGHT
+                                  ? avoid_skirting(steering, walker->barred < BARRED_LEFT)
+                                  : jostle(world, stride->agent, crowd, steering));
     set_out(world, stride, vec2_add(steering->position, velocity), velocity, steering->ticks - 1);
 }
 
@@ -317,7 +329,7 @@ void walker_decide(Lane *lane, Stride *stride)
     Crowd crowd;
     crowd_gather(world, slot, ticks, &crowd);
     if (crowd.count == 0 && !walker->astray) {
-        walker->jam = 0;
+        walker->jam = walker->barred = 0;
         keep_to_course(world, walker, &course, stride);
         return;
     }

@@ -94,6 +94,14 @@ def test_one_who_stands_in_the_door_is_squeezed_past(tmp_path):
     assert not in_a_wall(tracks, rows)
 
 
+@pytest.mark.parametrize("rows", [None, ["." * 12] * 9], ids=["open", "up_to_a_wall"])
+def test_a_tight_row_of_those_who_stand_is_walked_round(tmp_path, rows):
+    row = [(6, 8.8 - 0.7 * i) for i in range(9)]
+    _, tracks = walk(tmp_path, [((1, 6), (11, 6))], 30, rows, rate=20, standing=row)
+    assert tracks[0][-1] == (11, 6)
+    assert closest(tracks[:1] + tracks[1::4]) >= RADIUS
+
+
 def test_a_walker_that_is_fenced_in_gives_up_and_says_why(tmp_path):
     fence = [(2 * math.cos(i * math.tau / 24), 2 * math.sin(i * math.tau / 24)) for i in range(24)]
     run, _ = walk(tmp_path, [((0, 0), (10, 0))], 20, standing=fence, rate=20)
@@ -109,6 +117,13 @@ def test_a_crowd_with_one_goal_comes_to_rest_round_it(tmp_path):
     assert all(len(set(track[-90:])) == 1 for track in tracks)
     assert max(math.hypot(*track[-1]) for track in tracks) < 4
     assert closest(tracks) >= RADIUS
+
+
+def test_a_crowd_with_one_goal_does_not_settle_back_through_a_door(tmp_path):
+    trips = [((5.5 + i % 5, 4.5 + i // 5), (13.5, 5.5)) for i in range(12)]
+    run, tracks = walk(tmp_path, trips, 30, doorway(1), rate=20)
+    assert outcomes(run) == {"success"}
+    assert min(track[-1][0] for track in tracks) > 11
 
 
 def throng(folder, order, timeline=()):
