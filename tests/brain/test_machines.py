@@ -36,7 +36,7 @@ def visited(run):
 
 
 def log(run):
-    query = "select data ->> 'text' from events where kind = 'log' order by tick, seq"
+    query = "select json_extract(data, '$.text') from events where kind = 'log' order by tick, seq"
     return " ".join(run.column(query))
 
 

@@ -51,7 +51,7 @@ def blows(run):
 def test_a_blow_lands_after_the_windup_and_the_attack_ends_after_the_recovery(duel):
     run = duel(once(attack()), 8)
     assert events(run, "hit") == [(4, "hit", "a", "b")]
-    assert run.value("select data ->> 'damage' from events where kind = 'hit'") == 10
+    assert run.value("select json_extract(data, '$.damage') from events where kind = 'hit'") == 10
     assert [state_at(run, tick, "hp", "b") for tick in (3, 4)] == [100, 90]
     assert story(run, 2) == "6: Attack success, After enter"
 

@@ -48,7 +48,8 @@ def degrees_between(a, b):
 
 def waypoints_of(run):
     return run.rows(
-        "select tick, data ->> '$.point[0]', data ->> '$.point[1]', data ->> '$.point[2]' "
+        "select tick, json_extract(data, '$.point[0]'), json_extract(data, '$.point[1]'), "
+        "json_extract(data, '$.point[2]') "
         "from events where kind = 'waypoint' order by tick"
     )
 

@@ -53,7 +53,9 @@ def engage(
 
 
 def unlocks(run):
-    return run.rows("select tick, data ->> 'reason' from events where kind = 'unlock' order by 1")
+    return run.rows(
+        "select tick, json_extract(data, '$.reason') from events where kind = 'unlock' order by 1"
+    )
 
 
 def failures(run):

@@ -59,7 +59,8 @@ def test_on_a_cluttered_map_it_keeps_its_speed_and_its_radius_from_walls(tmp_pat
     assert min(wall_distance(rows, *point) for point in set(track)) > 0.39
     assert max(itertools.starmap(math.dist, itertools.pairwise(track))) < 0.3001
     corners = run.rows(
-        "select value ->> 0, value ->> 1 from events, json_each(data, '$.corners') "
+        "select json_extract(value, '$[0]'), json_extract(value, '$[1]') "
+        "from events, json_each(data, '$.corners') "
         "where kind = 'path'"
     )
     length = sum(itertools.starmap(math.dist, itertools.pairwise([track[0], *corners])))
