@@ -65,7 +65,7 @@ static inline double avoid_reach(double radius, double stride, double other_radi
     return avoid_look(radius, stride) + radius + 1.5 * other_radius;
 }
 
-// Fills in the survey, for the two functions below. Their results do not depend on the order of the
+// Fills in the survey, for the functions below. Their results do not depend on the order of the
 // obstacles, except that the first MAX_HAZARDS must be the nearest.
 void avoid_survey(Steering *steering, const Obstacle *obstacles, uint32_t count);
 // Whether nobody is in the way of a stride along `wish` that passes these two offsets.
