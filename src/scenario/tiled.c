@@ -65,20 +65,28 @@ static bool open_tileset(TiledMap *map, const JsonValue *source, Tileset *tilese
     return tileset->fault || error_memory(error);
 }
 
+// An empty tileset shares its first id with the next, so ties keep the order of the file.
+static int compare_tilesets(const void *a, const void *b)
+{
+    const Tileset *first = a, *second = b;
+    if (first->first_id != second->first_id)
+        return first->first_id < second->first_id ? -1 : 1;
+    return (first->order > second->order) - (first->order < second->order);
+}
+
 static bool read_tilesets(TiledMap *map, const JsonValue *holder, Error *error)
 {
     JSON_EACH (json, json_get(holder, "tilesets")) {
-        Tileset tileset = {.first_id = 1, .json = json};
+        Tileset tileset = {.first_id = 1, .order = map->tilesets.count, .json = json};
         const JsonValue *source = json_get(json, "source");
         if (!tiled_tile_id(json_get(json, "firstgid"), &tileset.first_id, error) ||
             (source && !open_tileset(map, source, &tileset, error)))
             return false;
-        uint32_t count = map->tilesets.count;
-        if (count > 0 && tileset.first_id < map->tilesets.items[count - 1].first_id)
-            return tiled_fail(json, error, "tilesets must come in the order of their 'firstgid'");
         if (!ARRAY_PUSH(&map->tilesets, tileset))
             return error_memory(error);
     }
+    if (map->tilesets.count > 1)
+        qsort(map->tilesets.items, map->tilesets.count, sizeof(Tileset), compare_tilesets);
     return true;
 }
 

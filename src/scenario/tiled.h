@@ -34,6 +34,7 @@ typedef struct {
 
 typedef struct {
     uint32_t first_id;
+    uint32_t order;        // its place in the file
     const JsonValue *json; // NULL if its file could not be read
     const char *fault;     // why not; this matters only if the rule for walls looks at its tiles
 } Tileset;

@@ -160,15 +160,21 @@ bool tiled_outline(TiledMap *map, const TiledLayer *layer, const JsonValue *obje
     return true;
 }
 
-// Appends the object's corners, or its one point, if it has a name.
+static bool has_name(const Shape *shape)
+{
+    const JsonValue *name = field(shape, "name");
+    return json_is(name, JSON_TEXT) && *name->text;
+}
+
+// Appends the object's corners, or its one point, if it has a name. One that has no name of its own
+// is mostly scenery, so the map does without it if its template cannot be read.
 static bool read_named(TiledMap *map, const TiledLayer *layer, const JsonValue *object,
                        MapObjects *named, Corners *corners, Error *error)
 {
     Shape shape;
     if (!open_shape(map, object, &shape, error))
-        return false;
-    const JsonValue *name = field(&shape, "name");
-    if (!json_is(name, JSON_TEXT) || !*name->text)
+        return error->kind == ERROR_INPUT && !has_name(&shape);
+    if (!has_name(&shape))
         return true;
     const JsonValue *line = field(&shape, is_kind(&shape, "polygon") ? "polygon" : "polyline");
     uint32_t before = corners->count;
@@ -179,7 +185,7 @@ static bool read_named(TiledMap *map, const TiledLayer *layer, const JsonValue *
         return tiled_fail(object, error, "the named objects are over the limit of %d corners",
                           TILED_MAX_CORNERS);
     }
-    MapObject found = {.name = name->text, .count = corners->count - before};
+    MapObject found = {.name = field(&shape, "name")->text, .count = corners->count - before};
     return ARRAY_PUSH(named, found) || error_memory(error);
 }
 

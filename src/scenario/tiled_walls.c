@@ -151,16 +151,23 @@ static bool choose_tiles(Search *search, const Tileset *tileset, const char *lis
     return true;
 }
 
-// Fails if a tile of the block comes from a tileset whose file could not be read.
-static bool check_tilesets(const TiledMap *map, const TileBlock *block, Error *error)
+static const char *listed(const Names *names)
 {
+    return names->list.length > 0 ? names->list.bytes : "(none)";
+}
+
+// Fails if a tile of the block comes from a tileset whose file could not be read.
+static bool check_tilesets(Search *search, const TileBlock *block, Error *error)
+{
+    const TiledMap *map = search->canvas.map;
     for (int32_t i = 0; i < block->width * block->height; i++) {
         const Tileset *tileset = block->tiles[i] ? tiled_tileset_of(map, block->tiles[i]) : NULL;
         if (tileset && tileset->fault) {
             return error_set(error, ERROR_INPUT,
                              "finding the walls needs a tileset, unless `walls` or --walls names "
-                             "a layer\n%s",
-                             tileset->fault);
+                             "a layer%s\n%s\n  layers: %s",
+                             suggestion_text(&search->suggestion), tileset->fault,
+                             listed(&search->layers));
         }
     }
     return true;
@@ -178,7 +185,7 @@ static bool paint_tiles(Search *search, Error *error)
     for (uint32_t i = 0; i < map->layers.count && fine; i++) {
         const TiledLayer *layer = map->layers.items[i];
         for (uint32_t k = 0; k < layer->block_count && fine; k++)
-            fine = check_tilesets(map, &layer->blocks[k], error);
+            fine = check_tilesets(search, &layer->blocks[k], error);
         tiled_paint_tiles(&search->canvas, layer, &chosen);
     }
     table_free(&chosen);
@@ -217,8 +224,7 @@ static size_t read_rule(const char *word, Rule *rules)
 
 static bool fail_listing_names(Search *search, const char *word, Error *error)
 {
-    const Buffer *layers = &search->layers.list, *properties = &search->properties.list;
-    if (layers->failed || properties->failed)
+    if (search->layers.list.failed || search->properties.list.failed)
         return error_memory(error);
     if (word) {
         error_set(error, ERROR_INPUT, "'%s' marks no layer and no tile%s", word,
@@ -229,8 +235,7 @@ static bool fail_listing_names(Search *search, const char *word, Error *error)
     return error_set(error, ERROR_INPUT,
                      "%s\nWith `walls` in the scenario, or --walls, name a layer, a property, "
                      "'shapes' or 'none'.\n  layers: %s\n  properties: %s",
-                     error->message, layers->length > 0 ? layers->bytes : "(none)",
-                     properties->length > 0 ? properties->bytes : "(none)");
+                     error->message, listed(&search->layers), listed(&search->properties));
 }
 
 static void describe(const Search *search, Buffer *out)

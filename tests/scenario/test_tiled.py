@@ -5,7 +5,7 @@ import zlib
 
 import pytest
 
-from support.program import SHARED, needs_shared, tickfray, tickfray_json
+from support.program import SHARED, needs_shared, record, tickfray, tickfray_json
 from support.tiled import (
     COMPRESSORS,
     encoded,
@@ -160,8 +160,51 @@ def test_external_tilesets_number_their_tiles_from_their_first_id(path, name):
 def test_a_missing_tileset_matters_only_if_the_rule_needs_it(path):
     sets = [{"firstgid": 1, "source": "lost.tsx"}]
     document = tiled_map(2, 1, tile_layer("rocks", ["1."]), tilesets=sets)
-    assert "lost.tsx: no such file" in refusal(path, document)
+    message = refusal(path, document)
+    assert "lost.tsx: no such file" in message and "layers: 'rocks'" in message
+    assert "did you mean 'rocks'?" in refusal(path, document, "--walls", "roks")
     assert read(path, document, "--walls", "rocks")["rows"] == ["#."]
+
+
+def test_a_missing_template_matters_only_for_a_wall_or_a_named_object(path):
+    def holding(**more):
+        bush = {"template": "lost.tx", "x": 0, "y": 0, **more}
+        return tiled_map(2, 1, tile_layer("walls", ["1."]), object_layer("plants", bush))
+
+    assert read(path, holding())["rows"] == ["#."]
+    assert "lost.tx: no such file" in refusal(path, holding(), "--walls", "plants")
+    assert "lost.tx: no such file" in refusal(path, holding(name="bush"))
+
+
+def test_tilesets_may_be_listed_in_any_order(path):
+    solid = properties(solid=True)
+    late = tileset({"id": 0, "properties": solid}, firstgid=5)
+    sets = [tileset(firstgid=5), late, tileset({"id": 1, "properties": solid})]
+    document = tiled_map(4, 1, tile_layer("ground", ["1256"]), tilesets=sets)
+    assert read(path, document)["rows"] == [".##."]
+
+
+@pytest.mark.parametrize("name", ["North Gate", "gate-2", "7", "not"])
+def test_an_object_of_any_name_is_a_point_in_a_brain(tmp_path, name):
+    places = object_layer("places", box(56, 8, 0, 0, name=name, point=True))
+    save(tmp_path / "map.tmx", tiled_map(4, 1, places))
+    brains = {
+        "goer": {"tree": {"type": "move_to", "to": name}},
+        "rounder": {"tree": {"type": "walk_route", "waypoints": [[1.5, 0.5], name, name]}},
+        "keeper": {
+            "blackboard": {"Spot": {"type": "point", "initial": name}},
+            "tree": {"type": "move_to", "to": "Spot"},
+        },
+    }
+    scenario = {
+        "duration": 2,
+        "map": {"file": "map.tmx", "walls": "none"},
+        "types": {kind: {**brain, "solid": False} for kind, brain in brains.items()},
+        "agents": [{"type": kind, "at": [0.5, 0.5]} for kind in brains],
+    }
+    run = record(tmp_path, scenario)
+    assert run.rows("select max(x) from agent_state group by agent") == [(3.5,)] * 3
+    tickfray("replay", run.path)
 
 
 def test_json_from_before_tiled_1_2(tmp_path):

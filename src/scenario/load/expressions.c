@@ -209,11 +209,21 @@ static bool holds_text(const JsonValue *list)
     return false;
 }
 
+// Such as "North Gate": those who draw maps name objects freely.
+static bool names_unspellable_place(const Loader *loader, const JsonValue *json)
+{
+    return json->kind == JSON_TEXT && !expr_is_name(json->text) &&
+           glossary_place(loader->scenario->glossary, json->text);
+}
+
 const Expr *read_expression(Loader *loader, const JsonValue *json, TypeSet wanted,
                             ValueType candidate)
 {
     if (loader->context.outline || loader->stopped)
         return NULL;
+    bool wants_place = wanted & TYPES_POINT && !(wanted & ~(TypeSet)TYPES_PLACE);
+    if (wants_place && names_unspellable_place(loader, json))
+        return literal_of_type(loader, json, TYPE_POINT);
     if (json->kind == JSON_TEXT)
         return compile_in_context((Request){loader, json, json->text, wanted}, candidate);
     if (json->kind == JSON_ARRAY && wanted & TYPES_POINT && holds_text(json))
