@@ -6,7 +6,7 @@
 #include "record/page_types.h"
 #include "scenario/json_write.h"
 
-enum { MAX_RINGS = 16 }; // of one type; further ones are not drawn
+enum { MAX_RINGS = 16 }; // of one type; the page says if there are more
 
 // An expression, or with none, a number.
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     Ring items[MAX_RINGS];
     uint32_t count;
+    bool overflowed;
 } Rings;
 
 static void check_term(const Expr *term, void *plain)
@@ -53,16 +54,17 @@ static void add_ring(Rings *rings, Ring ring)
 {
     if (ring.angle.expr && !is_plain(ring.angle.expr))
         ring.angle.expr = NULL;
-    bool wanted = rings->count < MAX_RINGS &&
-                  (ring.radius.expr ? is_plain(ring.radius.expr) : isfinite(ring.radius.number));
+    bool wanted = ring.radius.expr ? is_plain(ring.radius.expr) : isfinite(ring.radius.number);
     for (uint32_t i = 0; wanted && i < rings->count; i++) {
         const Ring *known = &rings->items[i];
         wanted = strcmp(known->kind, ring.kind) != 0 || known->key != ring.key ||
                  !same_measure(known->radius, ring.radius) ||
                  !same_measure(known->angle, ring.angle);
     }
-    if (wanted)
+    if (wanted && rings->count < MAX_RINGS)
         rings->items[rings->count++] = ring;
+    else if (wanted)
+        rings->overflowed = true;
 }
 
 static Argument argument_named(const Action *action, const char *name)
@@ -142,7 +144,7 @@ static void search_machine(Rings *rings, const Machine *machine)
 
 static void find_rings(Rings *rings, const AgentType *type)
 {
-    rings->count = 0;
+    *rings = (Rings){0};
     for (uint32_t i = 0; i < type->weapon_count; i++) {
         const Weapon *weapon = type->weapons[i];
         add_ring(rings, (Ring){"attack", weapon->name, (uint32_t)strlen(weapon->name),
@@ -159,6 +161,7 @@ void page_type_rings(Buffer *out, const AgentType *type)
 {
     Rings rings;
     find_rings(&rings, type);
+    json_bool_field(out, "moreRings", rings.overflowed);
     json_key(out, "rings");
     json_open(out, '[');
     for (const Ring *ring = rings.items; ring < rings.items + rings.count; ring++) {

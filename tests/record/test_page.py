@@ -362,3 +362,26 @@ def test_a_set_action_is_listed_while_its_state_is_active(page, tmp_path):
     page.view(run.path, fragment="#tick=2&agent=a")
     assert page.texts(".contents .detail") == ["enter: set (key: Lamp, to: true)"]
     assert page.texts(".blackboard data") == ["true"]
+
+
+def test_the_inspector_says_when_ranges_are_left_out(page, tmp_path):
+    def watcher(count):
+        gates = [condition(f"distance(point(0, 0)) < {i + 1}", "none") for i in range(count)]
+        return {"tree": node("idle", "Watch", decorators=gates)}
+
+    types = {"few": watcher(16), "many": watcher(17)}
+    run = play(tmp_path, 1, types, [agent("a", "few"), agent("b", "many", 3)])
+    page.view(run.path, fragment="#agent=a")
+    assert page.texts(".summary .hint") == []
+    page.go(0, "b")
+    assert page.texts(".summary .hint") == ["The map shows only the first 16 of its ranges."]
+
+
+def test_an_events_arrow_points_at_the_one_who_suffers_it(page, tmp_path):
+    blow = node("attack", "Strike", target="agent('b')", range=9, damage=100)
+    types = {"actor": {"tree": blow}, "other": {}}
+    run = play(tmp_path, 3, types, [agent("a", "actor"), agent("b", "other", 3)])
+    page.view(run.path, fragment="#tick=1")
+    page.press("Escape")
+    (log,) = page.texts(".inspector")
+    assert "a → b · damage = 100" in log and "b ← a" in log

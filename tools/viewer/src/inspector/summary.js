@@ -73,5 +73,11 @@ export function summary(agent) {
     ever("state") && field(agent, "state", (tick) => agent.activity("state", tick)),
     ever("node") && field(agent, "node", (tick) => agent.activity("node", tick)),
   ]);
-  return gather(element("section", "summary"), [title(agent), fields]);
+  const section = gather(element("section", "summary"), [title(agent), fields]);
+  const { rings, moreRings } = agent.type;
+  if (moreRings) {
+    const note = `The map shows only the first ${rings.length} of its ranges.`;
+    section.element.append(element("p", "hint", note));
+  }
+  return section;
 }

@@ -37,6 +37,14 @@ function overlap(a, b) {
 }
 
 /**
+ * @param {Box} box
+ * @param {{width: number, height: number}} screen
+ */
+function fits({ x, y, width, height }, screen) {
+  return x >= 0 && y >= 0 && x + width <= screen.width && y + height <= screen.height;
+}
+
+/**
  * The room that a figure and its hp take.
  * @param {Figure} figure
  * @returns {Box}
@@ -51,7 +59,8 @@ function boxOf({ x, y, radius }) {
  * @param {Figure} figure
  * @param {Box[]} taken
  */
-function drawName({ context, tick, projection, chosen }, { agent, x, y, radius }, taken) {
+function drawName(scene, { agent, x, y, radius }, taken) {
+  const { context, screen, tick, projection, chosen } = scene;
   const name = shortened(agent.name, LONGEST_TEXT);
   const doing = projection.fromAbove ? shortened(agent.doing(tick), LONGEST_TEXT) : "";
   const nameWidth = context.measureText(name).width + 2 * PADDING;
@@ -63,7 +72,7 @@ function drawName({ context, tick, projection, chosen }, { agent, x, y, radius }
     { x: x + gap, y: y - HEIGHT / 2 },
     { x: x - gap - width, y: y - HEIGHT / 2 },
   ].map((corner) => ({ ...corner, width, height: HEIGHT }));
-  const free = sides.find((side) => !taken.some((box) => overlap(side, box)));
+  const free = sides.find((side) => fits(side, screen) && !taken.some((box) => overlap(side, box)));
   const label = free ?? (agent === chosen && sides[0]);
   if (!label) return;
   taken.push(label);

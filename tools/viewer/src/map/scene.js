@@ -31,6 +31,7 @@ export class Scene {
    */
   constructor(surface, player, projection) {
     this.context = surface.begin();
+    this.screen = { width: surface.width, height: surface.height };
     this.run = player.run;
     this.tick = player.tick;
     this.chosen = player.agent;

@@ -9,6 +9,7 @@ import { Scene } from "viewer/map/scene.js";
 /** @import { Stage } from "viewer/map/stage.js" */
 
 const LEAST_ALTITUDES_SHOWN = 100;
+const HALF_LINE = 7; // pixels; a number any nearer to the edge would be cut
 
 /** @param {Stage} stage */
 export function sideView(stage) {
@@ -30,7 +31,8 @@ export function sideView(stage) {
     for (const z of multiples(top - range, top, roundStep(range / 5))) {
       context.fillStyle = z === 0 ? COLORS.wallEdge : COLORS.grid;
       context.fillRect(52, Math.round(screenY(z)), surface.width, 1);
-      write(context, String(z), { x: 46, y: screenY(z) }, COLORS.faint, "right");
+      if (Math.min(screenY(z), surface.height - screenY(z)) >= HALF_LINE)
+        write(context, String(z), { x: 46, y: screenY(z) }, COLORS.faint, "right");
     }
     scene.drawAgents();
   };

@@ -59,6 +59,7 @@
  * @property {{name: string, type: string}[]} keys
  * @property {{name: string, value: number | null}[]} stats What they are until a row says more.
  * @property {Ring[]} rings
+ * @property {boolean} [moreRings] Whether it has more than those.
  * @property {TreeNode} [tree]
  * @property {Machine} [machine]
  */

@@ -31,6 +31,9 @@ const KINDS = new Map([
 ]);
 const RANKS = new Map([...KINDS.keys()].map((kind, rank) => [kind, rank]));
 
+// In these the `other` acts on the agent: it is the killer, or the missile.
+const SUFFERED = new Set(["death", "lock", "unlock", "missile_warning", "evade", "evade_skipped"]);
+
 /** @param {RunEvent} event */
 export function eventColor(event) {
   return KINDS.get(event.kind) ?? COLORS.faint;
@@ -124,11 +127,12 @@ export function abortOrigins(agent) {
  * @param {RunEvent} event
  * @param {Agent | null} subject
  */
-export function describeEvent({ agent, other, fields }, subject) {
+export function describeEvent({ kind, agent, other, fields }, subject) {
   const { text, command, ...rest } = fields;
   delete rest.rows; // of a stage, which the map shows
   const actor = agent === subject?.name ? "" : agent;
-  const names = other ? `${actor ?? ""} → ${other}`.trim() : actor;
+  const arrow = SUFFERED.has(kind) ? "←" : "→";
+  const names = other ? `${actor ?? ""} ${arrow} ${other}`.trim() : actor;
   const said = text === undefined ? "" : formatValue(text);
   return [names, command, said, formatFields(rest)].filter(Boolean).join(" · ");
 }
