@@ -31,12 +31,13 @@ typedef struct {
     bool settled;  // it stands as near to `goal` as a crowd there lets it
     bool hopeless; // it has got nowhere for so long that others do not wait for it
 
+    // The rest is its own. No bool comes first: compilers read those above as one word.
+    uint32_t order;       // numbers the walk, so that an action can tell if it is still its own
     bool queued;          // it has a place in the queue for searches
     bool wants_path;      // and still has a use for it
     bool has_path;        // the rest is meaningful only then
     bool astray;          // it left its path, and the line to `corner` is unchecked
     Tick turned_at;       // by `turn_to`, away from where it is going
-    uint32_t order;       // numbers the walk, so that an action can tell if it is still its own
     Slot following;       // or NO_SLOT
     Tick aimed_at;        // when the velocity was aimed along this leg; TICK_NEVER if it is not
     double pace;          // units a tick
