@@ -28,7 +28,7 @@ static bool draw(const Arguments *arguments, const Scenario *scenario, GraphForm
         return error_set(error, ERROR_INPUT, "%s has no type '%s'%s", path, name,
                          suggestion_text(&suggestion));
     }
-    if (graph_write(out, format, &scenario->model, type) > 0)
+    if (graph_write(out, format, &scenario->model, type) > 0 || out->failed)
         return !out->failed || error_memory(error);
     if (type)
         return error_set(error, ERROR_INPUT, "%s: '%s' has no tree or machine", path, name);

@@ -1,7 +1,9 @@
 #include "record/graph.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "record/graph_caption.h"
 #include "record/graph_notation.h"
 
@@ -148,39 +150,62 @@ static void draw_brain(Drawing *drawing, const AgentType *type)
         draw_machine(drawing, type->machine);
 }
 
-static bool share_brain(const AgentType *a, const AgentType *b)
+// A hash of a brain's name and diagram, or 0 if the type has no brain. The name alone would not do:
+// a tree that is written in place is named for its type, and one in `trees` may be called the same.
+static uint64_t likeness(const Drawing *drawing, const AgentType *type)
 {
-    return a->brain && b->brain && !a->tree == !b->tree &&
-           strcmp(brain_name(a), brain_name(b)) == 0;
+    if (!type->brain)
+        return 0;
+    Buffer text = {0};
+    Drawing trial = {.out = &text, .notation = drawing->notation, .captioner = drawing->captioner};
+    draw_brain(&trial, type);
+    uint64_t hash = hash_bytes(buffer_string(&text), text.length, text_id(brain_name(type)));
+    drawing->out->failed |= text.failed;
+    buffer_free(&trial.label);
+    buffer_free(&text);
+    return hash | 1;
+}
+
+// Draws the first type's brain, and zeroes the likeness of each later type that shares it.
+static void draw_shared(Drawing *drawing, const AgentType *types, uint64_t *likenesses,
+                        uint32_t count)
+{
+    buffer_printf(&drawing->label, "%s %s (used by %s", types->tree ? "tree" : "machine",
+                  brain_name(types), types->name);
+    for (uint32_t later = 1; later < count; later++) {
+        if (likenesses[later] == likenesses[0]) {
+            buffer_printf(&drawing->label, ", %s", types[later].name);
+            likenesses[later] = 0;
+        }
+    }
+    buffer_char(&drawing->label, ')');
+    open_group(drawing);
+    draw_brain(drawing, types);
+    buffer_text(drawing->out, drawing->notation->group_closing);
 }
 
 uint32_t graph_write(Buffer *out, GraphFormat format, const Model *model, const AgentType *only)
 {
     Drawing drawing = {.out = out, .notation = &graph_notations[format], .captioner = {model}};
     const AgentType *types = only ? only : model->types;
-    uint32_t type_count = only ? 1 : model->type_count;
+    uint32_t count = only ? 1 : model->type_count;
+    uint64_t *likenesses = calloc((size_t)count + 1, sizeof *likenesses);
+    if (!likenesses) {
+        out->failed = true;
+        return 0;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        likenesses[i] = likeness(&drawing, &types[i]);
     uint32_t brains = 0;
     buffer_text(out, drawing.notation->opening);
-    for (uint32_t i = 0; i < type_count; i++) {
-        const AgentType *type = &types[i];
-        bool wanted = type->brain;
-        for (uint32_t earlier = 0; wanted && earlier < i; earlier++)
-            wanted = !share_brain(type, &types[earlier]);
-        if (!wanted)
-            continue;
-        buffer_printf(&drawing.label, "%s %s (used by %s", type->tree ? "tree" : "machine",
-                      brain_name(type), type->name);
-        for (uint32_t later = i + 1; later < type_count; later++) {
-            if (share_brain(type, &types[later]))
-                buffer_printf(&drawing.label, ", %s", types[later].name);
+    for (uint32_t i = 0; i < count; i++) {
+        if (likenesses[i] != 0) {
+            draw_shared(&drawing, types + i, likenesses + i, count - i);
+            brains++;
         }
-        buffer_char(&drawing.label, ')');
-        open_group(&drawing);
-        draw_brain(&drawing, type);
-        buffer_text(out, drawing.notation->group_closing);
-        brains++;
     }
     buffer_text(out, drawing.notation->closing);
     buffer_free(&drawing.label);
+    free(likenesses);
     return brains;
 }

@@ -124,3 +124,18 @@ def test_the_scenario_is_not_written_over(tmp_path):
     path = write_scenario(tmp_path, SCENARIO)
     tickfray("graph", path, "-o", path, status=2)
     assert json.loads(path.read_text())["types"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "own", "named"),
+    [
+        ("tree", node("idle", "Own"), node("idle", "Named")),
+        ("machine", *[{"initial": name, "states": {name: {}}} for name in ("Own", "Named")]),
+    ],
+)
+def test_two_brains_of_one_name_are_both_drawn(tmp_path, kind, own, named):
+    types = {"guard": {kind: own}, "other": {kind: "guard"}}
+    path = write_scenario(tmp_path, {f"{kind}s": {"guard": named}, "types": types})
+    source = tickfray("graph", path).stdout
+    for text in ("(used by guard)", "Own", "(used by other)", "Named"):
+        assert text in source
