@@ -385,3 +385,14 @@ def test_an_events_arrow_points_at_the_one_who_suffers_it(page, tmp_path):
     page.press("Escape")
     (log,) = page.texts(".inspector")
     assert "a → b · damage = 100" in log and "b ← a" in log
+
+
+def test_a_long_writer_does_not_hide_the_tick_of_a_change(page, tmp_path):
+    write = node("set", "Remember " * 9 + "it", key="Count", to=1)
+    tree = node("sequence", "Root", wait("Pause", 12), write)
+    types = {"actor": {"blackboard": {"Count": "number"}, "tree": tree}}
+    run = play(tmp_path, 20, types, [agent("a", "actor")])
+    page.view(run.path, fragment="#tick=20&agent=a")
+    assert page.texts(".blackboard .when") == [" · 13"]
+    tick, cell = page.box(".blackboard .when"), page.box(".blackboard .source")
+    assert cell[0] < tick[0] < tick[0] + tick[2] <= cell[0] + cell[2]

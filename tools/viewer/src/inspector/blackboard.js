@@ -32,7 +32,9 @@ function variableRow(player, agent, name, type) {
   const { values } = agent.data;
   const data = element("data", { "data-key": name });
   let written = 0;
-  const source = button("Go to this change", null, () => player.pauseAt(written));
+  const [who, when] = [element("span", "who"), element("span", "when")];
+  const source = button("Go to this change", who, () => player.pauseAt(written));
+  source.append(when);
   const cells = [element("th", {}, name), element("td", {}, data), element("td", "source", source)];
   const line = element("tr", {}, ...cells);
   const show = (/** @type {number} */ tick) => {
@@ -42,7 +44,8 @@ function variableRow(player, agent, name, type) {
     const writer = here ? values.writer[row] : null;
     written = values.tick[row];
     setValue(data, here ? spelled(value, type) : "–", value);
-    setText(source, writer ? `${writer} · ${written}` : "");
+    setText(who, writer ?? "");
+    setText(when, writer ? ` · ${written}` : "");
     source.hidden = !writer;
     line.classList.toggle("unset", value === null);
     const recent = written > agent.spawn && tick - written < player.run.ticks(FRESH_SECONDS);
