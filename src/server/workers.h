@@ -34,8 +34,8 @@ typedef struct {
     atomic_uint idle;
     uv_mutex_t lock; // over all that follows
     uv_cond_t wake_worker;
-    ErrandQueue fresh,
-        slices; // taken from in turn, so that many long jobs do not delay a short one
+    // Taken from in turn, so that many long jobs do not delay a short one.
+    ErrandQueue fresh, slices;
     bool slices_next;
     ErrandQueue finished;
     bool stopping;
