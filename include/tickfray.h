@@ -185,7 +185,8 @@ FrayValue fray_call_position(const FrayCall *call, FrayAgent agent);
 // The rest is for actions alone.
 void *fray_call_edit_agent_state(FrayCall *call);
 // False, with no change, if the agent has no such key or stat, if the value has another type, or if
-// it is text that neither the scenario nor a command has spelled.
+// it is text that neither the scenario nor a command has spelled. An unset value clears a key,
+// and so does a number that is not finite.
 bool fray_call_set(FrayCall *call, const char *name, FrayValue value);
 // Takes hp from `target` later in this tick, as a blow does.
 void fray_call_damage(FrayCall *call, FrayAgent target, double amount);

@@ -1,5 +1,6 @@
 // The life of a world: made, stepped, forked, recorded and replayed.
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "api/api.h"
 #include "record/replay.h"
@@ -28,11 +29,22 @@ static FrayWorld *adopt(World *inner, FrayModel *model, WorldOptions options, Er
     return world;
 }
 
+// The recorder would refuse too, but in the words of the command line.
+static bool check_vacant(const char *recording, unsigned flags, Error *error)
+{
+    struct stat facts;
+    return !recording || flags & FRAY_OVERWRITE || stat(recording, &facts) != 0 ||
+           !S_ISREG(facts.st_mode) ||
+           error_set(error, ERROR_INPUT,
+                     "%s already exists; choose another name, or pass FRAY_OVERWRITE", recording);
+}
+
 static FrayWorld *create(FrayModel *model, uint64_t seed, const char *recording, unsigned flags,
                          Error *error)
 {
     WorldOptions options;
-    if (!read_flags(recording ? flags | FRAY_DIAGNOSTICS : flags, &options, error))
+    if (!read_flags(recording ? flags | FRAY_DIAGNOSTICS : flags, &options, error) ||
+        !check_vacant(recording, flags, error))
         return NULL;
     const Scenario *scenario = model->scenario;
     World *inner = world_create(&scenario->model, seed, &options, error);

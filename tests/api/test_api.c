@@ -274,6 +274,18 @@ TEST(a_recording_replays_only_with_the_same_actions)
     remove(path);
 }
 
+TEST(a_file_that_is_in_the_way_is_refused_with_the_flag_that_replaces_it)
+{
+    char path[] = "/tmp/tickfray-api-XXXXXX";
+    close(mkstemp(path));
+    FrayError error;
+    FrayModel *model = fray_model_parse("{}", NULL, NULL, &error);
+    assert_null(fray_world_create(model, 1, path, 0, &error));
+    assert_contains(error.message, "FRAY_OVERWRITE");
+    fray_model_free(model);
+    remove(path);
+}
+
 TEST(a_bad_description_is_refused)
 {
     FrayHost *host = mine_host(NULL);
@@ -323,6 +335,7 @@ int main(void)
         cmocka_unit_test(one_bad_command_stops_the_whole_step),
         cmocka_unit_test(the_journal_tells_of_a_blow),
         cmocka_unit_test(a_recording_replays_only_with_the_same_actions),
+        cmocka_unit_test(a_file_that_is_in_the_way_is_refused_with_the_flag_that_replaces_it),
         cmocka_unit_test(a_bad_description_is_refused),
         cmocka_unit_test(loading_says_what_is_wrong),
     };
