@@ -43,13 +43,14 @@ static const Field route_fields[] = {
      FIELD_KEY, TYPES_NUMBER},
 };
 
-enum { ROAM_TRIES = 32 };
+enum { ROAM_TRIES = 32, JINK_TURN_RADII = 3 };
 
 typedef struct {
     Vec3 waypoint;
     double speed;     // of a roaming leg, or unset
     double allowance; // the distance still to fly before the waypoint counts as out of reach
     uint32_t index;   // the number of waypoints once it roams
+    bool jinking;     // the waypoint is a way out of a missile's path, and `index` comes after it
 } Route;
 
 typedef struct {
@@ -118,6 +119,17 @@ static double roaming_speed(Actor *actor)
     return random_between(actor->mind.scope.random, slowest, fastest);
 }
 
+static Status route_head_for(Actor *actor, const Action *action, Route *route, Vec3 point)
+{
+    route->waypoint = aircraft_attainable(actor, point);
+    // Getting out of the turning circle and back takes less than two laps of it.
+    double distance = vec3_distance(position_in(actor->world, actor->slot), route->waypoint);
+    route->allowance = distance + 4 * PI * aircraft_turn_radius(actor);
+    route_announce(actor, action, &action->arguments[ROUTE_PROGRESS], route->index,
+                   route->waypoint);
+    return STATUS_RUNNING;
+}
+
 static Status route_take(Actor *actor, const Action *action, Route *route, uint32_t index)
 {
     const Argument *waypoints = &action->arguments[ROUTE_WAYPOINTS];
@@ -133,13 +145,31 @@ static Status route_take(Actor *actor, const Action *action, Route *route, uint3
                        : expr_point(waypoints->points[route->index], &actor->mind.scope);
     if (!is_place(point))
         return fail_because(actor, roams ? "there is no area to roam in" : "the waypoint is unset");
-    route->waypoint = aircraft_attainable(actor, point);
     route->speed = roams ? roaming_speed(actor) : UNSET;
-    // Getting out of the turning circle and back takes less than two laps of it.
-    double distance = vec3_distance(position_in(actor->world, actor->slot), route->waypoint);
-    route->allowance = distance + 4 * PI * aircraft_turn_radius(actor);
-    route_announce(actor, action, progress, route->index, route->waypoint);
-    return STATUS_RUNNING;
+    route->jinking = false;
+    return route_head_for(actor, action, route, point);
+}
+
+// Where the route has no other waypoint to go on to, an evade makes one off to a side.
+static Status route_jink(Actor *actor, const Action *action, Route *route)
+{
+    const Pose *pose = pose_in(actor->world, actor->slot);
+    double side = random_below(actor->mind.scope.random, 2) ? 90 : -90;
+    double reach = lesser(JINK_TURN_RADII * aircraft_turn_radius(actor), MAX_COORDINATE);
+    reach = greater(reach, aircraft_in(actor->world, actor->slot)->speed); // a second's flight
+    Vec2 offset = vec2_scale(trig_direction(degrees_of(pose->heading.angle) + side), reach);
+    route->jinking = true;
+    return route_head_for(
+        actor, action, route,
+        snap_point(vec3_add(pose->motion.position, (Vec3){offset.x, offset.y, 0})));
+}
+
+static bool route_has_another(const Action *action, const Route *route)
+{
+    uint32_t count = action->arguments[ROUTE_WAYPOINTS].count,
+             then = action->arguments[ROUTE_THEN].index;
+    return count == 0 || then == THEN_ROAM || route->index + 1 < count ||
+           (then == THEN_LOOP && count > 1);
 }
 
 // A waypoint that it keeps missing is ever easier to reach, so that none can hold it for ever.
@@ -167,10 +197,12 @@ static Status route_tick(Actor *actor, const Action *action, void *state)
         return fail_because(actor, "dead");
     bool evades = actor->agent->evaded_at == actor->mind.now - 1 &&
                   number_in(actor, action, ROUTE_EVADE) == 1;
-    bool moves_on = evades || route_has_arrived(actor, action, route);
-    return route_steer(actor, action, route,
-                       moves_on ? route_take(actor, action, route, route->index + 1)
-                                : STATUS_RUNNING);
+    Status status = STATUS_RUNNING;
+    if (evades && !route_has_another(action, route))
+        status = route_jink(actor, action, route);
+    else if (evades || route_has_arrived(actor, action, route))
+        status = route_take(actor, action, route, route->index + !route->jinking);
+    return route_steer(actor, action, route, status);
 }
 
 static Status route_start(Actor *actor, const Action *action, void *state)
@@ -219,8 +251,13 @@ static Status pursue(Actor *actor, const Action *action, void *state)
     double lead = lesser(greater(0, number_in(actor, action, PURSUE_LEAD)), 1);
     Vec3 ahead =
         vec3_scale(quarry->velocity, lead * time_to_intercept(offset, quarry->velocity, step));
-    aircraft_head_for(actor, vec3_add(quarry->position, ahead),
-                      number_in(actor, action, PURSUE_SPEED));
+    double speed = number_in(actor, action, PURSUE_SPEED);
+    // Flying on makes room to turn only if the target stays behind. One that keeps pace alongside
+    // would be inside the turning circle for ever.
+    if (vec3_length(quarry->velocity) < step / 2)
+        aircraft_head_for(actor, vec3_add(quarry->position, ahead), speed);
+    else
+        aircraft_steer(actor, vec3_add(offset, ahead), speed);
     return STATUS_RUNNING;
 }
 

@@ -173,3 +173,9 @@ def test_a_dead_aircraft_stops(tmp_path):
     run = fly(tmp_path, None, 1, timeline=[command(11, "damage", "a", amount=100)])
     assert events(run, "death") == [(11, "death", "a", None)]
     assert set(track_of(run)[10:]) == {(30, 0, 2000)}
+
+
+def test_a_pursuer_turns_in_on_one_that_keeps_pace_alongside(tmp_path):
+    prey = {"name": "b", "type": "drone", "at": [0, 150, 2000], "stats": {"speed": 150}}
+    run = fly(tmp_path, node("pursue", "Chase", target="agent('b')"), 20, [prey])
+    assert state_at(run, 20 * RATE, "y") == pytest.approx(150, abs=1)

@@ -216,6 +216,20 @@ def test_an_evade_takes_the_next_waypoint_on_the_next_tick(tmp_path):
     assert [tick for tick, *_ in events(run, "waypoint")] == [1, evaded + 1]
 
 
+@pytest.mark.parametrize("then", ["end", "loop"])
+def test_an_evade_with_no_other_waypoint_jinks_and_comes_back(tmp_path, then):
+    tree = node("fly_route", "Route", waypoints=[[9000, 0, 2000]], then=then)
+    jet = {"tree": tree, "stats": {"warning_distance": 200, "evasion_rate": 1}}
+    run = engage(tmp_path, 9, jet=jet)
+    ((evaded, *_),) = events(run, "evade")
+    first, aside, back = run.rows(
+        "select tick, abs(json_extract(data, '$.point[1]')) from events "
+        "where kind = 'waypoint' order by tick"
+    )
+    assert (first, aside, back[1]) == ((1, 0), (evaded + 1, 150), 0)
+    assert run.column("select event from node_events where node = 'Route'") == ["enter"]
+
+
 @pytest.mark.parametrize(("angle", "wanted"), [(180, 0), (90, 90)])
 def test_a_break_turn_puts_the_missile_where_it_says(tmp_path, angle, wanted):
     near = [condition("missile_alert", "lower_priority")]
