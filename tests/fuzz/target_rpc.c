@@ -44,14 +44,12 @@ static Client *add_client(Server *server, FuzzInput input)
     uv_tcp_init(&server->loop, &connection->socket);
     uv_close((uv_handle_t *)&connection->socket, NULL);
     buffer_add(&connection->input, input.bytes, input.length);
-    connection->input_ended = true;
     return client;
 }
 
 static void take_replies(Buffer *output)
 {
-    // While a request takes long, the server sends spaces to learn whether anyone is still there.
-    for (const char *line = buffer_string(output); line[strspn(line, " ")];) {
+    for (const char *line = buffer_string(output); *line;) {
         const char *end = strchr(line, '\n');
         REQUIRE(end);
         if (end - line < 1 << 16)
@@ -73,7 +71,12 @@ static void converse(Server *server, Client *client)
     clock_t start = clock();
     uv_timer_start(look, wake, LOOK_MILLISECONDS, LOOK_MILLISECONDS);
     for (;;) {
+        // The end of the input is shown only here. A slow request that saw it would send a space,
+        // to learn whether anyone is still there, and that must be flushed before a reply follows
+        // it.
+        connection->input_ended = true;
         server->switchboard.changed(client);
+        connection->input_ended = false;
         take_replies(&connection->output);
         if (connection->ending && !client->call.active)
             break;

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "fuzz/fuzz.h"
+#include "record/recording.h"
+#include "world/actions.h"
 #include "world/command.h"
 #include "world/world.h"
 
-enum { TICKS = 24, MOST_AGENTS = 200, MOST_BYTES = 4 << 20 };
+enum { TICKS = 24, MOST_AGENTS = 200, MOST_SPAWNED = 8, MOST_BYTES = 4 << 20 };
 
 static uint64_t spawned_by(const Command *command)
 {
@@ -25,6 +27,17 @@ static bool is_small(const Scenario *scenario)
     for (uint32_t i = 0; i < model->trigger_count; i++)
         agents += spawned_by(model->triggers[i].command);
     return agents <= MOST_AGENTS && scenario_bytes(scenario) <= MOST_BYTES;
+}
+
+// Nor may the `spawn` action, whose count is known only as it runs.
+static Status spawn_few(Actor *actor, const Action *action, void *state)
+{
+    uint32_t count = 0;
+    while (strcmp(action_spawn.fields[count].name, "count") != 0)
+        count++;
+    return number_in(actor, action, count) > MOST_SPAWNED
+               ? STATUS_FAILURE
+               : action_spawn.start(actor, action, state);
 }
 
 static void evaluate_measures(const Scenario *scenario, World *world)
@@ -64,13 +77,13 @@ static void step_beside_twin(const Scenario *scenario, World *world, const Scena
     world_free(twin);
 }
 
-static void run_briefly(const Scenario *scenario)
+static void run_briefly(const Scenario *scenario, LoadOptions options)
 {
     Error error;
     const char *resolved = scenario->resolved;
-    const FileReader reader = fuzz_reader(&(FuzzInput){"", 0});
-    Scenario *copy = scenario_load_text(resolved, strlen(resolved), NULL,
-                                        &(LoadOptions){.reader = &reader}, &error);
+    options.reader = &recording_no_files;
+    options.diagnostics = NULL;
+    Scenario *copy = scenario_load_text(resolved, strlen(resolved), NULL, &options, &error);
     REQUIRE_DONE(copy, error);
     World *world = world_create(&scenario->model, scenario->seed,
                                 &(WorldOptions){.diagnostics = true}, &error);
@@ -86,13 +99,17 @@ static void run(void *state, FuzzInput input)
     Error error;
     Diagnostics diagnostics = {0};
     const FileReader reader = fuzz_reader(&input);
-    const LoadOptions options = {.reader = &reader, .diagnostics = &diagnostics};
+    ActionType spawn = action_spawn;
+    spawn.start = spawn_few;
+    const ActionType *const actions[] = {&spawn};
+    const LoadOptions options = {
+        .reader = &reader, .actions = actions, .action_count = 1, .diagnostics = &diagnostics};
     Scenario *scenario = scenario_load("input", &options, &error);
     REQUIRE(fuzz_accepted(scenario, &error) == (diagnostics.errors == 0));
     diagnostics_sort(&diagnostics);
     diagnostics_free(&diagnostics);
     if (scenario && is_small(scenario))
-        run_briefly(scenario);
+        run_briefly(scenario, options);
     scenario_free(scenario);
 }
 
