@@ -82,21 +82,29 @@ void avoid_survey(Steering *steering, const Obstacle *obstacles, uint32_t count)
     }
 }
 
-// How far the walker gets in a direction, at full speed, before it touches somebody.
+// How far the walker gets in a direction, at full speed, before it touches somebody. Which hazards
+// are in the way is as good as random, so they are listed without a branch and measured after.
 static double free_distance(const Steering *steering, Vec2 direction)
 {
-    double free = steering->look;
+    struct {
+        double apart, closing, discriminant;
+    } ahead[MAX_HAZARDS];
+    uint32_t count = 0;
     Vec2 velocity = vec2_scale(direction, steering->pace);
     for (uint32_t i = 0; i < steering->hazard_count; i++) {
         const Hazard *hazard = &steering->hazards[i];
         Vec2 relative = vec2_sub(velocity, hazard->velocity);
         double closing = vec2_dot(relative, hazard->offset);
         double discriminant = closing * closing - vec2_dot(relative, relative) * hazard->apart;
-        // One who comes from behind has to look out for itself. One test mispredicts less than
-        // three.
-        if (lesser(lesser(closing, discriminant), vec2_dot(direction, hazard->offset)) > 0)
-            free = lesser(free, steering->pace * hazard->apart / (closing + sqrt(discriminant)));
+        ahead[count].apart = hazard->apart;
+        ahead[count].closing = closing;
+        ahead[count].discriminant = discriminant;
+        // One who comes from behind has to look out for itself.
+        count += lesser(lesser(closing, discriminant), vec2_dot(direction, hazard->offset)) > 0;
     }
+    double free = steering->look;
+    for (uint32_t i = 0; i < count; i++)
+        free = lesser(free, steering->pace * ahead[i].apart / (ahead[i].closing + sqrt(ahead[i].discriminant)));
     return free;
 }
 

@@ -26,23 +26,33 @@ typedef struct {
     double distances[MAX_OBSTACLES + 1]; // squared
 } Gathering;
 
-// Moves the one at `at` down past those further off.
-static void sink(Gathering *gathering, uint32_t at)
+static inline bool is_further(const Gathering *gathering, uint32_t a, uint32_t b)
 {
-    Slot *slots = gathering->crowd->slots, slot = slots[at];
-    double *distances = gathering->distances, distance = distances[at];
-    for (; at > 0 && (distances[at - 1] > distance ||
-                      (distances[at - 1] == distance && slots[at - 1] > slot));
-         at--) {
-        distances[at] = distances[at - 1];
-        slots[at] = slots[at - 1];
-    }
-    distances[at] = distance;
-    slots[at] = slot;
+    const double *distances = gathering->distances;
+    const Slot *slots = gathering->crowd->slots;
+    return distances[a] > distances[b] || (distances[a] == distances[b] && slots[a] > slots[b]);
+}
+
+static inline uint32_t furthest_of(const Gathering *gathering, uint32_t count)
+{
+    uint32_t furthest = 0;
+    for (uint32_t i = 1; i < count; i++)
+        furthest = is_further(gathering, i, furthest) ? i : furthest;
+    return furthest;
+}
+
+static inline void exchange(Gathering *gathering, uint32_t a, uint32_t b)
+{
+    Slot *slots = gathering->crowd->slots, slot = slots[a];
+    double *distances = gathering->distances, distance = distances[a];
+    slots[a] = slots[b];
+    distances[a] = distances[b];
+    slots[b] = slot;
+    distances[b] = distance;
 }
 
 // Whether a neighbour counts is as good as random, so it is written down first and counted after,
-// with no branch to mispredict. Order matters only once there are too many to heed them all.
+// with no branch to mispredict.
 static inline void notice(const Neighbour *neighbour, void *data)
 {
     Gathering *gathering = data;
@@ -54,17 +64,25 @@ static inline void notice(const Neighbour *neighbour, void *data)
     Vec2 offset = vec2_sub(vec3_flat(position_in(gathering->world, slot)), gathering->position);
     double distance = vec2_dot(offset, offset);
     double reach = avoid_reach(gathering->radius, gathering->stride, other->radius);
-    bool counts = (distance < reach * reach) & other->solid & (slot != gathering->self) &
-                  (slot != gathering->following);
-    uint32_t at = crowd->count;
-    crowd->slots[at] = slot;
-    gathering->distances[at] = distance;
-    crowd->count += counts;
-    if (crowd->count <= MAX_HAZARDS || !counts)
-        return;
-    for (uint32_t i = at == MAX_HAZARDS ? 1 : at; i <= at; i++)
-        sink(gathering, i);
-    crowd->count -= crowd->count > MAX_OBSTACLES;
+    crowd->slots[crowd->count] = slot;
+    gathering->distances[crowd->count] = distance;
+    crowd->count += (distance < reach * reach) & other->solid & (slot != gathering->self) &
+                    (slot != gathering->following);
+    if (crowd->count > MAX_OBSTACLES) {
+        exchange(gathering, furthest_of(gathering, crowd->count), MAX_OBSTACLES);
+        crowd->count--;
+    }
+}
+
+static void bring_nearest_forward(Gathering *gathering)
+{
+    uint32_t furthest = furthest_of(gathering, MAX_HAZARDS);
+    for (uint32_t i = MAX_HAZARDS; i < gathering->crowd->count; i++) {
+        if (is_further(gathering, furthest, i)) {
+            exchange(gathering, furthest, i);
+            furthest = furthest_of(gathering, MAX_HAZARDS);
+        }
+    }
 }
 
 static Obstacle obstacle_of(const World *world, Slot slot, Vec2 origin)
@@ -101,6 +119,8 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
     double reach = avoid_reach(walker->radius, gathering.stride, proximity->widest);
     neighbours_visit(&proximity->index, gathering.position, reach + proximity->drift, notice,
                      &gathering);
+    if (crowd->count > MAX_HAZARDS)
+        bring_nearest_forward(&gathering);
     for (uint32_t i = 0; i < crowd->count; i++)
         crowd->obstacles[i] = obstacle_of(world, crowd->slots[i], gathering.position);
 }

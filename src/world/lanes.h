@@ -17,6 +17,8 @@ void lanes_run(World *world, void (*work)(Lane *lane));
 // ahead of its use.
 void lane_list_due(Lane *lane, const Tick *ticks, size_t spacing, Tick by);
 enum { FETCH_AHEAD = 4 };
+// For a function that only prefetches. Left as a call, gcc takes it to have no effect and drops it.
+#define FETCHING static inline __attribute__((always_inline))
 
 // NULL, with the lane failed, when memory runs out.
 Search *lane_search(Lane *lane);

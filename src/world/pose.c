@@ -83,7 +83,7 @@ static inline Heading heading_after_a_tick(Heading heading)
     return (Heading){wrap_angle(heading.angle + turned), heading.turn - turned, heading.rate};
 }
 
-static inline void fetch_body(const World *world, Slot slot)
+FETCHING void fetch_body(const World *world, Slot slot)
 {
     __builtin_prefetch(agent_in(world, slot));
     for (size_t offset = 0; offset < sizeof(BodyState); offset += CACHE_LINE)

@@ -98,7 +98,7 @@ static inline Tick next_think(const Actor *actor)
 }
 
 // The agent is fetched in two stages, since it says where its memory is.
-static inline void fetch_ahead(const World *world, const Slot *due, uint32_t left)
+FETCHING void fetch_ahead(const World *world, const Slot *due, uint32_t left)
 {
     if (left <= 2 * FETCH_AHEAD)
         return;
