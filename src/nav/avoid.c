@@ -104,7 +104,8 @@ static double free_distance(const Steering *steering, Vec2 direction)
     }
     double free = steering->look;
     for (uint32_t i = 0; i < count; i++)
-        free = lesser(free, steering->pace * ahead[i].apart / (ahead[i].closing + sqrt(ahead[i].discriminant)));
+        free = lesser(free, steering->pace * ahead[i].apart /
+                                (ahead[i].closing + sqrt(ahead[i].discriminant)));
     return free;
 }
 

@@ -208,7 +208,7 @@ static void apply_edit(World *world, const Command *command, Slot slot)
         lane_fail(main_lane(world));
         return;
     }
-    lane_record(main_lane(world), (Record){RECORD_MAP, NO_SLOT, .patch = &command->patch});
+    lane_record(main_lane(world), RECORD_MAP, NO_SLOT)->patch = &command->patch;
     placement_end(world);
     walkers_meet_edit(world, &command->patch);
 }
@@ -267,7 +267,7 @@ static void apply_command(World *world, const Command *command, CommandSource so
         return;
     command_store_retain(command->store);
     hold_store(world, command->store);
-    lane_record(lane, (Record){RECORD_COMMAND, NO_SLOT, .command = {command, source}});
+    lane_record(lane, RECORD_COMMAND, NO_SLOT)->command = (AppliedCommand){command, source};
     Error error;
     if (try_command(world, command, &error))
         return;

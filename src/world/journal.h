@@ -76,30 +76,40 @@ typedef struct {
 
 typedef enum { SOURCE_TIMELINE, SOURCE_CLIENT } CommandSource;
 
+// Nose up, and turning toward higher headings, are positive.
+typedef struct {
+    int32_t pitch, bank;
+} Attitude;
+
+typedef struct {
+    const Variable *variable;
+    const char *writer;
+    Value before, after;
+} VariableChange;
+
+// The `node` and `state` of agent_state from now on; NULL for none.
+typedef struct {
+    const Node *leaf;
+    const State *state;
+} Activity;
+
+typedef struct {
+    const Command *applied;
+    CommandSource source;
+} AppliedCommand;
+
 typedef struct {
     RecordKind kind;
     Slot agent; // NO_SLOT for the map and for commands
     union {
         Motion motion;
         Heading heading;
-        struct {
-            int32_t pitch, bank; // nose up and turning toward higher headings are positive
-        } attitude;
-        struct {
-            const Variable *variable;
-            const char *writer;
-            Value before, after;
-        } change;
+        Attitude attitude;
+        VariableChange change;
         BrainEvent brain; // only the first `count` inputs of its explanation are there to read
         const Patch *patch;
-        struct {
-            const Node *leaf; // the `node` and `state` of agent_state from now on; NULL for none
-            const State *state;
-        } activity;
-        struct {
-            const Command *applied;
-            CommandSource source;
-        } command;
+        Activity activity;
+        AppliedCommand command;
         const Event *event;
     };
 } Record;

@@ -139,5 +139,5 @@ void lane_event(Lane *lane, Slot agent, Event event)
 {
     const Event *kept = lane_keep(lane, &event, sizeof event);
     if (kept)
-        lane_record(lane, (Record){RECORD_EVENT, agent, .event = kept});
+        lane_record(lane, RECORD_EVENT, agent)->event = kept;
 }

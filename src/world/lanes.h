@@ -23,9 +23,17 @@ enum { FETCH_AHEAD = 4 };
 // NULL, with the lane failed, when memory runs out.
 Search *lane_search(Lane *lane);
 
-static inline void lane_record(Lane *lane, Record record)
+// Adds a record for the caller to fill in where it lies, which is much quicker than copying one.
+static inline Record *lane_record(Lane *lane, RecordKind kind, Slot agent)
 {
-    LANE_PUSH(lane, &lane->journal.records, record);
+    Record *record = ARRAY_ADD(&lane->journal.records);
+    if (!record) {
+        lane_fail(lane);
+        record = &lane->lost;
+    }
+    record->kind = kind;
+    record->agent = agent;
+    return record;
 }
 
 // A copy that lasts as long as the journal. NULL, with the lane failed, when memory runs out.

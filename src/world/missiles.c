@@ -134,7 +134,7 @@ void missile_launch(World *world, Slot shooter, Slot target, const Weapon *weapo
     agent_in(world, shooter)->holds++;
     LANE_PUSH(lane, &world->missiles, slot);
     if (missile.pitch != 0)
-        lane_record(lane, (Record){RECORD_ATTITUDE, slot, .attitude = {missile.pitch, 0}});
+        lane_record(lane, RECORD_ATTITUDE, slot)->attitude = (Attitude){missile.pitch, 0};
     roster_equip(world, slot, NULL, 0);
 
     Event launch = event_with(EVENT_LAUNCH, slot);

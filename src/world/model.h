@@ -9,6 +9,7 @@
 enum {
     MAX_AGENTS = 1000000,        // present at once, missiles included
     MAX_AGENT_BYTES = 768 << 20, // of all their stats, keys, brains and paths
+    MAX_TICK_CHANGES = 12000000, // journalled in a tick, past which signals are refused
     MAX_NAME_LENGTH = 200,       // bytes, of any name that an author gives
 };
 #define MAX_COORDINATE 1e9

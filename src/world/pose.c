@@ -35,17 +35,17 @@ double angle_off_nose(const World *world, Slot slot, Vec3 point)
     return fabs(degrees_of(turn_between(pose->heading.angle, heading_of(vec3_flat(offset)))));
 }
 
-static void set_motion(Lane *lane, Slot slot, Motion motion)
+static inline void set_motion(Lane *lane, Slot slot, Motion motion)
 {
     Pose *pose = pose_in(lane->world, slot);
     if (vec3_equal(pose->motion.position, motion.position) &&
         vec3_equal(pose->motion.velocity, motion.velocity))
         return;
     pose->motion = motion;
-    lane_record(lane, (Record){RECORD_MOTION, slot, .motion = motion});
+    lane_record(lane, RECORD_MOTION, slot)->motion = motion;
 }
 
-static void set_heading(Lane *lane, Slot slot, Heading heading)
+static inline void set_heading(Lane *lane, Slot slot, Heading heading)
 {
     Heading *held = &pose_in(lane->world, slot)->heading;
     if (heading.turn == 0)
@@ -54,7 +54,7 @@ static void set_heading(Lane *lane, Slot slot, Heading heading)
         (held->turn == 0 || held->rate == heading.rate))
         return;
     *held = heading;
-    lane_record(lane, (Record){RECORD_HEADING, slot, .heading = heading});
+    lane_record(lane, RECORD_HEADING, slot)->heading = heading;
 }
 
 // A record made before the move phase says where the agent is when the tick ends, unless another
@@ -85,7 +85,7 @@ static inline Heading heading_after_a_tick(Heading heading)
 
 FETCHING void fetch_body(const World *world, Slot slot)
 {
-    __builtin_prefetch(agent_in(world, slot));
+    __builtin_prefetch(agent_cells(world, agent_in(world, slot)) + CELL_TURN_RATE);
     for (size_t offset = 0; offset < sizeof(BodyState); offset += CACHE_LINE)
         __builtin_prefetch((const char *)&world->bodies.items[slot] + offset);
 }
@@ -96,30 +96,40 @@ static void decide(Lane *lane)
     if (lane->first == lane->end)
         return;
     lane_list_due(lane, &world->poses.items->steer_at, sizeof(Pose), world->tick);
-    for (uint32_t i = 0; i < lane->due.count; i++) {
-        if (i + FETCH_AHEAD < lane->due.count)
-            fetch_body(world, lane->due.items[i + FETCH_AHEAD]);
-        Slot slot = lane->due.items[i];
-        const Pose *pose = pose_in(world, slot);
-        const Agent *agent = agent_in(world, slot);
-        Stride stride = {slot, TICK_NEVER, .motion.position = pose->motion.position};
-        if (agent->alive && agent->type->body == BODY_WALKER)
-            walker_decide(lane, &stride);
-        else if (agent->alive && agent->type->body == BODY_AIRCRAFT)
-            aircraft_decide(world, &stride);
-        else if (agent->alive && agent->type->body == BODY_MISSILE)
-            missile_decide(world, &stride);
-        double step = vec3_distance(stride.motion.position, pose->motion.position);
-        lane->fastest = greater(lane->fastest, greater(step, vec3_length(stride.motion.velocity)));
-        LANE_PUSH(lane, &lane->strides, stride);
+    if (!ARRAY_RESERVE(&lane->strides, lane->due.count)) {
+        lane_fail(lane);
+        return;
     }
+    double fastest_squared = 0;
+    for (uint32_t i = 0; i < lane->due.count; i++) {
+        if (i + 2 * FETCH_AHEAD < lane->due.count) {
+            __builtin_prefetch(agent_in(world, lane->due.items[i + 2 * FETCH_AHEAD]));
+            fetch_body(world, lane->due.items[i + FETCH_AHEAD]);
+        }
+        Slot slot = lane->due.items[i];
+        const Agent *agent = agent_in(world, slot);
+        Stride *stride = &lane->strides.items[lane->strides.count++];
+        *stride = (Stride){slot, TICK_NEVER};
+        stride->motion.position = position_in(world, slot);
+        if (agent->alive && agent->type->body == BODY_WALKER)
+            walker_decide(lane, stride);
+        else if (agent->alive && agent->type->body == BODY_AIRCRAFT)
+            aircraft_decide(world, stride);
+        else if (agent->alive && agent->type->body == BODY_MISSILE)
+            missile_decide(world, stride);
+        Vec3 step = vec3_sub(stride->motion.position, position_in(world, slot));
+        Vec3 held = stride->motion.velocity;
+        fastest_squared =
+            greater(fastest_squared, greater(vec3_dot(step, step), vec3_dot(held, held)));
+    }
+    lane->fastest = sqrt(fastest_squared);
 }
 
 static void set_attitude(Lane *lane, const Stride *stride, int32_t *pitch, int32_t bank)
 {
     if (stride->pitch != *pitch || stride->bank != bank)
-        lane_record(lane, (Record){RECORD_ATTITUDE, stride->agent,
-                                   .attitude = {stride->pitch, stride->bank}});
+        lane_record(lane, RECORD_ATTITUDE, stride->agent)->attitude =
+            (Attitude){stride->pitch, stride->bank};
     *pitch = stride->pitch;
 }
 
@@ -155,6 +165,8 @@ static void advance(Lane *lane)
     const Stride *strides = lane->strides.items;
     const Turn *turns = lane->turns.items;
     uint32_t next_stride = 0, next_turn = 0;
+    if (world->longest_step == 0 && lane->strides.count == 0 && lane->turns.count == 0)
+        return; // nobody has ever moved
     for (Slot slot = lane->first; slot < lane->end; slot++) {
         Pose *pose = pose_in(world, slot);
         int32_t before = pose->heading.angle;

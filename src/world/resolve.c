@@ -61,6 +61,10 @@ static void land_round(World *world, const Intent *intent)
 static void send_signal(World *world, const Intent *intent)
 {
     Lane *lane = main_lane(world);
+    // Everybody can signal everybody, and nothing else makes changes by the square of the agents.
+    world->flooded |= lane->journal.records.count > MAX_TICK_CHANGES;
+    if (world->flooded)
+        return;
     agents_near(lane, intent->agent, intent->signal.radius, intent->signal.team, false);
     for (uint32_t i = 0; i < lane->nearby.count; i++) {
         Slot slot = lane->nearby.items[i];

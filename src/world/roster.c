@@ -148,9 +148,9 @@ Slot roster_add(World *world, const Arrival *arrival)
     note_place_taken(world, pose->motion.position);
     set_alive(world, agent, true);
     rouse(world, slot);
-    lane_record(main_lane(world), (Record){RECORD_SPAWN, slot});
-    lane_record(main_lane(world), (Record){RECORD_MOTION, slot, .motion = pose->motion});
-    lane_record(main_lane(world), (Record){RECORD_HEADING, slot, .heading = pose->heading});
+    lane_record(main_lane(world), RECORD_SPAWN, slot);
+    lane_record(main_lane(world), RECORD_MOTION, slot)->motion = pose->motion;
+    lane_record(main_lane(world), RECORD_HEADING, slot)->heading = pose->heading;
     return slot;
 }
 
@@ -226,7 +226,7 @@ void roster_despawn(World *world, Slot slot)
         lane_fail(main_lane(world));
     world->present--;
     LANE_PUSH(main_lane(world), &world->leaving, slot);
-    lane_record(main_lane(world), (Record){RECORD_DESPAWN, slot});
+    lane_record(main_lane(world), RECORD_DESPAWN, slot);
 }
 
 static void free_if_unheld(World *world, Slot slot)

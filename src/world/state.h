@@ -174,6 +174,7 @@ typedef struct {
     World *world;
     Slot first, end;
     Journal journal;
+    Record lost; // takes the records for which there is no memory
     ARRAY(Intent) intents;
     ARRAY(Slot) searches; // walkers that ask for a path
     ARRAY(Turn) turns;
@@ -249,6 +250,7 @@ struct World {
     uint32_t free_cell; // where to look on from, once random picks keep failing
     Proximity proximity;
     bool overcrowded;           // a spawn would have passed MAX_AGENTS
+    bool flooded;               // signals took the journal past MAX_TICK_CHANGES
     const AgentType *too_heavy; // or MAX_AGENT_BYTES, being of this type
 };
 

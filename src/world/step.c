@@ -26,6 +26,10 @@ static bool end_tick(World *world, Error *error)
                          "with %u agents, one more of type '%s' would pass the limit of %d MiB for "
                          "all agents' stats, keys and brains",
                          world->present, world->too_heavy->name, MAX_AGENT_BYTES >> 20);
+    if (world->flooded)
+        return error_set(error, ERROR_INPUT,
+                         "signals would pass the limit of %d changes in a tick; give them a radius",
+                         MAX_TICK_CHANGES);
     world->hash = journal_hash(world);
     return true;
 }

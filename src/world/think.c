@@ -6,13 +6,13 @@
 
 static void report(Actor *actor, const BrainEvent *event)
 {
-    Record record = {RECORD_BRAIN, actor->slot, .brain = *event};
+    BrainEvent *kept = &lane_record(actor->lane, RECORD_BRAIN, actor->slot)->brain;
+    *kept = *event;
     if (event->explanation) {
         size_t size = offsetof(Explanation, inputs) + event->explanation->count * sizeof(Input);
-        record.brain.explanation = lane_keep(actor->lane, event->explanation, size);
+        kept->explanation = lane_keep(actor->lane, event->explanation, size);
     }
     actor->stirred |= event->kind <= BRAIN_TRANSITION;
-    lane_record(actor->lane, record);
 }
 
 static inline void actor_become(Actor *actor, Slot slot)
@@ -64,8 +64,7 @@ static void note_activity(Actor *actor)
         return;
     agent->leaf = view.leaf;
     agent->state = state;
-    lane_record(actor->lane,
-                (Record){RECORD_ACTIVITY, actor->slot, .activity = {view.leaf, state}});
+    lane_record(actor->lane, RECORD_ACTIVITY, actor->slot)->activity = (Activity){view.leaf, state};
 }
 
 static inline void think_once(Actor *actor)

@@ -59,7 +59,8 @@ static void store(Lane *lane, Slot slot, const Variable *variable, Value value, 
     if (value_equal(variable->type, before, value))
         return;
     variable_write(variable, cells, value);
-    lane_record(lane, (Record){RECORD_VARIABLE, slot, .change = {variable, writer, before, value}});
+    lane_record(lane, RECORD_VARIABLE, slot)->change =
+        (VariableChange){variable, writer, before, value};
 }
 
 void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value, const char *writer)

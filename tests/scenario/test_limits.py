@@ -97,6 +97,14 @@ def test_agents_that_double_in_each_tick_are_stopped(tmp_path):
     )
 
 
+def test_a_flood_of_signals_is_stopped(tmp_path):
+    shout = {"type": "signal", "key": "Heard", "to": "self"}
+    crier = {"body": "fixed", "blackboard": {"Heard": "agent"}, "tree": shout}
+    scenario = {"types": {"a": crier}, "agents": [{"type": "a", "count": 20_000}]}
+    message = refusal("run", write_scenario(tmp_path, scenario), "--no-record")
+    assert "tick 1: signals would pass the limit of 12000000 changes in a tick" in message
+
+
 @pytest.mark.parametrize(("side", "cause"), [(4, "too many tiles"), (30_000, "limit")])
 def test_a_small_layer_that_decompresses_to_gigabytes_is_refused(tmp_path, side, cause):
     packer = zlib.compressobj()
