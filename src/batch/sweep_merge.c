@@ -39,7 +39,7 @@ static bool place_shard(Merge *merge, const char *path, const SweepPlan *plan, u
 static bool check_shard(Merge *merge, const char *path, Error *error)
 {
     SweepPlan own = {0}, *plan = merge->first ? &own : &merge->plan;
-    uint32_t rows;
+    uint32_t rows = 0;
     Recording *file = recording_open(path, FILE_SWEEP, error);
     bool fine = file && sweep_read_plan(file, plan, error) &&
                 sweep_count_rows(file->database, &rows, error);

@@ -154,6 +154,11 @@ static double hard_distance(const Limit *limits, uint32_t count, Vec2 direction,
 static void consider(const Steering *steering, Vec2 swerve, Choice *best)
 {
     Vec2 wish = steering->wish;
+    double worth = swerve.y < 0 ? swerve.x * OTHER_SIDE_WORTH : swerve.x;
+    if (swerve.y * vec2_cross(wish, steering->velocity) < -0.1 * fabs(swerve.y) * steering->pace)
+        worth *= TURNING_BACK_WORTH;
+    if (worth <= best->worth)
+        return;
     Vec2 direction = vec2_rotate(wish, swerve);
     double full = lesser(steering->pace * steering->ticks, steering->look);
     double free = free_distance(steering, direction);
@@ -164,13 +169,7 @@ static void consider(const Steering *steering, Vec2 swerve, Choice *best)
     if (length < LEAST_STRIDE * full)
         return;
     double open = (length < full ? length : free) / steering->look;
-    double worth = swerve.x * open * open * open;
-    if (swerve.y < 0)
-        worth *= OTHER_SIDE_WORTH;
-    if (swerve.y * vec2_cross(wish, steering->velocity) < -0.1 * fabs(swerve.y) * steering->pace)
-        worth *= TURNING_BACK_WORTH;
-    if (worth <= best->worth)
-        return;
+    worth *= open * open * open;
     // Part of a stride may fit where a whole one does not, as when lining up with a door.
     for (int tries = 0; tries < 2 && worth > best->worth; tries++) {
         if (keeps_off_walls(steering, vec2_scale(direction, length)))

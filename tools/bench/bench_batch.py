@@ -49,8 +49,9 @@ def peak_megabytes(command: list[str]) -> float:
 
 
 def memory(folder: pathlib.Path) -> Row:
+    # Where the libraries are mapped moves a peak by some tenths of a megabyte.
     few, many = (
-        peak_megabytes(sweep(folder, "--seeds", runs, "--ticks", 10))
+        min(peak_megabytes(sweep(folder, "--seeds", runs, "--ticks", 10)) for _ in range(3))
         for runs in (SHORT_RUNS // 10, SHORT_RUNS)
     )
     return Row(
