@@ -14,7 +14,15 @@ import time
 
 import pytest
 
-from support.program import PROGRAM, Recording, record, tickfray, tickfray_json, write_scenario
+from support.program import (
+    PROGRAM,
+    SANITIZED,
+    Recording,
+    record,
+    tickfray,
+    tickfray_json,
+    write_scenario,
+)
 from support.recordings import GUARD, hashes, meta, tamper
 
 ENDLESS = ["--ticks", "2000000000"]
@@ -212,7 +220,7 @@ def peak_kilobytes(process):
 
 
 @pytest.mark.skipif(
-    "-fsanitize" in os.environ.get("TICKFRAY_CFLAGS", "") or not os.path.isdir("/proc"),
+    SANITIZED or not os.path.isdir("/proc"),
     reason="not applicable: it needs /proc, and no sanitizer holding on to freed memory",
 )
 def test_memory_does_not_grow_as_agents_come_and_go(tmp_path):

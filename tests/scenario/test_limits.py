@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import resource
 import zlib
 
@@ -10,14 +9,13 @@ import pytest
 
 from support import tiled
 from support.checking import check, only_error
-from support.program import tickfray, write_scenario
+from support.program import SANITIZED, tickfray, write_scenario
 
 IDLE = {"type": "idle"}
 
 
 def cap_memory():
-    # The sanitizers reserve terabytes of addresses.
-    if "-fsanitize" not in os.environ.get("TICKFRAY_CFLAGS", ""):
+    if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
 
 

@@ -12,7 +12,7 @@ import subprocess
 
 import pytest
 
-from support.program import Recording, tickfray
+from support.program import SANITIZED, Recording, tickfray
 from support.server import (
     ENDLESS_QUERY,
     FIELD,
@@ -129,7 +129,7 @@ def test_a_crowd_that_would_pass_the_memory_limit_is_refused_before_it_is_made(r
         rpc.refusal(-32005, "world.step", world=world, ticks=5)
         seen = rpc("world.eval", world=world, agent="hero", expression=["tick", "Score"])
         assert seen["value"] == [2, 0]
-        assert server.resident_bytes(peak=True) < 200 * MIB
+        assert SANITIZED or server.resident_bytes(peak=True) < 200 * MIB
 
 
 def test_a_query_cannot_take_more_than_the_memory_limit_or_the_size_of_a_result(root):
@@ -145,7 +145,7 @@ def test_a_query_cannot_take_more_than_the_memory_limit_or_the_size_of_a_result(
         rpc = server.connect()
         query = f"select cast(zeroblob({65 * MIB}) as text)"  # six times that as JSON
         assert "over the limit" in rpc.refusal(-32009, "world.sql", world=rpc.create(), query=query)
-        assert server.resident_bytes(peak=True) < 300 * MIB
+        assert SANITIZED or server.resident_bytes(peak=True) < 300 * MIB
 
 
 def test_long_lines_and_large_batches_count_toward_the_memory_limit(root):

@@ -12,6 +12,8 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 PROGRAM = pathlib.Path(os.environ.get("TICKFRAY", ROOT / "build" / "tickfray"))
 SCENARIOS = ROOT / "scenarios"
 SHARED = ROOT.parent / "shared"
+# A sanitizer reserves terabytes of addresses, and multiplies the memory that a process uses.
+SANITIZED = "-fsanitize" in os.environ.get("TICKFRAY_CFLAGS", "")
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
 
