@@ -98,8 +98,6 @@ static bool write_value(Call *call, const JsonValue *source, Slot slot)
         const char *literal = is_text ? texts_find(&literals, (TextId)value.scalar) : NULL;
         if (literal)
             json_text(&call->result, literal);
-        else if (expr->type == TYPE_NUMBER && isinf(value.scalar)) // as SQL results spell it
-            json_raw(&call->result, value.scalar > 0 ? "1e999" : "-1e999");
         else
             json_value(&call->result, episode->world, expr->type, value);
     }

@@ -34,7 +34,12 @@ void fuzz_require_json(const char *text, size_t length)
 {
     Arena arena = {0};
     Error error;
-    if (!json_parse(text, length, JSON_STRICT, NULL, &arena, &error)) {
+    // Infinity is written 1e999, which is JSON, though too large for our own reader.
+    char *finite = arena_text(&arena, text, length);
+    REQUIRE_DONE(finite || error_memory(&error), error);
+    for (char *at = finite; (at = strstr(at, "1e999")); at++)
+        at[2] = '0';
+    if (!json_parse(finite, length, JSON_STRICT, NULL, &arena, &error)) {
         fprintf(stderr, "%.*s\n", (int)length, text);
         fuzz_abort("the output is JSON", &error);
     }
