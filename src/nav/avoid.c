@@ -21,6 +21,9 @@
 
 enum { NOTCHES_IN_A_TURN = 24 }; // of the least swerve
 
+// The least for which a patient walker moves: an open way at 60 degrees is worth more, on any side.
+#define WORTH_MOVING_FOR 0.27
+
 // Cosines and sines of 0, 15, 30, 45, 60, 75 and 87 degrees.
 static const Vec2 swerves[] = {
     {1, 0},
@@ -181,7 +184,7 @@ static void consider(const Steering *steering, Vec2 swerve, Choice *best)
 
 Vec2 avoid_velocity(const Steering *steering)
 {
-    Choice best = {0};
+    Choice best = {.worth = steering->patient ? WORTH_MOVING_FOR : 0};
     for (size_t i = 0; i < COUNT_OF(swerves) && swerves[i].x > best.worth; i++) {
         consider(steering, swerves[i], &best);
         if (i > 0)

@@ -48,6 +48,7 @@ typedef struct {
     double look;      // how far that way
     double squeeze;   // 0 keeps its whole radius clear; toward 1 it presses past others
     double clearance; // from walls
+    bool patient;     // it would rather stand than take a poor direction
     // The survey.
     uint32_t hazard_count, limit_count;
     Hazard hazards[MAX_HAZARDS];

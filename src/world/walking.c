@@ -20,7 +20,8 @@ enum {
 // In strides for which it is barred: it skirts to the right, then to the left, which takes it back
 // past where it began, and then gives up.
 enum { BARRED_RIGHT = 12, BARRED_LEFT = 40, BARRED_FOR_GOOD = 100 };
-enum { STRIDES_IN_A_SHAKE = 4 };
+enum { STRIDES_IN_A_SHAKE = 4, STRIDES_IN_A_WAIT = 2 };
+enum { THRONG = 7 }; // others within reach
 #define KEEP_RIGHT_DEGREES 50.0
 // In radii: how far past its next corner a walker looks to tell which way it is going.
 #define WAY_AHEAD 5.0
@@ -160,12 +161,16 @@ static void keep_to_course(const World *world, Walker *walker, const Course *cou
     }
 }
 
+// A follower that is nearly there waits its turn, or a pack would press itself solid.
+static bool is_patient(const Walker *walker)
+{
+    return walker->following != NO_SLOT && walker->next == walker->count &&
+           walker->nearest < CLOSING_IN * walker->radius && walker->jam < JAM_RESTLESS;
+}
+
 static double squeeze_of(const Walker *walker)
 {
-    // A follower that is nearly there waits its turn, or a pack would wall its quarry in.
-    bool closing_in = walker->following != NO_SLOT && walker->next == walker->count &&
-                      walker->nearest < CLOSING_IN * walker->radius;
-    if (closing_in && walker->jam < JAM_RESTLESS)
+    if (is_patient(walker))
         return 0;
     return lesser(walker->jam * (1.0 / JAM_SQUEEZED), 1);
 }
@@ -301,7 +306,9 @@ static void make_detour(const World *world, Walker *walker, const Crowd *crowd, 
     Vec2 velocity = snap_flat(barred && walker->barred >= BARRED_RIGHT
                                   ? avoid_skirting(steering, walker->barred < BARRED_LEFT)
                                   : jostle(world, stride->agent, crowd, steering));
-    set_out(world, stride, vec2_add(steering->position, velocity), velocity, steering->ticks - 1);
+    bool waits = steering->patient && velocity.x == 0 && velocity.y == 0;
+    uint32_t ticks = waits ? STRIDES_IN_A_WAIT * steering->ticks : steering->ticks;
+    set_out(world, stride, vec2_add(steering->position, velocity), velocity, ticks - 1);
 }
 
 void walker_decide(Lane *lane, Stride *stride)
@@ -335,6 +342,8 @@ void walker_decide(Lane *lane, Stride *stride)
     }
     Steering steering;
     describe(world, slot, ticks, &steering);
+    // A small pack gains by working its way round; in a throng there is nowhere to get to.
+    steering.patient = is_patient(walker) && crowd.count >= THRONG;
     stride->way = steering.way;
     note_progress(walker, vec2_distance(steering.position, walker->corner), walker->pace * ticks);
     Vec2 first = vec2_sub(course.position, steering.position);
