@@ -12,6 +12,16 @@ enum { JSON_MAX_DEPTH = 256, JSON_MAX_VALUES = 8000000, JSON_MAX_BYTES = 1 << 30
 
 typedef enum { JSON_NULL, JSON_BOOL, JSON_NUMBER, JSON_TEXT, JSON_ARRAY, JSON_OBJECT } JsonKind;
 
+// The same as bits, for tables that say which kinds a value may have.
+enum {
+    IS_NULL = 1 << JSON_NULL,
+    IS_BOOL = 1 << JSON_BOOL,
+    IS_NUMBER = 1 << JSON_NUMBER,
+    IS_TEXT = 1 << JSON_TEXT,
+    IS_LIST = 1 << JSON_ARRAY,
+    IS_OBJECT = 1 << JSON_OBJECT,
+};
+
 // Both count from 1, the column in characters.
 typedef struct {
     uint32_t line, column;

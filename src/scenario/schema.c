@@ -71,10 +71,10 @@ static void write_range(const Range *range, Buffer *out)
 // Where a param may stand for a choice, the choices are only offered.
 static void write_choices(const Property *property, Buffer *out)
 {
-    bool beside_object = property->forms & AS_OBJECT;
+    bool beside_object = property->forms & IS_OBJECT;
     if (beside_object)
         open_member(out, "else", '{');
-    open_member(out, property->forms & AS_EXPRESSION ? "examples" : "enum", '[');
+    open_member(out, property->forms & IS_EXPRESSION ? "examples" : "enum", '[');
     for (const char *const *choice = property->choices; *choice; choice++)
         json_text(out, *choice);
     json_close(out, ']');
@@ -89,9 +89,9 @@ static void write_value(Writer *writer, const Property *property)
     write_types(property->forms, out);
     if (property->range)
         write_range(property->range, out);
-    if (property->forms & AS_POINT)
+    if (property->forms & IS_POINT)
         json_raw(out, "\"items\":{\"type\":[\"number\",\"string\"]},\"minItems\":2,\"maxItems\":3");
-    if (property->shape && property->forms & AS_LIST) {
+    if (property->shape && property->forms & IS_LIST) {
         json_key(out, "items");
         write_reference(writer, property->shape);
     } else if (property->shape) {
@@ -121,7 +121,7 @@ static void write_builtin_stats(Writer *writer)
         open_member(out, stat->name, '{');
         json_text_field(out, "description", stat->help);
         write_value(writer,
-                    &(Property){.forms = AS_AMOUNT, .range = i < COMMON_CELLS ? &range : NULL});
+                    &(Property){.forms = IS_AMOUNT, .range = i < COMMON_CELLS ? &range : NULL});
         if (!isnan(stat->fallback))
             json_number_field(out, "default", stat->fallback);
         json_close(out, '}');
@@ -137,10 +137,10 @@ static void write_property(Writer *writer, const Property *property)
     if (property->holds == HOLDS_ONE) {
         write_value(writer, property);
     } else if (property->holds == HOLDS_LIST) {
-        write_types(AS_LIST, out);
+        write_types(IS_LIST, out);
         write_value_under(writer, "items", property);
     } else if (property->holds == HOLDS_NAMED) {
-        write_types(AS_OBJECT, out);
+        write_types(IS_OBJECT, out);
         write_value_under(writer, "additionalProperties", property);
     } else {
         json_raw(out, "\"if\":{\"type\":\"array\"}");
@@ -151,7 +151,7 @@ static void write_property(Writer *writer, const Property *property)
     }
     if (strcmp(property->name, "stats") == 0)
         write_builtin_stats(writer);
-    if (property->forms & AS_NUMBER && property->fallback != 0 && isfinite(property->fallback))
+    if (property->forms & IS_NUMBER && property->fallback != 0 && isfinite(property->fallback))
         json_number_field(out, "default", property->fallback);
     json_close(out, '}');
 }

@@ -4,13 +4,8 @@
 
 #include "scenario/json.h"
 
+// What a param may be, besides the kinds of json.h.
 enum {
-    IS_NULL = 1 << JSON_NULL,
-    IS_BOOL = 1 << JSON_BOOL,
-    IS_NUMBER = 1 << JSON_NUMBER,
-    IS_TEXT = 1 << JSON_TEXT,
-    IS_LIST = 1 << JSON_ARRAY,
-    IS_OBJECT = 1 << JSON_OBJECT,
     IS_WHOLE = IS_OBJECT << 1, // a whole number, 0 or more
     IS_ANY = IS_WHOLE - 1,
 };

@@ -84,7 +84,7 @@ static void read_points(Loader *loader, const JsonValue *json, const Field *fiel
     } else {
         const Expr **points = LOADER_NEW(loader, const Expr *, json->count);
         for (uint32_t i = 0; points && i < json->count; i++) {
-            if (check_form(loader, &json->items[i], AS_PLACE))
+            if (check_form(loader, &json->items[i], IS_PLACE))
                 points[i] = read_operand(loader, &json->items[i], TYPES_POINT);
         }
         argument->points = points;

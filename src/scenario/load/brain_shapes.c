@@ -10,23 +10,23 @@ static const char *const choose_names[] = {"priority", "weight", "score", NULL};
 static const Range range_times = {0, INFINITY, .whole = true};
 
 static const Property condition_properties[] = {
-    {"if", "The node is entered only if this holds.", AS_CONDITION, .required = true},
+    {"if", "The node is entered only if this holds.", IS_CONDITION, .required = true},
     {"aborts", "What a change interrupts: this node, later ones, both, or by default none.",
-     AS_TEXT, .choices = aborts_names},
-    {"notify", "What counts as a change; by default, one of the result.", AS_TEXT,
+     IS_TEXT, .choices = aborts_names},
+    {"notify", "What counts as a change; by default, one of the result.", IS_TEXT,
      .choices = notify_names},
     {0},
 };
 static const Property seconds_properties[] = {
-    {"seconds", "How long.", AS_AMOUNT, .required = true, .range = &range_not_negative},
+    {"seconds", "How long.", IS_AMOUNT, .required = true, .range = &range_not_negative},
     {0},
 };
 static const Property times_properties[] = {
-    {"times", "The most rounds; for ever if absent.", AS_AMOUNT, .range = &range_times},
+    {"times", "The most rounds; for ever if absent.", IS_AMOUNT, .range = &range_times},
     {0},
 };
 static const Property force_properties[] = {
-    {"result", "What the parent sees; success if absent.", AS_TEXT, .choices = result_names},
+    {"result", "What the parent sees; success if absent.", IS_TEXT, .choices = result_names},
     {0},
 };
 static const Shape decorators[] = {
@@ -40,19 +40,19 @@ static const Shape decorators[] = {
     {0},
 };
 static const Property name_properties[] = {
-    {"name", "A name, for whoever reads the file.", AS_TEXT},
+    {"name", "A name, for whoever reads the file.", IS_TEXT},
     {0},
 };
 const Shape shape_decorator = {"decorator", "Gates, limits or repeats a node.", name_properties,
                                "type", decorators};
 
 static const Property service_properties[] = {
-    {"name", "What a recording calls it, after its node's name; its type if absent.", AS_TEXT},
-    {"interval", "The seconds between runs; every tick if absent.", AS_AMOUNT,
+    {"name", "What a recording calls it, after its node's name; its type if absent.", IS_TEXT},
+    {"interval", "The seconds between runs; every tick if absent.", IS_AMOUNT,
      .range = &range_not_negative},
-    {"deviation", "The most seconds by which an interval differs, either way.", AS_AMOUNT,
+    {"deviation", "The most seconds by which an interval differs, either way.", IS_AMOUNT,
      .range = &range_not_negative},
-    {"on_enter", "Whether it also runs whenever its node is entered.", AS_BOOL},
+    {"on_enter", "Whether it also runs whenever its node is entered.", IS_BOOL},
     {0},
 };
 const Shape shape_service = {"service",
@@ -63,7 +63,7 @@ const Shape shape_instant_action = {"instant action", "An action that ends at on
 
 #define CHILDREN                                                                                   \
     {                                                                                              \
-        "children", "The nodes beneath it; the earlier has priority.", AS_OBJECT, HOLDS_LIST,      \
+        "children", "The nodes beneath it; the earlier has priority.", IS_OBJECT, HOLDS_LIST,      \
             .required = true, .shape = &shape_node                                                 \
     }
 
@@ -71,22 +71,22 @@ static const Property sequence_properties[] = {CHILDREN, {0}};
 static const Property selector_properties[] = {
     CHILDREN,
     {"choose", "The order in which children are tried; if absent, told by what they carry.",
-     AS_TEXT, .choices = choose_names},
+     IS_TEXT, .choices = choose_names},
     {0},
 };
 static const Property parallel_properties[] = {
     CHILDREN,
-    {"finish", "When it ends; by default, with its first child.", AS_TEXT, .choices = finish_names},
+    {"finish", "When it ends; by default, with its first child.", IS_TEXT, .choices = finish_names},
     {0},
 };
 static const Property subtree_properties[] = {
-    {"tree", "The name of the tree.", AS_TEXT, .required = true},
-    {"keys", "For each name that the tree uses, the key or stat that it means here.", AS_TEXT,
+    {"tree", "The name of the tree.", IS_TEXT, .required = true},
+    {"keys", "For each name that the tree uses, the key or stat that it means here.", IS_TEXT,
      HOLDS_NAMED},
     {0},
 };
 static const Property machine_leaf_properties[] = {
-    {"machine", "A name, or a machine.", AS_TEXT | AS_OBJECT, .required = true,
+    {"machine", "A name, or a machine.", IS_TEXT | IS_OBJECT, .required = true,
      .shape = &shape_machine},
     {0},
 };
@@ -102,13 +102,13 @@ static const Shape nodes[] = {
 enum { RANKS = 2 }; // the properties before those that a commanded action may have too
 
 static const Property node_properties[] = {
-    {"weight", "Under a selector: its share in a random choice.", AS_AMOUNT,
+    {"weight", "Under a selector: its share in a random choice.", IS_AMOUNT,
      .range = &range_not_negative},
-    {"score", "Under a selector: the highest is tried first.", AS_AMOUNT},
-    [RANKS] = {"name", "What a recording calls it; its type and number if absent.", AS_TEXT},
-    {"decorators", "Conditions, limits and repeats.", AS_OBJECT, HOLDS_LIST,
+    {"score", "Under a selector: the highest is tried first.", IS_AMOUNT},
+    [RANKS] = {"name", "What a recording calls it; its type and number if absent.", IS_TEXT},
+    {"decorators", "Conditions, limits and repeats.", IS_OBJECT, HOLDS_LIST,
      .shape = &shape_decorator},
-    {"services", "Actions that run now and then while it is active.", AS_OBJECT, HOLDS_LIST,
+    {"services", "Actions that run now and then while it is active.", IS_OBJECT, HOLDS_LIST,
      .shape = &shape_service},
     {0},
 };
@@ -118,34 +118,34 @@ const Shape shape_act = {"action", "One action, whose values are literals.",
                          node_properties + RANKS, "type", .actions = ACTIONS_ALL};
 
 static const Property state_properties[] = {
-    {"enter", "Instant actions, run as it is entered.", AS_OBJECT, HOLDS_ONE_OR_LIST,
+    {"enter", "Instant actions, run as it is entered.", IS_OBJECT, HOLDS_ONE_OR_LIST,
      .shape = &shape_instant_action},
-    {"update", "A tree that runs while it is active: a name, or a node.", AS_TEXT | AS_OBJECT,
+    {"update", "A tree that runs while it is active: a name, or a node.", IS_TEXT | IS_OBJECT,
      .shape = &shape_node},
-    {"exit", "Instant actions, run as it is left.", AS_OBJECT, HOLDS_ONE_OR_LIST,
+    {"exit", "Instant actions, run as it is left.", IS_OBJECT, HOLDS_ONE_OR_LIST,
      .shape = &shape_instant_action},
-    {"states", "States nested in it.", AS_OBJECT, HOLDS_NAMED, .shape = &shape_state},
-    {"initial", "With states: the one that is entered first.", AS_TEXT},
-    {"history", "With states: whether it comes back to the one that it left.", AS_BOOL},
-    {"final", "Whether the machine ends here.", AS_BOOL},
+    {"states", "States nested in it.", IS_OBJECT, HOLDS_NAMED, .shape = &shape_state},
+    {"initial", "With states: the one that is entered first.", IS_TEXT},
+    {"history", "With states: whether it comes back to the one that it left.", IS_BOOL},
+    {"final", "Whether the machine ends here.", IS_BOOL},
     {0},
 };
 const Shape shape_state = {"state", "A state of a machine.", state_properties};
 
 static const Property transition_properties[] = {
-    {"from", "A state, a list of states, or * for any.", AS_TEXT, HOLDS_ONE_OR_LIST,
+    {"from", "A state, a list of states, or * for any.", IS_TEXT, HOLDS_ONE_OR_LIST,
      .required = true},
-    {"to", "The state that is entered.", AS_TEXT, .required = true},
-    {"when", "The condition; true if absent.", AS_CONDITION},
-    {"reenter", "Whether it leaves and enters a state that is active already.", AS_BOOL},
+    {"to", "The state that is entered.", IS_TEXT, .required = true},
+    {"when", "The condition; true if absent.", IS_CONDITION},
+    {"reenter", "Whether it leaves and enters a state that is active already.", IS_BOOL},
     {0},
 };
 const Shape shape_transition = {"transition", "A way between states.", transition_properties};
 
 static const Property machine_properties[] = {
-    {"initial", "The state that is entered first.", AS_TEXT, .required = true},
-    {"states", "Its states.", AS_OBJECT, HOLDS_NAMED, .required = true, .shape = &shape_state},
-    {"transitions", "In each tick, the first that applies is taken.", AS_OBJECT, HOLDS_LIST,
+    {"initial", "The state that is entered first.", IS_TEXT, .required = true},
+    {"states", "Its states.", IS_OBJECT, HOLDS_NAMED, .required = true, .shape = &shape_state},
+    {"transitions", "In each tick, the first that applies is taken.", IS_OBJECT, HOLDS_LIST,
      .shape = &shape_transition},
     {0},
 };

@@ -30,7 +30,7 @@ Definition *catalog_find(const Catalog *catalog, const char *name)
 
 Definition *catalog_read(Loader *loader, CatalogKind kind, const char *what, const JsonValue *json)
 {
-    if (!check_form(loader, json, AS_TEXT))
+    if (!check_form(loader, json, IS_TEXT))
         return NULL;
     const Catalog *catalog = &loader->draft->catalogs[kind];
     Definition *definition = catalog_find(catalog, json->text);

@@ -9,7 +9,7 @@
 static void check_observation(Loader *loader, const JsonValue *json)
 {
     Object object;
-    if (!read_key_name(loader, json) || !check_form(loader, json, AS_EXPRESSION | AS_OBJECT))
+    if (!read_key_name(loader, json) || !check_form(loader, json, IS_EXPRESSION | IS_OBJECT))
         return;
     if (json->kind == JSON_TEXT) {
         read_expression(loader, json, TYPES_BOOL | TYPES_NUMBER, TYPE_NONE);
@@ -23,7 +23,7 @@ static void check_observation(Loader *loader, const JsonValue *json)
 
 static void check_action(Loader *loader, const JsonValue *list)
 {
-    if (!read_key_name(loader, list) || !check_form(loader, list, AS_LIST))
+    if (!read_key_name(loader, list) || !check_form(loader, list, IS_LIST))
         return;
     JSON_EACH (json, list) {
         Object object;

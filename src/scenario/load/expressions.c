@@ -184,7 +184,7 @@ static const Expr *computed_point(Loader *loader, const JsonValue *json, ValueTy
     bool fine = true;
     JSON_EACH (coordinate, json) {
         // Alone first, so that a fault is reported in the coordinate that has it.
-        const Expr *expr = check_form(loader, coordinate, AS_AMOUNT)
+        const Expr *expr = check_form(loader, coordinate, IS_AMOUNT)
                                ? read_expression(loader, coordinate, TYPES_NUMBER, candidate)
                                : NULL;
         fine = fine && expr;

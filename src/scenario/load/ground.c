@@ -13,7 +13,7 @@ static bool read_rows(Loader *loader, const JsonValue *json, Arena *arena, Patch
     if (!rows)
         return false;
     for (uint32_t i = 0; i < json->count; i++) {
-        if (!check_form(loader, &json->items[i], AS_TEXT))
+        if (!check_form(loader, &json->items[i], IS_TEXT))
             return false;
         rows[i] = json->items[i].text;
     }
@@ -98,7 +98,7 @@ static Vec3 *add_place(Loader *loader, Place *places, const char *name, uint32_t
 
 static void read_place(Loader *loader, Place *places, const JsonValue *json)
 {
-    if (!read_key_name(loader, json) || !check_form(loader, json, AS_POINT))
+    if (!read_key_name(loader, json) || !check_form(loader, json, IS_POINT))
         return;
     Items items = json_is(json_first(json), JSON_ARRAY) ? items_of(json) : (Items){json, 1};
     Vec3 *points = add_place(loader, places, json->key, items.count);

@@ -22,7 +22,7 @@ static uint32_t count_states(const JsonValue *states)
 
 static uint32_t find_state(Loader *loader, const Chart *chart, const JsonValue *json)
 {
-    if (!json || !check_form(loader, json, AS_TEXT))
+    if (!json || !check_form(loader, json, IS_TEXT))
         return NO_STATE;
     const uint32_t *index = table_find(&chart->by_name, text_id(json->text));
     if (index)

@@ -46,7 +46,7 @@ static void read_metric(Loader *loader, const JsonValue *json, Metric *metric)
 {
     metric->name = loader_keep(loader, read_key_name(loader, json));
     Object object;
-    if (!check_form(loader, json, AS_EXPRESSION | AS_OBJECT))
+    if (!check_form(loader, json, IS_EXPRESSION | IS_OBJECT))
         return;
     if (json->kind == JSON_TEXT) {
         metric->expr = read_expression(loader, json, TYPES_ANY, TYPE_NONE);
@@ -92,7 +92,7 @@ static void read_query(Loader *loader, const Object *object, Expectation *expect
             loader_fault(loader, row,
                          "each row is a list of its own, as in [[1, \"a\"], [2, \"b\"]]");
         JSON_EACH (value, row)
-            check_form(loader, value, AS_NULL | AS_BOOL | AS_NUMBER | AS_TEXT);
+            check_form(loader, value, IS_NULL | IS_BOOL | IS_NUMBER | IS_TEXT);
     }
     expectation->rows = rows ? json_copy(rows, loader->arena) : NULL;
     if (rows && !expectation->rows)

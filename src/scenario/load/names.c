@@ -64,7 +64,7 @@ const AgentType *read_agent(Loader *loader, const JsonValue *json)
 {
     const AgentType *type = NULL;
     Error advice;
-    if (check_form(loader, json, AS_TEXT) && !find_agent(loader, json->text, &type)) {
+    if (check_form(loader, json, IS_TEXT) && !find_agent(loader, json->text, &type)) {
         loader_fault(loader, json, "unknown agent '%s'%s", json->text,
                      advise_on_agent(loader, json->text, &advice));
     }

@@ -15,8 +15,8 @@ bool check_form(Loader *loader, const JsonValue *json, unsigned forms)
             continue;
         left &= ~form;
         buffer_text(&wanted, wanted.length == 0 ? "" : left ? ", " : " or ");
-        buffer_text(&wanted, form == AS_EXPRESSION ? "an expression"
-                             : form == AS_POINT    ? "a point [x, y]"
+        buffer_text(&wanted, form == IS_EXPRESSION ? "an expression"
+                             : form == IS_POINT    ? "a point [x, y]"
                                                    : json_kind_name((JsonKind)bit));
     }
     loader_fault(loader, json, "expected %s, not %s", loader_built_text(loader, &wanted),
@@ -29,11 +29,11 @@ static unsigned outer_forms(const Property *property)
 {
     switch (property->holds) {
     case HOLDS_LIST:
-        return AS_LIST;
+        return IS_LIST;
     case HOLDS_ONE_OR_LIST:
-        return property->forms | AS_LIST;
+        return property->forms | IS_LIST;
     case HOLDS_NAMED:
-        return AS_OBJECT;
+        return IS_OBJECT;
     default:
         return property->forms;
     }
@@ -148,7 +148,7 @@ static bool resolve_tag(Loader *loader, Object *object)
     const JsonValue *tag = json_get(object->json, shape->tag);
     if (!tag)
         return report_no_tag(loader, object);
-    if (!check_form(loader, tag, AS_TEXT))
+    if (!check_form(loader, tag, IS_TEXT))
         return false;
     for (const Shape *variant = shape->variants; variant && variant->name; variant++) {
         if (strcmp(variant->name, tag->text) == 0) {
@@ -173,7 +173,7 @@ static bool resolve_tag(Loader *loader, Object *object)
 bool object_open(Loader *loader, const JsonValue *json, const Shape *shape, Object *object)
 {
     *object = (Object){.json = json, .shape = shape};
-    if (loader->stopped || !check_form(loader, json, AS_OBJECT) ||
+    if (loader->stopped || !check_form(loader, json, IS_OBJECT) ||
         (shape->tag && !resolve_tag(loader, object))) {
         object->json = NULL;
         return false;
@@ -258,7 +258,7 @@ uint32_t object_choice(Loader *loader, const Object *object, const char *name)
     Property property = find_property(object, name);
     const JsonValue *json = object_get(object, name);
     uint32_t index;
-    bool by_param = property.forms & AS_EXPRESSION;
+    bool by_param = property.forms & IS_EXPRESSION;
     if (json && read_choice(loader, json, property.choices, by_param, &index))
         return index;
     return (uint32_t)property.fallback;

@@ -9,7 +9,7 @@
 static Constant read_param(Loader *loader, const JsonValue *json)
 {
     Constant param = {.name = loader_keep(loader, json->key)};
-    if (!check_form(loader, json, AS_BOOL | AS_NUMBER | AS_TEXT)) {
+    if (!check_form(loader, json, IS_BOOL | IS_NUMBER | IS_TEXT)) {
         draft_spoil(loader, json->key);
     } else if (json->kind == JSON_TEXT) {
         param.type = TYPE_TEXT;
@@ -74,10 +74,10 @@ static void override(Loader *loader, Constant *params, const char *name, const c
 
 static void override_from_json(Loader *loader, Constant *params, const JsonValue *object)
 {
-    if (!check_form(loader, object, AS_OBJECT))
+    if (!check_form(loader, object, IS_OBJECT))
         return;
     JSON_EACH (member, object) {
-        if (!check_form(loader, member, AS_BOOL | AS_NUMBER | AS_TEXT))
+        if (!check_form(loader, member, IS_BOOL | IS_NUMBER | IS_TEXT))
             continue;
         char number[NUMBER_TEXT_SIZE];
         if (member->kind == JSON_NUMBER)

@@ -5,21 +5,21 @@
 
 static unsigned forms_of(TypeSet types)
 {
-    return AS_EXPRESSION | (types & TYPES_BOOL ? AS_BOOL : 0) |
-           (types & TYPES_NUMBER ? AS_NUMBER : 0) | (types & TYPES_POINT ? AS_POINT : 0);
+    return IS_EXPRESSION | (types & TYPES_BOOL ? IS_BOOL : 0) |
+           (types & TYPES_NUMBER ? IS_NUMBER : 0) | (types & TYPES_POINT ? IS_POINT : 0);
 }
 
 Property field_property(const Field *field)
 {
-    Property property = {field->name, field->help, AS_TEXT, .required = field->required};
+    Property property = {field->name, field->help, IS_TEXT, .required = field->required};
     if (field->kind == FIELD_VALUE) {
         property.forms = forms_of(field->types);
     } else if (field->kind == FIELD_TEST) {
         property.forms = forms_of(field->types ? field->types : TYPES_BOOL);
     } else if (field->kind == FIELD_ASSIGNED) {
-        property.forms = forms_of(TYPES_ANY) | AS_NULL;
+        property.forms = forms_of(TYPES_ANY) | IS_NULL;
     } else if (field->kind == FIELD_POINTS) {
-        property.forms = AS_PLACE;
+        property.forms = IS_PLACE;
         property.holds = HOLDS_ONE_OR_LIST;
     } else if (field->kind == FIELD_CHOICE) {
         property.choices = field->choices;
@@ -43,7 +43,7 @@ bool shape_allows(const Shape *shape, const ActionType *action)
 
 bool forms_allow(unsigned forms, JsonKind kind)
 {
-    forms |= (forms & AS_EXPRESSION ? AS_TEXT : 0) | (forms & AS_POINT ? AS_LIST : 0);
+    forms |= (forms & IS_EXPRESSION ? IS_TEXT : 0) | (forms & IS_POINT ? IS_LIST : 0);
     return forms >> kind & 1;
 }
 

@@ -7,21 +7,15 @@
 
 enum { SCENARIO_FORMAT = 1 };
 
-// What a value may be written as.
+// What a value may be written as, besides the kinds of json.h.
 enum {
-    AS_NULL = 1 << JSON_NULL,
-    AS_BOOL = 1 << JSON_BOOL,
-    AS_NUMBER = 1 << JSON_NUMBER,
-    AS_TEXT = 1 << JSON_TEXT,
-    AS_LIST = 1 << JSON_ARRAY,
-    AS_OBJECT = 1 << JSON_OBJECT,
-    AS_EXPRESSION = AS_OBJECT << 1, // text that is compiled
-    AS_POINT = AS_OBJECT << 2,      // a list of two or three coordinates
+    IS_EXPRESSION = IS_OBJECT << 1, // text that is compiled
+    IS_POINT = IS_OBJECT << 2,      // a list of two or three coordinates
 
-    AS_AMOUNT = AS_NUMBER | AS_EXPRESSION,
-    AS_CONDITION = AS_BOOL | AS_EXPRESSION,
-    AS_PLACE = AS_POINT | AS_TEXT,
-    AS_LITERAL = AS_NULL | AS_BOOL | AS_NUMBER | AS_PLACE,
+    IS_AMOUNT = IS_NUMBER | IS_EXPRESSION,
+    IS_CONDITION = IS_BOOL | IS_EXPRESSION,
+    IS_PLACE = IS_POINT | IS_TEXT,
+    IS_LITERAL = IS_NULL | IS_BOOL | IS_NUMBER | IS_PLACE,
 };
 
 // How many such values a property holds.

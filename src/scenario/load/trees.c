@@ -159,7 +159,7 @@ static bool add_aliases(Loader *loader, const JsonValue *keys)
     Alias *aliases = SCRATCH_NEW(loader, Alias, (size_t)keys->count + context->alias_count);
     uint32_t count = 0;
     JSON_EACH (key, aliases ? keys : NULL) {
-        if (read_key_name(loader, key) && check_form(loader, key, AS_TEXT)) {
+        if (read_key_name(loader, key) && check_form(loader, key, IS_TEXT)) {
             aliases[count] = (Alias){key->key, read_variable(loader, key, key->text, KINDS_ANY)};
             count += aliases[count].variable != NULL;
         }

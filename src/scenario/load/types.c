@@ -155,7 +155,7 @@ static ValueType read_key_type(Loader *loader, const JsonValue *json)
 {
     Object key;
     uint32_t choice;
-    if (!check_form(loader, json, AS_TEXT | AS_OBJECT))
+    if (!check_form(loader, json, IS_TEXT | IS_OBJECT))
         return TYPE_NONE;
     if (json->kind == JSON_OBJECT)
         json = object_open(loader, json, &shape_key, &key) ? object_get(&key, "type") : NULL;

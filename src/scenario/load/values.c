@@ -43,7 +43,7 @@ static const char *check_name(Loader *loader, const JsonValue *json, JsonPositio
 
 const char *read_name(Loader *loader, const JsonValue *json)
 {
-    return check_form(loader, json, AS_TEXT) ? check_name(loader, json, json->at, json->text)
+    return check_form(loader, json, IS_TEXT) ? check_name(loader, json, json->at, json->text)
                                              : NULL;
 }
 
@@ -63,7 +63,7 @@ bool check_no_mark(Loader *loader, const JsonValue *json, const char *name)
 
 const char *read_path(Loader *loader, const JsonValue *json, const char *beside)
 {
-    if (!check_form(loader, json, AS_TEXT))
+    if (!check_form(loader, json, IS_TEXT))
         return NULL;
     if (json->text[0] == '\0') {
         loader_fault(loader, json, "the name of a file cannot be empty");
@@ -95,7 +95,7 @@ static const char *text_of_param(const Scenario *scenario, const char *name)
 bool read_choice(Loader *loader, const JsonValue *json, const char *const *choices, bool by_param,
                  uint32_t *index)
 {
-    if (!check_form(loader, json, AS_TEXT))
+    if (!check_form(loader, json, IS_TEXT))
         return false;
     const char *held = by_param ? text_of_param(loader->scenario, json->text) : NULL;
     const char *text = held ? held : json->text;
@@ -142,7 +142,7 @@ bool check_if_constant(Loader *loader, const JsonValue *json, const Expr *expr, 
 
 bool read_number(Loader *loader, const JsonValue *json, const Range *range, double *number)
 {
-    if (!check_form(loader, json, loader->literal_numbers ? AS_NUMBER : AS_AMOUNT))
+    if (!check_form(loader, json, loader->literal_numbers ? IS_NUMBER : IS_AMOUNT))
         return false;
     Value value = {.scalar = json->number};
     if (json->kind == JSON_TEXT && !read_constant(loader, json, TYPE_NUMBER, &value))
@@ -199,7 +199,7 @@ bool read_point(Loader *loader, const JsonValue *json, Vec3 *point)
 {
     if (json->kind == JSON_TEXT)
         return read_named_point(loader, json, point);
-    if (!check_form(loader, json, AS_POINT) || !check_coordinates(loader, json))
+    if (!check_form(loader, json, IS_POINT) || !check_coordinates(loader, json))
         return false;
     double coordinates[3] = {0};
     bool fine = true;
@@ -211,7 +211,7 @@ bool read_point(Loader *loader, const JsonValue *json, Vec3 *point)
 
 static bool read_bool(Loader *loader, const JsonValue *json, Value *value)
 {
-    if (!check_form(loader, json, loader->literal_numbers ? AS_BOOL : AS_CONDITION))
+    if (!check_form(loader, json, loader->literal_numbers ? IS_BOOL : IS_CONDITION))
         return false;
     if (json->kind == JSON_BOOL) {
         value->scalar = json->truth;
@@ -234,7 +234,7 @@ bool read_literal(Loader *loader, const JsonValue *json, ValueType type, Value *
         return read_number(loader, json, NULL, &value->scalar);
     if (type == TYPE_POINT)
         return read_point(loader, json, &value->point);
-    if (!check_form(loader, json, AS_TEXT) || (type == TYPE_AGENT && !read_agent(loader, json)))
+    if (!check_form(loader, json, IS_TEXT) || (type == TYPE_AGENT && !read_agent(loader, json)))
         return false;
     value->scalar = (double)loader_intern(loader, json->text);
     return true;
