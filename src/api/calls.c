@@ -1,6 +1,6 @@
 // What a host's action or function can see and do while it is called.
 #include "api/api.h"
-#include "world/host.h"
+#include "world/actions/host.h"
 
 static const World *world_of(const FrayCall *call)
 {

@@ -4,7 +4,7 @@
 
 #include "api/api.h"
 #include "scenario/load/shapes.h"
-#include "world/host.h"
+#include "world/actions/host.h"
 
 static FrayCall action_call(Actor *actor, const Action *action)
 {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 // Numbers are the same within either of these.
 #define ABSOLUTE_TOLERANCE 1e-6

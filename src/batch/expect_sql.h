@@ -1,8 +1,8 @@
 // Judges an `sql` expectation: its query must give exactly its rows, in order.
 #pragma once
 
-#include "batch/verdict.h"
 #include "record/query.h"
+#include "run/verdict.h"
 
 // Settles the verdict. A query that is wrong fails the expectation; false is for a fault of the
 // machine. `limits` may be NULL.

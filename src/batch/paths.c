@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <uv.h>
 
-#include "scenario/files.h"
-#include "scenario/json.h"
+#include "json/files.h"
+#include "json/json.h"
 
 // A file that cannot be read counts as a scenario, so that its fault is reported and not hidden.
 static bool tell_scenario(const char *path, bool *is_scenario, Error *error)

@@ -5,10 +5,10 @@
 //     play_free(&play);
 #pragma once
 
-#include "batch/coverage.h"
-#include "batch/expect_condition.h"
-#include "batch/metrics.h"
 #include "record/replay.h"
+#include "run/coverage.h"
+#include "run/expect_condition.h"
+#include "run/metrics.h"
 #include "scenario/commands.h"
 
 enum { EXPECT_SQL_SECONDS = 300 }; // for one query

@@ -2,10 +2,10 @@
 // number of threads.
 #pragma once
 
-#include "batch/coverage.h"
 #include "batch/paths.h"
-#include "batch/verdict.h"
-#include "batch/workers.h"
+#include "platform/workers.h"
+#include "run/coverage.h"
+#include "run/verdict.h"
 
 enum {
     MAX_TEST_SEEDS = 100000000,

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 static const struct {
     const char *name, *label;

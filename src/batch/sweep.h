@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch/sweep_writer.h"
-#include "batch/workers.h"
+#include "platform/workers.h"
 
 // Adds the rows that the writer's file lacks. A run that fails through its inputs is a row that
 // says why. A fault of the machine is an error instead, since a row must be the same everywhere.

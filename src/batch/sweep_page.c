@@ -4,8 +4,8 @@
 
 #include "batch/statistics.h"
 #include "batch/sweep_file.h"
-#include "record/page.h"
-#include "scenario/json_write.h"
+#include "export/page.h"
+#include "json/write.h"
 
 enum {
     MOST_OUTLIERS = 5, // of each metric

@@ -1,7 +1,7 @@
 // The page of plots for a sweep. tools/viewer/src/sweep/data.js describes its data.
 #pragma once
 
-#include "record/export.h"
+#include "export/export.h"
 
 // The most estimates on a page: for each metric, one for each value of a param, for each pair of
 // values of two params, and for each setting.

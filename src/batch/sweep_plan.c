@@ -8,8 +8,8 @@
 #include "base/shell.h"
 #include "base/suggest.h"
 #include "base/version.h"
-#include "batch/metrics.h"
 #include "batch/sweep_values.h"
+#include "run/metrics.h"
 
 // SQL ignores letter case in the names of columns.
 static bool claim_column(const SweepPlan *plan, const char *what, const char *name, Error *error)

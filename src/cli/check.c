@@ -1,8 +1,8 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "scenario/json_write.h"
 #include "scenario/scenario.h"
+#include "json/write.h"
 
 static void write_diagnostics(const Diagnostics *found, const char *key, Severity severity,
                               Buffer *out)

@@ -10,7 +10,7 @@
 
 #include "cli/options.h"
 #include "cli/progress.h"
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 static bool fail(const Destination *destination, Error *error)
 {

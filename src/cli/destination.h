@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "record/export.h"
+#include "export/export.h"
 
 typedef struct {
     Outlet outlet;

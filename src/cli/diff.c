@@ -1,5 +1,5 @@
 // tickfray diff: where two runs part.
-#include "record/diff.h"
+#include "explain/diff.h"
 
 #include "cli/cli.h"
 

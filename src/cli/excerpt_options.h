@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "record/export_excerpt.h"
+#include "export/excerpt.h"
 
 // Rows for a table of options.
 #define OPTION_TICK_RANGE                                                                          \

@@ -1,5 +1,5 @@
 // `export`: a recording in another tool's format.
-#include "record/export.h"
+#include "export/export.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,11 +1,11 @@
 // `graph`: a scenario's brains as the source of a diagram.
-#include "record/graph.h"
+#include "export/graph.h"
 
 #include <string.h>
 
 #include "base/suggest.h"
 #include "cli/destination.h"
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 static bool choose_format(const char *name, GraphFormat *format, Error *error)
 {

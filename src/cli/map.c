@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "scenario/json_write.h"
-#include "scenario/map.h"
+#include "maps/map.h"
+#include "json/write.h"
 
 static void write_rows(const Patch *cells, Buffer *out)
 {

@@ -4,7 +4,7 @@
 
 #include "base/shell.h"
 #include "cli/cli.h"
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 extern const unsigned char src_cli_starter_json[];
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "batch/thread_pool.h"
+#include "platform/thread_pool.h"
 #include "record/recording.h"
 
 bool option_overrides(const Arguments *arguments, Arena *arena, LoadOptions *options, Error *error)

@@ -6,9 +6,9 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "cli/cli.h"
+#include "maps/map.h"
 #include "nav/path.h"
-#include "scenario/json_write.h"
-#include "scenario/map.h"
+#include "json/write.h"
 
 #define BLANKS " \t"
 

@@ -7,10 +7,10 @@
 #include "base/hash.h"
 #include "batch/paths.h"
 #include "batch/sweep_file.h"
-#include "batch/thread_pool.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/run_report.h"
+#include "platform/thread_pool.h"
 
 // All that a run owns.
 typedef struct {

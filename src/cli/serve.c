@@ -4,9 +4,9 @@
 #include <sys/resource.h>
 
 #include "cli/cli.h"
-#include "scenario/files.h"
-#include "scenario/json_write.h"
 #include "server/server.h"
+#include "json/files.h"
+#include "json/write.h"
 
 enum { TOKEN_FILE_LIMIT = 4 * SERVER_MAX_TOKEN };
 

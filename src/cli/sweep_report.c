@@ -7,7 +7,7 @@
 #include "base/shell.h"
 #include "batch/sweep_file.h"
 #include "batch/sweep_summary.h"
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 enum { SETTINGS_SHOWN = 100, FAILURES_SHOWN = 5, TABLE_COLUMNS = MAX_VARIED_PARAMS + 5 };
 

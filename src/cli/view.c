@@ -4,7 +4,7 @@
 #include "batch/sweep_page.h"
 #include "cli/destination.h"
 #include "cli/excerpt_options.h"
-#include "record/page.h"
+#include "export/page.h"
 
 // The input's path, with another ending.
 static void default_output(const char *input, Buffer *path)

@@ -1,5 +1,5 @@
 // tickfray why: what an agent was doing at a tick, and why.
-#include "record/why.h"
+#include "explain/why.h"
 
 #include "cli/cli.h"
 

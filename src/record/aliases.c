@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 static bool is_alias(const Expr *expr)
 {

@@ -4,7 +4,7 @@
 
 #include "record/query.h"
 #include "record/wording.h"
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 enum { FIRST_VALUE = 2, LONGEST_PART = 60 };
 

@@ -1,7 +1,7 @@
 #include "record/preamble.h"
 
 #include "base/version.h"
-#include "record/database.h"
+#include "platform/database.h"
 #include "scenario/journal_json.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "base/utf8.h"
 #include "record/query.h"
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 enum {
     DRAIN_BYTES = 1 << 16,

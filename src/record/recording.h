@@ -2,7 +2,7 @@
 // the file as it stood when it was opened.
 #pragma once
 
-#include "record/database.h"
+#include "platform/database.h"
 #include "scenario/scenario.h"
 #include "world/world.h"
 

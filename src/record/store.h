@@ -1,7 +1,7 @@
 // Writes pending rows to a recording's tables.
 #pragma once
 
-#include "record/database.h"
+#include "platform/database.h"
 #include "record/pending.h"
 
 typedef struct Store Store;

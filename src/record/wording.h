@@ -1,7 +1,7 @@
 // JSON values as people read them, for the reports of `why`, `diff` and `replay`.
 #pragma once
 
-#include "scenario/json.h"
+#include "json/json.h"
 
 // Reads JSON that the program wrote. An infinity becomes the text "infinite".
 const JsonValue *wording_parse(const char *json, Arena *arena, Error *error);

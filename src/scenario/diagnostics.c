@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 static const char *keep(Diagnostics *diagnostics, const char *text)
 {

@@ -1,6 +1,6 @@
 #include "scenario/journal_json.h"
 
-#include "scenario/map.h"
+#include "maps/map.h"
 
 const char *const agent_field_names[AGENT_FIELD_COUNT] = {
     "x",    "y",     "z",    "heading",    "hp",    "mp",   "state",

@@ -2,8 +2,8 @@
 // read the world as it stands after the step that produced the record.
 #pragma once
 
-#include "scenario/json_write.h"
 #include "world/world.h"
+#include "json/write.h"
 
 // A text or an agent spelled out, perhaps into `name`. NULL if it is unset, or of another type.
 const char *value_text(const World *world, ValueType type, Value value, char name[AGENT_NAME_SIZE]);

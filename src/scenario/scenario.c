@@ -6,7 +6,7 @@
 #include "scenario/load/draft.h"
 #include "scenario/load/slips.h"
 #include "scenario/load/values.h"
-#include "world/vocabulary.h"
+#include "world/actions/vocabulary.h"
 
 // A copy of the host's table followed by the world's.
 static void *join_tables(Loader *loader, const void *host, size_t host_count, const void *world,

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "scenario/diagnostics.h"
-#include "scenario/files.h"
-#include "scenario/json.h"
-#include "world/journal.h"
+#include "world/journal/journal.h"
+#include "json/files.h"
+#include "json/json.h"
 
 typedef enum {
     METRIC_END,

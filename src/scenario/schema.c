@@ -3,10 +3,10 @@
 #include <assert.h>
 #include <string.h>
 
-#include "scenario/json_write.h"
 #include "scenario/load/shapes.h"
-#include "world/model.h"
-#include "world/vocabulary.h"
+#include "world/actions/vocabulary.h"
+#include "world/state/model.h"
+#include "json/write.h"
 
 enum { MOST_SHAPES = 32, MOST_PROPERTIES = 32 };
 

@@ -4,9 +4,9 @@
 
 #include <stdatomic.h>
 
-#include "scenario/json.h"
 #include "server/fault.h"
 #include "server/state.h"
+#include "json/json.h"
 
 typedef struct Call Call;
 typedef struct Method Method;

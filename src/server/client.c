@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scenario/json_write.h"
 #include "server/message.h"
 #include "server/subscription.h"
+#include "json/write.h"
 
 enum {
     SERVING_SLICE = 2000000, // nanoseconds for one client's requests, before others have a turn

@@ -2,8 +2,8 @@
 // and its recorder. One thread uses an episode at a time, and all but a step and a fork may block.
 #pragma once
 
-#include "batch/metrics.h"
 #include "record/recorder.h"
+#include "run/metrics.h"
 #include "server/history.h"
 #include "server/root.h"
 

@@ -1,8 +1,8 @@
 // Picks records of the journal by their kind and by the agents in them.
 #pragma once
 
-#include "scenario/json.h"
 #include "world/world.h"
+#include "json/json.h"
 
 // A zeroed one passes everything.
 typedef struct {

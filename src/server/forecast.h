@@ -3,7 +3,7 @@
 // be foreseen, and is weighed afterwards.
 #pragma once
 
-#include "world/command.h"
+#include "world/state/command.h"
 
 size_t forecast_commands(const Model *model, const Command *const *commands, uint32_t count);
 // For the scenario's own commands of that tick, which at tick 0 include its `agents`.

@@ -4,8 +4,8 @@
 
 #include "base/suggest.h"
 #include "base/version.h"
-#include "scenario/json_write.h"
 #include "server/session.h"
+#include "json/write.h"
 
 extern const Method method_create, method_fork, method_reset, method_close, method_list;
 extern const Method method_step, method_command, method_set_breakpoints, method_cancel;

@@ -1,6 +1,6 @@
 // The methods that read a world's past. They hold the world only to commit its recording, or if it
 // has none to fork it, so that it can go on while they run.
-#include "record/why.h"
+#include "explain/why.h"
 #include "server/method.h"
 #include "server/session.h"
 

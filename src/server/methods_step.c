@@ -1,11 +1,11 @@
 // The methods that step a world by request, command it, and stop it.
 #include <string.h>
 
-#include "scenario/json_write.h"
 #include "server/client.h"
 #include "server/method.h"
 #include "server/observation.h"
 #include "server/session.h"
+#include "json/write.h"
 
 enum { QUICK_COMMANDS = 64 };
 

@@ -2,11 +2,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "scenario/json_write.h"
 #include "server/client.h"
 #include "server/method.h"
 #include "server/player.h"
 #include "server/subscription.h"
+#include "json/write.h"
 
 // An episode on its way into a session, or for a reset out of one.
 typedef struct {

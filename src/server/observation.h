@@ -1,8 +1,8 @@
 // A world's agents as a client asks to see them.
 #pragma once
 
-#include "scenario/json.h"
 #include "world/world.h"
+#include "json/json.h"
 
 typedef struct {
     const JsonValue *agents; // a list of names; NULL for all

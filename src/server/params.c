@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/suggest.h"
-#include "scenario/json_write.h"
+#include "json/write.h"
 
 static const struct {
     unsigned kind;

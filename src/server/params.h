@@ -2,7 +2,7 @@
 // request and its schema in the OpenRPC document.
 #pragma once
 
-#include "scenario/json.h"
+#include "json/json.h"
 
 // What a param may be, besides the kinds of json.h.
 enum {

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "scenario/json_write.h"
 #include "server/message.h"
 #include "server/subscription.h"
+#include "json/write.h"
 
 enum { LONGEST_SLEEP_MILLISECONDS = 60000 };
 

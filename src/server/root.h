@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "scenario/files.h"
+#include "json/files.h"
 
 typedef struct {
     char text[PATH_MAX];

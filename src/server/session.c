@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scenario/json_write.h"
 #include "server/subscription.h"
+#include "json/write.h"
 
 // In nanoseconds. The first is how long the loop may be kept; the second, other users of the world.
 enum { LOOP_SLICE = 1000000, WORKER_SLICE = 5000000 };

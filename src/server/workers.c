@@ -1,6 +1,6 @@
 #include "server/workers.h"
 
-#include "batch/thread_pool.h"
+#include "platform/thread_pool.h"
 
 enum { LEAST_USUAL_THREADS = 2, LOOKOUT_MILLISECONDS = 10 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "world/actions.h"
+#include "world/actions/actions.h"
 #include "world/ground.h"
 #include "world/placement.h"
 #include "world/pose.h"

@@ -1,7 +1,7 @@
 // The grid as seen in the world's units. Where there is none, the ground is open.
 #pragma once
 
-#include "world/state.h"
+#include "world/state/state.h"
 
 // A point on the ground, measured in cells as `nav` measures.
 static inline Vec2 in_cells(const World *world, Vec2 point)

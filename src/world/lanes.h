@@ -1,7 +1,7 @@
 // Lanes: running a phase over all slots, and writing to the journal on the way.
 #pragma once
 
-#include "world/state.h"
+#include "world/state/state.h"
 
 // Empties the lanes for a new tick, with as many as the world's options call for.
 bool lanes_begin(World *world);

@@ -1,6 +1,6 @@
 // The resolve phase: what agents do to each other, once all have moved.
 #pragma once
 
-#include "world/state.h"
+#include "world/state/state.h"
 
 void resolve(World *world);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/parallel.h"
-#include "world/journal.h"
+#include "world/journal/journal.h"
 
 typedef struct World World;
 

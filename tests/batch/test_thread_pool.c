@@ -1,6 +1,6 @@
 #include <uv.h>
 
-#include "batch/thread_pool.h"
+#include "platform/thread_pool.h"
 #include "support/unit.h"
 
 enum { MOST_JOBS = 50 };

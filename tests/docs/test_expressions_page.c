@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "support/unit.h"
-#include "world/vocabulary.h"
+#include "world/actions/vocabulary.h"
 
 enum { LINE_SIZE = 400 };
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "fuzz/fuzz.h"
-#include "scenario/map.h"
+#include "maps/map.h"
 
 enum { MOST_CELLS = 1 << 16 };
 

@@ -12,11 +12,11 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "explain/diff.h"
+#include "explain/why.h"
+#include "export/page.h"
 #include "fuzz/fuzz.h"
-#include "record/diff.h"
-#include "record/page.h"
 #include "record/replay.h"
-#include "record/why.h"
 
 enum { TICKS = 40, MOST_OUTPUT = 1 << 20 };
 

@@ -4,8 +4,8 @@
 
 #include "fuzz/fuzz.h"
 #include "record/recording.h"
-#include "world/actions.h"
-#include "world/command.h"
+#include "world/actions/actions.h"
+#include "world/state/command.h"
 #include "world/world.h"
 
 enum { TICKS = 24, MOST_AGENTS = 200, MOST_SPAWNED = 8, MOST_BYTES = 4 << 20 };

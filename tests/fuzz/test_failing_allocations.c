@@ -8,8 +8,8 @@
 
 #include "base/hash.h"
 #include "fuzz/fuzz.h"
+#include "maps/map.h"
 #include "scenario/commands.h"
-#include "scenario/map.h"
 #include "support/unit.h"
 #include "tickfray.h"
 

@@ -1,4 +1,4 @@
-#include "scenario/json.h"
+#include "json/json.h"
 
 #include "base/array.h"
 #include "base/random.h"

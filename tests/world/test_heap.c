@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "world/heap.h"
+#include "world/state/heap.h"
 
 TEST(a_block_that_is_given_back_is_used_again_zeroed)
 {

@@ -3,7 +3,7 @@
 
 #include <glob.h>
 
-#include "batch/thread_pool.h"
+#include "platform/thread_pool.h"
 #include "scenario/scenario.h"
 #include "world/world.h"
 

@@ -4,10 +4,10 @@
 // town, and prints the rows written and the CPU seconds that writing alone took.
 #include <sqlite3.h>
 
-#include "scenario/json_write.h"
 #include "scenario/scenario.h"
 #include "stopwatch.h"
 #include "world/world.h"
+#include "json/write.h"
 
 // Its best case: one transaction, no journal, no syncing, and rows in the order of their key.
 #define SCHEMA                                                                                     \

@@ -5,9 +5,9 @@
 #include <libtcod/path.h>
 
 #include "base/array.h"
+#include "maps/map.h"
 #include "nav/jump.h"
 #include "nav/path.h"
-#include "scenario/map.h"
 #include "stopwatch.h"
 #include "support/plain_astar.h"
 

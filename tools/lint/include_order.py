@@ -9,7 +9,8 @@ import sys
 from collections.abc import Iterator
 
 PORTABLE_ROOMS = ["base", "nav", "expr", "brain", "world"]
-ROOMS = [*PORTABLE_ROOMS, "scenario", "record", "api", "batch", "server", "cli"]
+ROOMS = [*PORTABLE_ROOMS, "json", "maps", "scenario", "run"]
+ROOMS += ["platform", "record", "explain", "export", "api", "batch", "server", "cli"]
 # JSON, SQLite, libuv, threads, files and the clock, of which the portable rooms know nothing.
 OUTSIDE_WORLD = re.compile(
     r"(cjson/)?cJSON\.h|sys/.*|(sqlite3|uv|p?threads?|time|unistd|fcntl)\.h", re.IGNORECASE

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/suggest.h"
-#include "world/model.h"
+#include "world/state/model.h"
 
 typedef struct {
     const char *name;

@@ -1,6 +1,6 @@
 // The shapes of agents and commands.
 #include "scenario/load/shapes.h"
-#include "world/command.h"
+#include "world/state/command.h"
 
 static const Range range_count = {0, MAX_AGENTS, .whole = true};
 static const Range range_tick = {0, MAX_TICKS, .whole = true};

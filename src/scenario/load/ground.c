@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "scenario/json_write.h"
 #include "scenario/load/draft.h"
 #include "scenario/load/rewrite.h"
 #include "scenario/load/values.h"
+#include "json/write.h"
 
 static bool read_rows(Loader *loader, const JsonValue *json, Arena *arena, Patch *cells)
 {

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scenario/json_write.h"
 #include "scenario/load/draft.h"
 #include "scenario/load/ground.h"
 #include "scenario/load/names.h"
 #include "scenario/load/nodes.h"
 #include "scenario/load/rewrite.h"
 #include "scenario/load/values.h"
+#include "json/write.h"
 
 static const Range range_size = {1, GRID_MAX_SIDE, .whole = true};
 

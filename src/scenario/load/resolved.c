@@ -1,9 +1,9 @@
 // Writes the scenario as one text that needs no other file.
 #include <string.h>
 
-#include "scenario/json_write.h"
 #include "scenario/load/draft.h"
 #include "scenario/load/rewrite.h"
+#include "json/write.h"
 
 static void write_param(const Scenario *scenario, const Constant *param, Buffer *out)
 {

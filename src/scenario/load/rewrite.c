@@ -1,7 +1,7 @@
 #include "scenario/load/rewrite.h"
 
-#include "scenario/json_write.h"
-#include "scenario/map.h"
+#include "maps/map.h"
+#include "json/write.h"
 
 static void add(Loader *loader, const JsonValue *json, Rewrite rewrite)
 {

@@ -1,7 +1,7 @@
 // The shapes of a scenario and its parts, but for brains and commands.
 #include "scenario/load/shapes.h"
 
-#include "scenario/map.h"
+#include "maps/map.h"
 #include "scenario/scenario.h"
 
 const Range range_positive = {0, INFINITY, .above = true};

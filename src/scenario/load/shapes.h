@@ -3,7 +3,7 @@
 #pragma once
 
 #include "brain/action.h"
-#include "scenario/json.h"
+#include "json/json.h"
 
 enum { SCENARIO_FORMAT = 1 };
 

@@ -1,4 +1,4 @@
-// What src/record/page_run.c writes about a recording. A table is an object of equally long
+// What src/export/page_run.c writes about a recording. A table is an object of equally long
 // columns, whose `agent` holds rows of the table of agents. Each agent's rows begin early enough to
 // tell how it stood at the page's first tick.
 

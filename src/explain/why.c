@@ -1,0 +1,208 @@
+#include "explain/why.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "explain/inquiry.h"
+#include "record/wording.h"
+
+Rows inquiry_rows(const Inquiry *inquiry, const char *query)
+{
+    Rows rows = rows_start(inquiry->recording->database, query);
+    rows_bind_text(&rows, 1, inquiry->question->agent);
+    rows_bind_integer(&rows, 2, (int64_t)inquiry->question->tick);
+    return rows;
+}
+
+void inquiry_columns(Inquiry *inquiry, Rows *rows, int count)
+{
+    for (int column = 0; column < count; column++) {
+        const char *name = sqlite3_column_name(rows->statement, column);
+        inquiry->out->failed |= !name;
+        json_key(inquiry->out, name);
+        if (name && strcmp(name, "data") == 0)
+            json_raw(inquiry->out, rows_text(rows, column));
+        else
+            query_json_value(inquiry->out, rows->statement, column);
+    }
+}
+
+static bool unknown_agent(Inquiry *inquiry)
+{
+    const char *name = inquiry->question->agent;
+    Suggestion suggestion = {.wanted = name};
+    Buffer some = {0};
+    Rows rows = rows_start(inquiry->recording->database, "SELECT agent FROM agents");
+    for (int count = 0; rows_next(&rows); count++) {
+        suggestion_offer(&suggestion, rows_text(&rows, 0));
+        if (count <= 5)
+            buffer_printf(&some, "%s%s", count == 0 ? "\nIts agents are " : ", ",
+                          count < 5 ? rows_text(&rows, 0) : "...");
+    }
+    if (rows_end(&rows, inquiry->error))
+        error_set(inquiry->error, ERROR_INPUT, "%s has no agent '%s'%s%s", inquiry->recording->path,
+                  name, suggestion_text(&suggestion), buffer_string(&some));
+    buffer_free(&some);
+    return false;
+}
+
+static bool write_identity(Inquiry *inquiry)
+{
+    const WhyQuestion *question = inquiry->question;
+    Rows rows = inquiry_rows(inquiry, "SELECT agent, type, team, spawn_tick, despawn_tick,"
+                                      " ?2 BETWEEN spawn_tick AND ifnull(despawn_tick, ?2)"
+                                      " FROM agents WHERE agent = ?1");
+    if (!rows_next(&rows))
+        return rows_end(&rows, inquiry->error) && unknown_agent(inquiry);
+    inquiry_columns(inquiry, &rows, 3);
+    inquiry->type = arena_text(&inquiry->arena, rows_text(&rows, 1), strlen(rows_text(&rows, 1)));
+    int64_t first = rows_integer(&rows, 3);
+    int64_t last = rows_null(&rows, 4) ? inquiry->recording->last_tick : rows_integer(&rows, 4);
+    bool present = rows_integer(&rows, 5);
+    if (!rows_end(&rows, inquiry->error))
+        return false;
+    if (!present)
+        return error_set(inquiry->error, ERROR_INPUT,
+                         "'%s' is not there at tick %" PRIu64 ": its life is ticks %" PRId64
+                         " to %" PRId64,
+                         question->agent, question->tick, first, last);
+    json_number_field(inquiry->out, "tick", (double)question->tick);
+    json_number_field(inquiry->out, "time", (double)question->tick / inquiry->recording->tick_rate);
+    return inquiry->type || error_memory(inquiry->error);
+}
+
+static bool write_rows(Inquiry *inquiry, const char *key, const char *query, bool list)
+{
+    Buffer *out = inquiry->out;
+    Rows rows = inquiry_rows(inquiry, query);
+    json_key(out, key);
+    if (list)
+        json_open(out, '[');
+    bool any = false;
+    for (; rows_next(&rows); any = true) {
+        json_open(out, '{');
+        inquiry_columns(inquiry, &rows, sqlite3_column_count(rows.statement));
+        json_close(out, '}');
+    }
+    if (list)
+        json_close(out, ']');
+    else if (!any)
+        json_null(out);
+    return rows_end(&rows, inquiry->error);
+}
+
+// The members of the answer that one query gives: a list of its rows, or its one row or null.
+static const struct {
+    const char *key;
+    bool list;
+    const char *query;
+} parts[] = {
+    {"body", false,
+     "SELECT x, y, z, heading, hp, mp, node FROM agent_state WHERE agent = ?1 AND tick = ?2"},
+    {"death", false,
+     "SELECT tick, other AS killer FROM events WHERE kind = 'death' AND agent = ?1 AND tick <= ?2"
+     " AND (SELECT hp FROM agent_state WHERE agent = ?1 AND tick = ?2) = 0"
+     " ORDER BY tick DESC LIMIT 1"},
+    {"launch", false,
+     "SELECT tick, agent AS shooter FROM events WHERE kind = 'launch' AND other = ?1"
+     " AND tick = (SELECT spawn_tick FROM agents WHERE agent = ?1 AND spawn_tick <= ?2)"},
+    {"state", false,
+     "SELECT state AS name, from_tick AS since FROM state_spans"
+     " WHERE agent = ?1 AND ?2 BETWEEN from_tick AND to_tick LIMIT 1"},
+    {"events", true,
+     "SELECT tick, kind, agent, other, data FROM events WHERE tick = ?2 AND ?1 IN (agent, other)"
+     " AND kind NOT IN ('lock', 'missile_warning', 'evade', 'evade_skipped', 'unlock')"
+     " ORDER BY seq"},
+    // All the missiles that are still locked, and the three that were last to let go.
+    {"missiles", true,
+     "WITH news AS (SELECT * FROM events WHERE tick <= ?2 AND ?1 IN (agent, other)"
+     "   AND kind IN ('lock', 'missile_warning', 'evade', 'evade_skipped', 'unlock')),"
+     " ended AS (SELECT other, tick FROM news WHERE kind = 'unlock')"
+     " SELECT tick, kind, agent AS target, other AS missile, data FROM news"
+     " WHERE other NOT IN (SELECT other FROM ended ORDER BY tick DESC LIMIT -1 OFFSET 3)"
+     " ORDER BY tick, seq"},
+};
+
+static bool write_transition(Inquiry *inquiry)
+{
+    Rows rows = inquiry_rows(
+        inquiry, "SELECT tick, machine, from_state, to_state, reason, inputs, seq,"
+                 " (SELECT aliases FROM track_aliases WHERE tick = x.tick AND seq = x.seq)"
+                 " FROM (SELECT * FROM transitions WHERE agent = ?1 AND tick <= ?2"
+                 "  ORDER BY tick DESC, seq DESC LIMIT 1) x");
+    json_key(inquiry->out, "transition");
+    bool fine = true;
+    if (rows_next(&rows)) {
+        json_open(inquiry->out, '{');
+        inquiry_columns(inquiry, &rows, 5);
+        json_key(inquiry->out, "inputs");
+        Moment moment = {rows_integer(&rows, 0), rows_integer(&rows, 6)};
+        fine = why_inputs(inquiry, rows_text(&rows, 5), rows_text(&rows, 7), moment);
+        json_close(inquiry->out, '}');
+    } else {
+        json_null(inquiry->out);
+    }
+    return rows_end(&rows, inquiry->error) && fine;
+}
+
+static bool write_blackboard(Inquiry *inquiry)
+{
+    Buffer values = {0};
+    json_open(&values, '{');
+    Rows rows =
+        inquiry_rows(inquiry, "SELECT key, value, CASE WHEN value IS NOT NULL THEN holds END"
+                              " FROM blackboard JOIN track_keys USING (key)"
+                              " WHERE agent = ?1 AND tick = ?2 AND type = ?3 ORDER BY key");
+    rows_bind_text(&rows, 3, inquiry->type);
+    while (rows_next(&rows)) {
+        json_key(&values, rows_text(&rows, 0));
+        if (strcmp(rows_text(&rows, 2), type_name(TYPE_BOOL)) == 0)
+            json_bool(&values, rows_integer(&rows, 1));
+        else if (strcmp(rows_text(&rows, 2), type_name(TYPE_POINT)) == 0)
+            json_raw(&values, rows_text(&rows, 1));
+        else
+            query_json_value(&values, rows.statement, 1);
+    }
+    json_close(&values, '}');
+    json_key(inquiry->out, "blackboard");
+    bool fine =
+        rows_end(&rows, inquiry->error) && (!values.failed || error_memory(inquiry->error)) &&
+        why_inputs(inquiry, values.bytes, NULL, END_OF_TICK((int64_t)inquiry->question->tick));
+    buffer_free(&values);
+    return fine;
+}
+
+static bool write_answer(Inquiry *inquiry)
+{
+    json_open(inquiry->out, '{');
+    if (!write_identity(inquiry))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!write_rows(inquiry, parts[i].key, parts[i].query, parts[i].list))
+            return false;
+    }
+    if (!write_transition(inquiry) || !why_branch(inquiry) || !write_blackboard(inquiry) ||
+        !why_choices(inquiry))
+        return false;
+    json_close(inquiry->out, '}');
+    return !inquiry->out->failed || error_memory(inquiry->error);
+}
+
+bool why_answer(Recording *recording, const WhyQuestion *question, Buffer *out, Error *error)
+{
+    Buffer json = {0};
+    Inquiry inquiry = {.recording = recording, .question = question, .out = &json, .error = error};
+    bool fine = recording_check_tick(recording, question->tick, error) && write_answer(&inquiry);
+    if (fine && question->json) {
+        json_raw(out, json.bytes);
+    } else if (fine) {
+        const JsonValue *answer = wording_parse(json.bytes, &inquiry.arena, error);
+        if (answer)
+            why_text(answer, out);
+        fine = answer != NULL;
+    }
+    buffer_free(&json);
+    arena_free(&inquiry.arena);
+    return fine && (!out->failed || error_memory(error));
+}

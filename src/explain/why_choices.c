@@ -1,0 +1,312 @@
+#include <stdlib.h>
+
+#include "explain/inquiry.h"
+#include "record/aliases.h"
+#include "record/replay.h"
+#include "scenario/journal_json.h"
+
+enum { TICKS_BETWEEN_CHECKS = 16 };
+
+// A condition as it was evaluated. It has no text where none decided.
+typedef struct {
+    const char *text;
+    const Expr *decider;
+    bool holds;
+    const char *inputs, *aliases; // JSON
+} Evaluation;
+
+// Holds an evaluation's texts.
+typedef struct {
+    Buffer inputs, aliases;
+} Readings;
+
+// The latest that happened to one of the agent's nodes.
+typedef struct {
+    const Node *node;
+    BrainEventKind kind;
+    Tick tick;
+    uint64_t order; // of its latest try, among all
+    Evaluation evaluation;
+    Readings readings;
+    bool reported;
+} Outcome;
+
+typedef struct {
+    Inquiry *inquiry;
+    World *world;
+    Slot slot;
+    Tick tick;
+    ARRAY(Outcome) outcomes;
+    Table places; // of outcomes, by the node's address
+    uint64_t tries;
+    Readings scratch;
+    bool failed; // the error is set
+} Watch;
+
+static void readings_free(Readings *readings)
+{
+    buffer_free(&readings->inputs);
+    buffer_free(&readings->aliases);
+}
+
+static Outcome *outcome_of(const Watch *watch, const Node *node)
+{
+    const uint32_t *place = table_find(&watch->places, (uintptr_t)node);
+    return place ? &watch->outcomes.items[*place] : NULL;
+}
+
+static Evaluation evaluation_of(Watch *watch, const char *text, const Explanation *explanation,
+                                Readings *readings)
+{
+    if (!explanation)
+        return (Evaluation){.text = text};
+    buffer_clear(&readings->inputs);
+    json_inputs(&readings->inputs, watch->world, explanation);
+    buffer_clear(&readings->aliases);
+    aliases_write(&readings->aliases, explanation);
+    Evaluation evaluation = {text, explanation->decider, explanation->holds};
+    if (readings->inputs.failed || readings->aliases.failed) {
+        watch->inquiry->out->failed = true;
+    } else {
+        evaluation.inputs = buffer_string(&readings->inputs);
+        evaluation.aliases = buffer_string(&readings->aliases);
+    }
+    return evaluation;
+}
+
+static bool note_event(Watch *watch, const BrainEvent *event)
+{
+    const Node *node = event->node;
+    if (!outcome_of(watch, node) &&
+        !(ARRAY_PUSH(&watch->outcomes, (Outcome){.node = node}) &&
+          table_set(&watch->places, (uintptr_t)node, watch->outcomes.count - 1)))
+        return error_memory(watch->inquiry->error);
+    Outcome *outcome = outcome_of(watch, node);
+    outcome->kind = event->kind;
+    outcome->tick = world_tick(watch->world);
+    if (event->kind == BRAIN_ENTER || event->kind == BRAIN_BLOCKED)
+        outcome->order = ++watch->tries;
+    outcome->evaluation =
+        evaluation_of(watch, event->reason, event->explanation, &outcome->readings);
+    return true;
+}
+
+// The next of the agent's brain events in this tick, from `*seq` on, or NULL.
+static const BrainEvent *next_event(const Watch *watch, uint32_t *seq)
+{
+    const Journal *journal = world_journal(watch->world);
+    while (*seq < journal->records.count) {
+        const Record *record = &journal->records.items[(*seq)++];
+        if (record->kind == RECORD_BRAIN && record->agent == watch->slot)
+            return &record->brain;
+    }
+    return NULL;
+}
+
+static bool simulate(Watch *watch, Replay *replay)
+{
+    Inquiry *inquiry = watch->inquiry;
+    QueryClock clock = query_clock_start(inquiry->question->limits);
+    for (Tick tick = 0; tick <= watch->tick; tick++) {
+        if ((tick % TICKS_BETWEEN_CHECKS == 0 && !query_clock_check(&clock, inquiry->error)) ||
+            !replay_advance(replay, tick, NULL, inquiry->error))
+            return false;
+        // In its last tick an agent can no longer be found by name, but it keeps its slot.
+        if (watch->slot == NO_SLOT)
+            watch->slot = world_find_agent(watch->world, inquiry->question->agent);
+        uint32_t seq = 0;
+        for (const BrainEvent *event;
+             watch->slot != NO_SLOT && (event = next_event(watch, &seq));) {
+            if (event->node && event->kind != BRAIN_PASSED_OVER && !note_event(watch, event))
+                return false;
+        }
+    }
+    return true;
+}
+
+// `what` is how the node ended, or "watched" or "unwatched" for a condition as it stands.
+static void write_check(Watch *watch, Tick tick, const char *node, const char *what,
+                        const Evaluation *evaluation)
+{
+    Buffer *out = watch->inquiry->out;
+    const Expr *decider = evaluation->decider;
+    json_open(out, '{');
+    json_number_field(out, "tick", tick);
+    json_text_field(out, "node", node);
+    json_text_field(out, "event", what);
+    json_text_field(out, "reason", evaluation->text);
+    json_key(out, "holds");
+    json_raw(out, !decider ? "null" : evaluation->holds ? "true" : "false");
+    json_key(out, "false_part");
+    if (decider && !evaluation->holds)
+        json_text_part(out, decider->source, decider->source_length);
+    else
+        json_null(out);
+    json_key(out, "inputs");
+    watch->failed |=
+        !why_inputs(watch->inquiry, evaluation->inputs, evaluation->aliases, END_OF_TICK(tick));
+    json_close(out, '}');
+}
+
+static void write_passed_over(Watch *watch, const BrainEvent *event)
+{
+    Evaluation seen = evaluation_of(watch, event->reason, event->explanation, &watch->scratch);
+    write_check(watch, watch->tick, event->node ? event->node->name : NULL, "watched", &seen);
+}
+
+// Follows a composite's failure down to the nodes that were blocked, aborted or failed themselves.
+static void write_last_try(Watch *watch, Outcome *outcome)
+{
+    bool passed_on = false;
+    for (uint32_t i = 0; outcome->kind == BRAIN_FAILURE && i < outcome->node->child_count; i++) {
+        Outcome *child = outcome_of(watch, &outcome->node->children[i]);
+        if (child && child->order > outcome->order && child->kind != BRAIN_SUCCESS) {
+            write_last_try(watch, child);
+            passed_on = true;
+        }
+    }
+    outcome->reported = true;
+    if (!passed_on)
+        write_check(watch, outcome->tick, outcome->node->name, brain_event_name(outcome->kind),
+                    &outcome->evaluation);
+}
+
+static bool contains(const Node *node, const Node *wanted)
+{
+    for (uint32_t i = 0; node != wanted && i < node->child_count; i++) {
+        if (contains(&node->children[i], wanted))
+            return true;
+    }
+    return node == wanted;
+}
+
+// The branch's observers as they were in this tick, and its own other conditions as they are now.
+static void write_present(Watch *watch, const Node *branch)
+{
+    bool observed = false;
+    uint32_t seq = 0;
+    for (const BrainEvent *event; (event = next_event(watch, &seq));) {
+        if (event->kind == BRAIN_PASSED_OVER && event->node && contains(branch, event->node)) {
+            write_passed_over(watch, event);
+            observed |= event->node == branch;
+        }
+    }
+    for (uint32_t i = 0; i < branch->decorator_count; i++) {
+        const Decorator *gate = &branch->decorators[i];
+        if (gate->kind != DECORATOR_CONDITION ||
+            (observed && gate->aborts >= ABORTS_LOWER_PRIORITY))
+            continue;
+        Explanation explanation;
+        world_evaluate(watch->world, gate->expr, watch->slot, &explanation);
+        Evaluation now = evaluation_of(watch, gate->expr->source, &explanation, &watch->scratch);
+        write_check(watch, watch->tick, branch->name, "unwatched", &now);
+    }
+}
+
+static void begin_choice(Watch *watch, const char *kind, const char *name)
+{
+    Buffer *out = watch->inquiry->out;
+    json_open(out, '{');
+    json_text_field(out, kind, name);
+    json_key(out, "checks");
+    json_open(out, '[');
+}
+
+static void write_branch(Watch *watch, const Node *branch, const Node *parent)
+{
+    Buffer *out = watch->inquiry->out;
+    Outcome *outcome = outcome_of(watch, branch);
+    begin_choice(watch, "branch", branch->name);
+    if (outcome)
+        write_last_try(watch, outcome);
+    if (!outcome || outcome->tick < watch->tick)
+        write_present(watch, branch);
+    json_close(out, ']');
+    if (parent && parent->choose != CHOOSE_PRIORITY && branch->rank) {
+        json_key(out, parent->choose == CHOOSE_SCORE ? "score" : "weight");
+        json_value(out, watch->world, TYPE_NUMBER,
+                   world_evaluate(watch->world, branch->rank, watch->slot, NULL));
+    }
+    json_close(out, '}');
+}
+
+// Whether the node is running, or ended well in this very tick.
+static bool was_taken(const Watch *watch, const Outcome *outcome)
+{
+    return outcome && (outcome->kind == BRAIN_ENTER ||
+                       (outcome->kind == BRAIN_SUCCESS && outcome->tick == watch->tick));
+}
+
+static void write_selector(Watch *watch, const Node *selector)
+{
+    for (uint32_t i = 0; i < selector->child_count; i++) {
+        const Node *child = &selector->children[i];
+        if (!was_taken(watch, outcome_of(watch, child)))
+            write_branch(watch, child, selector);
+        else if (selector->choose == CHOOSE_PRIORITY)
+            return;
+    }
+}
+
+static void write_transitions(Watch *watch)
+{
+    uint32_t seq = 0;
+    for (const BrainEvent *event; (event = next_event(watch, &seq));) {
+        if (event->kind != BRAIN_PASSED_OVER || event->node)
+            continue;
+        begin_choice(watch, "transition_to", event->to->name);
+        write_passed_over(watch, event);
+        json_close(watch->inquiry->out, ']');
+        json_close(watch->inquiry->out, '}');
+    }
+}
+
+// A node is first met before its children are, so this goes from the root down.
+static void write_not_taken(Watch *watch)
+{
+    write_transitions(watch);
+    for (uint32_t i = 0; i < watch->outcomes.count; i++) {
+        const Outcome *outcome = &watch->outcomes.items[i];
+        bool refused = outcome->tick == watch->tick && !outcome->reported &&
+                       (outcome->kind == BRAIN_FAILURE || outcome->kind == BRAIN_BLOCKED);
+        if (!refused && !was_taken(watch, outcome))
+            continue;
+        if (outcome->node->kind == NODE_SELECTOR && outcome->kind != BRAIN_BLOCKED)
+            write_selector(watch, outcome->node);
+        else if (refused)
+            write_branch(watch, outcome->node, NULL);
+    }
+}
+
+// Whatever but a lack of memory keeps the run from being simulated becomes part of the answer.
+bool why_choices(Inquiry *inquiry)
+{
+    const WhyQuestion *question = inquiry->question;
+    Error *error = inquiry->error;
+    WorldOptions options = {.diagnostics = true, .watched = question->agent};
+    Watch watch = {.inquiry = inquiry, .slot = NO_SLOT, .tick = (Tick)question->tick};
+    Scenario *scenario = NULL;
+    if (question->rows_only)
+        error_set(error, ERROR_INPUT, "only the recorded rows were asked for");
+    else
+        scenario = recording_scenario(inquiry->recording, question->host, error);
+    Replay *replay = scenario ? replay_open(inquiry->recording, scenario, &options, error) : NULL;
+    watch.world = replay ? replay_world(replay) : NULL;
+    bool simulated = replay && simulate(&watch, replay);
+
+    json_text_field(inquiry->out, "not_simulated", simulated ? NULL : error->message);
+    json_key(inquiry->out, "not_taken");
+    json_open(inquiry->out, '[');
+    if (simulated && watch.slot != NO_SLOT)
+        write_not_taken(&watch);
+    json_close(inquiry->out, ']');
+
+    for (uint32_t i = 0; i < watch.outcomes.count; i++)
+        readings_free(&watch.outcomes.items[i].readings);
+    free(watch.outcomes.items);
+    table_free(&watch.places);
+    readings_free(&watch.scratch);
+    replay_free(replay);
+    scenario_free(scenario);
+    return simulated ? !watch.failed : error->kind != ERROR_MEMORY;
+}

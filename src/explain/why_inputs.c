@@ -1,0 +1,117 @@
+#include <string.h>
+
+#include "explain/inquiry.h"
+#include "record/wording.h"
+
+typedef struct {
+    const char *agent, *name;
+} Source;
+
+// Whose variable an input is: `Rage` is the agent's own, and `Target.hp` and `agent('boss').hp`
+// are another's. The agent is NULL for anything else.
+static Source source_of(Inquiry *inquiry, const JsonValue *input)
+{
+    const char *text = input->key;
+    const char *dot = strrchr(text, '.');
+    if (strchr(dot ? dot : text, ')'))
+        return (Source){0};
+    if (!dot || strncmp(text, "self.", (size_t)(dot - text) + 1) == 0)
+        return (Source){inquiry->question->agent, dot ? dot + 1 : text};
+    size_t length = (size_t)(dot - text);
+    size_t opening = strlen("agent('");
+    bool named = length > opening + 2 && strncmp(text, "agent(", opening - 1) == 0 &&
+                 strchr("'\"", text[opening - 1]);
+    const char *owner = named ? arena_text(&inquiry->arena, text + opening, length - opening - 2)
+                              : arena_text(&inquiry->arena, text, length);
+    inquiry->out->failed |= !owner;
+    return (Source){named || !owner ? owner : json_get_text(input->parent, owner), dot + 1};
+}
+
+static bool is_value(Rows *rows, int column, const JsonValue *value)
+{
+    switch (value->kind) {
+    case JSON_NULL:
+        return rows_null(rows, column);
+    case JSON_BOOL:
+        return rows_number(rows, column) == value->truth;
+    case JSON_NUMBER:
+        return rows_number(rows, column) == value->number;
+    case JSON_TEXT:
+        return strcmp(rows_text(rows, column), value->text) == 0;
+    default:
+        return rows_text(rows, column)[0] == '[';
+    }
+}
+
+#define WRITES(view, column)                                                                       \
+    "SELECT tick, writer, new FROM " view " WHERE agent = ?1 AND " column " = ?2"                  \
+    " AND tick <= ?3 AND (tick < ?3 OR seq < ?4) ORDER BY tick DESC, seq DESC"
+
+// Writes `written` if the query finds it. The moment may be a little after the value was read, as
+// when a state's `exit` has run, so other values written in that same tick are passed over.
+static bool find_write(Inquiry *inquiry, const char *query, Source source, const JsonValue *value,
+                       Moment moment, bool *found)
+{
+    Rows rows = rows_start(inquiry->recording->database, query);
+    rows_bind_text(&rows, 1, source.agent);
+    rows_bind_text(&rows, 2, source.name);
+    rows_bind_integer(&rows, 3, moment.tick);
+    rows_bind_integer(&rows, 4, moment.seq);
+    while (rows_next(&rows)) {
+        *found = is_value(&rows, 2, value);
+        if (*found || rows_integer(&rows, 0) < moment.tick)
+            break;
+    }
+    if (*found) {
+        json_open(inquiry->out, '{');
+        inquiry_columns(inquiry, &rows, 2);
+        json_close(inquiry->out, '}');
+    }
+    return rows_end(&rows, inquiry->error);
+}
+
+static bool write_input(Inquiry *inquiry, const JsonValue *input, const char *stands_for,
+                        Moment moment)
+{
+    static const char *const queries[] = {WRITES("blackboard_changes", "key"),
+                                          WRITES("vital_changes", "vital"),
+                                          WRITES("stat_changes", "stat")};
+    Buffer *out = inquiry->out;
+    json_open(out, '{');
+    json_text_field(out, "name", input->key);
+    json_text_field(out, "stands_for", stands_for);
+    json_key(out, "value");
+    json_tree(out, input);
+    json_key(out, "written");
+    Source source =
+        stands_for ? (Source){inquiry->question->agent, stands_for} : source_of(inquiry, input);
+    bool found = false;
+    for (size_t i = 0; source.agent && !found && i < COUNT_OF(queries); i++) {
+        if (!find_write(inquiry, queries[i], source, input, moment, &found))
+            return false;
+    }
+    if (!found)
+        json_null(out);
+    json_close(out, '}');
+    return true;
+}
+
+static const JsonValue *parse_object(Inquiry *inquiry, const char *json)
+{
+    return wording_parse(json && *json ? json : "{}", &inquiry->arena, inquiry->error);
+}
+
+bool why_inputs(Inquiry *inquiry, const char *inputs, const char *aliases, Moment moment)
+{
+    const JsonValue *values = parse_object(inquiry, inputs);
+    const JsonValue *names = values ? parse_object(inquiry, aliases) : NULL;
+    if (!names)
+        return false;
+    json_open(inquiry->out, '[');
+    JSON_EACH (input, values) {
+        if (input->key && !write_input(inquiry, input, json_get_text(names, input->key), moment))
+            return false;
+    }
+    json_close(inquiry->out, ']');
+    return true;
+}

@@ -1,0 +1,270 @@
+#include <string.h>
+
+#include "explain/inquiry.h"
+#include "record/wording.h"
+
+enum { NOTE_COLUMN = 40 };
+
+// How to say each value of a member such as `kind`. The last row, with no name, is for the rest.
+typedef struct {
+    const char *name, *pattern;
+} Sentence;
+
+static const Sentence event_sentences[] = {
+    {"lock", "{missile} locked on to {target}"},
+    {"missile_warning", "{target} is warned of {missile}: distance {data.distance} is under "
+                        "warning_distance {data.warning_distance}"},
+    {"evade",
+     "{target} evades {missile}: rolled {data.roll}, under evasion_rate {data.evasion_rate}"},
+    {"evade_skipped", "{target} does not evade {missile}: rolled {data.roll}, not under "
+                      "evasion_rate {data.evasion_rate}"},
+    {"unlock", "{missile} let go: {data.reason}"},
+    {"hit", "{agent} hit {other} for {data.damage}"},
+    {"miss", "{agent} missed {other}: {data.reason}"},
+    {"launch", "{agent} launched {other}"},
+    {"death", "{agent} died"},
+    {"spawn", "{agent} spawned"},
+    {"despawn", "{agent} despawned"},
+    {"path", "found a way by {data.corners}"},
+    {"waypoint", "took the waypoint {data.point}"},
+    {"log", "logged: {data.text}"},
+    {NULL, "{kind}: {data}"},
+};
+
+static const Sentence step_sentences[] = {
+    {"enter", "{node} entered"}, {"success", "{node} succeeded"}, {"failure", "{node} failed"},
+    {"abort", "{node} aborted"}, {"blocked", "{node} blocked"},   {NULL, "now"},
+};
+
+static void say(Buffer *out, const JsonValue *object, const char *key, const Sentence *sentences)
+{
+    const char *name = json_get_text(object, key);
+    while (sentences->name && !(name && strcmp(sentences->name, name) == 0))
+        sentences++;
+    wording_fill(out, object, sentences->pattern);
+}
+
+static bool has(const JsonValue *object, const char *key)
+{
+    const JsonValue *value = json_get(object, key);
+    return value && value->kind != JSON_NULL && (value->kind != JSON_ARRAY || value->count > 0);
+}
+
+static bool is_true(const JsonValue *object, const char *key)
+{
+    const JsonValue *value = json_get(object, key);
+    return json_is(value, JSON_BOOL) && value->truth;
+}
+
+static double number_in(const JsonValue *object, const char *key)
+{
+    const JsonValue *value = json_get(object, key);
+    return json_is(value, JSON_NUMBER) ? value->number : NAN;
+}
+
+static bool text_is(const JsonValue *object, const char *key, const char *text)
+{
+    const char *own = json_get_text(object, key);
+    return own && text && strcmp(own, text) == 0;
+}
+
+// Moves to the column in which lines have their "since" and "written".
+static void tab(Buffer *out)
+{
+    int width = 0;
+    for (size_t at = out->length; at > 0 && out->bytes[at - 1] != '\n'; at--)
+        width += (out->bytes[at - 1] & 0xC0) != 0x80;
+    buffer_printf(out, "%*s", width < NOTE_COLUMN - 2 ? NOTE_COLUMN - width : 2, "");
+}
+
+static void say_inputs(Buffer *out, const JsonValue *inputs, int indent)
+{
+    JSON_EACH (input, inputs) {
+        buffer_printf(out, "%*s", indent, "");
+        wording_fill(out, input,
+                     has(input, "stands_for") ? "{name} ({stands_for}) = {value}"
+                                              : "{name} = {value}");
+        if (has(input, "written")) {
+            tab(out);
+            wording_fill(out, input, "written at tick {written.tick} by {written.writer}");
+        }
+        buffer_char(out, '\n');
+    }
+}
+
+static void say_heading(Buffer *out, const JsonValue *answer)
+{
+    const JsonValue *body = json_get(answer, "body");
+    wording_fill(out, answer, "{agent} ({type}) at tick {tick}");
+    char time[32];
+    sqlite3_snprintf(sizeof time, time, "%.2f", number_in(answer, "time"));
+    buffer_printf(out, ", %s s\n", time);
+    wording_fill(out, body, number_in(body, "z") == 0 ? "  at ({x}, {y})" : "  at ({x}, {y}, {z})");
+    wording_fill(out, body, ", heading {heading}, hp {hp}");
+    wording_fill(out, body, number_in(body, "mp") > 0 ? ", mp {mp}\n" : "\n");
+    const JsonValue *death = json_get(answer, "death");
+    if (has(death, "killer") && number_in(death, "tick") == number_in(answer, "tick"))
+        wording_fill(out, death, "  killed by {killer} in this tick, after it had thought\n");
+    else if (has(death, "killer"))
+        wording_fill(out, death, "  killed by {killer} at tick {tick}\n");
+    else if (has(answer, "death"))
+        wording_fill(out, death, "  dead since tick {tick}\n");
+}
+
+static void say_doing(Buffer *out, const JsonValue *answer)
+{
+    buffer_text(out, "\nDoing\n");
+    if (has(answer, "state")) {
+        wording_fill(out, answer, "  state {state.name}");
+        tab(out);
+        wording_fill(out, answer, "since tick {state.since}\n");
+    } else if (has(answer, "launch")) {
+        wording_fill(out, answer, "  flying, launched by {launch.shooter}");
+        tab(out);
+        wording_fill(out, answer, "since tick {launch.tick}\n");
+    } else if (!has(answer, "running")) {
+        buffer_text(out, number_in(answer, "tick") == 0 ? "  nothing yet: brains start at tick 1\n"
+                                                        : "  nothing: no node is running\n");
+    }
+    JSON_EACH (node, json_get(answer, "running")) {
+        buffer_printf(out, "%*s", 2 * (1 + has(answer, "state") + (int)number_in(node, "depth")),
+                      "");
+        wording_fill(out, node, "{node}");
+        tab(out);
+        wording_fill(out, node, "since tick {since}");
+        if (text_is(node, "tree", "act"))
+            buffer_text(out, ", by an act command, which suspends the brain");
+        buffer_char(out, '\n');
+    }
+}
+
+static void say_transition(Buffer *out, const JsonValue *transition)
+{
+    wording_fill(out, transition,
+                 has(transition, "from_state") ? "  tick {tick}: {from_state} -> {to_state}"
+                                               : "  tick {tick}: {machine} started in {to_state}");
+    wording_fill(out, transition, has(transition, "reason") ? ", as `{reason}` held\n" : "\n");
+    say_inputs(out, json_get(transition, "inputs"), 6);
+}
+
+static void say_abort(Buffer *out, const JsonValue *abort, bool by_transition)
+{
+    wording_fill(out, abort, "  tick {tick}: {node} was aborted");
+    wording_fill(out, abort, has(abort, "with") ? " (with {with})" : "");
+    const char *cause = by_transition              ? " by that transition\n"
+                        : !has(abort, "reason")    ? "\n"
+                        : !has(abort, "holds")     ? ": {reason}\n"
+                        : !is_true(abort, "holds") ? ", as `{reason}` became false\n"
+                        : is_true(abort, "restarted")
+                            ? " to restart, as a key of `{reason}` changed\n"
+                            : ", as `{reason}` became true\n";
+    wording_fill(out, abort, cause);
+    if (!by_transition)
+        say_inputs(out, json_get(abort, "inputs"), 6);
+}
+
+// A line for each tick. Left out are aborts that have had a line of their own, and all that came
+// before the tick `since`.
+static void say_steps(Buffer *out, const JsonValue *steps, const JsonValue *abort, double since)
+{
+    double line = NAN;
+    JSON_EACH (step, steps) {
+        double tick = number_in(step, "tick");
+        bool said = tick == number_in(abort, "tick") && text_is(step, "event", "abort") &&
+                    text_is(step, "reason", json_get_text(abort, "reason"));
+        if (said || tick < since)
+            continue;
+        wording_fill(out, step,
+                     tick == line  ? ", "
+                     : isnan(line) ? "  tick {tick}: "
+                                   : "\n  tick {tick}: ");
+        line = tick;
+        say(out, step, "event", step_sentences);
+        if (!text_is(step, "event", "blocked") && has(step, "reason"))
+            wording_fill(out, step, " ({reason})");
+    }
+    buffer_text(out, isnan(line) ? "" : "\n");
+}
+
+static void say_because(Buffer *out, const JsonValue *answer)
+{
+    const JsonValue *transition = json_get(answer, "transition");
+    const JsonValue *abort = json_get(answer, "abort");
+    if (has(answer, "transition") || has(answer, "steps"))
+        buffer_text(out, "\nBecause\n");
+    // An abort from before the latest transition belongs to a state that has been left.
+    if (has(answer, "transition"))
+        say_transition(out, transition);
+    if (has(answer, "abort") && !(number_in(abort, "tick") < number_in(transition, "tick")))
+        say_abort(out, abort,
+                  number_in(abort, "tick") == number_in(transition, "tick") &&
+                      text_is(abort, "reason", json_get_text(transition, "reason")));
+    say_steps(out, json_get(answer, "steps"), abort, number_in(transition, "tick"));
+}
+
+static const char *verdict_of(const JsonValue *check, const JsonValue *choice)
+{
+    bool now = text_is(check, "event", "watched") || text_is(check, "event", "unwatched");
+    if (!has(check, "holds"))
+        return has(check, "reason") ? ": {reason}" : "";
+    if (text_is(check, "false_part", json_get_text(check, "reason")))
+        return now ? ": `{reason}` is false" : ": `{reason}` was false";
+    if (has(check, "false_part"))
+        return now ? ": `{false_part}` is false, in `{reason}`"
+                   : ": `{false_part}` was false, in `{reason}`";
+    if (!now)
+        return ": `{reason}` became true";
+    if (has(choice, "transition_to"))
+        return ": `{reason}` holds, but that state is active already";
+    return text_is(check, "event", "watched")
+               ? ": `{reason}` holds, but it did before too, and only a change interrupts"
+               : ": `{reason}` holds, but it is not being watched: only a condition that aborts "
+                 "lower_priority or both interrupts";
+}
+
+static void say_choice(Buffer *out, const JsonValue *choice)
+{
+    wording_fill(out, choice, has(choice, "branch") ? "  {branch}" : "  -> {transition_to}");
+    wording_fill(out, choice, has(choice, "score") ? ", whose score is now {score}" : "");
+    wording_fill(out, choice, has(choice, "weight") ? ", whose weight is now {weight}" : "");
+    buffer_text(out, has(choice, "checks") ? "\n" : ": not tried\n");
+    JSON_EACH (check, json_get(choice, "checks")) {
+        bool now = text_is(check, "event", "watched") || text_is(check, "event", "unwatched");
+        wording_fill(out, check, now ? "    " : "    tick {tick}: ");
+        say(out, check, "event", step_sentences);
+        if (now && has(check, "node") && !text_is(check, "node", json_get_text(choice, "branch")))
+            wording_fill(out, check, ", for {node}");
+        wording_fill(out, check, verdict_of(check, choice));
+        buffer_char(out, '\n');
+        say_inputs(out, json_get(check, "inputs"), 6);
+    }
+}
+
+static void say_events(Buffer *out, const char *title, const JsonValue *events)
+{
+    if (json_first(events))
+        buffer_printf(out, "\n%s\n", title);
+    JSON_EACH (event, events) {
+        wording_fill(out, event, "  tick {tick}: ");
+        say(out, event, "kind", event_sentences);
+        buffer_char(out, '\n');
+    }
+}
+
+void why_text(const JsonValue *answer, Buffer *out)
+{
+    say_heading(out, answer);
+    say_doing(out, answer);
+    say_because(out, answer);
+    if (has(answer, "not_simulated"))
+        wording_fill(out, answer, "\nNot taken\n  not known: {not_simulated}\n");
+    else if (has(answer, "not_taken"))
+        buffer_text(out, "\nNot taken\n");
+    JSON_EACH (choice, json_get(answer, "not_taken"))
+        say_choice(out, choice);
+    say_events(out, "Missiles", json_get(answer, "missiles"));
+    say_events(out, "In this tick", json_get(answer, "events"));
+    if (has(answer, "blackboard"))
+        buffer_text(out, "\nBlackboard\n");
+    say_inputs(out, json_get(answer, "blackboard"), 2);
+}

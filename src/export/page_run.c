@@ -1,0 +1,139 @@
+// The data of a replay page: some facts, the types, and the tables that page.sql selects.
+#include <string.h>
+
+#include "export/page.h"
+#include "export/page_types.h"
+#include "record/query.h"
+#include "json/write.h"
+
+extern const unsigned char src_export_page_sql[];
+
+#define TABLE_MARK "\n-- table: "
+
+enum { MAX_COLUMNS = 8 };
+
+typedef struct {
+    const Excerpt *excerpt;
+    size_t limit;
+    Buffer json;
+} Page;
+
+static bool refuse_size(const Page *page, Error *error)
+{
+    const Excerpt *excerpt = page->excerpt;
+    return error_set(error, ERROR_INPUT,
+                     "%s is too large for one page: %u agents over ticks %u to %u come to more "
+                     "than %zu MB of data; choose a part with --ticks A:B or --agents NAMES",
+                     excerpt->recording->path, excerpt->agents.count, excerpt->first, excerpt->last,
+                     page->limit >> 20);
+}
+
+// Column by column, since like values side by side compress far better than rows do.
+static bool write_table(Page *page, const char *query, Error *error)
+{
+    Buffer columns[MAX_COLUMNS] = {0};
+    Rows rows = excerpt_rows(page->excerpt, query);
+    int count = sqlite3_column_count(rows.statement);
+    size_t size = page->json.length;
+    while (size <= page->limit && rows_next(&rows)) {
+        size = page->json.length;
+        for (int i = 0; i < count; i++) {
+            query_json_value(&columns[i], rows.statement, i);
+            size += columns[i].length;
+        }
+    }
+    json_open(&page->json, '{');
+    for (int i = 0; i < count; i++) {
+        const char *name = sqlite3_column_name(rows.statement, i);
+        page->json.failed |= !name;
+        page_column(&page->json, name, &columns[i]);
+    }
+    json_close(&page->json, '}');
+    return rows_end(&rows, error) && (size <= page->limit || refuse_size(page, error));
+}
+
+static bool write_tables(Page *page, const Model *model, Error *error)
+{
+    const char *script = (const char *)src_export_page_sql;
+    for (const char *name = script; (name = strstr(name, TABLE_MARK));) {
+        name += strlen(TABLE_MARK);
+        const char *query = strchr(name, '\n');
+        json_text_part(&page->json, name, (size_t)(query - name));
+        buffer_char(&page->json, ':');
+        if (!write_table(page, query, error))
+            return false;
+    }
+    const char *values = strstr(script, TABLE_MARK "values\n");
+    return page_ring_table(&page->json, page->excerpt, model, values, error);
+}
+
+static void write_map(Buffer *out, const Model *model)
+{
+    json_number_field(out, "cellSize", model ? model->cell_size : 1);
+    json_key(out, "map");
+    if (!model || !model->grid) {
+        json_null(out);
+        return;
+    }
+    Patch bounds = grid_bounds(model->grid);
+    buffer_printf(out, "{\"at\":[%d,%d],\"size\":[%d,%d],\"rows\":[", bounds.origin.x,
+                  bounds.origin.y, bounds.width, bounds.height);
+    for (int32_t y = bounds.origin.y; y < bounds.origin.y + bounds.height; y++) {
+        json_raw(out, "\"");
+        for (int32_t x = bounds.origin.x; x < bounds.origin.x + bounds.width; x++)
+            buffer_char(out, grid_walkable(model->grid, (Cell){x, y}) ? '.' : '#');
+        buffer_char(out, '"');
+    }
+    buffer_text(out, "]}");
+}
+
+// A scenario that needs a host program, or that this release refuses, still gives its map when the
+// rest is left out. `*scenario` is NULL if even that fails. False only for a fault of the machine.
+static bool load_what_can_be(Recording *recording, Scenario **scenario, Error *error)
+{
+    *scenario = recording_scenario(recording, NULL, error);
+    if (*scenario || error->kind != ERROR_INPUT)
+        return *scenario;
+    Rows rows = rows_start(recording->database,
+                           "SELECT json_group_object(part.key, json(part.value))"
+                           " FROM meta, json_each(meta.value) part"
+                           " WHERE meta.key = 'scenario' AND part.key IN ('params', 'map')");
+    const char *text = rows_next(&rows) ? rows_text(&rows, 0) : "{}";
+    LoadOptions options = {.reader = &recording_no_files};
+    *scenario = scenario_load_text(text, strlen(text), NULL, &options, error);
+    bool fine = *scenario || error->kind == ERROR_INPUT;
+    return rows_end(&rows, error) && fine;
+}
+
+static void write_facts(Buffer *out, const Excerpt *excerpt)
+{
+    const Recording *recording = excerpt->recording;
+    json_text_field(out, "kind", "run");
+    json_text_field(out, "name", recording->name);
+    json_text_field(out, "status", recording->status);
+    json_key(out, "seed");
+    json_seed(out, recording->seed);
+    json_number_field(out, "tickRate", recording->tick_rate);
+    json_number_field(out, "first", excerpt->first);
+    json_number_field(out, "last", excerpt->last);
+}
+
+bool page_of_run(const Excerpt *excerpt, size_t limit, Outlet *outlet, Error *error)
+{
+    Scenario *scenario = NULL;
+    Page page = {.excerpt = excerpt, .limit = limit};
+    bool fine = load_what_can_be(excerpt->recording, &scenario, error);
+    if (fine) {
+        const Model *model = scenario ? &scenario->model : NULL;
+        json_open(&page.json, '{');
+        write_facts(&page.json, excerpt);
+        write_map(&page.json, model);
+        page_types(&page.json, model);
+        fine = write_tables(&page, model, error);
+        json_close(&page.json, '}');
+    }
+    scenario_free(scenario);
+    fine = fine && page_write(&page.json, outlet, error);
+    buffer_free(&page.json);
+    return fine;
+}

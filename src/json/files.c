@@ -1,0 +1,89 @@
+#include "json/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <uv.h>
+
+static bool system_failure(int number, Error *error)
+{
+    char cause[128];
+    uv_strerror_r(uv_translate_sys_error(number), cause, sizeof cause);
+    bool machine = number == EIO || number == EMFILE || number == ENFILE || number == ENOMEM;
+    return error_set(error, machine ? ERROR_SYSTEM : ERROR_INPUT, "%s", cause);
+}
+
+static bool too_large(size_t limit, Error *error)
+{
+    if (limit >> 20)
+        return error_set(error, ERROR_INPUT, "the file is over the limit of %zu MiB", limit >> 20);
+    return error_set(error, ERROR_INPUT, "the file is over the limit of %zu bytes", limit);
+}
+
+static bool read_open_file(int file, size_t limit, Buffer *contents, Error *error)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return system_failure(errno, error);
+    if (S_ISDIR(status.st_mode))
+        return error_set(error, ERROR_INPUT, "this is a folder, not a file");
+    if (!S_ISREG(status.st_mode))
+        return error_set(error, ERROR_INPUT, "this is a pipe or a device; save it to a file first");
+    if ((uintmax_t)status.st_size > limit)
+        return too_large(limit, error);
+
+    char piece[16384];
+    for (size_t total = 0; total <= limit;) { // the file may grow while it is read
+        ssize_t length = read(file, piece, sizeof piece);
+        if (length < 0 && errno == EINTR)
+            continue;
+        if (length < 0)
+            return system_failure(errno, error);
+        buffer_add(contents, piece, (size_t)length);
+        if (contents->failed)
+            return error_memory(error);
+        if (length == 0)
+            return true;
+        total += (size_t)length;
+    }
+    return too_large(limit, error);
+}
+
+bool file_read_disk(void *data, const char *path, size_t limit, Buffer *contents, Error *error)
+{
+    (void)data;
+    // Without O_NONBLOCK, opening a pipe waits for a writer.
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    if (file < 0)
+        return system_failure(errno, error);
+    bool fine = read_open_file(file, limit, contents, error);
+    close(file);
+    return fine;
+}
+
+bool file_read(const FileReader *reader, const char *path, size_t limit, Buffer *contents,
+               Error *error)
+{
+    bool fine = reader ? reader->read(reader->data, path, limit, contents, error)
+                       : file_read_disk(NULL, path, limit, contents, error);
+    return fine || error_prefix(error, "%s", path);
+}
+
+bool file_read_text(const FileReader *reader, const char *path, size_t limit, Buffer *text,
+                    Error *error)
+{
+    return file_read(reader, path, limit, text, error) &&
+           (file_decode(text, error) || error_prefix(error, "%s", path));
+}
+
+void file_beside(const char *beside, const char *name, Buffer *path)
+{
+    const char *slash = strrchr(beside, '/');
+    if (slash && name[0] != '/' && name[0] != '\\')
+        buffer_add(path, beside, (size_t)(slash - beside) + 1);
+    for (; *name; name++)
+        buffer_char(path, (char)(*name == '\\' ? '/' : *name));
+}

@@ -1,0 +1,156 @@
+// Opens Tiled's files, in either syntax, and reads single values from them.
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "maps/tiled/tiled.h"
+
+static char first_mark(const char *text)
+{
+    return text[strspn(text, " \t\n")];
+}
+
+bool tiled_recognise(const char *text)
+{
+    char mark = first_mark(text);
+    return mark == '<' || mark == '{' || mark == '/'; // the last begins a comment
+}
+
+const JsonValue *tiled_parse(const char *path, const Buffer *text, Arena *arena, Error *error)
+{
+    if (first_mark(text->bytes) == '<')
+        return tiled_parse_xml(path, text, arena, error);
+    return json_parse(text->bytes, text->length, JSON_LENIENT, path, arena, error);
+}
+
+// The root of an XML document has the file's name as its key.
+static const char *file_of(const JsonValue *value)
+{
+    while (value->parent)
+        value = value->parent;
+    return value->key ? value->key : json_file(value);
+}
+
+bool tiled_fail(const JsonValue *value, Error *error, const char *format, ...)
+{
+    char message[2 * ERROR_MESSAGE_SIZE]; // long enough that error_set is the one to cut it
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    return error_set(error, ERROR_INPUT, "%s:%u:%u: %s", file_of(value), value->at.line,
+                     value->at.column, message);
+}
+
+static const JsonValue *read_document(TiledMap *map, const char *path, Error *error)
+{
+    Buffer text = {0};
+    const JsonValue *document = NULL;
+    if (map->bytes_read > MAP_MAX_FILE_SIZE) {
+        error_set(error, ERROR_INPUT, "the map's files are together over the limit of %d MiB",
+                  MAP_MAX_FILE_SIZE >> 20);
+    } else if (file_read_text(map->reader, path, MAP_MAX_FILE_SIZE, &text, error)) {
+        document = tiled_parse(path, &text, &map->arena, error);
+    }
+    map->bytes_read += text.length;
+    buffer_free(&text);
+    return document;
+}
+
+static const JsonValue *open_once(TiledMap *map, const char *path, Error *error)
+{
+    const uint32_t *index = table_find(&map->file_indexes, text_id(path));
+    if (index)
+        return map->files.items[*index];
+    const JsonValue *document = read_document(map, path, error);
+    if (document && (!ARRAY_PUSH(&map->files, document) ||
+                     !table_set(&map->file_indexes, text_id(path), map->files.count - 1))) {
+        error_memory(error);
+        return NULL;
+    }
+    return document;
+}
+
+const JsonValue *tiled_open(TiledMap *map, const JsonValue *name, Error *error)
+{
+    if (name->kind != JSON_TEXT) {
+        tiled_fail(name, error, "'%s' must be the name of a file", name->key);
+        return NULL;
+    }
+    Buffer path = {0};
+    file_beside(file_of(name), name->text, &path);
+    const JsonValue *document = NULL;
+    if (path.failed)
+        error_memory(error);
+    else
+        document = open_once(map, buffer_string(&path), error);
+    buffer_free(&path);
+    if (!document && error->kind == ERROR_INPUT)
+        tiled_fail(name, error, "%s", error->message);
+    return document;
+}
+
+// NAN if it is not a number.
+static double number_of(const JsonValue *value)
+{
+    double number = NAN;
+    if (value->kind == JSON_NUMBER)
+        return value->number;
+    if (value->kind != JSON_TEXT || value->text[number_parse(value->text, &number)] != '\0')
+        return NAN;
+    return number;
+}
+
+bool tiled_number(const JsonValue *value, double *number, Error *error)
+{
+    if (!value)
+        return true;
+    *number = number_of(value);
+    return fabs(*number) <= TILED_MAX_COORDINATE ||
+           tiled_fail(value, error, "'%s' must be a number, within %.0f of zero", value->key,
+                      TILED_MAX_COORDINATE);
+}
+
+bool tiled_whole(const JsonValue *value, int32_t *whole, Error *error)
+{
+    double number = *whole;
+    if (!tiled_number(value, &number, error))
+        return false;
+    *whole = (int32_t)number;
+    return *whole == number || tiled_fail(value, error, "'%s' must be a whole number", value->key);
+}
+
+bool tiled_tile_id(const JsonValue *value, uint32_t *id, Error *error)
+{
+    if (!value)
+        return true;
+    // Some tools write flipped tiles as negative 32-bit numbers.
+    double number = number_of(value);
+    if (!(number >= INT32_MIN && number <= UINT32_MAX) || number != floor(number))
+        return tiled_fail(value, error, "this is not the id of a tile");
+    *id = tiled_unflipped((uint32_t)(int64_t)number);
+    return true;
+}
+
+static int lower_case(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool tiled_begins_with(const char *text, const char *word)
+{
+    while (*word && lower_case(*text) == lower_case(*word))
+        text++, word++;
+    return *word == '\0';
+}
+
+bool tiled_truth(const JsonValue *value)
+{
+    if (json_is(value, JSON_BOOL))
+        return value->truth;
+    if (json_is(value, JSON_TEXT) && tiled_begins_with(value->text, "true"))
+        return strlen(value->text) == strlen("true");
+    return value && number_of(value) == 1;
+}

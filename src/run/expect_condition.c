@@ -1,0 +1,117 @@
+#include "run/expect_condition.h"
+
+#include "scenario/journal_json.h"
+
+static bool holds(World *world, const Expr *expr, Slot slot)
+{
+    return world_evaluate(world, expr, slot, NULL).scalar == 1;
+}
+
+static void describe_inputs(const World *world, const Explanation *explanation, Buffer *out)
+{
+    Buffer value = {0};
+    for (uint32_t i = 0; i < explanation->count; i++) {
+        const Input *input = &explanation->inputs[i];
+        buffer_clear(&value);
+        json_value(&value, world, input->expr->type, input->value);
+        const char *text = !value_is_set(input->value)  ? "unset"
+                           : isinf(input->value.scalar) ? "infinite"
+                                                        : buffer_string(&value);
+        buffer_printf(out, "%s %.*s = %s", i == 0 ? ", with" : ",", (int)input->expr->source_length,
+                      input->expr->source, text);
+        out->failed |= value.failed;
+    }
+    buffer_free(&value);
+}
+
+static void fail(const Expectation *expectation, World *world, const Expr *expr, Slot slot,
+                 Verdict *verdict)
+{
+    static const char *const findings[] = {
+        [EXPECT_ALWAYS] = "it was false",
+        [EXPECT_NEVER] = "it was true",
+        [EXPECT_EVENTUALLY] = "it had never been true",
+        [EXPECT_AT_END] = "it was false at the end",
+    };
+    Explanation explanation;
+    world_evaluate(world, expr, slot, &explanation);
+    verdict->kind = VERDICT_FAILED;
+    if (slot != NO_SLOT)
+        world_agent_name(world, slot, verdict->agent);
+    buffer_text(&verdict->message, findings[expectation->kind]);
+    describe_inputs(world, &explanation, &verdict->message);
+    json_inputs(&verdict->values, world, &explanation);
+}
+
+// For all kinds but `eventually`: the condition must be as wanted now, for everyone it concerns.
+static void check_now(const Expectation *expectation, World *world, Verdict *verdict)
+{
+    bool wanted = expectation->kind != EXPECT_NEVER;
+    if (!expectation->for_type) {
+        if (holds(world, expectation->expr, NO_SLOT) != wanted)
+            fail(expectation, world, expectation->expr, NO_SLOT, verdict);
+        return;
+    }
+    for (Slot slot = 0, count = world_slot_count(world); slot < count; slot++) {
+        AgentView agent = world_agent(world, slot);
+        if (agent.presence == PRESENCE_NONE)
+            continue;
+        const Expr *expr = expectation->by_type[agent.type->index];
+        if (expr && holds(world, expr, slot) != wanted) {
+            fail(expectation, world, expr, slot, verdict);
+            return;
+        }
+    }
+}
+
+// Each agent must meet the condition before the time is up and before it leaves.
+static bool await_each(const Expectation *expectation, World *world, bool due, Achievers *achievers,
+                       Verdict *verdict)
+{
+    for (Slot slot = 0, count = world_slot_count(world); slot < count; slot++) {
+        if (slot == achievers->met.count && !ARRAY_PUSH(&achievers->met, 0))
+            return false;
+        AgentView agent = world_agent(world, slot);
+        if (agent.presence == PRESENCE_NONE || achievers->met.items[slot] == agent.serial)
+            continue;
+        const Expr *expr = expectation->by_type[agent.type->index];
+        if (!expr)
+            continue;
+        achievers->anyone = true;
+        if (holds(world, expr, slot)) {
+            achievers->met.items[slot] = agent.serial;
+        } else if (due || agent.presence == PRESENCE_LEAVING) {
+            fail(expectation, world, expr, slot, verdict);
+            return true;
+        }
+    }
+    if (due && !achievers->anyone) {
+        verdict->kind = VERDICT_FAILED;
+        buffer_printf(&verdict->message, "there had been no %s", expectation->for_type);
+    }
+    return true;
+}
+
+bool expect_condition(const Expectation *expectation, World *world, bool last, Achievers *achievers,
+                      Verdict *verdict)
+{
+    verdict->tick = world_tick(world);
+    bool due = last;
+    if (expectation->kind != EXPECT_EVENTUALLY) {
+        if (last || expectation->kind != EXPECT_AT_END)
+            check_now(expectation, world, verdict);
+    } else {
+        due |= verdict->tick >= expectation->within;
+        if (expectation->for_type) {
+            if (!await_each(expectation, world, due, achievers, verdict))
+                return false;
+        } else if (holds(world, expectation->expr, NO_SLOT)) {
+            verdict->kind = VERDICT_HELD;
+        } else if (due) {
+            fail(expectation, world, expectation->expr, NO_SLOT, verdict);
+        }
+    }
+    if (due && verdict->kind == VERDICT_OPEN)
+        verdict->kind = VERDICT_HELD;
+    return !verdict->message.failed && !verdict->values.failed;
+}

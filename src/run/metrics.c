@@ -1,0 +1,120 @@
+#include "run/metrics.h"
+
+#include <string.h>
+
+#include "scenario/journal_json.h"
+
+bool metrics_need_ticks(const Scenario *scenario)
+{
+    for (uint32_t i = 0; i < scenario->metric_count; i++) {
+        if (scenario->metrics[i].kind != METRIC_END)
+            return true;
+    }
+    return false;
+}
+
+bool metrics_need_diagnostics(const Scenario *scenario)
+{
+    for (uint32_t i = 0; i < scenario->metric_count; i++) {
+        const Metric *metric = &scenario->metrics[i];
+        if (metric->kind == METRIC_COUNT && metric->record == RECORD_EVENT &&
+            (metric->event == EVENT_PATH || metric->event == EVENT_LOG))
+            return true;
+    }
+    return false;
+}
+
+static bool filter_matches(const AgentFilter *filter, const World *world, Slot slot)
+{
+    if (!filter->name)
+        return true;
+    if (slot == NO_SLOT)
+        return false;
+    AgentView agent = world_agent(world, slot);
+    char name[AGENT_NAME_SIZE];
+    return agent.team == filter->id || (filter->types && filter->types[agent.type->index]) ||
+           strcmp(world_agent_name(world, slot, name), filter->name) == 0;
+}
+
+static uint32_t count_events(const Metric *metric, const World *world)
+{
+    const Journal *journal = world_journal(world);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < journal->records.count; i++) {
+        const Record *record = &journal->records.items[i];
+        bool is_event = record->kind == RECORD_EVENT;
+        if (record->kind != metric->record || (is_event && record->event->kind != metric->event))
+            continue;
+        count += filter_matches(&metric->agent, world, record->agent) &&
+                 filter_matches(&metric->other, world, is_event ? record->event->other : NO_SLOT);
+    }
+    return count;
+}
+
+static double evaluate(const Metric *metric, World *world)
+{
+    return world_evaluate(world, metric->expr, NO_SLOT, NULL).scalar;
+}
+
+static void fold(MetricKind kind, Tally *tally, double value)
+{
+    if (isnan(value))
+        return;
+    if (tally->samples++ == 0)
+        tally->value = value;
+    else if (kind == METRIC_MIN)
+        tally->value = lesser(tally->value, value);
+    else if (kind == METRIC_MAX)
+        tally->value = greater(tally->value, value);
+    else
+        tally->value += value;
+}
+
+void metrics_observe(const Scenario *scenario, Tally *tallies, World *world)
+{
+    for (uint32_t i = 0; i < scenario->metric_count; i++) {
+        const Metric *metric = &scenario->metrics[i];
+        Tally *tally = &tallies[i];
+        switch (metric->kind) {
+        case METRIC_END:
+            break;
+        case METRIC_COUNT:
+            fold(metric->kind, tally, count_events(metric, world));
+            break;
+        case METRIC_FIRST:
+            if (tally->samples == 0 && evaluate(metric, world) == 1)
+                fold(metric->kind, tally, world_tick(world) / scenario->model.tick_rate);
+            break;
+        default:
+            fold(metric->kind, tally, evaluate(metric, world));
+        }
+    }
+}
+
+ValueType metric_type(const Metric *metric)
+{
+    bool picks =
+        metric->kind == METRIC_END || metric->kind == METRIC_MIN || metric->kind == METRIC_MAX;
+    return picks ? metric->expr->type : TYPE_NUMBER;
+}
+
+Value metric_value(const Metric *metric, const Tally *tally, World *world)
+{
+    if (metric->kind == METRIC_END)
+        return world_evaluate(world, metric->expr, NO_SLOT, NULL);
+    if (tally->samples == 0)
+        return (Value){.scalar = UNSET};
+    double divisor = metric->kind == METRIC_MEAN ? tally->samples : 1;
+    return (Value){.scalar = tally->value / divisor};
+}
+
+void metrics_write_json(const Scenario *scenario, const Tally *tallies, World *world, Buffer *out)
+{
+    json_open(out, '{');
+    for (uint32_t i = 0; i < scenario->metric_count; i++) {
+        const Metric *metric = &scenario->metrics[i];
+        json_key(out, metric->name);
+        json_value(out, world, metric_type(metric), metric_value(metric, &tallies[i], world));
+    }
+    json_close(out, '}');
+}

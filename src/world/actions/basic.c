@@ -1,0 +1,245 @@
+// Actions that need no body: waiting, results, the blackboard, the log, and tasks for a client.
+#include <string.h>
+
+#include "world/actions/actions.h"
+#include "world/variables.h"
+
+enum { WAIT_SECONDS, WAIT_DEVIATION };
+static const Field wait_fields[] = {
+    {"seconds", "How long to wait.", FIELD_VALUE, TYPES_NUMBER, .required = true},
+    {"deviation", "Up to this many seconds more or less, uniformly.", FIELD_VALUE, TYPES_NUMBER},
+};
+
+static Status wait_tick(Actor *actor, const Action *action, void *state)
+{
+    (void)action;
+    const Tick *until = state;
+    return actor->mind.now >= *until ? STATUS_SUCCESS : rest_until(actor, *until);
+}
+
+static Status wait_start(Actor *actor, const Action *action, void *state)
+{
+    double seconds = number_in(actor, action, WAIT_SECONDS);
+    double deviation = number_in(actor, action, WAIT_DEVIATION);
+    if (isnan(seconds))
+        return fail_because(actor, "seconds is unset");
+    if (deviation > 0)
+        seconds += random_between(actor->mind.scope.random, -deviation, deviation);
+    *(Tick *)state = actor->mind.now + ticks_of(seconds, actor->mind.tick_rate);
+    return wait_tick(actor, action, state);
+}
+
+const ActionType action_wait = {
+    .name = "wait",
+    .help = "Succeeds after a time.",
+    FIELDS(wait_fields),
+    .state_size = sizeof(Tick),
+    .start = wait_start,
+    .tick = wait_tick,
+};
+
+static Status idle(Actor *actor, const Action *action, void *state)
+{
+    (void)action, (void)state;
+    return rest_until(actor, TICK_NEVER);
+}
+
+const ActionType action_idle = {
+    .name = "idle",
+    .help = "Runs until it is aborted.",
+    .start = idle,
+    .tick = idle,
+};
+
+static Status succeed(Actor *actor, const Action *action, void *state)
+{
+    (void)actor, (void)action, (void)state;
+    return STATUS_SUCCESS;
+}
+
+const ActionType action_succeed = {
+    .name = "succeed", .help = "Succeeds at once.", .start = succeed};
+
+static Status fail(Actor *actor, const Action *action, void *state)
+{
+    (void)actor, (void)action, (void)state;
+    return STATUS_FAILURE;
+}
+
+const ActionType action_fail = {.name = "fail", .help = "Fails at once.", .start = fail};
+
+static const Field check_fields[] = {
+    {"if", "The condition.", FIELD_TEST, TYPES_BOOL, .required = true},
+};
+
+static Status check(Actor *actor, const Action *action, void *state)
+{
+    (void)state;
+    const Expr *condition = action->arguments[0].expr;
+    return expr_holds(condition, &actor->mind.scope) ? STATUS_SUCCESS
+                                                     : fail_because(actor, condition->source);
+}
+
+const ActionType action_check = {
+    .name = "check",
+    .help = "Succeeds at once if a condition holds, and otherwise fails.",
+    FIELDS(check_fields),
+    .start = check,
+};
+
+enum { SET_KEY, SET_TO };
+static const Field set_fields[] = {
+    {"key", "One of the agent's keys or stats, or hp or mp.", FIELD_VARIABLE, TYPES_ANY,
+     .required = true},
+    {"to", "The new value.", FIELD_ASSIGNED, TYPES_ANY, .required = true},
+};
+
+// Out of line, so that the common case pays nothing for its values on the stack.
+__attribute__((noinline)) static Status set_any(Actor *actor, const Action *action)
+{
+    Value value = expr_value(action->arguments[SET_TO].expr, &actor->mind.scope);
+    variable_set(actor->lane, actor->slot, action->arguments[SET_KEY].variable, value,
+                 action->label);
+    return STATUS_SUCCESS;
+}
+
+static Status set(Actor *actor, const Action *action, void *state)
+{
+    (void)state;
+    const Variable *key = action->arguments[SET_KEY].variable;
+    if (key->kind != VARIABLE_KEY || key->type == TYPE_POINT)
+        return set_any(actor, action);
+    double value = expr_scalar(action->arguments[SET_TO].expr, &actor->mind.scope);
+    key_set_scalar(actor, key, value, action->label);
+    return STATUS_SUCCESS;
+}
+
+const ActionType action_set = {
+    .name = "set",
+    .help = "Sets a key, a stat, hp or mp of the agent itself.",
+    FIELDS(set_fields),
+    .start = set,
+};
+
+static const Field clear_fields[] = {
+    {"key", "One of the agent's keys.", FIELD_KEY, TYPES_ANY, .required = true},
+};
+
+static Status clear(Actor *actor, const Action *action, void *state)
+{
+    (void)state;
+    actor_write(actor, action->arguments[0].variable, (Value){.point = UNSET_POINT}, action->label);
+    return STATUS_SUCCESS;
+}
+
+const ActionType action_clear = {
+    .name = "clear",
+    .help = "Unsets a key.",
+    FIELDS(clear_fields),
+    .start = clear,
+};
+
+static const Field log_fields[] = {
+    {"text", "What to record: text such as 'hello', or any other value.", FIELD_VALUE, TYPES_ANY,
+     .required = true},
+};
+
+static Event event_with_value(Actor *actor, EventKind kind, const Expr *expr)
+{
+    Event event = event_with(kind, NO_SLOT);
+    if (expr) {
+        event.type = expr->type;
+        event.value = expr_value(expr, &actor->mind.scope);
+    }
+    return event;
+}
+
+static Status write_log(Actor *actor, const Action *action, void *state)
+{
+    (void)state;
+    // It is evaluated even if nobody listens, since it may draw from the agent's stream.
+    Event event = event_with_value(actor, EVENT_LOG, action->arguments[0].expr);
+    if (actor->world->options.diagnostics)
+        lane_event(actor->lane, actor->slot, event);
+    return STATUS_SUCCESS;
+}
+
+const ActionType action_log = {
+    .name = "log",
+    .help = "Records a `log` event.",
+    FIELDS(log_fields),
+    .start = write_log,
+};
+
+enum { REMOTE_TASK, REMOTE_ARGUMENT };
+static const Field remote_fields[] = {
+    {"task", "The name that the client knows the task by.", FIELD_LABEL, .required = true},
+    {"argument", "A value for the client.", FIELD_VALUE, TYPES_ANY},
+};
+
+static const char *task_name(const Actor *actor, const Action *action)
+{
+    const char *name = world_text(actor->world, action->arguments[REMOTE_TASK].text);
+    return name ? lane_keep(actor->lane, name, strlen(name) + 1) : NULL;
+}
+
+static Status remote_tick(Actor *actor, const Action *action, void *state)
+{
+    (void)action;
+    Status result = *(const Status *)state;
+    if (result == STATUS_FAILURE)
+        return fail_because(actor, "the client reported failure");
+    return result == STATUS_RUNNING ? rest_until(actor, TICK_NEVER) : result;
+}
+
+static Status remote_start(Actor *actor, const Action *action, void *state)
+{
+    Event event = event_with_value(actor, EVENT_TASK, action->arguments[REMOTE_ARGUMENT].expr);
+    event.text = task_name(actor, action);
+    lane_event(actor->lane, actor->slot, event);
+    return remote_tick(actor, action, state);
+}
+
+static void remote_abort(Actor *actor, const Action *action, void *state)
+{
+    (void)state;
+    Event event = event_with(EVENT_TASK_ABORTED, NO_SLOT);
+    event.text = task_name(actor, action);
+    lane_event(actor->lane, actor->slot, event);
+}
+
+const ActionType action_remote = {
+    .name = "remote",
+    .help = "Records a `task` event, and runs until a client's `finish_task` command ends it.",
+    FIELDS(remote_fields),
+    .state_size = sizeof(Status),
+    .start = remote_start,
+    .tick = remote_tick,
+    .abort = remote_abort,
+};
+
+typedef struct {
+    TextId task;
+    Status *result;
+} TaskSearch;
+
+static void match_task(const Node *leaf, void *state, void *data)
+{
+    TaskSearch *search = data;
+    if (!search->result && leaf->action.type == &action_remote &&
+        leaf->action.arguments[REMOTE_TASK].text == search->task &&
+        *(Status *)state == STATUS_RUNNING)
+        search->result = state;
+}
+
+Status *find_task(const World *world, Slot slot, TextId task)
+{
+    const Agent *agent = agent_in(world, slot);
+    TaskSearch search = {task};
+    if (agent->acting)
+        brain_each_leaf(agent->order->act, heap_at(&world->heap, agent->order_memory), match_task,
+                        &search);
+    if (agent->type->brain)
+        brain_each_leaf(agent->type->brain, agent_brain_memory(world, agent), match_task, &search);
+    return search.result;
+}

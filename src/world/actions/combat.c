@@ -1,0 +1,258 @@
+// Actions that reach other agents. Each only forms an intent, for the resolve phase to carry out.
+#include "world/actions/actions.h"
+#include "world/pose.h"
+
+enum {
+    ATTACK_TARGET,
+    ATTACK_RANGE,
+    ATTACK_DAMAGE,
+    ATTACK_WINDUP,
+    ATTACK_RECOVERY,
+    ATTACK_ARC,
+    ATTACK_COMBO,
+    ATTACK_MP
+};
+static const Field attack_fields[] = {
+    {"target", "The agent to strike, read once.", FIELD_VALUE, TYPES_AGENT, .required = true},
+    {"range", "The furthest that a blow reaches, between centres.", FIELD_VALUE, TYPES_NUMBER,
+     .required = true},
+    {"damage", "The hp that each blow takes.", FIELD_VALUE, TYPES_NUMBER, .required = true},
+    {"windup", "Seconds before each blow. The default is 0.", FIELD_VALUE, TYPES_NUMBER},
+    {"recovery", "Seconds after each blow. The default is 0.", FIELD_VALUE, TYPES_NUMBER},
+    {"arc", "The whole angle in front that a blow covers, in degrees.", FIELD_VALUE, TYPES_NUMBER,
+     .fallback = "360"},
+    {"combo", "How many blows.", FIELD_VALUE, TYPES_NUMBER, .fallback = "1"},
+    {"mp", "The cost of the whole attack, paid at its start. Without it the attack fails.",
+     FIELD_VALUE, TYPES_NUMBER},
+};
+
+enum { MOST_BLOWS = 1000 };
+
+typedef struct {
+    double target;
+    Tick due, struck_at;
+    uint32_t struck; // blows in that tick
+    uint32_t blows_left;
+    bool recovering;
+} Attack;
+
+static void strike(Actor *actor, const Action *action, Attack *attack)
+{
+    attack->struck = attack->struck_at == actor->mind.now ? attack->struck + 1 : 1;
+    attack->struck_at = actor->mind.now;
+    Intent intent = {INTENT_BLOW, .blow = {.target = attack->target, .source = action}};
+    intent.blow.range = number_in(actor, action, ATTACK_RANGE);
+    intent.blow.damage = greater(0, number_in(actor, action, ATTACK_DAMAGE));
+    intent.blow.arc = number_in(actor, action, ATTACK_ARC);
+    intend(actor, intent);
+}
+
+static Status attack_tick(Actor *actor, const Action *action, void *state)
+{
+    Attack *attack = state;
+    if (!actor->agent->alive)
+        return fail_because(actor, "dead");
+    while (actor->mind.now >= attack->due) {
+        if (attack->recovering && --attack->blows_left == 0)
+            return STATUS_SUCCESS;
+        if (!attack->recovering)
+            strike(actor, action, attack);
+        attack->recovering = !attack->recovering;
+        attack->due = actor->mind.now +
+                      ticks_in(actor, action, attack->recovering ? ATTACK_RECOVERY : ATTACK_WINDUP);
+    }
+    return rest_until(actor, attack->due);
+}
+
+static Status attack_start(Actor *actor, const Action *action, void *state)
+{
+    Attack *attack = state;
+    if (!actor->agent->alive)
+        return fail_because(actor, "dead");
+    attack->target = number_in(actor, action, ATTACK_TARGET);
+    if (isnan(attack->target))
+        return fail_because(actor, "the target is unset");
+    double cost = number_in(actor, action, ATTACK_MP), mp = actor->mind.scope.cells[CELL_MP];
+    if (cost > mp)
+        return fail_because(actor, "not enough mp");
+    if (cost > 0)
+        actor_write(actor, &actor->agent->type->variables[CELL_MP], (Value){mp - cost},
+                    action->label);
+    attack->blows_left =
+        (uint32_t)lesser(greater(1, number_in(actor, action, ATTACK_COMBO)), MOST_BLOWS);
+    attack->due = actor->mind.now + ticks_in(actor, action, ATTACK_WINDUP);
+    return attack_tick(actor, action, state);
+}
+
+// A blow struck earlier in this think phase has not landed yet, so it never does.
+static void attack_abort(Actor *actor, const Action *action, void *state)
+{
+    const Attack *attack = state;
+    uint32_t left = attack->struck_at == actor->mind.now ? attack->struck : 0;
+    Intent *intents = actor->lane->intents.items;
+    for (uint32_t i = actor->lane->intents.count;
+         left > 0 && i-- > 0 && intents[i].agent == actor->slot;) {
+        if (intents[i].kind == INTENT_BLOW && intents[i].blow.source == action) {
+            intents[i].kind = INTENT_NONE;
+            left--;
+        }
+    }
+}
+
+const ActionType action_attack = {
+    .name = "attack",
+    .help = "Winds up, strikes and recovers, for each blow. Succeeds whether or not they land.",
+    FIELDS(attack_fields),
+    .state_size = sizeof(Attack),
+    .start = attack_start,
+    .tick = attack_tick,
+    .abort = attack_abort,
+};
+
+enum { FIRE_WEAPON, FIRE_TARGET };
+static const Field fire_fields[] = {
+    {"weapon", "One of the agent's weapons.", FIELD_WEAPON, .required = true},
+    {"target", "The agent to fire at.", FIELD_VALUE, TYPES_AGENT, .required = true},
+};
+
+enum { MOST_ROUNDS_A_TICK = 100 };
+
+// A round that falls due at any time before the next tick is fired in this one.
+static bool is_reloaded(const WeaponState *held, Tick now)
+{
+    return held->ready_at < now + 1 - 1e-6;
+}
+
+const char *weapon_hindrance(const Actor *actor, uint32_t weapon_index, Slot target)
+{
+    const World *world = actor->world;
+    const Weapon *weapon = actor->agent->type->weapons[weapon_index];
+    const WeaponState *held = &agent_weapons(world, actor->agent)[weapon_index];
+    if (!actor->agent->alive)
+        return "dead";
+    if (target == NO_SLOT || target == actor->slot || !agent_in(world, target)->alive)
+        return "no living target";
+    if (held->fired + 1 > weapon->ammo)
+        return "out of ammo";
+    if (!is_reloaded(held, actor->mind.now))
+        return "reloading";
+    Vec3 place = position_in(world, target);
+    if (vec3_distance(position_in(world, actor->slot), place) > weapon->lock_range)
+        return "out of lock range";
+    if (weapon->lock_cone < 180 && angle_off_nose(world, actor->slot, place) > weapon->lock_cone)
+        return "outside the lock cone";
+    return NULL;
+}
+
+// A gun that is fired in every tick keeps its true rate, although that is no whole number of ticks.
+static void fire_gun(Actor *actor, const Weapon *gun, WeaponState *held, double target)
+{
+    double period = greater(gun->reload * actor->mind.tick_rate, 1.0 / MOST_ROUNDS_A_TICK);
+    held->ready_at = greater(held->ready_at, actor->mind.now);
+    do {
+        intend(actor, (Intent){INTENT_ROUND, .shot = {target, gun}});
+        held->fired++;
+        held->ready_at += gun->reload > 0 ? period : 0;
+    } while (gun->reload > 0 && is_reloaded(held, actor->mind.now) && held->fired + 1 <= gun->ammo);
+}
+
+static Status fire(Actor *actor, const Action *action, void *state)
+{
+    (void)state;
+    uint32_t index = action->arguments[FIRE_WEAPON].index;
+    Slot target = agent_named_in(actor, action, FIRE_TARGET);
+    const char *hindered = weapon_hindrance(actor, index, target);
+    if (hindered)
+        return fail_because(actor, hindered);
+    const Weapon *weapon = actor->agent->type->weapons[index];
+    WeaponState *held = &agent_weapons(actor->world, actor->agent)[index];
+    double handle = agent_in(actor->world, target)->handle;
+    if (weapon->kind == WEAPON_GUN) {
+        fire_gun(actor, weapon, held, handle);
+    } else {
+        intend(actor, (Intent){INTENT_LAUNCH, .shot = {handle, weapon}});
+        held->fired++;
+        held->ready_at = actor->mind.now + ticks_of(weapon->reload, actor->mind.tick_rate);
+    }
+    return STATUS_SUCCESS;
+}
+
+const ActionType action_fire = {
+    .name = "fire",
+    .help = "Fires a missile or a gun. Fails without a lock, ammunition or a finished reload.",
+    FIELDS(fire_fields),
+    .start = fire,
+};
+
+enum { SIGNAL_KEY, SIGNAL_TO, SIGNAL_RADIUS, SIGNAL_TEAM };
+static const Field signal_fields[] = {
+    {"key", "The key to set on those who have it.", FIELD_MEMBER, TYPES_ANY, .required = true},
+    {"to", "The value, as the sender sees it.", FIELD_ASSIGNED, TYPES_ANY, .required = true},
+    {"radius", "How far it carries. The default is no limit.", FIELD_VALUE, TYPES_NUMBER},
+    {"team", "Who hears it. The default is the sender's team.", FIELD_LABEL},
+};
+
+static Status send(Actor *actor, const Action *action, void *state)
+{
+    (void)state;
+    const Argument *arguments = action->arguments;
+    Intent intent = {INTENT_SIGNAL,
+                     .signal = {.key = arguments[SIGNAL_KEY].member, .writer = action->label}};
+    intent.signal.value = expr_value(arguments[SIGNAL_TO].expr, &actor->mind.scope);
+    intent.signal.radius = number_or(actor, action, SIGNAL_RADIUS, INFINITY);
+    intent.signal.team =
+        arguments[SIGNAL_TEAM].text ? arguments[SIGNAL_TEAM].text : actor->agent->team;
+    intend(actor, intent);
+    return STATUS_SUCCESS;
+}
+
+const ActionType action_signal = {
+    .name = "signal",
+    .help = "Sets a key on the other living agents of a team within a radius, for the next tick.",
+    FIELDS(signal_fields),
+    .start = send,
+};
+
+enum { SPAWN_TYPE, SPAWN_AT, SPAWN_COUNT, SPAWN_TEAM };
+static const Field spawn_fields[] = {
+    {"agent_type", "The type of the new agents.", FIELD_AGENT_TYPE, .required = true},
+    {"at", "A point or an agent. The default is the agent itself.", FIELD_VALUE, TYPES_PLACE},
+    {"count", "How many. They are spread round the point.", FIELD_VALUE, TYPES_NUMBER,
+     .fallback = "1"},
+    {"team", "In place of the type's team.", FIELD_LABEL},
+};
+
+static Status spawn(Actor *actor, const Action *action, void *state)
+{
+    (void)state;
+    const Argument *arguments = action->arguments;
+    const AgentType *type = &actor->world->model->types[arguments[SPAWN_TYPE].index];
+    Vec3 at = place_of(actor, arguments[SPAWN_AT].expr);
+    double count = number_in(actor, action, SPAWN_COUNT);
+    if (!is_place(at) || isnan(count))
+        return fail_because(actor, "the place or the count is unset");
+    TextId team = arguments[SPAWN_TEAM].text ? arguments[SPAWN_TEAM].text : type->team;
+    intend(actor, (Intent){INTENT_SPAWN,
+                           .spawn = {type, at, (uint32_t)clamp(count, 0, MAX_AGENTS + 1), team}});
+    return STATUS_SUCCESS;
+}
+
+const ActionType action_spawn = {
+    .name = "spawn",
+    .help = "Adds agents, named like goblin#1, at the end of the tick.",
+    FIELDS(spawn_fields),
+    .start = spawn,
+};
+
+static Status despawn(Actor *actor, const Action *action, void *state)
+{
+    (void)action, (void)state;
+    intend(actor, (Intent){INTENT_DESPAWN});
+    return STATUS_SUCCESS;
+}
+
+const ActionType action_despawn = {
+    .name = "despawn",
+    .help = "Removes the agent itself at the end of the tick.",
+    .start = despawn,
+};

@@ -1,0 +1,93 @@
+// The `detect` action: perception.
+#include "world/actions/actions.h"
+#include "world/ground.h"
+#include "world/pose.h"
+#include "world/proximity.h"
+
+enum {
+    DETECT_KEY,
+    DETECT_RANGE,
+    DETECT_TEAM,
+    DETECT_FOV,
+    DETECT_LINE_OF_SIGHT,
+    DETECT_MEMORY,
+    DETECT_WHERE,
+    DETECT_BEST
+};
+static const Field fields[] = {
+    {"key", "Takes the agent, or is unset if there is none.", FIELD_KEY, TYPES_AGENT,
+     .required = true},
+    {"range", "The furthest, between centres. The default is no limit.", FIELD_VALUE, TYPES_NUMBER},
+    {"team", "The team to look for. The default is any other than the agent's.", FIELD_LABEL},
+    {"fov", "The whole angle of view, in degrees. The default is all round.", FIELD_VALUE,
+     TYPES_NUMBER},
+    {"line_of_sight", "Whether walls hide.", FIELD_VALUE, TYPES_BOOL},
+    {"memory", "Seconds for which a living target that is lost is kept.", FIELD_VALUE,
+     TYPES_NUMBER},
+    {"where", "A condition that the `candidate` agent must meet.", FIELD_TEST, TYPES_BOOL,
+     .candidate = TYPE_AGENT},
+    {"best", "Takes the `candidate` for which this is highest, instead of the nearest.", FIELD_TEST,
+     TYPES_NUMBER, .candidate = TYPE_AGENT},
+};
+
+typedef struct {
+    double target;
+    Tick seen_at;
+} Sighting;
+
+static double look(Actor *actor, const Action *action)
+{
+    const World *world = actor->world;
+    const Argument *arguments = action->arguments;
+    double range = number_or(actor, action, DETECT_RANGE, INFINITY);
+    double fov = number_or(actor, action, DETECT_FOV, 360);
+    bool walls_hide = number_in(actor, action, DETECT_LINE_OF_SIGHT) == 1;
+    TextId team = arguments[DETECT_TEAM].text;
+    agents_near(actor->lane, actor->slot, range, team ? team : actor->agent->team, !team);
+
+    Vec3 position = position_in(world, actor->slot);
+    Choosing choosing = {arguments[DETECT_WHERE].expr, arguments[DETECT_BEST].expr};
+    for (uint32_t i = 0; i < actor->lane->nearby.count; i++) {
+        Slot slot = actor->lane->nearby.items[i];
+        Vec3 place = position_in(world, slot);
+        double distance = vec3_distance(position, place);
+        if (choosing.found && !choosing.best && distance >= choosing.distance)
+            continue;
+        if ((fov >= 360 || angle_off_nose(world, actor->slot, place) <= fov / 2) &&
+            (!walls_hide || ground_in_sight(world, position, place)))
+            choosing_offer(actor, &choosing, (Value){agent_in(world, slot)->handle}, distance);
+    }
+    return choosing.found ? choosing.chosen.scalar : UNSET;
+}
+
+static bool remembers(Actor *actor, const Action *action, Sighting *sighting, double known)
+{
+    Slot slot = slot_here(actor->world, known);
+    Tick memory = ticks_in(actor, action, DETECT_MEMORY);
+    if (memory == 0 || slot == NO_SLOT || !agent_in(actor->world, slot)->alive)
+        return false;
+    // A target that something else put in the key, such as an alarm, counts as seen just now.
+    if (sighting->target != known)
+        *sighting = (Sighting){known, actor->mind.now};
+    return actor->mind.now - sighting->seen_at <= memory;
+}
+
+static Status detect(Actor *actor, const Action *action, void *state)
+{
+    Sighting *sighting = state;
+    const Variable *key = action->arguments[DETECT_KEY].variable;
+    double seen = look(actor, action);
+    if (isnan(seen) && remembers(actor, action, sighting, actor->mind.scope.cells[key->cell]))
+        return STATUS_SUCCESS;
+    *sighting = (Sighting){seen, actor->mind.now};
+    actor_write(actor, key, (Value){seen}, action->label);
+    return isnan(seen) ? fail_because(actor, "nobody is detected") : STATUS_SUCCESS;
+}
+
+const ActionType action_detect = {
+    .name = "detect",
+    .help = "Sets a key to the nearest living agent that it perceives. As a leaf, fails if none.",
+    FIELDS(fields),
+    .state_size = sizeof(Sighting),
+    .start = detect,
+};

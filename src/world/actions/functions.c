@@ -1,0 +1,302 @@
+// What expressions can ask of the world.
+#include "world/actions/actions.h"
+#include "world/actions/vocabulary.h"
+#include "world/ground.h"
+#include "world/missiles.h"
+#include "world/pose.h"
+
+// The agent that a property or a member is read from: the one before the dot, or the actor's own.
+static Slot subject(const Expr *expr, Scope *scope)
+{
+    if (expr->argument_count == 0)
+        return scope->actor->slot;
+    return slot_here(scope->actor->world, expr_scalar(&expr->arguments[0], scope));
+}
+
+static Value read_member(const Expr *expr, Scope *scope)
+{
+    const World *world = scope->actor->world;
+    Slot slot = subject(expr, scope);
+    const Agent *agent = slot != NO_SLOT ? agent_in(world, slot) : NULL;
+    const Variable *variable = agent ? member_variable(expr->member, agent->type->index) : NULL;
+    if (!variable)
+        return (Value){.point = UNSET_POINT};
+    return variable_read(variable, slot == scope->actor->slot ? scope->cells
+                                                              : agent_public_cells(world, agent));
+}
+
+double world_member_scalar(const Expr *expr, Scope *scope)
+{
+    return read_member(expr, scope).scalar;
+}
+
+Vec3 world_member_point(const Expr *expr, Scope *scope)
+{
+    return read_member(expr, scope).point;
+}
+
+static double text_or_unset(TextId text)
+{
+    return text ? (double)text : UNSET;
+}
+
+static double handle_of(const World *world, Slot slot)
+{
+    return slot != NO_SLOT ? agent_in(world, slot)->handle : UNSET;
+}
+
+static double seconds_since(const World *world, Tick tick)
+{
+    return tick <= world->tick ? (world->tick - tick) / world->model->tick_rate : INFINITY;
+}
+
+// Defines a property, which is unset for an agent that is. `value` may use world, slot and agent.
+#define PROPERTY(name, value)                                                                      \
+    static double name(const Expr *expr, Scope *scope)                                             \
+    {                                                                                              \
+        const World *world = scope->actor->world;                                                  \
+        Slot slot = subject(expr, scope);                                                          \
+        if (slot == NO_SLOT)                                                                       \
+            return UNSET;                                                                          \
+        const Agent *agent = agent_in(world, slot);                                                \
+        (void)agent;                                                                               \
+        return value;                                                                              \
+    }
+
+static bool is_missile_near(const World *world, Slot slot, const Actor *actor)
+{
+    const Agent *agent = agent_in(world, slot);
+    const double *cells =
+        slot == actor->slot ? agent_cells(world, agent) : agent_public_cells(world, agent);
+    Slot missile = cells[CELL_WARNING_DISTANCE] > 0 ? nearest_missile(world, slot) : NO_SLOT;
+    return missile != NO_SLOT &&
+           vec3_distance(position_in(world, missile), position_in(world, slot)) <
+               cells[CELL_WARNING_DISTANCE];
+}
+
+static double state_name(const Agent *agent, const Actor *actor)
+{
+    const State *state = agent->public_state;
+    if (agent == actor->agent)
+        state = actor->mind.focus.state ? actor->mind.focus.state : agent->state;
+    return state ? (double)state->id : UNSET;
+}
+
+PROPERTY(get_heading, degrees_of(pose_in(world, slot)->heading.angle))
+PROPERTY(get_pitch, degrees_of(pitch_in(world, slot)))
+PROPERTY(get_alive, agent->alive)
+PROPERTY(get_state, state_name(agent, scope->actor))
+PROPERTY(get_team, text_or_unset(agent->team))
+PROPERTY(get_type, (double)agent->type->id)
+PROPERTY(get_last_attacker, handle_of(world, slot_here(world, agent->last_attacker)))
+PROPERTY(get_time_since_hit, seconds_since(world, agent->hit_at))
+PROPERTY(get_time_since_evade, seconds_since(world, agent->evaded_at))
+PROPERTY(get_missile_alert, agent->first_missile != NO_SLOT)
+PROPERTY(get_missile_near, is_missile_near(world, slot, scope->actor))
+PROPERTY(get_nearest_missile, handle_of(world, nearest_missile(world, slot)))
+
+static Vec3 get_position(const Expr *expr, Scope *scope)
+{
+    Slot slot = subject(expr, scope);
+    return slot != NO_SLOT ? position_in(scope->actor->world, slot) : UNSET_POINT;
+}
+
+static Vec3 get_velocity(const Expr *expr, Scope *scope)
+{
+    const World *world = scope->actor->world;
+    Slot slot = subject(expr, scope);
+    return slot != NO_SLOT
+               ? vec3_scale(pose_in(world, slot)->motion.velocity, world->model->tick_rate)
+               : UNSET_POINT;
+}
+
+static double get_self(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    return actor_handle(scope->actor);
+}
+
+static double get_tick(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    return scope->actor->mind.now;
+}
+
+static double get_time(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    return seconds_since(scope->actor->world, 0);
+}
+
+static double get_time_in_state(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    const StateFocus *focus = &scope->actor->mind.focus;
+    return focus->state ? seconds_since(scope->actor->world, focus->entered) : UNSET;
+}
+
+static double get_done(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    return scope->actor->mind.focus.ended == STATUS_SUCCESS;
+}
+
+static double get_failed(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    return scope->actor->mind.focus.ended == STATUS_FAILURE;
+}
+
+typedef struct {
+    Vec3 from, to;
+} Span;
+
+// Between the two arguments, or from the agent itself to the only one.
+static inline Span span_of(const Expr *expr, Scope *scope)
+{
+    Span span;
+    span.from = place_of(scope->actor, expr->argument_count == 2 ? &expr->arguments[0] : NULL);
+    span.to = place_of(scope->actor, &expr->arguments[expr->argument_count - 1]);
+    return span;
+}
+
+static double distance(const Expr *expr, Scope *scope)
+{
+    Span span = span_of(expr, scope);
+    return vec3_distance(span.from, span.to);
+}
+
+static double path_distance(const Expr *expr, Scope *scope)
+{
+    const World *world = scope->actor->world;
+    Lane *lane = scope->actor->lane;
+    Span span = span_of(expr, scope);
+    if (!is_place(span.from) || !is_place(span.to))
+        return UNSET;
+    Vec2 from = vec3_flat(span.from), to = vec3_flat(span.to);
+    if (!world->grid)
+        return vec2_distance(from, to);
+    double cells = UNSET;
+    if (!lane_search(lane) || !path_length(lane->search, world->grid, cell_under(world, from),
+                                           cell_under(world, to), &cells))
+        lane_fail(lane);
+    return cells * world->model->cell_size;
+}
+
+static double can_see(const Expr *expr, Scope *scope)
+{
+    Span span = span_of(expr, scope);
+    if (!is_place(span.from) || !is_place(span.to))
+        return UNSET;
+    return ground_in_sight(scope->actor->world, span.from, span.to);
+}
+
+static double angle_to(const Expr *expr, Scope *scope)
+{
+    Vec3 place = place_of(scope->actor, &expr->arguments[0]);
+    return is_place(place) ? angle_off_nose(scope->actor->world, scope->actor->slot, place) : UNSET;
+}
+
+static const uint32_t *look_up(const Table *table, const Expr *expr, Scope *scope)
+{
+    double name = expr_scalar(&expr->arguments[0], scope);
+    return isnan(name) ? NULL : table_find(table, (TextId)name);
+}
+
+static double find_agent(const Expr *expr, Scope *scope)
+{
+    const World *world = scope->actor->world;
+    const uint32_t *slot = look_up(&world->slots_by_name, expr, scope);
+    return handle_of(world, slot ? *slot : NO_SLOT);
+}
+
+static double count_living(const Expr *expr, Scope *scope)
+{
+    const uint32_t *count = look_up(&scope->actor->world->living, expr, scope);
+    return count ? *count : 0;
+}
+
+// The index of the agent's weapon that the first argument names, or its number of weapons.
+static uint32_t weapon_named(const Expr *expr, Scope *scope)
+{
+    const AgentType *type = scope->actor->agent->type;
+    double name = expr_scalar(&expr->arguments[0], scope);
+    uint32_t index = 0;
+    while (index < type->weapon_count && (double)text_id(type->weapons[index]->name) != name)
+        index++;
+    return index;
+}
+
+static double ammo(const Expr *expr, Scope *scope)
+{
+    const Agent *agent = scope->actor->agent;
+    uint32_t index = weapon_named(expr, scope);
+    if (index == agent->type->weapon_count)
+        return UNSET;
+    return agent->type->weapons[index]->ammo -
+           agent_weapons(scope->actor->world, agent)[index].fired;
+}
+
+static double can_fire(const Expr *expr, Scope *scope)
+{
+    uint32_t index = weapon_named(expr, scope);
+    Slot target = slot_here(scope->actor->world, expr_scalar(&expr->arguments[1], scope));
+    return index < scope->actor->agent->type->weapon_count &&
+           !weapon_hindrance(scope->actor, index, target);
+}
+
+#define OF_AGENT(type) FORM_PROPERTY, type, {TYPES_AGENT}, 1, EXPR_VOLATILE | EXPR_TARGETED
+#define OF_SELF(type) FORM_NAME, type, {0}, 0, EXPR_VOLATILE | EXPR_OWN
+#define OF_WORLD(type) FORM_NAME, type, {0}, 0, EXPR_VOLATILE
+#define OF_SPAN(type, flags)                                                                       \
+    FORM_CALL, type, {TYPES_PLACE, TYPES_PLACE}, 1, EXPR_VOLATILE | EXPR_TARGETED | (flags)
+#define CALL(type, flags, ...) FORM_CALL, type, {__VA_ARGS__}, 0, EXPR_VOLATILE | (flags)
+
+const ExprFunction world_functions[] = {
+    {"self", "The agent itself.", FORM_NAME, TYPE_AGENT, .flags = EXPR_OWN, .scalar = get_self},
+    {"position", "Where it is.", OF_AGENT(TYPE_POINT), .point = get_position},
+    {"velocity", "How it is moving, in units a second.", OF_AGENT(TYPE_POINT),
+     .point = get_velocity},
+    {"heading", "Which way it faces, in degrees: 0 is +x, 90 is +y.", OF_AGENT(TYPE_NUMBER),
+     get_heading},
+    {"pitch", "How far its nose is up, in degrees.", OF_AGENT(TYPE_NUMBER), get_pitch},
+    {"alive", "Whether it has hp left.", OF_AGENT(TYPE_BOOL), get_alive},
+    {"team", "Its team.", OF_AGENT(TYPE_TEXT), get_team},
+    {"type", "The name of its type.", OF_AGENT(TYPE_TEXT), get_type},
+    {"state", "The name of its innermost active state.", OF_AGENT(TYPE_TEXT), get_state},
+    {"time_in_state", "Seconds since the state was entered.", OF_SELF(TYPE_NUMBER),
+     get_time_in_state},
+    {"done", "Whether the state's `update` last ended in success.", OF_SELF(TYPE_BOOL), get_done},
+    {"failed", "Whether the state's `update` last ended in failure.", OF_SELF(TYPE_BOOL),
+     get_failed},
+    {"tick", "The tick.", OF_WORLD(TYPE_NUMBER), get_tick},
+    {"time", "Seconds since tick 0.", OF_WORLD(TYPE_NUMBER), get_time},
+    {"last_attacker", "Who hit it last.", OF_AGENT(TYPE_AGENT), get_last_attacker},
+    {"time_since_hit", "Seconds since it last took damage; infinite if never.",
+     OF_AGENT(TYPE_NUMBER), get_time_since_hit},
+    {"missile_alert", "Whether any missile is locked on it.", OF_AGENT(TYPE_BOOL),
+     get_missile_alert},
+    {"missile_near", "Whether a locked missile is nearer than its `warning_distance`.",
+     OF_AGENT(TYPE_BOOL), get_missile_near},
+    {"nearest_missile", "The nearest missile that is locked on it.", OF_AGENT(TYPE_AGENT),
+     get_nearest_missile},
+    {"time_since_evade", "Seconds since a warning last rolled `evade`; infinite if never.",
+     OF_AGENT(TYPE_NUMBER), get_time_since_evade},
+    {"distance", "From the agent itself to a point or an agent, or between two.",
+     OF_SPAN(TYPE_NUMBER, EXPR_GRADUAL), distance},
+    {"path_distance", "The same by the shortest 8-way path; infinite if there is none.",
+     OF_SPAN(TYPE_NUMBER, 0), path_distance},
+    {"can_see", "Whether no wall hides a point or an agent, or one from another.",
+     OF_SPAN(TYPE_BOOL, 0), can_see},
+    {"angle_to", "How far a point or an agent is off the nose, 0 to 180 degrees.",
+     CALL(TYPE_NUMBER, EXPR_OWN, TYPES_PLACE), angle_to},
+    {"agent", "The agent of that name.", CALL(TYPE_AGENT, 0, TYPES_TEXT), find_agent},
+    {"count", "How many agents of a team, or of exactly a type, are alive.",
+     CALL(TYPE_NUMBER, 0, TYPES_TEXT), count_living},
+    {"ammo", "The shots left in one of its weapons.", CALL(TYPE_NUMBER, EXPR_OWN, TYPES_TEXT),
+     ammo},
+    {"can_fire", "Whether `fire` with that weapon at that agent would succeed.",
+     CALL(TYPE_BOOL, EXPR_OWN, TYPES_TEXT, TYPES_AGENT), can_fire},
+};
+
+const uint32_t world_function_count = COUNT_OF(world_functions);
