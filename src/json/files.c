@@ -1,19 +1,20 @@
 #include "json/files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <uv.h>
 
 static bool system_failure(int number, Error *error)
 {
-    char cause[128];
-    uv_strerror_r(uv_translate_sys_error(number), cause, sizeof cause);
+    char room[128];
+    const char *cause = strerror_r(number, room, sizeof room);
     bool machine = number == EIO || number == EMFILE || number == ENFILE || number == ENOMEM;
-    return error_set(error, machine ? ERROR_SYSTEM : ERROR_INPUT, "%s", cause);
+    return error_set(error, machine ? ERROR_SYSTEM : ERROR_INPUT, "%c%s",
+                     tolower((unsigned char)cause[0]), cause + 1);
 }
 
 static bool too_large(size_t limit, Error *error)
