@@ -4,6 +4,7 @@
 
 #include "scenario/diagnostics.h"
 #include "world/journal/journal.h"
+#include "world/state/command.h"
 #include "json/files.h"
 #include "json/json.h"
 

@@ -46,6 +46,3 @@ static inline Event event_with(EventKind kind, Slot other)
 }
 
 void lane_event(Lane *lane, Slot agent, Event event);
-
-// Chains the state-changing records of the tick onto the world's hash.
-uint64_t journal_hash(const World *world);

@@ -148,7 +148,8 @@ Slot roster_add(World *world, const Arrival *arrival)
     note_place_taken(world, pose->motion.position);
     set_alive(world, agent, true);
     rouse(world, slot);
-    lane_record(main_lane(world), RECORD_SPAWN, slot);
+    lane_record(main_lane(world), RECORD_SPAWN, slot)->identity =
+        (Identity){agent->name, type->id, agent->team};
     lane_record(main_lane(world), RECORD_MOTION, slot)->motion = pose->motion;
     lane_record(main_lane(world), RECORD_HEADING, slot)->heading = pose->heading;
     return slot;

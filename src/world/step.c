@@ -30,7 +30,9 @@ static bool end_tick(World *world, Error *error)
         return error_set(error, ERROR_INPUT,
                          "signals would pass the limit of %d changes in a tick; give them a radius",
                          MAX_TICK_CHANGES);
-    world->hash = journal_hash(world);
+    Handles handles = {world->agents.count > 0 ? &agent_in(world, 0)->handle : NULL,
+                       sizeof(Agent) / sizeof(double)};
+    world->hash = journal_hash(world_journal(world), world->tick, world->hash, handles);
     return true;
 }
 

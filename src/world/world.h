@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "world/journal/journal.h"
+#include "world/state/command.h"
 
 typedef struct World World;
 

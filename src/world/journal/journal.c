@@ -1,9 +1,10 @@
 // The names of events, and the tick's hash. What is hashed, and in which order, is part of the
 // rules: a change here changes every golden hash.
+#include "world/journal/journal.h"
+
 #include <string.h>
 
 #include "base/hash.h"
-#include "world/lanes.h"
 
 const char *event_name(EventKind kind)
 {
@@ -64,11 +65,11 @@ static inline uint64_t *put_value(uint64_t *out, ValueType type, const Value *va
                               : put_word(out, serial_of_handle(value->scalar));
 }
 
-static uint64_t *put_spawn(uint64_t *out, const Agent *agent)
+static uint64_t *put_spawn(uint64_t *out, const Identity *agent)
 {
     out = put_word(out, agent->name.stem);
     out = put_pair(out, (int32_t)agent->name.number, agent->name.mark);
-    return put_word(put_word(out, agent->type->id), agent->team);
+    return put_word(put_word(out, agent->type), agent->team);
 }
 
 static uint64_t *put_patch(uint64_t *out, const Patch *patch)
@@ -79,38 +80,38 @@ static uint64_t *put_patch(uint64_t *out, const Patch *patch)
     return put_word(out, patch->walkable ? hash_bytes(patch->walkable, cells, 0) : patch->fill);
 }
 
-static inline uint64_t *put_head(uint64_t *out, const World *world, const Record *record)
+static inline uint64_t *put_head(uint64_t *out, Handles handles, const Record *record)
 {
-    double handle = agent_in(world, record->agent)->handle;
+    double handle = handles.first[record->agent * handles.stride];
     return put_pair(out, (int32_t)record->kind, (int32_t)serial_of_handle(handle));
 }
 
 // Puts nothing for a record that does not change state.
-static inline uint64_t *put_record(uint64_t *out, const World *world, const Record *record)
+static inline uint64_t *put_record(uint64_t *out, Handles handles, const Record *record)
 {
     if (record->kind == RECORD_VARIABLE) {
-        out = put_head(out, world, record);
+        out = put_head(out, handles, record);
         out[-1] ^= record->change.variable->id; // a hash already, so it needs no word of its own
         return put_value(out, record->change.variable->type, &record->change.after);
     }
     switch (record->kind) {
     case RECORD_SPAWN:
-        return put_spawn(put_head(out, world, record), agent_in(world, record->agent));
+        return put_spawn(put_head(out, handles, record), &record->identity);
     case RECORD_DESPAWN:
-        return put_head(out, world, record);
+        return put_head(out, handles, record);
     case RECORD_MOTION:
-        out = put_point(put_head(out, world, record), record->motion.position);
+        out = put_point(put_head(out, handles, record), record->motion.position);
         return put_point(out, record->motion.velocity);
     case RECORD_HEADING:
-        out = put_pair(put_head(out, world, record), record->heading.angle, record->heading.turn);
+        out = put_pair(put_head(out, handles, record), record->heading.angle, record->heading.turn);
         return put_word(out, (uint32_t)record->heading.rate);
     case RECORD_ATTITUDE:
-        return put_pair(put_head(out, world, record), record->attitude.pitch,
+        return put_pair(put_head(out, handles, record), record->attitude.pitch,
                         record->attitude.bank);
     case RECORD_BRAIN:
         if (record->brain.kind > BRAIN_TRANSITION)
             return out;
-        out = put_word(put_head(out, world, record), record->brain.kind);
+        out = put_word(put_head(out, handles, record), record->brain.kind);
         return put_word(out, record->brain.node ? record->brain.node->id : record->brain.to->id);
     case RECORD_MAP:
         return put_patch(put_pair(out, RECORD_MAP, 0), record->patch);
@@ -119,15 +120,14 @@ static inline uint64_t *put_record(uint64_t *out, const World *world, const Reco
     }
 }
 
-uint64_t journal_hash(const World *world)
+uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, Handles handles)
 {
-    const Journal *journal = world_journal(world);
     uint64_t words[BLOCK_WORDS + MOST_WORDS];
-    uint64_t *out = put_word(words, world->tick);
-    uint64_t hash = world->hash;
+    uint64_t *out = put_word(words, tick);
+    uint64_t hash = previous;
     const Record *record = journal->records.items;
     for (uint32_t left = journal->records.count; left > 0; left--) {
-        out = put_record(out, world, record++);
+        out = put_record(out, handles, record++);
         if (out >= words + BLOCK_WORDS) {
             hash = hash_bytes(words, BLOCK_WORDS * sizeof *words, hash);
             memcpy(words, words + BLOCK_WORDS, MOST_WORDS * sizeof *words);

@@ -3,7 +3,13 @@
 // it are good until the world's next step; a record's index is its `seq`.
 #pragma once
 
-#include "world/state/command.h"
+#include "base/array.h"
+#include "brain/brain.h"
+#include "nav/grid.h"
+
+// Records point at these, which the rooms above declare.
+typedef struct Command Command;
+typedef struct Weapon Weapon;
 
 // An agent's place in the world's arrays. It is used again after the agent has gone.
 typedef uint32_t Slot;
@@ -61,6 +67,19 @@ typedef struct {
     uint32_t corner_count;
 } Event;
 
+// A name is its stem, or its stem, a mark and a number.
+typedef struct {
+    TextId stem;
+    uint32_t number;
+    char mark;
+} Name;
+
+// Who a new agent is.
+typedef struct {
+    Name name;
+    TextId type, team;
+} Identity;
+
 // From this tick until the agent's next such record, it is at position + velocity * ticks since. Of
 // several in one tick, the last counts.
 typedef struct {
@@ -102,6 +121,7 @@ typedef struct {
     RecordKind kind;
     Slot agent; // NO_SLOT for the map and for commands
     union {
+        Identity identity;
         Motion motion;
         Heading heading;
         Attitude attitude;
@@ -119,6 +139,15 @@ typedef struct {
     Arena details; // what records point at
     bool failed;   // memory ran out, and records were lost
 } Journal;
+
+// Each agent's handle, by slot: one every `stride` doubles from `first`.
+typedef struct {
+    const double *first;
+    size_t stride;
+} Handles;
+
+// Chains the state-changing records of a tick onto the hash of the tick before.
+uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, Handles handles);
 
 // As the `events` view spells it.
 const char *event_name(EventKind kind);

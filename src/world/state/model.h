@@ -52,7 +52,7 @@ typedef enum { WEAPON_MISSILE, WEAPON_GUN } WeaponKind;
 typedef enum { GUIDANCE_PURSUIT, GUIDANCE_LEAD, GUIDANCE_PROPORTIONAL } Guidance;
 
 // A limit that is absent is INFINITY. Angles are degrees, times seconds.
-typedef struct {
+typedef struct Weapon {
     const char *name;
     WeaponKind kind;
     double damage;

@@ -81,13 +81,6 @@ typedef struct {
     double fired;
 } WeaponState;
 
-// A name is its stem, or its stem, a mark and a number.
-typedef struct {
-    TextId stem;
-    uint32_t number;
-    char mark;
-} Name;
-
 typedef struct {
     const AgentType *type;
     double handle;
