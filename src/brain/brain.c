@@ -65,6 +65,7 @@ void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reaso
 typedef struct {
     const char *frames;
     BrainView view;
+    bool unsound;
     char *states; // the frames again, where there is a `visit`
     LeafVisitor *visit;
     void *data;
@@ -74,18 +75,28 @@ static void walk_task(Walk *walk, const Task *task);
 
 static void walk_chart(Walk *walk, const Chart *chart)
 {
+    const uint32_t *indexes = (const void *)(walk->frames + chart->frame);
+    for (uint32_t i = 0; i < chart->frame_size / sizeof *indexes; i++)
+        walk->unsound |= indexes[i] >= chart->machine->state_count + (i > 0);
+    if (walk->unsound)
+        return;
     const Stage *innermost = chart_innermost(chart, walk->frames);
-    if (!walk->view.focus.state)
+    if (!walk->view.state) {
+        walk->view.state = innermost->number;
         walk->view.focus = stage_focus(innermost, innermost, walk->frames);
+    }
     for (uint32_t i = 0; i < innermost->depth; i++)
-        if (stage_frame(innermost->path[i], walk->frames)->updating)
+        if (innermost->path[i]->update && stage_frame(innermost->path[i], walk->frames)->updating)
             walk_task(walk, innermost->path[i]->update);
 }
 
 static void walk_round(Walk *walk, const Task *task, uint32_t child)
 {
     if (is_serial(task)) {
-        walk_task(walk, &task->children[child]);
+        if (child < task->child_count)
+            walk_task(walk, &task->children[child]);
+        else
+            walk->unsound = true;
     } else if (task->kind == TASK_PARALLEL) {
         for (uint32_t i = 0; i < task->child_count; i++)
             if (walk->frames[task->body + i] == BRANCH_RUNNING)
@@ -103,8 +114,8 @@ static void walk_task(Walk *walk, const Task *task)
     if (frame->child != BETWEEN_ROUNDS)
         walk_round(walk, task, frame->child);
     // A machine counts as the leaf only if none of its updates has one.
-    if (!walk->view.leaf && task->child_count == 0)
-        walk->view.leaf = task->node;
+    if (!walk->view.leaf)
+        walk->view.leaf = task->number;
 }
 
 static void walk_brain(Walk *walk, const Brain *brain, const void *memory)
@@ -123,6 +134,13 @@ BrainView brain_view(const Brain *brain, const void *memory)
     Walk walk = {0};
     walk_brain(&walk, brain, memory);
     return walk.view;
+}
+
+bool brain_is_sound(const Brain *brain, const void *memory)
+{
+    Walk walk = {0};
+    walk_brain(&walk, brain, memory);
+    return !walk.unsound;
 }
 
 void brain_each_leaf(const Brain *brain, void *memory, LeafVisitor *visit, void *data)

@@ -73,13 +73,20 @@ Status brain_tick(const Brain *brain, void *memory, Mind *mind);
 // Aborts every running node and exits every active state. The next tick starts afresh.
 void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reason);
 
-// Where a brain stands between ticks. Either part may be NULL.
+// Where a brain stands between ticks. Leaves and states are numbered from 1, so that a world can
+// keep them as plain data, and 0 is none.
 typedef struct {
-    const Node *leaf; // the first running one
-    StateFocus focus; // the innermost active state, of the first running machine
+    uint32_t leaf;  // the first running one
+    uint32_t state; // the innermost active state, of the first running machine
+    StateFocus focus;
 } BrainView;
 
 BrainView brain_view(const Brain *brain, const void *memory);
+// NULL if the brain has none of that number.
+const Node *brain_leaf(const Brain *brain, uint32_t number);
+const State *brain_state(const Brain *brain, uint32_t number);
+// Whether every child and state that the memory names as active, or as history, is in the brain.
+bool brain_is_sound(const Brain *brain, const void *memory);
 
 // Calls `visit` for each running action, in pre-order.
 typedef void LeafVisitor(const Node *leaf, void *state, void *data);

@@ -1,6 +1,8 @@
 // Lays a tree or a machine out as program.h describes.
 #include "brain/program.h"
 
+#include <stdlib.h>
+
 // The observers that can reach one another's ancestors, as a list under construction.
 typedef struct {
     const Condition **tail;
@@ -11,6 +13,8 @@ typedef struct {
     Arena *arena;
     Reach reach;
     size_t verdicts, lasting, frames; // the size of each area so far
+    ARRAY(const Node *) leaves;
+    ARRAY(const State *) states;
 } Builder;
 
 static size_t aligned(size_t size)
@@ -216,8 +220,9 @@ static bool build_stage(Builder *builder, Stage *stage, const Stage *parent, siz
     stage->enter = build_instants(builder, state->enter, state->enter_count);
     stage->exit = build_instants(builder, state->exit, state->exit_count);
     const Stage **path = ARENA_NEW(builder->arena, const Stage *, stage->depth);
-    if (!path || !stage->enter || !stage->exit)
+    if (!path || !stage->enter || !stage->exit || !ARRAY_PUSH(&builder->states, state))
         return false;
+    stage->number = builder->states.count;
     for (uint32_t i = 0; i < stage->depth; i++)
         path[i] = parent && i < parent->depth ? parent->path[i] : stage;
     stage->path = path;
@@ -288,6 +293,11 @@ static bool build_body(Builder *builder, Task *task, size_t *top)
 static bool build_task(Builder *builder, Task *task, const Node *node, size_t *top)
 {
     task->node = node;
+    if (node->child_count == 0) {
+        if (!ARRAY_PUSH(&builder->leaves, node))
+            return false;
+        task->number = builder->leaves.count;
+    }
     task->seen[STATUS_SUCCESS] = STATUS_SUCCESS;
     task->seen[STATUS_FAILURE] = STATUS_FAILURE;
     if (!build_decorators(builder, task, top) || !build_timers(builder, task))
@@ -311,10 +321,16 @@ const Brain *brain_build(const Node *tree, const Machine *machine, Arena *arena)
     } else {
         brain->chart = build_chart(&builder, machine, &top);
     }
+    brain->leaf_count = builder.leaves.count;
+    brain->leaves = arena_copy(arena, builder.leaves.items, brain->leaf_count, sizeof(Node *));
+    brain->state_count = builder.states.count;
+    brain->states = arena_copy(arena, builder.states.items, brain->state_count, sizeof(State *));
+    free(builder.leaves.items);
+    free(builder.states.items);
     size_t lasting = aligned(sizeof(Header) + builder.verdicts);
     size_t frames = lasting + aligned(builder.lasting);
     size_t size = frames + builder.frames;
-    if ((!brain->root && !brain->chart) || size > UINT32_MAX)
+    if ((!brain->root && !brain->chart) || !brain->leaves || !brain->states || size > UINT32_MAX)
         return NULL;
     brain->lasting = (uint32_t)lasting;
     brain->frames = (uint32_t)frames;
@@ -325,4 +341,14 @@ const Brain *brain_build(const Node *tree, const Machine *machine, Arena *arena)
 size_t brain_memory_size(const Brain *brain)
 {
     return brain->size;
+}
+
+const Node *brain_leaf(const Brain *brain, uint32_t number)
+{
+    return number - 1 < brain->leaf_count ? brain->leaves[number - 1] : NULL;
+}
+
+const State *brain_state(const Brain *brain, uint32_t number)
+{
+    return number - 1 < brain->state_count ? brain->states[number - 1] : NULL;
 }

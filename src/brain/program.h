@@ -88,6 +88,7 @@ struct Task {
     Status seen[3];                   // by result: what the parent sees
     uint32_t verdicts, verdict_count; // of the observers beneath
     uint32_t cooldown;                // lasting: the first Tick in which it may be entered again
+    uint32_t number;                  // of a leaf, from 1
     const Task *parent;
     const Chart *chart;
 };
@@ -105,7 +106,8 @@ typedef struct {
 
 typedef struct {
     double value;
-    uint32_t turn; // 1 for the child that was tried first; 0 while untried
+    uint32_t turn;   // 1 for the child that was tried first; 0 while untried
+    uint32_t unused; // padding would let stray bytes into a world's digest
 } Rank;
 
 // The state of a parallel's child, in a byte.
@@ -120,6 +122,7 @@ struct Stage {
     uint32_t final_depth;     // that of the innermost final state on the path; 0 if none is
     uint32_t frame;           // a StageFrame
     uint32_t history;         // frames: 1 + the index of the innermost state when it was last left
+    uint32_t number;          // among all the brain's, from 1
     const Instant *enter, *exit;
     const Task *update;
 };
@@ -128,6 +131,7 @@ typedef struct {
     Tick entered;
     uint8_t ended; // a Status
     bool updating;
+    uint16_t unused;
 } StageFrame;
 
 struct Chart {
@@ -141,4 +145,7 @@ struct Brain {
     const Task *root; // one of these two
     const Chart *chart;
     uint32_t lasting, frames, size; // where those areas begin, and where the last one ends
+    const Node *const *leaves;      // by number
+    const State *const *states;
+    uint32_t leaf_count, state_count;
 };

@@ -56,15 +56,17 @@ static void note_activity(Actor *actor)
     BrainView view = {0};
     if (agent->type->brain)
         view = brain_view(agent->type->brain, agent_brain_memory(actor->world, agent));
+    const Node *leaf = view.leaf ? brain_leaf(agent->type->brain, view.leaf) : NULL;
     if (agent->acting)
-        view.leaf = brain_view(agent->order->act, order_memory(actor)).leaf;
+        leaf =
+            brain_leaf(agent->order->act, brain_view(agent->order->act, order_memory(actor)).leaf);
     // An agent's last tick still shows the state in which it left.
     const State *state = agent->presence == PRESENCE_HERE ? view.focus.state : agent->state;
-    if (view.leaf == agent->leaf && state == agent->state)
+    if (leaf == agent->leaf && state == agent->state)
         return;
-    agent->leaf = view.leaf;
+    agent->leaf = leaf;
     agent->state = state;
-    lane_record(actor->lane, RECORD_ACTIVITY, actor->slot)->activity = (Activity){view.leaf, state};
+    lane_record(actor->lane, RECORD_ACTIVITY, actor->slot)->activity = (Activity){leaf, state};
 }
 
 static inline void think_once(Actor *actor)

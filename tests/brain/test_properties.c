@@ -335,7 +335,8 @@ static void assert_view_agrees(const Actor *actor, const Brain *brain, void *mem
     for (uint32_t i = 1; i <= parts; i++)
         acting += actor->parts[i].acting;
     BrainView view = brain_view(brain, memory);
-    assert_true(view.leaf ? actor->parts[view.leaf->id].active : acting == 0);
+    assert_true(brain_leaf(brain, view.leaf) ? actor->parts[brain_leaf(brain, view.leaf)->id].active
+                                             : acting == 0);
     assert_true(!view.focus.state || actor->parts[view.focus.state->id].active);
     brain_each_leaf(brain, memory, count_leaf, &acting);
     assert_int_equal(acting, 0);
