@@ -1,12 +1,12 @@
-#include "server/state.h"
+#include "server/server.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/client.h"
-#include "server/player.h"
-#include "server/scratch.h"
+#include "server/base/scratch.h"
+#include "server/methods/methods.h"
+#include "server/rpc/client.h"
 
 enum { LISTEN_BACKLOG = 1024, ACCEPT_AGAIN_MILLISECONDS = 100 };
 
@@ -39,15 +39,6 @@ static bool read_address(const ServerOptions *options, Address *address, Error *
                          "TICKFRAY_TOKEN, or use --token-file or --token",
                          host);
     return true;
-}
-
-Scenario *server_load_default(const Server *server, const JsonValue *params, Error *error)
-{
-    const FileReader reader = root_reader(&server->root);
-    const LoadOptions options = {.params = params,
-                                 .reader = server->scenario.text[0] ? &reader : NULL};
-    return scenario_load(options.reader ? server->scenario.text : server->options.scenario,
-                         &options, error);
 }
 
 // Whoever starts the server may name a scenario anywhere. But one that lies under a root which they
@@ -118,11 +109,11 @@ static bool catch_signals(Server *server, Error *error)
     return true;
 }
 
-static void offer_landing(uv_handle_t *handle, size_t suggested, uv_buf_t *space)
+static void offer_read_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *space)
 {
     (void)suggested;
     Server *server = handle->data;
-    *space = uv_buf_init(server->switchboard.landing, CONNECTION_READ_SIZE);
+    *space = uv_buf_init(server->transport.read_buffer, CONNECTION_READ_SIZE);
 }
 
 static void on_standard_input(uv_stream_t *stream, ssize_t length, const uv_buf_t *space)
@@ -138,10 +129,20 @@ static bool watch_standard_input(Server *server, Error *error)
     input->data = server;
     if (uv_guess_handle(0) != UV_NAMED_PIPE || uv_pipe_init(&server->loop, input, false) != 0 ||
         uv_pipe_open(input, 0) != 0 ||
-        uv_read_start((uv_stream_t *)input, offer_landing, on_standard_input) != 0)
+        uv_read_start((uv_stream_t *)input, offer_read_buffer, on_standard_input) != 0)
         return error_set(error, ERROR_INPUT, "--until-eof needs a pipe as standard input");
     uv_unref((uv_handle_t *)input);
     return true;
+}
+
+void server_init(Server *server, const ServerOptions *options)
+{
+    server->options = *options;
+    server->methods = methods;
+    server->budget.limit = options->max_memory;
+    server->sessions.budget = server->transport.budget = &server->budget;
+    clients_attach(&server->transport);
+    allocator_tune(&server->allocator);
 }
 
 Server *server_open(const ServerOptions *options, Error *error)
@@ -153,18 +154,14 @@ Server *server_open(const ServerOptions *options, Error *error)
         error_set(error, ERROR_SYSTEM, "cannot start the server: %s", uv_strerror(status));
         return NULL;
     }
-    server->options = *options;
-    server->budget.limit = options->max_memory;
-    server->switchboard.budget = &server->budget;
-    clients_wire(&server->switchboard);
-    allocator_tune(&server->allocator);
+    server_init(server, options);
 
     Address address;
     if (read_address(options, &address, error) &&
         root_open(&server->root, options->root ? options->root : ".", error) &&
         scratch_confine(&server->root, options->max_memory, error) &&
         check_default_scenario(server, error) &&
-        workers_start(&server->workers, &server->loop, error) && catch_signals(server, error) &&
+        executor_start(&server->executor, &server->loop, error) && catch_signals(server, error) &&
         (!options->until_eof || watch_standard_input(server, error)) &&
         start_listening(server, &address, error))
         return server;
@@ -185,26 +182,12 @@ void server_address(const Server *server, char host[SERVER_HOST_SIZE], uint16_t 
     *port = ntohs(v6 ? address.v6.sin6_port : address.v4.sin_port);
 }
 
-void server_stop(Server *server)
-{
-    if (server->stopping)
-        return;
-    server->stopping = true;
-    uv_close((uv_handle_t *)&server->listener, NULL);
-    uv_timer_stop(&server->accept_again);
-    for (uint32_t i = 0; i < server->sessions.count; i++)
-        player_stop(server->sessions.items[i]);
-    // A client that this releases is freed only later, by the loop.
-    for (Client *client = server->clients; client; client = client->next)
-        client_dismiss(client);
-}
-
 bool server_run(Server *server, Error *error)
 {
     uv_run(&server->loop, UV_RUN_DEFAULT);
     bool fine = true;
-    while (server->sessions.count > 0) {
-        Session *session = server->sessions.items[server->sessions.count - 1];
+    while (server->sessions.open.count > 0) {
+        Session *session = server->sessions.open.items[server->sessions.open.count - 1];
         Fault fault;
         if (!episode_stop_recording(&session->episode, &fault) && fine) {
             *error = fault.error;
@@ -236,12 +219,12 @@ void server_free(Server *server)
 {
     if (!server)
         return;
-    workers_stop(&server->workers);
+    executor_stop(&server->executor);
     hold_signals();
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
     scratch_release();
-    free(server->sessions.items);
+    free(server->sessions.open.items);
     free(server);
 }

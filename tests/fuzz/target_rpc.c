@@ -6,7 +6,9 @@
 #include <time.h>
 
 #include "fuzz/fuzz.h"
-#include "server/client.h"
+#include "server/methods/methods.h"
+#include "server/rpc/client.h"
+#include "server/server.h"
 
 // A client may ask for a billion ticks. After this much processor time the server is stopped, and
 // it is a fault if it does not stop.
@@ -17,19 +19,16 @@ static Server *start_server(const Scratch *root)
     Error error;
     Server *server = calloc(1, sizeof *server);
     REQUIRE(server && uv_loop_init(&server->loop) == 0);
-    server->options = (ServerOptions){.scenario = FIXTURE_SCENARIO,
-                                      .max_connections = 1,
-                                      .max_worlds = 8,
-                                      .max_memory = 32 << 20,
-                                      .query_seconds = 1};
-    server->budget.limit = server->options.max_memory;
-    server->switchboard.budget = &server->budget;
-    clients_wire(&server->switchboard);
-    allocator_tune(&server->allocator);
+    const ServerOptions options = {.scenario = FIXTURE_SCENARIO,
+                                   .max_connections = 1,
+                                   .max_worlds = 8,
+                                   .max_memory = 32 << 20,
+                                   .query_seconds = 1};
+    server_init(server, &options);
     uv_tcp_init(&server->loop, &server->listener);
     uv_timer_init(&server->loop, &server->accept_again);
     REQUIRE_DONE(root_open(&server->root, root->folder, &error), error);
-    REQUIRE_DONE(workers_start(&server->workers, &server->loop, &error), error);
+    REQUIRE_DONE(executor_start(&server->executor, &server->loop, &error), error);
     return server;
 }
 
@@ -39,7 +38,7 @@ static Client *add_client(Server *server, FuzzInput input)
     Client *client = client_create(server);
     REQUIRE(client);
     Connection *connection = &client->connection;
-    connection->switchboard = &server->switchboard;
+    connection->transport = &server->transport;
     connection->owner = client;
     uv_tcp_init(&server->loop, &connection->socket);
     uv_close((uv_handle_t *)&connection->socket, NULL);
@@ -75,7 +74,7 @@ static void converse(Server *server, Client *client)
         // to learn whether anyone is still there, and that must be flushed before a reply follows
         // it.
         connection->input_ended = true;
-        server->switchboard.changed(client);
+        server->transport.changed(client);
         connection->input_ended = false;
         take_replies(&connection->output);
         if (connection->ending && !client->call.active)
@@ -87,7 +86,7 @@ static void converse(Server *server, Client *client)
     server_stop(server);
     buffer_free(&connection->input);
     buffer_free(&connection->output);
-    server->switchboard.closed(client);
+    server->transport.closed(client);
 }
 
 static void run(void *state, FuzzInput input)

@@ -142,7 +142,7 @@ def test_the_openrpc_document_fits_the_meta_schema(rpc):
 
 def test_the_document_lists_the_methods_of_the_table_and_of_the_manual(rpc):
     listed = [method["name"] for method in rpc("rpc.discover")["methods"]]
-    source = "".join(path.read_text() for path in (ROOT / "src" / "server").glob("*.c"))
+    source = "".join(path.read_text() for path in (ROOT / "src" / "server").rglob("*.c"))
     manual = (ROOT / "docs" / "protocol.md").read_text()
     assert sorted(listed) == sorted(re.findall(r'\.name = "(\w+\.\w+)"', source))
     assert [name for name in listed if f"| `{name}` |" not in manual] == []

@@ -14,7 +14,7 @@ def lint(script, *words):
 
 
 def include_order(folder, room, header):
-    (folder / room).mkdir()
+    (folder / room).mkdir(parents=True)
     (folder / room / "file.c").write_text(f"// A comment.\n#include {header}\n")
     return lint("include_order.py", folder)
 
@@ -28,7 +28,14 @@ def core_symbols(folder, *sources):
 
 @pytest.mark.parametrize(
     ("room", "header"),
-    [("nav", '"nav/grid.h"'), ("world", '"base/error.h"'), ("record", "<sqlite3.h>")],
+    [
+        ("nav", '"nav/grid.h"'),
+        ("world", '"base/error.h"'),
+        ("record", "<sqlite3.h>"),
+        ("server/methods", '"server/rpc/call.h"'),
+        ("server", '"server/methods/methods.h"'),
+        ("server/base", '"batch/play.h"'),
+    ],
 )
 def test_a_folder_may_include_itself_and_those_before(tmp_path, room, header):
     assert include_order(tmp_path, room, header).returncode == 0
@@ -43,6 +50,9 @@ def test_a_folder_may_include_itself_and_those_before(tmp_path, room, header):
         ("world", "<sqlite3.h>"),
         ("world", "<time.h>"),
         ("record", '"tickfray.h"'),
+        ("server/transport", '"server/rpc/call.h"'),
+        ("server/methods", '"server/server.h"'),
+        ("batch", '"server/base/fault.h"'),
     ],
 )
 def test_an_include_out_of_order_is_named(tmp_path, room, header):
@@ -51,8 +61,9 @@ def test_an_include_out_of_order_is_named(tmp_path, room, header):
     assert f"file.c:2: {room} may not include {header[1:-1]}" in done.stderr
 
 
-def test_a_new_folder_must_be_given_a_place(tmp_path):
-    assert "'attic' has no place" in include_order(tmp_path, "attic", "<math.h>").stderr
+@pytest.mark.parametrize("room", ["attic", "server/attic"])
+def test_a_new_folder_must_be_given_a_place(tmp_path, room):
+    assert f"'{room}' has no place" in include_order(tmp_path, room, "<math.h>").stderr
 
 
 def test_exact_arithmetic_and_calls_within_the_core_pass(tmp_path):

@@ -11,30 +11,44 @@ from collections.abc import Iterator
 PORTABLE_ROOMS = ["base", "nav", "expr", "brain", "world"]
 ROOMS = [*PORTABLE_ROOMS, "json", "maps", "scenario", "run"]
 ROOMS += ["platform", "record", "explain", "export", "api", "batch", "server", "cli"]
+# The rooms whose sub-folders have an order too. A room's own files come after all of those.
+INNER_ROOMS = {
+    "server": ["base", "transport", "worlds", "rpc", "methods"],
+}
 # JSON, SQLite, libuv, threads, files and the clock, of which the portable rooms know nothing.
 OUTSIDE_WORLD = re.compile(
     r"(cjson/)?cJSON\.h|sys/.*|(sqlite3|uv|p?threads?|time|unistd|fcntl)\.h", re.IGNORECASE
 )
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^">]+)')
 
+ORDER: list[str] = []
+for outer in ROOMS:
+    ORDER += [*(f"{outer}/{inner}" for inner in INNER_ROOMS.get(outer, [])), outer]
+
+
+def room_of(path: str) -> str:
+    """The room of a file, given by its path inside the source folder."""
+    parts = path.split("/")
+    return "/".join(parts[:2]) if parts[0] in INNER_ROOMS and len(parts) > 2 else parts[0]
+
 
 def fault_of(room: str, bracket: str, header: str) -> str | None:
-    other = header.split("/")[0]
-    if other in ROOMS and ".." not in header:
-        return "that folder comes later" if ROOMS.index(other) > ROOMS.index(room) else None
+    other = room_of(header)
+    if other in ORDER and ".." not in header:
+        return "that folder comes later" if ORDER.index(other) > ORDER.index(room) else None
     if header == "tickfray.h":
-        return "the public header belongs to api" if room in ROOMS[: ROOMS.index("api")] else None
+        return "the public header belongs to api" if room in ORDER[: ORDER.index("api")] else None
     if bracket == '"':
         return 'write it as "folder/file.h"'
-    if room in PORTABLE_ROOMS and OUTSIDE_WORLD.fullmatch(header):
+    if room.split("/", maxsplit=1)[0] in PORTABLE_ROOMS and OUTSIDE_WORLD.fullmatch(header):
         return "the simulation must not depend on the outside world"
     return None
 
 
 def faults(source: pathlib.Path) -> Iterator[str]:
     for path in sorted(source.rglob("*.[ch]")):
-        room = path.relative_to(source).parts[0]
-        if room not in ROOMS:
+        room = room_of(path.relative_to(source).as_posix())
+        if room not in ORDER:
             yield f"{path}: '{room}' has no place in the order of folders"
             continue
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):

@@ -1,0 +1,46 @@
+#include "server/base/allocator.h"
+
+#include <stdint.h>
+#include <unistd.h>
+
+#if defined(__GLIBC__) && defined(__linux__)
+#include <malloc.h>
+#include <sys/mman.h>
+
+enum { LARGEST_IN_HEAP = 4 << 20, GROWTH = 16 << 20, KEPT = 32 << 20 };
+
+static char *heap_end(void)
+{
+    char *end = sbrk(0);
+    return end - (uintptr_t)end % (uintptr_t)getpagesize();
+}
+
+void allocator_tune(Allocator *allocator)
+{
+    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+    mallopt(M_TOP_PAD, GROWTH);
+    mallopt(M_TRIM_THRESHOLD, KEPT);
+    allocator->advised_end = heap_end();
+}
+
+void allocator_advise(Allocator *allocator)
+{
+    char *end = heap_end();
+    if (end > allocator->advised_end)
+        madvise(allocator->advised_end, (size_t)(end - allocator->advised_end), MADV_HUGEPAGE);
+    allocator->advised_end = end;
+}
+
+#else
+
+void allocator_tune(Allocator *allocator)
+{
+    (void)allocator;
+}
+
+void allocator_advise(Allocator *allocator)
+{
+    (void)allocator;
+}
+
+#endif

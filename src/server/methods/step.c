@@ -1,0 +1,251 @@
+// The methods that step a world by request, command it, and stop it.
+#include <string.h>
+
+#include "server/methods/methods.h"
+#include "server/rpc/client.h"
+#include "server/worlds/observation.h"
+#include "server/worlds/session.h"
+#include "json/write.h"
+
+enum { QUICK_COMMANDS = 64 };
+
+typedef struct {
+    StepGoal goal;
+    Observation observation;
+    bool observes;
+} StepRequest;
+
+// Whether reading or applying them may take long: they can name files, and span maps and crowds.
+static bool are_heavy(const JsonValue *commands)
+{
+    if (json_is(commands, JSON_OBJECT))
+        return json_get(commands, "file") || json_get(commands, "rows") ||
+               json_get(commands, "size") || json_get(commands, "count");
+    JSON_EACH (command, commands) {
+        if (commands->count > QUICK_COMMANDS || are_heavy(command))
+            return true;
+    }
+    return false;
+}
+
+static Next reply_to_step(Call *call)
+{
+    const StepRequest *request = call->state;
+    const Buffer *stopped = &request->goal.stopped;
+    Buffer *out = &call->result;
+    json_open(out, '{');
+    session_write_state(call->session, out);
+    json_key(out, "stopped");
+    json_raw(out, stopped->length > 0 ? stopped->bytes : "null");
+    json_key(out, "observation");
+    if (request->observes)
+        observation_write(&request->observation, call->session->episode.world, out);
+    else
+        json_null(out);
+    json_close(out, '}');
+    return CALL_ENDS;
+}
+
+static Next step_slice(Call *call)
+{
+    StepRequest *request = call->state;
+    if (!call_advance(call, &request->goal))
+        return CALL_ENDS;
+    if (goal_is_over(&request->goal, call->session))
+        return reply_to_step(call);
+    return (Next){step_slice, NEEDS_WORLD | NEEDS_WORKER | AFTER_OTHERS};
+}
+
+static bool read_goal(const Call *call, Tick *goal, Error *error)
+{
+    const Episode *episode = &call->session->episode;
+    const JsonValue *ticks = call_param(call, "ticks");
+    Tick now = world_tick(episode->world);
+    Tick wanted = call_param(call, "until") ? episode->scenario->duration : 1;
+    *goal = now + (ticks ? (Tick)ticks->number : wanted);
+    if (*goal > MAX_TICKS && now < MAX_TICKS)
+        *goal = MAX_TICKS;
+    return *goal <= MAX_TICKS || error_set(error, ERROR_INPUT, "a run ends at tick %u", MAX_TICKS);
+}
+
+static const Param observe_fields[] = {
+    {"agents", IS_LIST, .items = IS_TEXT},
+    {"fields", IS_LIST, .items = IS_TEXT},
+    {0},
+};
+
+static bool read_step(Call *call, StepRequest *request, Error *error)
+{
+    const Episode *episode = &call->session->episode;
+    const JsonValue *observe = call_param(call, "observe");
+    const JsonValue *until = call_param(call, "until");
+    request->observes = json_is(observe, JSON_OBJECT) || call_flag(call, "observe");
+    return read_goal(call, &request->goal.tick, error) &&
+           params_check(observe_fields, observe, error) &&
+           observation_read(&request->observation, observe, error) &&
+           (!until ||
+            conditions_read(&request->goal.until, until, episode->scenario, episode->world, error));
+}
+
+// All that can be refused is, before the commands are queued.
+static Next begin_step(Call *call)
+{
+    Episode *episode = &call->session->episode;
+    const JsonValue *commands = call_param(call, "commands");
+    if (!read_step(call, call->state, &call->fault.error))
+        return call_fail(call, RPC_INVALID_PARAMS);
+    if (atomic_load(&call->cancelled))
+        fault_cancelled(&call->fault);
+    if (call->fault.code || !episode_can_step(episode, &call->fault) ||
+        (commands && !episode_queue(episode, commands, &call->server->root, &call->fault)))
+        return CALL_ENDS;
+    return step_slice(call);
+}
+
+static Next step(Call *call)
+{
+    if (call->session->playback) {
+        fault_set(&call->fault, RPC_STATE,
+                  "the world is playing; call world.pause first, or use world.command");
+        return CALL_ENDS;
+    }
+    bool heavy = are_heavy(call_param(call, "commands"));
+    return (Next){begin_step, NEEDS_WORLD | (heavy ? NEEDS_WORKER : call_worker_if_slow(call))};
+}
+
+static void clean_up_step(Call *call)
+{
+    StepRequest *request = call->state;
+    goal_free(&request->goal);
+}
+
+const Method method_step = {
+    .name = "world.step",
+    .summary = "Applies commands, steps a world, and observes it",
+    .params =
+        (const Param[]){
+            PARAM_WORLD,
+            {"ticks", IS_WHOLE, "By default 1, or with `until` as many as the scenario's duration",
+             .most = MAX_TICKS},
+            {"commands", IS_LIST,
+             "For the first tick stepped. If one is invalid, none applies and nothing steps"},
+            {"until", IS_TEXT | IS_OBJECT | IS_LIST,
+             "Stop after the first tick that meets one of these conditions: an expression, "
+             "{when, agent} or {event, agent, other, where}"},
+            {"observe", IS_BOOL | IS_OBJECT, "true, or {agents, fields} as for world.observe"},
+            {0},
+        },
+    .results =
+        (const Param[]){
+            RESULT_STATE,
+            {"stopped", IS_OBJECT | IS_NULL,
+             "Its `reason` is until or breakpoint, both with the condition's `index` and the "
+             "`records` that met it; stop_when; or cancelled"},
+            {"observation", IS_OBJECT | IS_NULL, "As world.observe gives it, if it was asked for"},
+            {0},
+        },
+    .first = {step, NEEDS_TURN},
+    .state_size = sizeof(StepRequest),
+    .clean_up = clean_up_step,
+    .runs_long = true,
+};
+
+static const JsonValue *commands_of(const Call *call)
+{
+    const JsonValue *list = call_param(call, "commands");
+    return list ? list : call_param(call, "command");
+}
+
+static Next queue_commands(Call *call)
+{
+    Episode *episode = &call->session->episode;
+    if (!episode_queue(episode, commands_of(call), &call->server->root, &call->fault))
+        return CALL_ENDS;
+    episode_account(episode);
+    json_open(&call->result, '{');
+    session_write_state(call->session, &call->result);
+    json_number_field(&call->result, "queued", episode->queued.count);
+    json_close(&call->result, '}');
+    return CALL_ENDS;
+}
+
+static Next command(Call *call)
+{
+    if (!call_param(call, "commands") == !call_param(call, "command"))
+        return call_refuse(call, call->params, "give either 'commands' or 'command'");
+    return (Next){queue_commands, NEEDS_WORLD | (are_heavy(commands_of(call)) ? NEEDS_WORKER : 0)};
+}
+
+const Method method_command = {
+    .name = "world.command",
+    .summary = "Queues commands for the tick after the one in the result",
+    .params =
+        (const Param[]){
+            PARAM_WORLD,
+            {"commands", IS_LIST, "If one is invalid, none is queued"},
+            {"command", IS_OBJECT, "Instead, just one"},
+            {0},
+        },
+    .results =
+        (const Param[]){
+            RESULT_STATE,
+            {"queued", IS_WHOLE, "How many commands now wait for the next tick"},
+            {0},
+        },
+    .first = {command, 0},
+};
+
+static Next set_breakpoints(Call *call)
+{
+    Session *session = call->session;
+    Conditions breakpoints = {.on_change = true};
+    if (!conditions_read(&breakpoints, call_param(call, "breakpoints"), session->episode.scenario,
+                         session->episode.world, &call->fault.error)) {
+        conditions_free(&breakpoints);
+        return call_fail(call, RPC_INVALID_PARAMS);
+    }
+    conditions_free(&session->breakpoints);
+    session->breakpoints = breakpoints;
+    json_open(&call->result, '{');
+    json_number_field(&call->result, "breakpoints", breakpoints.count);
+    json_close(&call->result, '}');
+    return CALL_ENDS;
+}
+
+const Method method_set_breakpoints = {
+    .name = "world.set_breakpoints",
+    .summary = "Replaces the conditions that stop every step of a world, and its play",
+    .params =
+        (const Param[]){
+            PARAM_WORLD,
+            {"breakpoints", IS_LIST,
+             "As for `until`; an expression stops the world each time that it comes true",
+             .required = true, .items = IS_TEXT | IS_OBJECT},
+            {0},
+        },
+    .results = (const Param[]){{"breakpoints", IS_WHOLE, "How many there now are"}, {0}},
+    .first = {set_breakpoints, NEEDS_WORLD | NEEDS_WORKER},
+};
+
+static Next cancel(Call *call)
+{
+    clients_cancel_long_calls(call->server, call->session);
+    return (Next){method_reply_with_state, NEEDS_TURN};
+}
+
+static bool names_busy_world(const JsonValue *params, const Client *client)
+{
+    const Session *session = client->call.session;
+    return session && json_get(params, "world")->number == (double)session->id;
+}
+
+const Method method_cancel = {
+    .name = "world.cancel",
+    .summary = "Cancels the steps and queries of a world that are under way, on any connection",
+    .params = (const Param[]){PARAM_WORLD, {0}},
+    .results = method_state_results,
+    .first = {cancel, 0},
+    .accepts_lost_world = true,
+    .uncancellable = true,
+    .interrupts = names_busy_world,
+};

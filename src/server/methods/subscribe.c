@@ -1,0 +1,66 @@
+// The methods that start and end subscriptions.
+#include "server/methods/methods.h"
+#include "server/rpc/client.h"
+#include "json/write.h"
+
+static Next subscribe(Call *call)
+{
+    uint64_t id =
+        subscriptions_add(call->session, &call->client->subscriber, call_param(call, "kinds"),
+                          call_param(call, "agents"), call_flag(call, "every_tick"), &call->fault);
+    if (!id)
+        return CALL_ENDS;
+    json_open(&call->result, '{');
+    json_number_field(&call->result, "subscription", (double)id);
+    session_write_state(call->session, &call->result);
+    json_close(&call->result, '}');
+    return CALL_ENDS;
+}
+
+const Method method_subscribe = {
+    .name = "world.subscribe",
+    .summary = "Sends the journal of each later tick as a world.journal notification",
+    .params =
+        (const Param[]){
+            PARAM_WORLD,
+            {"kinds", IS_LIST, "Only records of these kinds, which server.info lists",
+             .items = IS_TEXT},
+            {"agents", IS_LIST, "Only records whose `agent` or `other` is one of these",
+             .items = IS_TEXT},
+            {"every_tick", IS_BOOL, "Also send the ticks that have no such record"},
+            {0},
+        },
+    .results =
+        (const Param[]){
+            {"subscription", IS_WHOLE, "Its number, which each notification carries"},
+            RESULT_STATE,
+            {0},
+        },
+    .first = {subscribe, NEEDS_WORLD},
+};
+
+static Next unsubscribe(Call *call)
+{
+    const JsonValue *wanted = call_param(call, "subscription");
+    unsigned ended = subscriptions_remove(call->session, &call->client->subscriber, wanted);
+    if (wanted && ended == 0)
+        return call_refuse(call, wanted, "this connection has no such subscription to the world");
+    json_open(&call->result, '{');
+    json_number_field(&call->result, "ended", ended);
+    json_close(&call->result, '}');
+    return CALL_ENDS;
+}
+
+const Method method_unsubscribe = {
+    .name = "world.unsubscribe",
+    .summary = "Ends this connection's subscriptions to a world",
+    .params =
+        (const Param[]){
+            PARAM_WORLD,
+            {"subscription", IS_WHOLE, "Only this one"},
+            {0},
+        },
+    .results = (const Param[]){{"ended", IS_WHOLE, "How many were ended"}, {0}},
+    .first = {unsubscribe, NEEDS_WORLD},
+    .accepts_lost_world = true,
+};

@@ -1,0 +1,191 @@
+#include "server/rpc/call.h"
+
+#include "server/rpc/router.h"
+#include "server/worlds/session.h"
+
+static void proceed(Call *call);
+
+static void resume(void *data)
+{
+    proceed(data);
+}
+
+static void resume_soon(Call *call)
+{
+    call->task = (Task){.done = resume, .data = call};
+    executor_defer(&call->server->executor, &call->task);
+}
+
+static bool needs(const Call *call, unsigned wanted)
+{
+    return (call->next.needs & wanted) == wanted;
+}
+
+static bool try_to_hold(Call *call)
+{
+    Session *session = call->session;
+    bool needs_turn = needs(call, NEEDS_TURN);
+    if ((session->holder && session->holder != call) ||
+        (needs_turn && session->driver && session->driver != call))
+        return false;
+    session->holder = call;
+    if (needs_turn)
+        session->driver = call;
+    return true;
+}
+
+static void join_queue(Call *call)
+{
+    Call **end = &call->session->waiting;
+    while (*end)
+        end = &(*end)->behind;
+    call->behind = NULL;
+    *end = call;
+}
+
+// Gives the world to the first waiting call that can have it.
+static void pass_on(Session *session)
+{
+    for (Call **link = &session->waiting; *link && !session->holder; link = &(*link)->behind) {
+        Call *call = *link;
+        if (try_to_hold(call)) {
+            *link = call->behind;
+            resume_soon(call);
+            return;
+        }
+    }
+}
+
+static void let_go(Call *call)
+{
+    Session *session = call->session;
+    if (!session || session->holder != call)
+        return;
+    session_publish(session);
+    if (needs(call, NEEDS_WORLD) && !needs(call, AFTER_OTHERS))
+        return;
+    session->holder = NULL;
+    pass_on(session);
+}
+
+static void end(Call *call)
+{
+    Session *session = call->session;
+    if (call->method->clean_up && call->state)
+        call->method->clean_up(call);
+    if (session && session->driver == call) {
+        session->driver = NULL;
+        pass_on(session);
+    }
+    session_release(session);
+    if (call->result.failed && !call->fault.code)
+        fault_memory(&call->fault);
+    call->session = NULL;
+    call->active = false;
+    call->ended(call);
+}
+
+static void run_stage(void *data)
+{
+    Call *call = data;
+    Session *session = call->session;
+    bool usable = !needs(call, NEEDS_WORLD) ||
+                  session_is_usable(session, call->method->accepts_lost_world, &call->fault);
+    call->next = usable ? call->next.stage(call) : CALL_ENDS;
+}
+
+static void come_back(void *data)
+{
+    let_go(data);
+    proceed(data);
+}
+
+static void proceed(Call *call)
+{
+    while (call->next.stage) {
+        if (needs(call, NEEDS_WORLD) && !try_to_hold(call)) {
+            join_queue(call);
+            return;
+        }
+        if (needs(call, NEEDS_WORKER)) {
+            call->task = (Task){.work = run_stage,
+                                .done = come_back,
+                                .data = call,
+                                .continues = needs(call, AFTER_OTHERS)};
+            executor_submit(&call->server->executor, &call->task);
+            return;
+        }
+        run_stage(call);
+        let_go(call);
+    }
+    end(call);
+}
+
+void call_start(Call *call, Session *session)
+{
+    call->active = true;
+    call->session = session_retain(session);
+    call->fault.code = RPC_FINE;
+    call->next = call->method->first;
+    atomic_store(&call->cancelled, false);
+    call->state = arena_take(call->arena, 1, call->method->state_size);
+    if (!call->state) {
+        fault_memory(&call->fault);
+        call->next = CALL_ENDS;
+    }
+    proceed(call);
+}
+
+void call_cancel(Call *call)
+{
+    if (!call->active)
+        return;
+    atomic_store(&call->cancelled, true);
+    Session *session = call->session;
+    // A call that has the turn may have done things, which its next stage will report.
+    if (!session || session->driver == call || call->method->uncancellable)
+        return;
+    for (Call **link = &session->waiting; *link; link = &(*link)->behind) {
+        if (*link == call) {
+            *link = call->behind;
+            fault_cancelled(&call->fault);
+            call->next = CALL_ENDS;
+            resume_soon(call);
+            return;
+        }
+    }
+}
+
+const JsonValue *call_param(const Call *call, const char *name)
+{
+    return params_get(call->params, name);
+}
+
+bool call_flag(const Call *call, const char *name)
+{
+    const JsonValue *flag = call_param(call, name);
+    return json_is(flag, JSON_BOOL) && flag->truth;
+}
+
+Next call_fail(Call *call, RpcCode code)
+{
+    fault_as(&call->fault, code);
+    return CALL_ENDS;
+}
+
+Next call_refuse(Call *call, const JsonValue *param, const char *message)
+{
+    json_fail(param, &call->fault.error, "%s", message);
+    return call_fail(call, RPC_INVALID_PARAMS);
+}
+
+unsigned call_worker_if_slow(const Call *call)
+{
+    return session_is_quick(call->session) ? 0 : NEEDS_WORKER;
+}
+
+bool call_advance(Call *call, StepGoal *goal)
+{
+    return session_advance(call->session, goal, !needs(call, NEEDS_WORKER), &call->cancelled,
+                           &call->fault);
+}

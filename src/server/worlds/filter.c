@@ -1,0 +1,118 @@
+#include "server/worlds/filter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "scenario/journal_json.h"
+
+// Lets one name stand for a list of one.
+static const JsonValue *names_in(const JsonValue *value, uint32_t *count, Error *error)
+{
+    bool listed = value->kind == JSON_ARRAY;
+    const JsonValue *names = listed && value->count > 0 ? value->items : value;
+    *count = listed ? value->count : 1;
+    for (uint32_t i = 0; i < *count; i++) {
+        if (names[i].kind != JSON_TEXT) {
+            json_fail(&names[i], error, "expected a name, not %s", json_kind_name(names[i].kind));
+            return NULL;
+        }
+    }
+    return names;
+}
+
+static const char *known_kind(const JsonValue *name, Error *error)
+{
+    Suggestion suggestion = {.wanted = name->text};
+    for (uint32_t i = 0; record_kind_nth(i); i++) {
+        if (strcmp(record_kind_nth(i), name->text) == 0)
+            return record_kind_nth(i);
+        suggestion_offer(&suggestion, record_kind_nth(i));
+    }
+    const char *hint = suggestion_text(&suggestion);
+    json_fail(name, error, "unknown kind of record '%s'%s", name->text,
+              hint[0] ? hint : "; server.info lists them");
+    return NULL;
+}
+
+static bool has_kind(const RecordFilter *filter, const char *kind)
+{
+    for (uint32_t i = 0; i < filter->kind_count; i++) {
+        if (strcmp(filter->kinds[i], kind) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool read_kinds(RecordFilter *filter, const JsonValue *kinds, Arena *arena, Error *error)
+{
+    uint32_t count;
+    const JsonValue *names = names_in(kinds, &count, error);
+    if (!names)
+        return false;
+    filter->by_kind = true;
+    filter->kinds = ARENA_NEW(arena, const char *, count);
+    if (!filter->kinds)
+        return error_memory(error);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *kind = known_kind(&names[i], error);
+        if (!kind)
+            return false;
+        if (!has_kind(filter, kind))
+            filter->kinds[filter->kind_count++] = kind;
+    }
+    return true;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    TextId first = *(const TextId *)a;
+    TextId second = *(const TextId *)b;
+    return (first > second) - (first < second);
+}
+
+static bool read_agents(RecordFilter *filter, const JsonValue *agents, Arena *arena, Error *error)
+{
+    const JsonValue *names = names_in(agents, &filter->agent_count, error);
+    if (!names)
+        return false;
+    filter->by_agent = true;
+    filter->agents = ARENA_NEW(arena, TextId, filter->agent_count);
+    if (!filter->agents)
+        return error_memory(error);
+    for (uint32_t i = 0; i < filter->agent_count; i++)
+        filter->agents[i] = text_id(names[i].text);
+    qsort(filter->agents, filter->agent_count, sizeof(TextId), compare_ids);
+    return true;
+}
+
+bool filter_read(RecordFilter *filter, const JsonValue *kinds, const JsonValue *agents,
+                 Arena *arena, Error *error)
+{
+    return (!kinds || read_kinds(filter, kinds, arena, error)) &&
+           (!agents || read_agents(filter, agents, arena, error));
+}
+
+static bool has_name(const RecordFilter *filter, const char *name)
+{
+    TextId id = text_id(name);
+    return bsearch(&id, filter->agents, filter->agent_count, sizeof id, compare_ids) != NULL;
+}
+
+static bool has_agent(const RecordFilter *filter, const World *world, Slot slot)
+{
+    char name[AGENT_NAME_SIZE];
+    return slot != NO_SLOT && has_name(filter, world_agent_name(world, slot, name));
+}
+
+bool filter_passes(const RecordFilter *filter, const World *world, const Record *record)
+{
+    if (filter->by_kind && !has_kind(filter, record_kind_name(record)))
+        return false;
+    if (!filter->by_agent || has_agent(filter, world, record->agent))
+        return true;
+    if (record->kind == RECORD_COMMAND)
+        return record->command.applied->agent && has_name(filter, record->command.applied->agent);
+    return filter->others_too && record->kind == RECORD_EVENT &&
+           has_agent(filter, world, record->event->other);
+}

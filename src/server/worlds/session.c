@@ -1,0 +1,192 @@
+#include "server/worlds/session.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/worlds/subscription.h"
+#include "json/write.h"
+
+// In nanoseconds. The first is how long the loop may be kept; the second, other users of the world.
+enum { LOOP_SLICE = 1000000, WORKER_SLICE = 5000000 };
+// A world of more memory than this, with its scenario, is never stepped or copied on the loop.
+enum { QUICK_FOOTPRINT = 8 << 20 };
+
+Session *session_add(SessionTable *table, Episode *episode, Fault *fault)
+{
+    Session *session = malloc(sizeof *session);
+    if (!session || !ARRAY_PUSH(&table->open, session)) {
+        free(session);
+        fault_memory(fault);
+        return NULL;
+    }
+    *session =
+        (Session){.table = table, .id = ++table->last_id, .episode = *episode, .references = 1};
+    *episode = (Episode){.budget = episode->budget};
+    session_publish(session);
+    return session;
+}
+
+// The place of the first session whose id is not below `id`.
+static uint32_t place_of(const SessionTable *table, double id)
+{
+    uint32_t low = 0;
+    for (uint32_t high = table->open.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if ((double)table->open.items[middle]->id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool refuse_closed(uint64_t id, Fault *fault)
+{
+    return fault_set(fault, RPC_UNKNOWN_WORLD, "world %" PRIu64 " has been closed", id);
+}
+
+Session *session_find(const SessionTable *table, const JsonValue *id, Fault *fault)
+{
+    uint32_t place = place_of(table, id->number);
+    if (place < table->open.count && (double)table->open.items[place]->id == id->number)
+        return table->open.items[place];
+    if (id->number >= 1 && id->number <= (double)table->last_id)
+        refuse_closed((uint64_t)id->number, fault);
+    else
+        fault_set(fault, RPC_UNKNOWN_WORLD,
+                  "there is no world %.0f; world.create makes one, and world.list lists them",
+                  id->number);
+    return NULL;
+}
+
+void session_remove(Session *session)
+{
+    SessionTable *table = session->table;
+    uint32_t place = place_of(table, (double)session->id);
+    Session **sessions = table->open.items;
+    memmove(&sessions[place], &sessions[place + 1],
+            (--table->open.count - place) * sizeof(Session *));
+    subscriptions_close(session);
+    session_release(session);
+}
+
+Session *session_retain(Session *session)
+{
+    if (session)
+        session->references++;
+    return session;
+}
+
+void session_release(Session *session)
+{
+    if (!session || --session->references > 0)
+        return;
+    episode_end(&session->episode);
+    conditions_free(&session->breakpoints);
+    budget_charge(session->table->budget, &session->charged, 0);
+    free(session);
+}
+
+bool session_is_usable(Session *session, bool accepts_lost_world, Fault *fault)
+{
+    if (session->closed)
+        return refuse_closed(session->id, fault);
+    return accepts_lost_world || session->episode.world ||
+           episode_can_step(&session->episode, fault);
+}
+
+bool session_is_quick(const Session *session)
+{
+    const Episode *episode = &session->episode;
+    return session->slowest_tick < LOOP_SLICE && episode_footprint(episode) < QUICK_FOOTPRINT &&
+           !(episode->recorder && recorder_would_wait(episode->recorder));
+}
+
+void session_write_state(const Session *session, Buffer *out)
+{
+    const World *world = session->episode.world;
+    json_number_field(out, "world", (double)session->id);
+    json_number_field(out, "tick", world ? world_tick(world) : session->tick);
+    json_key(out, "hash");
+    json_hash(out, world ? world_hash(world) : session->hash);
+}
+
+void session_publish(Session *session)
+{
+    if (session->episode.world) {
+        session->tick = world_tick(session->episode.world);
+        session->hash = world_hash(session->episode.world);
+    }
+    budget_charge(session->table->budget, &session->charged,
+                  sizeof *session + session->breakpoints.arena.size);
+    subscriptions_deliver(session);
+}
+
+static void stop_for(StepGoal *goal, const char *reason)
+{
+    json_open(&goal->stopped, '{');
+    json_text_field(&goal->stopped, "reason", reason);
+    json_close(&goal->stopped, '}');
+}
+
+static void test_for_stop(Session *session, StepGoal *goal)
+{
+    World *world = session->episode.world;
+    const Expr *stop_when = session->episode.scenario->stop_when;
+    conditions_test(&goal->until, world, "until", &goal->stopped);
+    conditions_test(&session->breakpoints, world, "breakpoint", &goal->stopped);
+    if (goal->stopped.length == 0 && stop_when &&
+        world_evaluate(world, stop_when, NO_SLOT, NULL).scalar == 1)
+        stop_for(goal, "stop_when");
+}
+
+bool goal_is_over(const StepGoal *goal, const Session *session)
+{
+    return goal->stopped.length > 0 || world_tick(session->episode.world) >= goal->tick;
+}
+
+static void listen_if_needed(const Session *session, const StepGoal *goal)
+{
+    const WorldOptions options = {
+        .diagnostics = session->episode.recorder || session->subscriptions ||
+                       session->breakpoints.reads_journal || goal->until.reads_journal};
+    world_set_options(session->episode.world, &options);
+}
+
+bool session_advance(Session *session, StepGoal *goal, bool on_loop, const atomic_bool *cancelled,
+                     Fault *fault)
+{
+    Episode *episode = &session->episode;
+    if (!episode_can_step(episode, fault))
+        return false;
+    listen_if_needed(session, goal);
+
+    uint64_t now = uv_hrtime();
+    uint64_t deadline = now + (on_loop ? LOOP_SLICE : WORKER_SLICE);
+    session->slowest_tick = 0;
+    bool fine = true;
+    for (bool continues = true; continues && !goal_is_over(goal, session);) {
+        if (atomic_load(cancelled)) {
+            stop_for(goal, "cancelled");
+            break;
+        }
+        if (!(fine = episode_step(episode, fault)))
+            break;
+        test_for_stop(session, goal);
+        bool roomy = subscriptions_feed(session);
+        uint64_t before = now;
+        now = uv_hrtime();
+        if (now - before > session->slowest_tick)
+            session->slowest_tick = now - before;
+        continues = roomy && now < deadline && (!on_loop || session_is_quick(session));
+    }
+    episode_account(episode);
+    return fine && (!goal->stopped.failed || fault_memory(fault));
+}
+
+void goal_free(StepGoal *goal)
+{
+    conditions_free(&goal->until);
+    buffer_free(&goal->stopped);
+}
