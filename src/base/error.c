@@ -1,6 +1,5 @@
 #include "base/error.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,21 +12,18 @@ static void drop_last_character(char *message)
     message[length > 0 ? length - 1 : 0] = '\0';
 }
 
-static void write_message(char message[ERROR_MESSAGE_SIZE], const char *format, va_list arguments)
+void error_set_list(Error *error, ErrorKind kind, const char *format, va_list arguments)
 {
-    if (vsnprintf(message, ERROR_MESSAGE_SIZE, format, arguments) >= ERROR_MESSAGE_SIZE)
-        drop_last_character(message);
+    Error fresh = {.kind = kind}; // an argument may be the error's own message
+    if (vsnprintf(fresh.message, ERROR_MESSAGE_SIZE, format, arguments) >= ERROR_MESSAGE_SIZE)
+        drop_last_character(fresh.message);
+    fresh.cause_length = (uint32_t)strlen(fresh.message);
+    *error = fresh;
 }
 
 bool error_set(Error *error, ErrorKind kind, const char *format, ...)
 {
-    char message[ERROR_MESSAGE_SIZE]; // an argument may be the error's own message
-    va_list arguments;
-    va_start(arguments, format);
-    write_message(message, format, arguments);
-    va_end(arguments);
-    error->kind = kind;
-    memcpy(error->message, message, strlen(message) + 1);
+    ERROR_SET_FORMATTED(error, kind, format);
     return false;
 }
 
@@ -36,12 +32,36 @@ bool error_memory(Error *error)
     return error_set(error, ERROR_MEMORY, "out of memory");
 }
 
+// Rewrites the message alone. The first `cause_length` bytes of the new one are its cause.
+static bool join(Error *error, const char *first, const char *between, const char *second,
+                 size_t cause_length)
+{
+    Error joined;
+    error_set(&joined, error->kind, "%s%s%s", first, between, second);
+    memcpy(error->message, joined.message, ERROR_MESSAGE_SIZE);
+    error->cause_length = (uint32_t)strnlen(error->message, cause_length);
+    return false;
+}
+
 bool error_prefix(Error *error, const char *format, ...)
 {
-    char place[ERROR_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    write_message(place, format, arguments);
-    va_end(arguments);
-    return error_set(error, error->kind, "%s: %s", place, error->message);
+    Error place;
+    ERROR_SET_FORMATTED(&place, ERROR_NONE, format);
+    return join(error, place.message, ": ", error->message,
+                place.cause_length + strlen(": ") + error->cause_length);
+}
+
+bool error_append(Error *error, const char *format, ...)
+{
+    Error more;
+    ERROR_SET_FORMATTED(&more, ERROR_NONE, format);
+    return join(error, error->message, "", more.message, error->cause_length);
+}
+
+bool error_advise(Error *error, const char *format, ...)
+{
+    Error advice;
+    ERROR_SET_FORMATTED(&advice, ERROR_NONE, format);
+    error->advice = ADVICE_GENERAL;
+    return join(error, error->message, "; ", advice.message, error->cause_length);
 }

@@ -22,7 +22,7 @@ static unsigned least(unsigned a, unsigned b)
 }
 
 // The optimal string alignment distance, with the last three rows of its table.
-static unsigned count_slips(const char *a, unsigned a_length, const char *b, unsigned b_length)
+static unsigned count_edits(const char *a, unsigned a_length, const char *b, unsigned b_length)
 {
     unsigned rows[3][SUGGESTION_MAX_LENGTH + 1] = {{0}};
     for (unsigned j = 0; j <= b_length; j++)
@@ -49,7 +49,7 @@ void suggestion_offer(Suggestion *suggestion, const char *name)
         length > wanted_length + allowed || wanted_length > length + allowed)
         return;
     unsigned cost =
-        count_slips(suggestion->wanted, (unsigned)wanted_length, name, (unsigned)length);
+        count_edits(suggestion->wanted, (unsigned)wanted_length, name, (unsigned)length);
     if (cost > allowed || (suggestion->text[0] != '\0' && cost >= suggestion->cost))
         return;
     suggestion->cost = cost;
@@ -59,4 +59,11 @@ void suggestion_offer(Suggestion *suggestion, const char *name)
 const char *suggestion_text(const Suggestion *suggestion)
 {
     return suggestion->text;
+}
+
+bool suggestion_advise(const Suggestion *suggestion, Error *error)
+{
+    if (suggestion->text[0] != '\0')
+        error->advice = ADVICE_NEAR_NAME;
+    return error_append(error, "%s", suggestion->text);
 }

@@ -5,6 +5,8 @@
 //     error_set(error, ERROR_INPUT, "unknown key '%s'%s", name, suggestion_text(&suggestion));
 #pragma once
 
+#include "base/error.h"
+
 enum { SUGGESTION_MAX_LENGTH = 128 }; // longer names are never suggested
 
 typedef struct {
@@ -13,7 +15,9 @@ typedef struct {
     char text[SUGGESTION_MAX_LENGTH + 24];
 } Suggestion;
 
-// Letter case is free, and a swap of neighbours is one slip. The first of equals wins.
+// Letter case is free, and a swap of neighbours is one edit. The first of equals wins.
 void suggestion_offer(Suggestion *suggestion, const char *name);
 // "; did you mean 'Target'?", or "" if nothing was near enough.
 const char *suggestion_text(const Suggestion *suggestion);
+// Adds that text to an error, and marks it as ADVICE_NEAR_NAME. Returns false.
+bool suggestion_advise(const Suggestion *suggestion, Error *error);

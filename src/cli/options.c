@@ -46,7 +46,7 @@ static void warn_of_near_misses(const Diagnostics *found)
 {
     Buffer text = {0};
     for (uint32_t i = 0; i < found->list.count; i++) {
-        if (message_offers_name(found->list.items[i].message)) {
+        if (found->list.items[i].advice == ADVICE_NEAR_NAME) {
             diagnostic_write(&found->list.items[i], &text);
             buffer_char(&text, '\n');
         }

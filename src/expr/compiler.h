@@ -21,6 +21,8 @@ typedef struct {
 
 #define compiler_fail(compiler, at, ...)                                                           \
     ((compiler)->fault = (at), error_set((compiler)->error, ERROR_INPUT, __VA_ARGS__), false)
+// Follows that, after `||`.
+#define compiler_advise(compiler, ...) (error_advise((compiler)->error, __VA_ARGS__), false)
 
 // The arguments of "%.*s" for a node's text, and for a token's.
 #define TERM_TEXT(expr) (int)(expr)->source_length, (expr)->source

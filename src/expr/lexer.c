@@ -15,7 +15,8 @@ static const char *const spaces[] = {" ", "\t", "\r", "\n", "\u00A0", "\u202F", 
 
 typedef struct {
     const char *text;
-    const char *advice; // NULL if the language has it
+    const char *refusal; // NULL if the language has it
+    const char *advice;  // may be NULL
 } Symbol;
 
 // Each comes before any that it begins with.
@@ -28,7 +29,7 @@ static const Symbol symbols[] = {
     {"~=", "write '!=' in place of '~='"},
     {"&&", "write 'and' in place of '&&'"},
     {"||", "write 'or' in place of '||'"},
-    {"**", "there is no '**'; multiply, or use sqrt(x)"},
+    {"**", "there is no '**'", "multiply, or use sqrt(x)"},
     {"=="},
     {"!="},
     {"<="},
@@ -44,11 +45,11 @@ static const Symbol symbols[] = {
     {")"},
     {","},
     {"."},
-    {"=", "write '==' to compare, in place of '='; only the set action assigns"},
+    {"=", "write '==' to compare, in place of '='", "only the set action assigns"},
     {"&", "write 'and' in place of '&'"},
     {"|", "write 'or' in place of '|'"},
     {"!", "write 'not' in place of '!'"},
-    {"^", "there is no '^'; multiply, or use sqrt(x)"},
+    {"^", "there is no '^'", "multiply, or use sqrt(x)"},
     {"?", "write if(condition, a, b) in place of '?' and ':'"},
     {"[", "in an expression a point is written point(x, y), with no '['"},
     {"\"", STRAIGHT_QUOTES "double quotes"},
@@ -70,7 +71,7 @@ static const Symbol symbols[] = {
     {"（", "write '(' in place of the full-width '（'"},
     {"）", "write ')' in place of the full-width '）'"},
     {"，", "write ',' in place of the full-width '，'"},
-    {"°", "angles are in degrees already; leave out the '°'"},
+    {"°", "angles are in degrees already", "leave out the '°'"},
 };
 
 static bool starts_with(const char *text, const char *prefix)
@@ -152,9 +153,9 @@ static bool read_text(Token *token, Error *error)
     while (*at && *at != '\'')
         at += is_escape(at) ? 2 : 1;
     if (!*at || at[1] == '\'' || is_name_byte(at + 1))
-        return error_set(error, ERROR_INPUT,
-                         "this text has no closing straight quote; a quote inside text needs a "
-                         "backslash before it, which JSON writes twice: 'it\\\\'s'");
+        return error_set(error, ERROR_INPUT, "this text has no closing straight quote") ||
+               error_advise(error, "a quote inside text needs a "
+                                   "backslash before it, which JSON writes twice: 'it\\\\'s'");
     token->kind = TOKEN_TEXT;
     token->length = (uint32_t)(at + 1 - token->start);
     return true;
@@ -168,8 +169,9 @@ static bool read_symbol(Token *token, Error *error)
         return error_set(error, ERROR_INPUT, "unexpected control character %d", character);
     if (!symbol)
         return error_set(error, ERROR_INPUT, "unexpected '%c'", character);
-    if (symbol->advice)
-        return error_set(error, ERROR_INPUT, "%s", symbol->advice);
+    if (symbol->refusal)
+        return error_set(error, ERROR_INPUT, "%s", symbol->refusal) ||
+               (symbol->advice && error_advise(error, "%s", symbol->advice));
     token->kind = TOKEN_SYMBOL;
     token->length = (uint32_t)strlen(symbol->text);
     return true;

@@ -109,22 +109,30 @@ static bool means_unset(const Token *name)
     return false;
 }
 
-static const char *advice_on_name(Compiler *compiler, Guess *guess, const Token *name)
+static bool advise_on_name(Compiler *compiler, const Token *name)
 {
-    const ExprNames *names = compiler->names;
-    Suggestion *suggestion = guess_begin(guess, name);
     if (means_unset(name))
-        return "; is_set(x) tests for an unset value, and the clear action makes one";
+        return compiler_advise(
+            compiler, "is_set(x) tests for an unset value, and the clear action makes one");
     if (token_is(name, "candidate"))
-        return "; it has a meaning only in a 'where' or a 'best'";
-    offer_bare_names(suggestion, names);
+        return compiler_advise(compiler, "it has a meaning only in a 'where' or a 'best'");
+    Guess guess;
+    Suggestion *suggestion = guess_begin(&guess, name);
+    offer_bare_names(suggestion, compiler->names);
     if (*suggestion_text(suggestion))
-        return suggestion_text(suggestion);
+        return suggestion_advise(suggestion, compiler->error);
     bool compared = compiler->stack.count > 0;
     TypeSet types = compared ? 1U << compiler_top(compiler, 0)->type : compiler->wanted;
     if (types & TYPES_TEXT)
-        return "; text goes in single quotes, 'like this'";
-    return types & TYPES_AGENT ? "; an agent is written agent('name')" : "";
+        return compiler_advise(compiler, "text goes in single quotes, 'like this'");
+    return types & TYPES_AGENT && compiler_advise(compiler, "an agent is written agent('name')");
+}
+
+static bool fail_as_unknown(Compiler *compiler, const char *words, const Token *name)
+{
+    (void)compiler_fail(compiler, name->start, "%s '%.*s'", words, TOKEN_TEXT_OF(name));
+    compiler->error->code = CODE_UNKNOWN_NAME;
+    return false;
 }
 
 static bool fail_on_name(Compiler *compiler, const Token *name)
@@ -132,16 +140,14 @@ static bool fail_on_name(Compiler *compiler, const Token *name)
     const ExprNames *names = compiler->names;
     const ExprFunction *function = find_function(names, name, FORMS_CALL);
     if (function)
-        return compiler_fail(compiler, name->start, "'%s' is a function; write %s(...)",
-                             function->name, function->name);
+        return compiler_fail(compiler, name->start, "'%s' is a function", function->name) ||
+               compiler_advise(compiler, "write %s(...)", function->name);
     const Member *member = find_member(names, name);
     if (member && !names->variables)
-        return compiler_fail(compiler, name->start,
-                             "there is no agent here for '%s' to belong to; write agent('name').%s",
-                             member->name, member->name);
-    Guess guess;
-    return compiler_fail(compiler, name->start, "unknown name '%.*s'%s", TOKEN_TEXT_OF(name),
-                         advice_on_name(compiler, &guess, name));
+        return compiler_fail(compiler, name->start, "there is no agent here for '%s' to belong to",
+                             member->name) ||
+               compiler_advise(compiler, "write agent('name').%s", member->name);
+    return fail_as_unknown(compiler, "unknown name", name) || advise_on_name(compiler, name);
 }
 
 bool name_push(Compiler *compiler, const Token *name)
@@ -190,15 +196,15 @@ static bool fail_on_member(Compiler *compiler, const Token *name)
 {
     const ExprNames *names = compiler->names;
     if (find_axis(name))
-        return compiler_fail(compiler, name->start, "an agent has no '%c'; write .position.%c",
-                             *name->start, *name->start);
+        return compiler_fail(compiler, name->start, "an agent has no '%c'", *name->start) ||
+               compiler_advise(compiler, "write .position.%c", *name->start);
     Guess guess;
     Suggestion *suggestion = guess_begin(&guess, name);
     for (uint32_t i = 0; i < names->member_count; i++)
         suggestion_offer(suggestion, names->members[i].name);
     offer_functions(suggestion, names, FORMS_PROPERTY);
-    return compiler_fail(compiler, name->start, "no agent has a key, stat or property '%.*s'%s",
-                         TOKEN_TEXT_OF(name), suggestion_text(suggestion));
+    return fail_as_unknown(compiler, "no agent has a key, stat or property", name) ||
+           suggestion_advise(suggestion, compiler->error);
 }
 
 static bool has_namesake(const ExprNames *names, const Member *member)
@@ -242,20 +248,19 @@ static bool fail_on_function(Compiler *compiler, const Token *name)
     const ExprNames *names = compiler->names;
     const ExprFunction *bare = find_function(names, name, FORMS_BARE);
     if (bare && bare->form == FORM_PROPERTY)
-        return compiler_fail(compiler, name->start,
-                             "'%s' is not a function; write %s, or Target.%s for another agent's",
-                             bare->name, bare->name, bare->name);
+        return compiler_fail(compiler, name->start, "'%s' is not a function", bare->name) ||
+               compiler_advise(compiler, "write %s, or Target.%s for another agent's", bare->name,
+                               bare->name);
     if (bare || find_variable(names, name) || find_constant(names, name))
-        return compiler_fail(compiler, name->start,
-                             "'%.*s' is not a function; leave out the brackets, or put an operator "
-                             "before them",
-                             TOKEN_TEXT_OF(name));
+        return compiler_fail(compiler, name->start, "'%.*s' is not a function",
+                             TOKEN_TEXT_OF(name)) ||
+               compiler_advise(compiler, "leave out the brackets, or put an operator before them");
     Guess guess;
     Suggestion *suggestion = guess_begin(&guess, name);
     offer_functions(suggestion, names, FORMS_CALL);
     suggestion_offer(suggestion, "not");
-    return compiler_fail(compiler, name->start, "unknown function '%.*s'%s", TOKEN_TEXT_OF(name),
-                         suggestion_text(suggestion));
+    return compiler_fail(compiler, name->start, "unknown function '%.*s'", TOKEN_TEXT_OF(name)) ||
+           suggestion_advise(suggestion, compiler->error);
 }
 
 const ExprFunction *name_of_function(Compiler *compiler, const Token *name)

@@ -46,8 +46,8 @@ static bool fail_on_token(Compiler *compiler, const char *expected)
     if (*at == ',' && at == compiler->end && at[1] >= '0' && at[1] <= '9')
         return compiler_fail(compiler, at, "write a decimal point, as in 0.5, not a decimal comma");
     if (next_is(compiler, "not"))
-        return compiler_fail(compiler, at, "expected %s; here 'not' needs brackets: (not x)",
-                             expected);
+        return compiler_fail(compiler, at, "expected %s", expected) ||
+               compiler_advise(compiler, "here 'not' needs brackets: (not x)");
     for (const char *const *keyword = expr_keywords; *keyword; keyword++)
         if (token->kind == TOKEN_NAME && token_resembles(token, *keyword))
             return compiler_fail(compiler, at, "write '%s' in lower case, not '%.*s'", *keyword,
@@ -224,8 +224,8 @@ static bool parse_comparison(Compiler *compiler)
     if (!advance(compiler) || !parse_sum(compiler))
         return false;
     if (next_comparison(compiler))
-        return compiler_fail(compiler, compiler->token.start,
-                             "comparisons do not chain; write a < b and b < c");
+        return compiler_fail(compiler, compiler->token.start, "comparisons do not chain") ||
+               compiler_advise(compiler, "write a < b and b < c");
     return term_compare(compiler, comparison, start);
 }
 

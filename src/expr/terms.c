@@ -55,14 +55,14 @@ static const char *spell_types(TypeSet types, char text[TYPES_TEXT_SIZE])
 static const char *advice_on_type(ValueType found, TypeSet types)
 {
     if (found == TYPE_AGENT && types & TYPES_POINT)
-        return "; add .position for where it is";
+        return "add .position for where it is";
     if (found == TYPE_TEXT && types & TYPES_AGENT)
-        return "; agent('name') is the agent of a name";
+        return "agent('name') is the agent of a name";
     if (found == TYPE_BOOL && types & TYPES_NUMBER)
-        return "; if(condition, 1, 0) makes a number of it";
+        return "if(condition, 1, 0) makes a number of it";
     if (types == TYPES_BOOL)
-        return "; compare it with something, or test it with is_set(...)";
-    return "";
+        return "compare it with something, or test it with is_set(...)";
+    return NULL;
 }
 
 static bool fail_on_type(Compiler *compiler, const Expr *term, TypeSet found, TypeSet types,
@@ -71,9 +71,11 @@ static bool fail_on_type(Compiler *compiler, const Expr *term, TypeSet found, Ty
     char is[TYPES_TEXT_SIZE];
     char needed[TYPES_TEXT_SIZE];
     const char *quote = term->source[0] == '\'' ? "" : "'";
-    return compiler_fail(compiler, term->source, "%s needs %s, but %s%.*s%s is %s%s", user,
+    const char *advice = advice_on_type(term->type, types);
+    return compiler_fail(compiler, term->source, "%s needs %s, but %s%.*s%s is %s", user,
                          spell_types(types, needed), quote, TERM_TEXT(term), quote,
-                         spell_types(found, is), advice_on_type(term->type, types));
+                         spell_types(found, is)) ||
+           (advice && compiler_advise(compiler, "%s", advice));
 }
 
 // Types of agent may give one name different value types. A member has none until it is used, and
@@ -98,9 +100,9 @@ static bool settle_member(Compiler *compiler, Expr *term, TypeSet types, const c
         return true;
     char either[TYPES_TEXT_SIZE];
     return compiler_fail(compiler, term->source,
-                         "'%.*s' is ambiguous here: '%s' is %s, depending on the type of agent; "
-                         "rename one of them",
-                         TERM_TEXT(term), term->member->name, spell_types(found & types, either));
+                         "'%.*s' is ambiguous here: '%s' is %s, depending on the type of agent",
+                         TERM_TEXT(term), term->member->name, spell_types(found & types, either)) ||
+           compiler_advise(compiler, "rename one of them");
 }
 
 bool term_require(Compiler *compiler, Expr *term, TypeSet types, const char *user)
@@ -197,14 +199,14 @@ static bool check_arguments(Compiler *compiler, const ExprFunction *function, ui
     uint32_t most = parameter_count(function);
     uint32_t least = most - function->optional;
     if (count < least || count > most) {
-        const char *advice = count > most && has_decimal_comma(compiler, count)
-                                 ? "; write a decimal point, not a decimal comma"
-                                 : "";
         if (least == most)
-            return compiler_fail(compiler, start, "%s takes %u argument%s, not %u%s",
-                                 function->name, most, most == 1 ? "" : "s", count, advice);
-        return compiler_fail(compiler, start, "%s takes %u to %u arguments, not %u%s",
-                             function->name, least, most, count, advice);
+            (void)compiler_fail(compiler, start, "%s takes %u argument%s, not %u", function->name,
+                                most, most == 1 ? "" : "s", count);
+        else
+            (void)compiler_fail(compiler, start, "%s takes %u to %u arguments, not %u",
+                                function->name, least, most, count);
+        return count > most && has_decimal_comma(compiler, count) &&
+               compiler_advise(compiler, "write a decimal point, not a decimal comma");
     }
     if (function->result == TYPE_NONE && !require_alike(compiler, "the other branch of if"))
         return false;
@@ -222,16 +224,16 @@ static bool check_agent(Compiler *compiler, const ExprFunction *function, uint32
     if (compiler->names->variables)
         return true;
     if (function->form == FORM_PROPERTY && count == 0)
-        return compiler_fail(compiler, start,
-                             "there is no agent here for '%s' to belong to; write agent('name').%s",
-                             name, name);
+        return compiler_fail(compiler, start, "there is no agent here for '%s' to belong to",
+                             name) ||
+               compiler_advise(compiler, "write agent('name').%s", name);
     if (function->flags & EXPR_OWN)
         return compiler_fail(compiler, start, "'%s' needs an agent, and there is none here", name);
     if (function->flags & EXPR_TARGETED && count < parameter_count(function))
-        return compiler_fail(compiler, start,
-                             "there is no agent here for %s to start from; give one as the first "
-                             "argument: %s(agent('name'), ...)",
-                             name, name);
+        return compiler_fail(compiler, start, "there is no agent here for %s to start from",
+                             name) ||
+               compiler_advise(compiler, "give one as the first argument: %s(agent('name'), ...)",
+                               name);
     return true;
 }
 

@@ -2,8 +2,6 @@
 
 #include <cJSON.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -294,12 +292,7 @@ void json_path(const JsonValue *value, Buffer *out)
 
 bool json_fail(const JsonValue *value, Error *error, const char *format, ...)
 {
-    char message[2 * ERROR_MESSAGE_SIZE]; // error_set cuts it between characters
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    error_set(error, ERROR_INPUT, "%s", message);
+    ERROR_SET_FORMATTED(error, ERROR_INPUT, format);
     Buffer path = {0};
     json_path(value, &path);
     if (path.length > 0)

@@ -21,16 +21,21 @@ static Scheduled read_entry(Loader *loader, const JsonValue *json, const Shape *
     return entry;
 }
 
+// The first error stops the loader, so its `index` is that of the last item to be read.
 static void read_list(Loader *loader, Items items, bool timed, CommandList *list)
 {
     const Shape *shape = timed ? &shape_timeline_entry : &shape_command;
     Scheduled *entries = SCRATCH_NEW(loader, Scheduled, items.count);
     const Command **commands = LOADER_NEW(loader, const Command *, items.count);
     Tick *ticks = timed ? LOADER_NEW(loader, Tick, items.count) : NULL;
-    for (uint32_t i = 0; i < items.count && !loader->stopped; i++)
+    for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {
         enrol_agents(loader, &items.items[i], shape);
-    for (uint32_t i = 0; i < items.count && !loader->stopped; i++)
+        loader->error->index = i;
+    }
+    for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {
         entries[i] = read_entry(loader, &items.items[i], shape);
+        loader->error->index = i;
+    }
     if (timed && !loader->stopped)
         sort_by_tick(loader, entries, items.count);
     for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {

@@ -26,7 +26,8 @@ typedef struct {
 } CommandList;
 
 // Reads one command, or a list of them, and keeps nothing of `json`. After a failure the list is
-// zeroed, and the error is placed as json_fail places it. `options` may be NULL.
+// zeroed, and the error is placed as json_fail places it, with the command's `index`. `options`
+// may be NULL.
 bool commands_read(const Scenario *scenario, const JsonValue *json, const CommandOptions *options,
                    CommandList *list, Error *error);
 // The same for text, such as a command's recorded form.

@@ -77,8 +77,3 @@ void diagnostic_write_json(const Diagnostic *diagnostic, Buffer *out)
     json_text_field(out, "message", diagnostic->message);
     json_close(out, '}');
 }
-
-bool message_offers_name(const char *message)
-{
-    return strstr(message, "did you mean");
-}

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t line, column; // 0 if the fault has no place in the file
     const char *path;      // in the document; "" for the whole of it
     const char *message;
+    Advice advice; // that the message gives
 } Diagnostic;
 
 // A zeroed list is empty.
@@ -32,9 +33,6 @@ bool diagnostics_add(Diagnostics *diagnostics, const Diagnostic *diagnostic);
 // By file, line and column.
 void diagnostics_sort(Diagnostics *diagnostics);
 void diagnostics_free(Diagnostics *diagnostics);
-
-// Whether it ends in a "did you mean".
-bool message_offers_name(const char *message);
 
 // Appends "file:line:column: path: message", with "warning: " before a warning's path.
 void diagnostic_write(const Diagnostic *diagnostic, Buffer *out);

@@ -115,6 +115,26 @@ TEST(a_copied_pool_spells_the_same_texts)
     texts_free(&copy);
 }
 
+TEST(an_error_keeps_its_code_and_its_cause_under_a_place_and_advice)
+{
+    Error error;
+    error_set(&error, ERROR_INPUT, "unknown name 'a; b'");
+    error.code = CODE_UNKNOWN_NAME;
+    error.index = 3;
+    Suggestion suggestion = {.wanted = "hreo"};
+    suggestion_advise(&suggestion, &error);
+    assert_int_equal(error.advice, ADVICE_NONE);
+    suggestion_offer(&suggestion, "hero");
+    suggestion_advise(&suggestion, &error);
+    error_prefix(&error, "line %d", 7);
+    assert_string_equal(error.message, "line 7: unknown name 'a; b'; did you mean 'hero'?");
+    assert_int_equal(error.cause_length, strlen("line 7: unknown name 'a; b'"));
+    assert_true(error.code == CODE_UNKNOWN_NAME && error.advice == ADVICE_NEAR_NAME);
+    assert_int_equal(error.index, 3);
+    error_set(&error, ERROR_INPUT, "%s", error.message);
+    assert_true(error.code == CODE_OTHER && error.advice == ADVICE_NONE && error.index == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +142,7 @@ int main(void)
         cmocka_unit_test(every_double_reads_back_the_same),
         cmocka_unit_test(a_number_ends_where_its_syntax_does),
         cmocka_unit_test(a_long_error_is_cut_between_characters),
+        cmocka_unit_test(an_error_keeps_its_code_and_its_cause_under_a_place_and_advice),
         cmocka_unit_test(malformed_utf8_has_no_size),
         cmocka_unit_test(the_nearest_name_is_suggested_if_it_is_near),
         cmocka_unit_test(a_copied_pool_spells_the_same_texts),

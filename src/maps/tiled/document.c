@@ -1,6 +1,4 @@
 // Opens Tiled's files, in either syntax, and reads single values from them.
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -35,13 +33,8 @@ static const char *file_of(const JsonValue *value)
 
 bool tiled_fail(const JsonValue *value, Error *error, const char *format, ...)
 {
-    char message[2 * ERROR_MESSAGE_SIZE]; // long enough that error_set is the one to cut it
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    return error_set(error, ERROR_INPUT, "%s:%u:%u: %s", file_of(value), value->at.line,
-                     value->at.column, message);
+    ERROR_SET_FORMATTED(error, ERROR_INPUT, format);
+    return error_prefix(error, "%s:%u:%u", file_of(value), value->at.line, value->at.column);
 }
 
 static const JsonValue *read_document(TiledMap *map, const char *path, Error *error)

@@ -53,8 +53,11 @@ static const Member *read_member(Loader *loader, const JsonValue *json)
         if (is_some_key(each))
             offer_name(&offer, each->name);
     }
-    loader_unknown_name(loader, json, json->at, "no type has a key '%s'%s", json->text,
-                        offer_text(&offer));
+    Error error;
+    error_set(&error, ERROR_INPUT, "no type has a key '%s'", json->text);
+    error.code = CODE_UNKNOWN_NAME;
+    offer_advise(&offer, &error);
+    loader_pass_on(loader, json, &error);
     return NULL;
 }
 
@@ -105,8 +108,11 @@ static uint32_t read_weapon(Loader *loader, const JsonValue *json)
             return i;
         offer_name(&offer, type->weapons[i]->name);
     }
-    loader_fault(loader, json, "there is no '%s' among the weapons (for type '%s')%s", json->text,
-                 type->name, offer_text(&offer));
+    Error error;
+    error_set(&error, ERROR_INPUT, "there is no '%s' among the weapons", json->text);
+    error_append(&error, " (for type '%s')", type->name);
+    offer_advise(&offer, &error);
+    loader_pass_on(loader, json, &error);
     return 0;
 }
 

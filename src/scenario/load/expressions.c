@@ -1,5 +1,4 @@
 // The expressions of a document, compiled for the loader's context.
-#include <stdio.h>
 #include <string.h>
 
 #include "scenario/load/draft.h"
@@ -31,13 +30,7 @@ static JsonPosition position_in(const Request *request, uint32_t offset)
     return as_written ? json_position_in(json, offset) : json->at;
 }
 
-static bool is_about_unknown_name(const Error *error)
-{
-    return strstr(error->message, "unknown name") == error->message ||
-           strstr(error->message, "no agent has a key") == error->message;
-}
-
-static void report(const Request *request, uint32_t offset, const char *hint, const Error *error)
+static void report(const Request *request, uint32_t offset, const char *hint, Error *error)
 {
     Loader *loader = request->loader;
     if (error->kind != ERROR_INPUT) {
@@ -48,15 +41,14 @@ static void report(const Request *request, uint32_t offset, const char *hint, co
         loader->faults++;
         return;
     }
-    char user[MAX_NAME_LENGTH + 32] = "";
+    if (hint && error->advice == ADVICE_NONE)
+        error_advise(error, "%s", hint);
     if (loader->context.shared)
-        snprintf(user, sizeof user, " (for type '%s')", loader->context.type->name);
-    (is_about_unknown_name(error) ? loader_unknown_name : loader_fault_at)(
-        loader, request->json, position_in(request, offset), "%s%s%s", error->message,
-        strchr(error->message, ';') ? "" : hint, user);
+        error_append(error, " (for type '%s')", loader->context.type->name);
+    loader_report(loader, request->json, position_in(request, offset), error);
 }
 
-// `hint` follows an error that gives no advice of its own.
+// `hint`, unless it is NULL, follows an error that gives no advice of its own.
 static const Expr *compile(const Request *request, const ExprNames *names, Arena *arena,
                            const char *hint)
 {
@@ -91,7 +83,7 @@ static const Expr *compile_in_context(Request request, ValueType candidate)
     names.aliases = context->aliases;
     names.alias_count = context->alias_count;
     names.candidate = candidate;
-    const Expr *expr = compile(&request, &names, loader->arena, "");
+    const Expr *expr = compile(&request, &names, loader->arena, NULL);
     if (expr)
         expr_walk(expr, note_node, &request);
     return expr;
@@ -108,7 +100,7 @@ const Expr *compile_builtin(Loader *loader, const JsonValue *json, const char *s
     names.functions += glossary->host_function_count;
     names.function_count -= glossary->host_function_count;
     Request request = {loader, json, source, wanted};
-    const Expr *expr = compile(&request, &names, loader->arena, "");
+    const Expr *expr = compile(&request, &names, loader->arena, NULL);
     if (expr)
         expr_walk(expr, note_node, &request);
     return expr;
@@ -118,8 +110,7 @@ bool read_constant(Loader *loader, const JsonValue *json, ValueType type, Value 
 {
     ExprNames names = glossary_names(loader->scenario->glossary, NULL, loader->texts);
     Request request = {loader, json, json->text, 1U << type};
-    const Expr *expr =
-        compile(&request, &names, &loader->scratch, "; only params can be used here");
+    const Expr *expr = compile(&request, &names, &loader->scratch, "only params can be used here");
     if (!expr)
         return false;
     if (!expr_is_constant(expr)) {

@@ -1,7 +1,6 @@
 #include "scenario/load/loader.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,12 +54,10 @@ static void record(Loader *loader, const Diagnostic *diagnostic)
     }
 }
 
-// What follows the cause, a suggestion or the type's name, may differ between two meetings.
-static bool is_repeat(Loader *loader, const JsonValue *json, const char *message)
+// Only the cause counts: the advice and the type's name may differ between two meetings.
+static bool is_repeat(Loader *loader, const JsonValue *json, const Error *error)
 {
-    size_t length = strcspn(message, ";(");
-    length -= length > 0 && message[length - 1] == ' ';
-    uint64_t key = hash_bytes(message, length, address_key(json)) | 1;
+    uint64_t key = hash_bytes(error->message, error->cause_length, address_key(json)) | 1;
     if (table_find(&loader->reported, key))
         return true;
     loader_remember(loader, &loader->reported, key, 0);
@@ -68,69 +65,58 @@ static bool is_repeat(Loader *loader, const JsonValue *json, const char *message
 }
 
 static void report(Loader *loader, Severity severity, const JsonValue *json, JsonPosition at,
-                   const char *format, va_list arguments)
+                   const Error *error)
 {
-    loader->faults += severity == SEVERITY_ERROR;
-    if (loader->quiet || loader->stopped)
+    assert(error->kind == ERROR_INPUT);
+    if (loader->quiet || loader->stopped || is_repeat(loader, json, error))
         return;
-    char whole[2 * ERROR_MESSAGE_SIZE];
-    vsnprintf(whole, sizeof whole, format, arguments);
-    if (is_repeat(loader, json, whole))
-        return;
-    Error cut; // between characters
-    error_set(&cut, ERROR_INPUT, "%s", whole);
     Buffer path = {0};
     json_path(json, &path);
     if (path.failed) {
         loader_out_of_memory(loader);
     } else {
         record(loader, &(Diagnostic){severity, json_file(json), at.line, at.column,
-                                     buffer_string(&path), cut.message});
+                                     buffer_string(&path), error->message, error->advice});
     }
     buffer_free(&path);
 }
 
+bool loader_report(Loader *loader, const JsonValue *json, JsonPosition at, const Error *error)
+{
+    loader->faults++;
+    if (!loader->lenient || error->code != CODE_UNKNOWN_NAME || error->advice == ADVICE_NEAR_NAME) {
+        report(loader, SEVERITY_ERROR, json, at, error);
+        return false;
+    }
+    loader->excused++;
+    Error warning = *error;
+    if (warning.advice != ADVICE_NONE)
+        warning.message[warning.cause_length] = '\0';
+    error_advise(&warning, "a file that includes this one must define it");
+    loader_warn_of(loader, json, &warning);
+    return false;
+}
+
 bool loader_fault(Loader *loader, const JsonValue *json, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    report(loader, SEVERITY_ERROR, json, json->at, format, arguments);
-    va_end(arguments);
-    return false;
+    Error error;
+    ERROR_SET_FORMATTED(&error, ERROR_INPUT, format);
+    return loader_report(loader, json, json->at, &error);
 }
 
 bool loader_fault_at(Loader *loader, const JsonValue *json, JsonPosition at, const char *format,
                      ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    report(loader, SEVERITY_ERROR, json, at, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-bool loader_unknown_name(Loader *loader, const JsonValue *json, JsonPosition at, const char *format,
-                         ...)
-{
-    char message[2 * ERROR_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    if (!loader->lenient || message_offers_name(message))
-        return loader_fault_at(loader, json, at, "%s", message);
-    loader->faults++;
-    loader->excused++;
-    loader_warn(loader, json, "%.*s; a file that includes this one must define it",
-                (int)strcspn(message, ";"), message);
-    return false;
+    Error error;
+    ERROR_SET_FORMATTED(&error, ERROR_INPUT, format);
+    return loader_report(loader, json, at, &error);
 }
 
 bool loader_pass_on(Loader *loader, const JsonValue *json, const Error *error)
 {
     if (error->kind != ERROR_INPUT)
         return break_down(loader, error);
-    return loader_fault(loader, json, "%s", error->message);
+    return loader_report(loader, json, json->at, error);
 }
 
 bool loader_pass_on_at(Loader *loader, const char *file, JsonPosition at, const Error *error)
@@ -156,14 +142,17 @@ bool loader_warns(const Loader *loader)
     return loader->diagnostics && loader->diagnostics->warnings < MAX_DIAGNOSTICS && !loader->quiet;
 }
 
+void loader_warn_of(Loader *loader, const JsonValue *json, const Error *warning)
+{
+    if (loader_warns(loader))
+        report(loader, SEVERITY_WARNING, json, json->key ? json->key_at : json->at, warning);
+}
+
 void loader_warn(Loader *loader, const JsonValue *json, const char *format, ...)
 {
-    if (!loader_warns(loader))
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    report(loader, SEVERITY_WARNING, json, json->key ? json->key_at : json->at, format, arguments);
-    va_end(arguments);
+    Error warning;
+    ERROR_SET_FORMATTED(&warning, ERROR_INPUT, format);
+    loader_warn_of(loader, json, &warning);
 }
 
 static bool has_room(Loader *loader, const Arena *arena, size_t count, size_t size)

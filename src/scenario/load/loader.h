@@ -79,10 +79,9 @@ void loader_free(Loader *loader);
 bool loader_fault(Loader *loader, const JsonValue *json, const char *format, ...) PRINTF_LIKE(3, 4);
 bool loader_fault_at(Loader *loader, const JsonValue *json, JsonPosition at, const char *format,
                      ...) PRINTF_LIKE(4, 5);
-// The same for a key or a stat that nothing defines. While the loader is `lenient`, that is only
-// warned of, unless the message has a likelier name to offer.
-bool loader_unknown_name(Loader *loader, const JsonValue *json, JsonPosition at, const char *format,
-                         ...) PRINTF_LIKE(4, 5);
+// The same for an error of input. While the loader is `lenient`, CODE_UNKNOWN_NAME is only warned
+// of, unless there is a near name to offer.
+bool loader_report(Loader *loader, const JsonValue *json, JsonPosition at, const Error *error);
 // Reports another module's error, whatever its kind, as a fault in `json`.
 bool loader_pass_on(Loader *loader, const JsonValue *json, const Error *error);
 // The same for one that lies in no value; `file` may be NULL.
@@ -94,6 +93,7 @@ bool loader_out_of_memory(Loader *loader);
 // Whether anybody listens for warnings.
 bool loader_warns(const Loader *loader);
 void loader_warn(Loader *loader, const JsonValue *json, const char *format, ...) PRINTF_LIKE(3, 4);
+void loader_warn_of(Loader *loader, const JsonValue *json, const Error *warning);
 
 // Allocation. Each reports its own failure, and returns NULL or 0.
 void *loader_take(Loader *loader, Arena *arena, size_t count, size_t size);

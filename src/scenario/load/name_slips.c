@@ -117,9 +117,11 @@ static void warn_of_unread(Loader *loader, const AgentType *type)
         Suggestion builtin = {.wanted = variable->name};
         for (uint32_t j = 0; variable->kind == VARIABLE_STAT && j < builtin_count(type->body); j++)
             suggestion_offer(&builtin, builtin_variables[j].name);
-        loader_warn(loader, origin, "nothing reads the %s '%s'%s",
-                    variable->kind == VARIABLE_KEY ? "key" : "stat", variable->name,
-                    suggestion_text(&builtin));
+        Error warning;
+        error_set(&warning, ERROR_INPUT, "nothing reads the %s '%s'",
+                  variable->kind == VARIABLE_KEY ? "key" : "stat", variable->name);
+        suggestion_advise(&builtin, &warning);
+        loader_warn_of(loader, origin, &warning);
     }
 }
 
@@ -147,13 +149,16 @@ static void check_mention(Loader *loader, const Mention *mention)
         (kind >= MENTION_GROUP && scenario_find_type(scenario, name)) ||
         ((kind == MENTION_AGENT || kind == MENTION_ANY) && find_agent(loader, name, NULL)))
         return;
-    Error advice;
-    Suggestion group = {.wanted = name};
-    if (kind != MENTION_AGENT)
+    Error warning;
+    error_set(&warning, ERROR_INPUT, "%s '%s'", subjects[kind], name);
+    if (kind == MENTION_AGENT) {
+        advise_on_agent(loader, name, &warning);
+    } else {
+        Suggestion group = {.wanted = name};
         offer_groups(&scenario->model, kind, &group);
-    loader_warn(loader, mention->json, "%s '%s'%s", subjects[kind], name,
-                kind == MENTION_AGENT ? advise_on_agent(loader, name, &advice)
-                                      : suggestion_text(&group));
+        suggestion_advise(&group, &warning);
+    }
+    loader_warn_of(loader, mention->json, &warning);
 }
 
 void slips_check_names(Loader *loader)

@@ -37,14 +37,14 @@ bool find_agent(const Loader *loader, const char *name, const AgentType **type)
     return found || entry;
 }
 
-const char *advise_on_agent(const Loader *loader, const char *name, Error *advice)
+void advise_on_agent(const Loader *loader, const char *name, Error *error)
 {
     const Cast *cast = &loader->scenario->glossary->cast;
     const CastEntry *group = cast_find_group(cast, name);
     if (group && group->count > 0) {
-        error_set(advice, ERROR_INPUT, "; with a count, names are numbered: did you mean '%s_1'?",
-                  name);
-        return advice->message;
+        error_advise(error, "with a count, names are numbered: did you mean '%s_1'?", name);
+        error->advice = ADVICE_NEAR_NAME;
+        return;
     }
     Suggestion suggestion = {.wanted = name};
     uint32_t slots = loader->world ? world_slot_count(loader->world) : 0;
@@ -56,17 +56,17 @@ const char *advise_on_agent(const Loader *loader, const char *name, Error *advic
     cast_offer(cast, &suggestion);
     if (loader->cast != cast)
         cast_offer(loader->cast, &suggestion);
-    error_set(advice, ERROR_INPUT, "%s", suggestion_text(&suggestion));
-    return advice->message;
+    suggestion_advise(&suggestion, error);
 }
 
 const AgentType *read_agent(Loader *loader, const JsonValue *json)
 {
     const AgentType *type = NULL;
-    Error advice;
     if (check_form(loader, json, IS_TEXT) && !find_agent(loader, json->text, &type)) {
-        loader_fault(loader, json, "unknown agent '%s'%s", json->text,
-                     advise_on_agent(loader, json->text, &advice));
+        Error error;
+        error_set(&error, ERROR_INPUT, "unknown agent '%s'", json->text);
+        advise_on_agent(loader, json->text, &error);
+        loader_pass_on(loader, json, &error);
     }
     return type;
 }
@@ -147,8 +147,12 @@ const Variable *read_variable(Loader *loader, const JsonValue *json, const char 
         if (kinds >> context->type->variables[i].kind & 1)
             offer_name(&offer, context->type->variables[i].name);
     }
-    loader_unknown_name(loader, json, at, "unknown %s '%s'%s (for type '%s')", wanted, name,
-                        offer_text(&offer), context->type->name);
+    Error error;
+    error_set(&error, ERROR_INPUT, "unknown %s '%s'", wanted, name);
+    error.code = CODE_UNKNOWN_NAME;
+    offer_advise(&offer, &error);
+    error_append(&error, " (for type '%s')", context->type->name);
+    loader_report(loader, json, at, &error);
     return NULL;
 }
 

@@ -8,8 +8,8 @@
 bool find_agent(const Loader *loader, const char *name, const AgentType **type);
 // The type of the agent that is named.
 const AgentType *read_agent(Loader *loader, const JsonValue *json);
-// Advice on a name that no agent has, or "". `advice` holds it.
-const char *advise_on_agent(const Loader *loader, const char *name, Error *advice);
+// Adds advice, if there is any, on a name that no agent has.
+void advise_on_agent(const Loader *loader, const char *name, Error *error);
 
 const AgentType *read_type(Loader *loader, const JsonValue *json);
 // A type of which agents are made.

@@ -23,6 +23,15 @@ const char *offer_text(const Offer *offer)
     return *nearest || offer->length >= sizeof offer->list ? nearest : offer->list;
 }
 
+bool offer_advise(const Offer *offer, Error *error)
+{
+    if (*suggestion_text(&offer->suggestion))
+        return suggestion_advise(&offer->suggestion, error);
+    if (*offer_text(offer))
+        error->advice = ADVICE_GENERAL;
+    return error_append(error, "%s", offer_text(offer));
+}
+
 static const char *check_name(Loader *loader, const JsonValue *json, JsonPosition at,
                               const char *name)
 {

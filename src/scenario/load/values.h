@@ -14,6 +14,8 @@ typedef struct {
 
 void offer_name(Offer *offer, const char *name);
 const char *offer_text(const Offer *offer);
+// Adds that text to an error as its advice. Returns false.
+bool offer_advise(const Offer *offer, Error *error);
 
 // An author's name for something, as a value or as a member's key. The text is the document's.
 const char *read_name(Loader *loader, const JsonValue *json);
