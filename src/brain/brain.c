@@ -69,82 +69,83 @@ typedef struct {
     char *states; // the frames again, where there is a `visit`
     LeafVisitor *visit;
     void *data;
-} Walk;
+} Traversal;
 
-static void walk_task(Walk *walk, const Task *task);
+static void walk_task(Traversal *traversal, const Task *task);
 
-static void walk_chart(Walk *walk, const Chart *chart)
+static void walk_chart(Traversal *traversal, const Chart *chart)
 {
-    const uint32_t *indexes = (const void *)(walk->frames + chart->frame);
+    const uint32_t *indexes = (const void *)(traversal->frames + chart->frame);
     for (uint32_t i = 0; i < chart->frame_size / sizeof *indexes; i++)
-        walk->unsound |= indexes[i] >= chart->machine->state_count + (i > 0);
-    if (walk->unsound)
+        traversal->unsound |= indexes[i] >= chart->machine->state_count + (i > 0);
+    if (traversal->unsound)
         return;
-    const Stage *innermost = chart_innermost(chart, walk->frames);
-    if (!walk->view.state) {
-        walk->view.state = innermost->number;
-        walk->view.focus = stage_focus(innermost, innermost, walk->frames);
+    const Stage *innermost = chart_innermost(chart, traversal->frames);
+    if (!traversal->view.state) {
+        traversal->view.state = innermost->number;
+        traversal->view.focus = stage_focus(innermost, innermost, traversal->frames);
     }
     for (uint32_t i = 0; i < innermost->depth; i++)
-        if (innermost->path[i]->update && stage_frame(innermost->path[i], walk->frames)->updating)
-            walk_task(walk, innermost->path[i]->update);
+        if (innermost->path[i]->update &&
+            stage_frame(innermost->path[i], traversal->frames)->updating)
+            walk_task(traversal, innermost->path[i]->update);
 }
 
-static void walk_round(Walk *walk, const Task *task, uint32_t child)
+static void walk_round(Traversal *traversal, const Task *task, uint32_t child)
 {
     if (is_serial(task)) {
         if (child < task->child_count)
-            walk_task(walk, &task->children[child]);
+            walk_task(traversal, &task->children[child]);
         else
-            walk->unsound = true;
+            traversal->unsound = true;
     } else if (task->kind == TASK_PARALLEL) {
         for (uint32_t i = 0; i < task->child_count; i++)
-            if (walk->frames[task->body + i] == BRANCH_RUNNING)
-                walk_task(walk, &task->children[i]);
+            if (traversal->frames[task->body + i] == BRANCH_RUNNING)
+                walk_task(traversal, &task->children[i]);
     } else if (task->kind == TASK_MACHINE) {
-        walk_chart(walk, task->chart);
-    } else if (walk->visit) {
-        walk->visit(task->node, walk->states + task->body, walk->data);
+        walk_chart(traversal, task->chart);
+    } else if (traversal->visit) {
+        traversal->visit(task->node, traversal->states + task->body, traversal->data);
     }
 }
 
-static void walk_task(Walk *walk, const Task *task)
+static void walk_task(Traversal *traversal, const Task *task)
 {
-    const Frame *frame = (const void *)(walk->frames + task->frame);
+    const Frame *frame = (const void *)(traversal->frames + task->frame);
     if (frame->child != BETWEEN_ROUNDS)
-        walk_round(walk, task, frame->child);
+        walk_round(traversal, task, frame->child);
     // A machine counts as the leaf only if none of its updates has one.
-    if (!walk->view.leaf)
-        walk->view.leaf = task->number;
+    if (!traversal->view.leaf)
+        traversal->view.leaf = task->number;
 }
 
-static void walk_brain(Walk *walk, const Brain *brain, const void *memory)
+static void walk_brain(Traversal *traversal, const Brain *brain, const void *memory)
 {
-    walk->frames = (const char *)memory + brain->frames;
+    traversal->frames = (const char *)memory + brain->frames;
     if (!((const Header *)memory)->active)
         return;
     if (brain->root)
-        walk_task(walk, brain->root);
+        walk_task(traversal, brain->root);
     else
-        walk_chart(walk, brain->chart);
+        walk_chart(traversal, brain->chart);
 }
 
 BrainView brain_view(const Brain *brain, const void *memory)
 {
-    Walk walk = {0};
-    walk_brain(&walk, brain, memory);
-    return walk.view;
+    Traversal traversal = {0};
+    walk_brain(&traversal, brain, memory);
+    return traversal.view;
 }
 
 bool brain_is_sound(const Brain *brain, const void *memory)
 {
-    Walk walk = {0};
-    walk_brain(&walk, brain, memory);
-    return !walk.unsound;
+    Traversal traversal = {0};
+    walk_brain(&traversal, brain, memory);
+    return !traversal.unsound;
 }
 
 void brain_each_leaf(const Brain *brain, void *memory, LeafVisitor *visit, void *data)
 {
-    Walk walk = {.states = (char *)memory + brain->frames, .visit = visit, .data = data};
-    walk_brain(&walk, brain, memory);
+    Traversal traversal = {.states = (char *)memory + brain->frames, .visit = visit, .data = data};
+    walk_brain(&traversal, brain, memory);
 }

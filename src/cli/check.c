@@ -103,7 +103,7 @@ static ExitStatus run(const Arguments *arguments)
 const Subcommand subcommand_check = {
     .name = "check",
     .operands = "FILE...",
-    .summary = "Find a scenario's errors and likely slips without running it",
+    .summary = "Find a scenario's errors and likely mistakes without running it",
     .details = "Each file is a scenario, or a file that scenarios include. Every error is\n"
                "reported with its file, line and column, and any error gives exit status 2.\n"
                "Warnings, such as a state that nothing reaches or a key that nothing reads,\n"

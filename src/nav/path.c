@@ -82,45 +82,46 @@ typedef struct {
     double radius;
     int32_t side;
     uint32_t work;
-} Walk;
+} Footprint;
 
-static bool fits(Walk *walk, Vec2 from, Vec2 to)
+static bool fits(Footprint *footprint, Vec2 from, Vec2 to)
 {
     double cells = lesser(GRID_MAX_SIDE, fabs(to.x - from.x) + fabs(to.y - from.y));
-    walk->work += 1 + (uint32_t)cells / CELLS_PER_WORK;
-    return sight_fits(walk->grid, from, to, walk->radius);
+    footprint->work += 1 + (uint32_t)cells / CELLS_PER_WORK;
+    return sight_fits(footprint->grid, from, to, footprint->radius);
 }
 
-static Vec2 block_centre(const Walk *walk, Cell block)
+static Vec2 block_centre(const Footprint *footprint, Cell block)
 {
-    Cell origin = walk->grid->origin;
-    return (Vec2){origin.x + block.x + walk->side * 0.5, origin.y + block.y + walk->side * 0.5};
+    Cell origin = footprint->grid->origin;
+    return (Vec2){origin.x + block.x + footprint->side * 0.5,
+                  origin.y + block.y + footprint->side * 0.5};
 }
 
 // Whether the walker can slide between a point and a block's centre. Inside the block it always
 // may: it overlaps a wall there only because it stands, or was sent, too near to one.
-static bool enters_block(Walk *walk, Vec2 point, Cell block)
+static bool enters_block(Footprint *footprint, Vec2 point, Cell block)
 {
-    int32_t last = walk->side - 1;
-    if (!bits_box_open(&walk->grid->rows, block.y, block.y + last, block.x, block.x + last))
+    int32_t last = footprint->side - 1;
+    if (!bits_box_open(&footprint->grid->rows, block.y, block.y + last, block.x, block.x + last))
         return false;
-    Cell under = from_origin(walk->grid, cell_at(point));
+    Cell under = from_origin(footprint->grid, cell_at(point));
     bool inside = under.x >= block.x && under.x <= block.x + last && under.y >= block.y &&
                   under.y <= block.y + last;
-    return inside || fits(walk, point, block_centre(walk, block));
+    return inside || fits(footprint, point, block_centre(footprint, block));
 }
 
 // The nearest block that the walker can enter, of those that cover the point or lie next to it.
-static bool block_near(Walk *walk, Vec2 point, Cell *block)
+static bool block_near(Footprint *footprint, Vec2 point, Cell *block)
 {
-    Cell under = *block = from_origin(walk->grid, cell_at(point));
-    if (walk->side == 1)
+    Cell under = *block = from_origin(footprint->grid, cell_at(point));
+    if (footprint->side == 1)
         return true;
     double nearest = INFINITY;
-    for (int32_t y = under.y - walk->side; y <= under.y + 1; y++) {
-        for (int32_t x = under.x - walk->side; x <= under.x + 1; x++, walk->work++) {
-            double distance = vec2_distance(point, block_centre(walk, (Cell){x, y}));
-            if (distance < nearest && enters_block(walk, point, (Cell){x, y})) {
+    for (int32_t y = under.y - footprint->side; y <= under.y + 1; y++) {
+        for (int32_t x = under.x - footprint->side; x <= under.x + 1; x++, footprint->work++) {
+            double distance = vec2_distance(point, block_centre(footprint, (Cell){x, y}));
+            if (distance < nearest && enters_block(footprint, point, (Cell){x, y})) {
                 nearest = distance;
                 *block = (Cell){x, y};
             }
@@ -130,13 +131,13 @@ static bool block_near(Walk *walk, Vec2 point, Cell *block)
 }
 
 // Adds a corner, and drops those before it that the walker can then do without.
-static bool add_corner(Search *search, Walk *walk, Vec2 corner)
+static bool add_corner(Search *search, Footprint *footprint, Vec2 corner)
 {
     const Vec2 *corners = search->corners.items;
     uint32_t *count = &search->corners.count;
     if (vec2_equal(corners[*count - 1], corner))
         return true;
-    while (*count >= 2 && fits(walk, corners[*count - 2], corner))
+    while (*count >= 2 && fits(footprint, corners[*count - 2], corner))
         --*count;
     return ARRAY_PUSH(&search->corners, corner);
 }
@@ -150,46 +151,48 @@ static Cell bend_between(const PathNode *parent, const PathNode *node)
                   parent->y + (dy < 0 ? -diagonal : diagonal)};
 }
 
-static bool add_nodes(Search *search, Walk *walk, uint32_t first)
+static bool add_nodes(Search *search, Footprint *footprint, uint32_t first)
 {
     const PathNode *nodes = search->frontier.nodes.items;
     for (const PathNode *node = &nodes[first];; node = &nodes[node->parent]) {
-        if (!add_corner(search, walk, block_centre(walk, (Cell){node->x, node->y})))
+        if (!add_corner(search, footprint, block_centre(footprint, (Cell){node->x, node->y})))
             return false;
         if (node->parent == NO_NODE)
             return true;
-        if (!add_corner(search, walk, block_centre(walk, bend_between(&nodes[node->parent], node))))
+        if (!add_corner(search, footprint,
+                        block_centre(footprint, bend_between(&nodes[node->parent], node))))
             return false;
     }
 }
 
 // Leaves the corners, with the start, or none. False when memory runs out.
-static bool find_corners(Search *search, Walk *walk, Vec2 from, Vec2 to)
+static bool find_corners(Search *search, Footprint *footprint, Vec2 from, Vec2 to)
 {
-    if (fits(walk, from, to))
+    if (fits(footprint, from, to))
         return ARRAY_PUSH(&search->corners, from) && ARRAY_PUSH(&search->corners, to);
     // Searched from the far end, so that the nodes' parents lead the way that the walker goes.
-    JumpQuery query = {.side = walk->side};
-    if (!connected(walk->grid, cell_at(from), cell_at(to)) || walk->side > PATH_MAX_WIDTH ||
-        !block_near(walk, to, &query.start) || !block_near(walk, from, &query.goal))
+    JumpQuery query = {.side = footprint->side};
+    if (!connected(footprint->grid, cell_at(from), cell_at(to)) ||
+        footprint->side > PATH_MAX_WIDTH || !block_near(footprint, to, &query.start) ||
+        !block_near(footprint, from, &query.goal))
         return true;
     search->searches++;
-    uint32_t first = jump_search(&search->frontier, walk->grid, query, &walk->work);
+    uint32_t first = jump_search(&search->frontier, footprint->grid, query, &footprint->work);
     if (first == NO_NODE)
         return !search->frontier.failed;
-    return ARRAY_PUSH(&search->corners, from) && add_nodes(search, walk, first) &&
-           add_corner(search, walk, to);
+    return ARRAY_PUSH(&search->corners, from) && add_nodes(search, footprint, first) &&
+           add_corner(search, footprint, to);
 }
 
 bool path_find(Search *search, const Grid *grid, Vec2 from, Vec2 to, double radius, Path *path)
 {
     double width = lesser(greater(1, 2 * (radius - SIGHT_SLACK)), GRID_MAX_SIDE);
-    Walk walk = {.grid = grid, .radius = radius, .side = -cell_line(-width)};
+    Footprint footprint = {.grid = grid, .radius = radius, .side = -cell_line(-width)};
     search->corners.count = 0;
-    bool enough_memory = find_corners(search, &walk, from, to);
-    *path = (Path){.work = walk.work};
+    bool enough_memory = find_corners(search, &footprint, from, to);
+    *path = (Path){.work = footprint.work};
     if (enough_memory && search->corners.count > 0)
-        *path = (Path){search->corners.items + 1, search->corners.count - 1, walk.work};
+        *path = (Path){search->corners.items + 1, search->corners.count - 1, footprint.work};
     return enough_memory;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "scenario/load/orders.h"
+#include "scenario/load/command.h"
 
 static Scheduled read_entry(Loader *loader, const JsonValue *json, const Shape *shape)
 {
@@ -29,7 +29,7 @@ static void read_list(Loader *loader, Items items, bool timed, CommandList *list
     const Command **commands = LOADER_NEW(loader, const Command *, items.count);
     Tick *ticks = timed ? LOADER_NEW(loader, Tick, items.count) : NULL;
     for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {
-        enrol_agents(loader, &items.items[i], shape);
+        declare_agents(loader, &items.items[i], shape);
         loader->error->index = i;
     }
     for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {
@@ -46,15 +46,15 @@ static void read_list(Loader *loader, Items items, bool timed, CommandList *list
     *list = (CommandList){loader->store, commands, ticks, items.count};
 }
 
-static void enrol_earlier(Loader *loader, const CommandOptions *options)
+static void declare_earlier(Loader *loader, const CommandOptions *options)
 {
     for (uint32_t i = 0; i < options->earlier_count; i++) {
         const Command *command = options->earlier[i];
         if (command->kind != COMMAND_SPAWN || !command->agent)
             continue;
-        const CastEntry entry = {command->agent, command->type, command->spawn.numbered,
+        const NameEntry entry = {command->agent, command->type, command->spawn.numbered,
                                  command->spawn.count, .line = 1};
-        if (!cast_clash(loader->cast, &entry) && !cast_add(loader->cast, &entry))
+        if (!agent_names_clash(loader->agents, &entry) && !agent_names_add(loader->agents, &entry))
             loader_out_of_memory(loader);
     }
 }
@@ -68,7 +68,7 @@ bool commands_read(const Scenario *scenario, const JsonValue *json, const Comman
     CommandStore *store = command_store_new();
     if (!store)
         return error_memory(error);
-    Cast newcomers = {0};
+    AgentNames newcomers = {0};
     error->kind = ERROR_NONE;
     Loader loader = {.scenario = scenario,
                      .arena = &store->arena,
@@ -77,12 +77,12 @@ bool commands_read(const Scenario *scenario, const JsonValue *json, const Comman
                      .beside = options->beside ? options->beside : "",
                      .store = store,
                      .world = options->world,
-                     .cast = &newcomers,
+                     .agents = &newcomers,
                      .literal_numbers = !options->timed,
                      .error = error};
-    enrol_earlier(&loader, options);
+    declare_earlier(&loader, options);
     read_list(&loader, items_of(json), options->timed, list);
-    cast_free(&newcomers);
+    agent_names_free(&newcomers);
     loader_free(&loader);
     if (loader.faults == 0)
         return true;

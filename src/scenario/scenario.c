@@ -1,11 +1,24 @@
+// Loads a scenario: a compiler from JSON to a Model.
+//
+// The file is parsed, and the definitions in it and in all that it includes are gathered by name.
+// Then `steps` are taken in order, each of which may use the names that the earlier ones made:
+// params, the map, weapons, the variables of every type, agents, and only then brains, which can
+// name any of those. Each object is checked against its table of fields (load/shapes.c) as it is
+// opened. A tree or a machine is compiled anew for each type that uses it, since its names are that
+// type's; one that no type uses is read as an outline, for its structure alone.
+//
+// An error does not end loading, so that one pass finds them all. A name whose definition is at
+// fault is poisoned, and its uses are not reported too. Last, the scenario is written out as one
+// text with no includes or map files, which is what a recording keeps.
 #include "scenario/scenario.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "scenario/load/draft.h"
-#include "scenario/load/slips.h"
+#include "scenario/load/builder.h"
 #include "scenario/load/values.h"
+#include "scenario/load/warnings.h"
 #include "world/actions/vocabulary.h"
 
 // A copy of the host's table followed by the world's.
@@ -22,26 +35,26 @@ static void *join_tables(Loader *loader, const void *host, size_t host_count, co
 
 static void load_vocabulary(Loader *loader)
 {
-    Draft *draft = loader->draft;
-    const LoadOptions *options = draft->options;
-    Glossary *glossary = LOADER_NEW(loader, Glossary, 1);
-    if (!glossary)
+    ScenarioBuilder *builder = loader->builder;
+    const LoadOptions *options = builder->options;
+    SymbolTable *symbols = LOADER_NEW(loader, SymbolTable, 1);
+    if (!symbols)
         return;
-    draft->scenario->glossary = draft->glossary = glossary;
-    loader->cast = &glossary->cast;
-    glossary->actions = join_tables(loader, options->actions, options->action_count, world_actions,
-                                    world_action_count, sizeof(const ActionType *));
-    glossary->action_count = options->action_count + world_action_count;
-    glossary->host_action_count = options->action_count;
-    glossary->names.functions =
+    builder->scenario->symbols = builder->symbols = symbols;
+    loader->agents = &symbols->agents;
+    symbols->actions = join_tables(loader, options->actions, options->action_count, world_actions,
+                                   world_action_count, sizeof(const ActionType *));
+    symbols->action_count = options->action_count + world_action_count;
+    symbols->host_action_count = options->action_count;
+    symbols->names.functions =
         join_tables(loader, options->functions, options->function_count, world_functions,
                     world_function_count, sizeof(ExprFunction));
-    glossary->names.function_count = options->function_count + world_function_count;
-    glossary->host_function_count = options->function_count;
-    glossary->names.member_scalar = world_member_scalar;
-    glossary->names.member_point = world_member_point;
-    draft->host_uses = SCRATCH_NEW(loader, bool, options->action_count + options->function_count);
-    draft->scenario->model.host_state_size = options->host_state_size;
+    symbols->names.function_count = options->function_count + world_function_count;
+    symbols->host_function_count = options->function_count;
+    symbols->names.member_scalar = world_member_scalar;
+    symbols->names.member_point = world_member_point;
+    builder->host_uses = SCRATCH_NEW(loader, bool, options->action_count + options->function_count);
+    builder->scenario->model.host_state_size = options->host_state_size;
 }
 
 static const char *name_from_file(Loader *loader, const char *file)
@@ -68,8 +81,8 @@ static void read_seed(Loader *loader, const JsonValue *json, uint64_t *seed)
 
 static void load_settings(Loader *loader)
 {
-    Scenario *scenario = loader->draft->scenario;
-    const Object *root = &loader->draft->root;
+    Scenario *scenario = loader->builder->scenario;
+    const Object *root = &loader->builder->root;
     const char *name = json_get_text(root->json, "name");
     scenario->name =
         name ? loader_keep(loader, name) : name_from_file(loader, json_file(root->json));
@@ -87,30 +100,30 @@ static void load_settings(Loader *loader)
 
 static void list_host_names(Loader *loader)
 {
-    const Draft *draft = loader->draft;
-    uint32_t actions = draft->options->action_count;
-    uint32_t count = actions + draft->options->function_count;
+    const ScenarioBuilder *builder = loader->builder;
+    uint32_t actions = builder->options->action_count;
+    uint32_t count = actions + builder->options->function_count;
     const char **names = LOADER_NEW(loader, const char *, count);
-    draft->scenario->host_names = names;
+    builder->scenario->host_names = names;
     for (uint32_t i = 0; names && i < count; i++) {
-        if (draft->host_uses[i]) {
-            names[draft->scenario->host_name_count++] =
-                i < actions ? draft->options->actions[i]->name
-                            : draft->options->functions[i - actions].name;
+        if (builder->host_uses[i]) {
+            names[builder->scenario->host_name_count++] =
+                i < actions ? builder->options->actions[i]->name
+                            : builder->options->functions[i - actions].name;
         }
     }
 }
 
 static void (*const steps[])(Loader *loader) = {
-    load_params,  load_settings,     load_map,          load_weapons,     load_types,
-    load_members, load_place_names,  load_timeline,     load_environment, load_brains,
-    load_metrics, load_expectations, slips_check_names, list_host_names,  write_resolved,
+    load_params,  load_settings,     load_map,         load_weapons,     load_types,
+    load_members, load_place_names,  load_timeline,    load_environment, load_brains,
+    load_metrics, load_expectations, warn_about_names, list_host_names,  write_resolved,
 };
 
 static void read_document(Loader *loader, const JsonValue *json)
 {
     load_vocabulary(loader);
-    if (!open_file(loader, json, &shape_scenario, &loader->draft->root) ||
+    if (!open_file(loader, json, &shape_scenario, &loader->builder->root) ||
         !load_definitions(loader))
         return;
     for (size_t i = 0; i < COUNT_OF(steps) && !loader->stopped; i++)
@@ -129,7 +142,7 @@ static const JsonValue *parse_origin(Loader *loader, const Origin *origin)
 {
     Error error;
     const JsonValue *json = NULL;
-    Arena *arena = &loader->draft->documents;
+    Arena *arena = &loader->builder->documents;
     Buffer file = {0};
     JsonPosition at = {0};
     if (origin->json) {
@@ -162,9 +175,9 @@ static Scenario *load(const Origin *origin, const LoadOptions *options, Error *e
     const char *beside =
         options->beside && (origin->text || origin->json) ? options->beside : origin->path;
     Error first = {0};
-    Draft draft = {.scenario = scenario, .options = options};
+    ScenarioBuilder builder = {.scenario = scenario, .options = options};
     Loader loader = {.scenario = scenario,
-                     .draft = &draft,
+                     .builder = &builder,
                      .arena = &scenario->arena,
                      .texts = &scenario->model.texts,
                      .reader = options->reader,
@@ -174,8 +187,9 @@ static Scenario *load(const Origin *origin, const LoadOptions *options, Error *e
     const JsonValue *json = parse_origin(&loader, origin);
     if (json)
         read_document(&loader, json);
-    draft_free(&draft);
+    builder_free(&builder);
     loader_free(&loader);
+    assert(loader.faults == 0 || first.kind != ERROR_NONE);
     if (loader.faults == 0)
         return scenario;
     *error = first;
@@ -203,8 +217,8 @@ void scenario_free(Scenario *scenario)
 {
     if (!scenario)
         return;
-    if (scenario->glossary)
-        glossary_free((Glossary *)scenario->glossary);
+    if (scenario->symbols)
+        symbols_free((SymbolTable *)scenario->symbols);
     grid_release(scenario->model.grid);
     texts_free(&scenario->model.texts);
     arena_free(&scenario->arena);
@@ -215,19 +229,19 @@ size_t scenario_bytes(const Scenario *scenario)
 {
     const Model *model = &scenario->model;
     return sizeof *scenario + scenario->arena.size + texts_bytes(&model->texts) +
-           glossary_bytes(scenario->glossary) + (model->grid ? grid_bytes(model->grid) : 0);
+           symbols_bytes(scenario->symbols) + (model->grid ? grid_bytes(model->grid) : 0);
 }
 
 const AgentType *scenario_find_type(const Scenario *scenario, const char *name)
 {
-    const uint32_t *index = table_find(&scenario->glossary->types_by_name, text_id(name));
+    const uint32_t *index = table_find(&scenario->symbols->types_by_name, text_id(name));
     return index ? &scenario->model.types[*index] : NULL;
 }
 
 const Expr *scenario_compile(const Scenario *scenario, const char *source, TypeSet wanted,
                              const AgentType *type, Arena *arena, Texts *texts, Error *error)
 {
-    ExprNames names = glossary_names(scenario->glossary, type, texts);
+    ExprNames names = symbols_names(scenario->symbols, type, texts);
     uint32_t offset = 0;
     const Expr *expr = expr_compile(source, wanted, &names, arena, &offset, error);
     if (!expr && error->kind == ERROR_INPUT)

@@ -63,7 +63,7 @@ typedef struct {
     double low_rate, high_rate; // shares of seeds, from 0 to 1
 } Expectation;
 
-typedef struct Glossary Glossary;
+typedef struct SymbolTable SymbolTable;
 
 typedef struct {
     Model model;
@@ -85,7 +85,7 @@ typedef struct {
     // JSON that loads to this same scenario with no other file: includes are merged, maps are rows,
     // and params have the values that they were given.
     const char *resolved;
-    const Glossary *glossary; // the names, for later expressions and commands
+    const SymbolTable *symbols; // the names, for later expressions and commands
     Arena arena;
 } Scenario;
 
@@ -108,7 +108,7 @@ typedef struct {
     const ExprFunction *functions;
     uint32_t function_count;
     size_t host_state_size;
-    // With a list, loading goes on past an error and also looks for likely slips.
+    // With a list, loading goes on past an error and also looks for likely mistakes.
     Diagnostics *diagnostics;
     // The file is loaded only to be checked. If it holds nothing but definitions, their brains may
     // use keys and stats which it leaves to the files that include it.

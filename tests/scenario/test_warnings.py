@@ -30,7 +30,7 @@ def looking(team):
     return {"type": "detect", "key": "Foe", "team": team, "where": "candidate != Foe"}
 
 
-SLIPS = [
+WARNINGS = [
     (scene(stats={"sped": 1}), "nothing reads the stat 'sped'; did you mean 'speed'?"),
     (scene(blackboard={"K": "bool"}, tree={"type": "clear", "key": "K"}), "reads the key 'K'"),
     (chart({"A": {}, "B": {}}, ("B", "A")), "nothing reaches the state 'B'"),
@@ -96,7 +96,7 @@ SOUND = [
 ]
 
 
-@pytest.mark.parametrize(("scenario", "cause"), SLIPS, ids=[cause for _, cause in SLIPS])
+@pytest.mark.parametrize(("scenario", "cause"), WARNINGS, ids=[cause for _, cause in WARNINGS])
 def test_a_slip_gets_one_warning(tmp_path, scenario, cause):
     report = check(tmp_path, scenario)
     assert report["errors"] == []

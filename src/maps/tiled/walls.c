@@ -1,10 +1,128 @@
-// The rules that say which parts of a Tiled map are walls.
+// Finds the walls of a Tiled map.
+//
+// The grid begins as floor. A rule picks layers by name, layers and tiles by a true property, or
+// the tiles that have collision shapes, and what it picks is painted as wall. With no rule given,
+// the usual ones are tried in turn until one paints something.
+//
+// A tile paints its cell. An object is first made a polygon (objects.c), which is filled by
+// scanlines under the even-odd rule: along the middle of each row, its edges' crossings are sorted,
+// and the cells whose centres lie between the first and second, the third and fourth, and so on,
+// are painted. That costs rows times edges, so the work is counted against a limit.
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "maps/tiled/paint.h"
+#include "maps/tiled/tiled.h"
+
+// ---- Painting ----
+
+typedef struct {
+    TiledMap *map;
+    uint8_t *walkable; // the cells of the map's bounds
+    size_t painted;    // counts a cell each time that it is painted
+    size_t work;       // against TILED_MAX_PAINTING
+} Canvas;
+
+typedef ARRAY(double) Crossings;
+
+static void paint_cell(Canvas *canvas, int32_t x, int32_t y)
+{
+    const Patch *bounds = &canvas->map->bounds;
+    x -= bounds->origin.x;
+    y -= bounds->origin.y;
+    if (x >= 0 && x < bounds->width && y >= 0 && y < bounds->height) {
+        canvas->walkable[y * bounds->width + x] = false;
+        canvas->painted++;
+    }
+}
+
+// Paints the layer's tiles that are keys of `only`, or with NULL all of them.
+static void paint_tile_layer(Canvas *canvas, const TiledLayer *layer, const Table *only)
+{
+    for (uint32_t i = 0; i < layer->block_count; i++) {
+        const TileBlock *block = &layer->blocks[i];
+        const uint32_t *tile = block->tiles;
+        for (int32_t y = 0; y < block->height; y++) {
+            for (int32_t x = 0; x < block->width; x++, tile++) {
+                if (*tile != 0 && (!only || table_find(only, *tile)))
+                    paint_cell(canvas, block->at.x + x, block->at.y + y);
+            }
+        }
+    }
+}
+
+// The first of `count` cells from `origin` whose centre is past `edge`, or the one after them all.
+static int32_t cell_past(double edge, int32_t origin, int32_t count)
+{
+    return (int32_t)clamp(floor(edge + 0.5), origin, origin + count);
+}
+
+static int compare_crossings(const void *a, const void *b)
+{
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+// Finds where the outline crosses the middle of a row, and paints between each pair of crossings.
+static void paint_row(Canvas *canvas, const Corners *outline, int32_t row, double *crossings)
+{
+    const Patch *bounds = &canvas->map->bounds;
+    double y = row + 0.5;
+    size_t count = 0;
+    for (uint32_t i = 0; i < outline->count; i++) {
+        Vec2 a = outline->items[i], b = outline->items[(i + 1) % outline->count];
+        if ((a.y < y) != (b.y < y))
+            crossings[count++] = a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y);
+    }
+    qsort(crossings, count, sizeof *crossings, compare_crossings);
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        int32_t end = cell_past(crossings[i + 1], bounds->origin.x, bounds->width);
+        for (int32_t x = cell_past(crossings[i], bounds->origin.x, bounds->width); x < end; x++) {
+            paint_cell(canvas, x, row);
+            canvas->work++;
+        }
+    }
+    canvas->work += outline->count;
+}
+
+static bool paint_outline(Canvas *canvas, const Corners *outline, Crossings *crossings,
+                          Error *error)
+{
+    if (!ARRAY_RESERVE(crossings, outline->count))
+        return error_memory(error);
+    const Patch *bounds = &canvas->map->bounds;
+    double top = INFINITY, bottom = -INFINITY;
+    for (uint32_t i = 0; i < outline->count; i++) {
+        top = lesser(top, outline->items[i].y);
+        bottom = greater(bottom, outline->items[i].y);
+    }
+    canvas->work += outline->count;
+    int32_t row = cell_past(top, bounds->origin.y, bounds->height);
+    int32_t end = cell_past(bottom, bounds->origin.y, bounds->height);
+    for (; row < end && canvas->work <= TILED_MAX_PAINTING; row++)
+        paint_row(canvas, outline, row, crossings->items);
+    return canvas->work <= TILED_MAX_PAINTING ||
+           error_set(error, ERROR_INPUT,
+                     "the objects that are walls cover over the limit of %d cells together",
+                     TILED_MAX_PAINTING);
+}
+
+static bool paint_objects(Canvas *canvas, const TiledLayer *layer, Error *error)
+{
+    Corners outline = {0};
+    Crossings crossings = {0};
+    bool fine = true;
+    JSON_EACH (object, json_get(layer->json, "objects")) {
+        fine = fine && tiled_outline(canvas->map, layer, object, &outline, error) &&
+               paint_outline(canvas, &outline, &crossings, error);
+    }
+    free(outline.items);
+    free(crossings.items);
+    return fine;
+}
+
+// ---- Rules ----
 
 enum { LISTED_BYTES = 330 }; // of each list of names, so that both fit in an error
 
@@ -30,7 +148,7 @@ typedef struct {
     bool exists;         // a rule took a layer or a tile, whether or not that painted anything
     Names layers, properties;
     Suggestion suggestion;
-} Search;
+} WallSearch;
 
 static bool is_exactly(const char *name, const char *word)
 {
@@ -57,7 +175,7 @@ static const Rule default_rules[] = {
 };
 
 // Whether the rule asks for this name, which is also noted in case no rule finds anything.
-static bool offer(Search *search, Names *names, const char *name)
+static bool offer(WallSearch *search, Names *names, const char *name)
 {
     if (*name && names->list.length <= LISTED_BYTES && !table_find(&names->seen, text_id(name))) {
         names->list.failed |= !table_set(&names->seen, text_id(name), 1);
@@ -74,7 +192,7 @@ static bool offer(Search *search, Names *names, const char *name)
 
 // The name of a true property that the rule asks for, or NULL. Before Tiled 1.2 the JSON had
 // properties as the members of an object.
-static const char *find_property(Search *search, const JsonValue *properties)
+static const char *find_property(WallSearch *search, const JsonValue *properties)
 {
     JSON_EACH (property, properties) {
         bool is_member = property->kind != JSON_OBJECT;
@@ -87,14 +205,14 @@ static const char *find_property(Search *search, const JsonValue *properties)
 }
 
 // The name by which the rule takes this layer, or NULL.
-static const char *match_layer(Search *search, const TiledLayer *layer)
+static const char *match_layer(WallSearch *search, const TiledLayer *layer)
 {
     if (search->rule.kind == RULE_PROPERTY)
         return find_property(search, json_get(layer->json, "properties"));
     return offer(search, &search->layers, layer->name) ? layer->name : NULL;
 }
 
-static bool paint_layers(Search *search, Error *error)
+static bool paint_layers(WallSearch *search, Error *error)
 {
     const TiledMap *map = search->canvas.map;
     const char *name = NULL;
@@ -108,8 +226,8 @@ static bool paint_layers(Search *search, Error *error)
             taken_until = layer->members_end;
             search->exists = true;
         }
-        tiled_paint_tiles(&search->canvas, layer, NULL);
-        if (!tiled_paint_objects(&search->canvas, layer, error))
+        paint_tile_layer(&search->canvas, layer, NULL);
+        if (!paint_objects(&search->canvas, layer, error))
             return false;
         if (!search->matched && search->canvas.painted > 0)
             search->matched = name;
@@ -118,7 +236,7 @@ static bool paint_layers(Search *search, Error *error)
 }
 
 // The property by which the rule takes this tile, "" for its shapes, or NULL.
-static const char *match_tile(Search *search, const JsonValue *tile, bool only_properties)
+static const char *match_tile(WallSearch *search, const JsonValue *tile, bool only_properties)
 {
     if (search->rule.kind == RULE_PROPERTY)
         return find_property(search, only_properties ? tile : json_get(tile, "properties"));
@@ -127,8 +245,8 @@ static const char *match_tile(Search *search, const JsonValue *tile, bool only_p
 
 // Adds the global ids of the tiles in `list` that the rule takes. Before Tiled 1.2 the JSON had
 // tiles as members, keyed by id, and their properties apart from them in "tileproperties".
-static bool choose_tiles(Search *search, const Tileset *tileset, const char *list, Table *chosen,
-                         Error *error)
+static bool choose_tiles(WallSearch *search, const Tileset *tileset, const char *list,
+                         Table *chosen, Error *error)
 {
     JSON_EACH (tile, json_get(tileset->json, list)) {
         const char *name = match_tile(search, tile, strcmp(list, "tileproperties") == 0);
@@ -157,7 +275,7 @@ static const char *listed(const Names *names)
 }
 
 // Fails if a tile of the block comes from a tileset whose file could not be read.
-static bool check_tilesets(Search *search, const TileBlock *block, Error *error)
+static bool check_tilesets(WallSearch *search, const TileBlock *block, Error *error)
 {
     const TiledMap *map = search->canvas.map;
     for (int32_t i = 0; i < block->width * block->height; i++) {
@@ -173,7 +291,7 @@ static bool check_tilesets(Search *search, const TileBlock *block, Error *error)
     return true;
 }
 
-static bool paint_tiles(Search *search, Error *error)
+static bool paint_tiles(WallSearch *search, Error *error)
 {
     const TiledMap *map = search->canvas.map;
     Table chosen = {0};
@@ -186,14 +304,14 @@ static bool paint_tiles(Search *search, Error *error)
         const TiledLayer *layer = map->layers.items[i];
         for (uint32_t k = 0; k < layer->block_count && fine; k++)
             fine = check_tilesets(search, &layer->blocks[k], error);
-        tiled_paint_tiles(&search->canvas, layer, &chosen);
+        paint_tile_layer(&search->canvas, layer, &chosen);
     }
     table_free(&chosen);
     return fine;
 }
 
 // Stops at the first rule that paints anything, which `search->rule` then is.
-static bool try_rules(Search *search, const Rule *rules, size_t count, Error *error)
+static bool try_rules(WallSearch *search, const Rule *rules, size_t count, Error *error)
 {
     for (size_t i = 0; i < count && search->canvas.painted == 0; i++) {
         search->rule = rules[i];
@@ -222,7 +340,7 @@ static size_t read_rule(const char *word, Rule *rules)
     return count;
 }
 
-static bool fail_listing_names(Search *search, const char *word, Error *error)
+static bool fail_listing_names(WallSearch *search, const char *word, Error *error)
 {
     if (search->layers.list.failed || search->properties.list.failed)
         return error_memory(error);
@@ -238,7 +356,7 @@ static bool fail_listing_names(Search *search, const char *word, Error *error)
                      error->message, listed(&search->layers), listed(&search->properties));
 }
 
-static void describe(const Search *search, Buffer *out)
+static void describe(const WallSearch *search, Buffer *out)
 {
     if (search->canvas.painted == 0)
         buffer_text(out, "none");
@@ -250,7 +368,7 @@ static void describe(const Search *search, Buffer *out)
         buffer_text(out, "tiles with collision shapes");
 }
 
-static bool find_walls(Search *search, const char *word, Buffer *description, Error *error)
+static bool find_walls(WallSearch *search, const char *word, Buffer *description, Error *error)
 {
     Rule asked[5];
     bool is_none = word && is_in_any_case(word, "none");
@@ -275,7 +393,7 @@ bool tiled_walls(TiledMap *map, const char *rule, Arena *arena, Map *result, Err
     result->cells = map->bounds;
     result->cells.walkable = walkable;
 
-    Search search = {.canvas = {map, walkable}, .suggestion = {.wanted = rule ? rule : ""}};
+    WallSearch search = {.canvas = {map, walkable}, .suggestion = {.wanted = rule ? rule : ""}};
     Buffer description = {0};
     bool fine = find_walls(&search, rule, &description, error);
     result->walls = arena_text(arena, buffer_string(&description), description.length);

@@ -1,10 +1,10 @@
 // An action's fields, each read as the action's table says.
 #include <string.h>
 
+#include "scenario/load/brains.h"
 #include "scenario/load/names.h"
-#include "scenario/load/nodes.h"
-#include "scenario/load/slips.h"
 #include "scenario/load/values.h"
+#include "scenario/load/warnings.h"
 
 static const Variable *read_key(Loader *loader, const JsonValue *json, const Field *field)
 {
@@ -30,7 +30,7 @@ static bool is_some_key(const Member *member)
 // Where types differ on what a key holds, the sender's own decides.
 static const Member *read_member(Loader *loader, const JsonValue *json)
 {
-    const ExprNames *names = &loader->scenario->glossary->names;
+    const ExprNames *names = &loader->scenario->symbols->names;
     const Member *found = NULL;
     uint32_t namesakes = 0;
     for (const Member *each = names->members; each < names->members + names->member_count; each++) {
@@ -63,7 +63,7 @@ static const Member *read_member(Loader *loader, const JsonValue *json)
 
 static void read_route(Loader *loader, const JsonValue *json, Argument *argument)
 {
-    const Place *route = glossary_place(loader->scenario->glossary, json->text);
+    const Place *route = symbols_place(loader->scenario->symbols, json->text);
     if (!route) {
         report_unknown_place(loader, json);
         return;
@@ -208,13 +208,13 @@ Action read_action(Loader *loader, const Object *object, const char *label)
     Action action = {type, arguments, label};
     if (!arguments || loader->context.outline)
         return action;
-    if (glossary_is_host_action(loader->scenario->glossary, type)) {
-        if (loader->draft)
-            draft_use_action(loader, type);
+    if (symbols_is_host_action(loader->scenario->symbols, type)) {
+        if (loader->builder)
+            builder_use_action(loader, type);
     } else {
         check_amounts(loader, object, arguments);
-        slips_check_body(loader, object);
+        warn_about_body(loader, object);
     }
-    slips_note_action(loader, object, &action);
+    warnings_note_action(loader, object, &action);
     return action;
 }

@@ -1,7 +1,7 @@
 // Gives each type its brain, and keeps the reading of brains within its limits.
 #include <string.h>
 
-#include "scenario/load/nodes.h"
+#include "scenario/load/brains.h"
 #include "scenario/load/values.h"
 
 bool enter_part(Loader *loader, const JsonValue *json)
@@ -47,11 +47,11 @@ void leave_definition(Loader *loader, Definition *definition, const Context *out
     loader->context = *outer;
 }
 
-static void read_initials(Loader *loader, AgentType *type, const TypeDraft *draft)
+static void read_initials(Loader *loader, AgentType *type, const TypeBuilder *builder)
 {
     const Expr **initials = LOADER_NEW(loader, const Expr *, type->variable_count);
     for (uint32_t i = 0; initials && i < type->variable_count; i++) {
-        const JsonValue *json = draft->initials[i];
+        const JsonValue *json = builder->initials[i];
         if (json && json->kind != JSON_NULL)
             initials[i] = read_expression(loader, json, 1U << type->variables[i].type, TYPE_NONE);
     }
@@ -61,18 +61,18 @@ static void read_initials(Loader *loader, AgentType *type, const TypeDraft *draf
 // Whether it is sound.
 static bool read_brain(Loader *loader, uint32_t index, bool outline)
 {
-    AgentType *type = &loader->draft->types[index];
-    TypeDraft *draft = &loader->draft->type_drafts[index];
-    const JsonValue *json = draft->brain;
+    AgentType *type = &loader->builder->types[index];
+    TypeBuilder *builder = &loader->builder->type_builders[index];
+    const JsonValue *json = builder->brain;
     uint32_t faults = loader->faults;
-    draft->has_brain_read = true;
-    loader->context = (Context){.type = type, .outline = outline || draft->broken};
+    builder->has_brain_read = true;
+    loader->context = (Context){.type = type, .outline = outline || builder->broken};
     loader->node_count = 0;
-    read_initials(loader, type, draft);
+    read_initials(loader, type, builder);
     if (!json)
         return loader->faults == faults;
     const char *owner = json->parent->key;
-    loader->context.shared = json->parent != draft->object.json;
+    loader->context.shared = json->parent != builder->object.json;
     if (strcmp(json->key, "tree") == 0)
         type->tree = read_tree(loader, json, owner);
     else
@@ -85,11 +85,11 @@ static bool read_brain(Loader *loader, uint32_t index, bool outline)
     return loader->faults == faults;
 }
 
-static void make_abstract(Draft *draft, uint32_t index)
+static void make_abstract(ScenarioBuilder *builder, uint32_t index)
 {
-    draft->glossary->abstract[index] = true;
-    draft->types[index].tree = NULL;
-    draft->types[index].machine = NULL;
+    builder->symbols->abstract[index] = true;
+    builder->types[index].tree = NULL;
+    builder->types[index].machine = NULL;
 }
 
 // A type that is only extended may lean on its children's names. If it does not, a client can
@@ -104,17 +104,17 @@ static void read_brain_of_base(Loader *loader, uint32_t index)
         return;
     loader->faults = faults;
     read_brain(loader, index, true);
-    make_abstract(loader->draft, index);
+    make_abstract(loader->builder, index);
 }
 
 // A file that is only there to be included has none of a scenario's own fields.
-static bool is_library(const Draft *draft)
+static bool is_library(const ScenarioBuilder *builder)
 {
     for (const Property *own = shape_scenario.properties; own < shape_library.properties; own++) {
-        if (json_get(draft->root.json, own->name))
+        if (json_get(builder->root.json, own->name))
             return false;
     }
-    return draft->options->accepts_library;
+    return builder->options->accepts_library;
 }
 
 // Any type of a library may be a base for types that are not in sight.
@@ -122,12 +122,12 @@ static void read_brain_of_leaf(Loader *loader, uint32_t index)
 {
     uint32_t faults = loader->faults;
     loader->excused = 0;
-    loader->lenient = is_library(loader->draft);
+    loader->lenient = is_library(loader->builder);
     bool sound = read_brain(loader, index, false);
     loader->lenient = false;
     if (!sound && loader->faults - faults == loader->excused) {
         loader->faults = faults;
-        make_abstract(loader->draft, index);
+        make_abstract(loader->builder, index);
     }
 }
 
@@ -135,7 +135,7 @@ static void check_unused_definitions(Loader *loader)
 {
     loader->context = (Context){.outline = true};
     for (CatalogKind kind = CATALOG_TREES; kind <= CATALOG_MACHINES; kind++) {
-        Catalog *catalog = &loader->draft->catalogs[kind];
+        Catalog *catalog = &loader->builder->catalogs[kind];
         for (uint32_t i = 0; i < catalog->definitions.count && !loader->stopped; i++) {
             loader->node_count = 0;
             if (kind == CATALOG_TREES)
@@ -148,19 +148,19 @@ static void check_unused_definitions(Loader *loader)
 
 void load_brains(Loader *loader)
 {
-    Draft *draft = loader->draft;
-    uint32_t count = draft->catalogs[CATALOG_TYPES].definitions.count;
+    ScenarioBuilder *builder = loader->builder;
+    uint32_t count = builder->catalogs[CATALOG_TYPES].definitions.count;
     for (uint32_t i = 0; i < count && !loader->stopped; i++) {
-        if (!draft->type_drafts[i].extended)
+        if (!builder->type_builders[i].extended)
             read_brain_of_leaf(loader, i);
     }
     // The list grows as `spawn` actions are met.
-    for (uint32_t i = 0; i < draft->spawned.count && !loader->stopped; i++) {
-        if (!draft->type_drafts[draft->spawned.items[i]].has_brain_read)
-            read_brain(loader, draft->spawned.items[i], false);
+    for (uint32_t i = 0; i < builder->spawned.count && !loader->stopped; i++) {
+        if (!builder->type_builders[builder->spawned.items[i]].has_brain_read)
+            read_brain(loader, builder->spawned.items[i], false);
     }
     for (uint32_t i = 0; i < count && !loader->stopped; i++) {
-        if (!draft->type_drafts[i].has_brain_read)
+        if (!builder->type_builders[i].has_brain_read)
             read_brain_of_base(loader, i);
     }
     check_unused_definitions(loader);

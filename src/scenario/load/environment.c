@@ -1,8 +1,8 @@
 // The scenario as a Gymnasium environment. A client carries it out, so it is only checked here, and
 // kept as text.
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
+#include "scenario/load/command.h"
 #include "scenario/load/names.h"
-#include "scenario/load/orders.h"
 #include "scenario/load/rewrite.h"
 #include "scenario/load/values.h"
 
@@ -45,7 +45,7 @@ static const JsonValue *get_some(Loader *loader, const Object *object, const cha
 
 void load_environment(Loader *loader)
 {
-    const JsonValue *json = object_get(&loader->draft->root, "environment");
+    const JsonValue *json = object_get(&loader->builder->root, "environment");
     Object object;
     if (!json || !object_open(loader, json, &shape_environment, &object))
         return;
@@ -65,6 +65,6 @@ void load_environment(Loader *loader)
 
     Buffer text = {0};
     rewrite_write(loader, json, true, &text);
-    loader->draft->scenario->environment = loader_keep_buffer(loader, loader->arena, &text);
+    loader->builder->scenario->environment = loader_keep_buffer(loader, loader->arena, &text);
     buffer_free(&text);
 }

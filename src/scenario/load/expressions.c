@@ -1,11 +1,11 @@
 // The expressions of a document, compiled for the loader's context.
 #include <string.h>
 
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
 #include "scenario/load/names.h"
 #include "scenario/load/rewrite.h"
-#include "scenario/load/slips.h"
 #include "scenario/load/values.h"
+#include "scenario/load/warnings.h"
 
 // One expression on its way.
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     const JsonValue *json; // what a fault is reported in
     const char *source;
     TypeSet wanted;
-} Request;
+} Compilation;
 
 uint32_t count_characters(const char *text, uint32_t bytes)
 {
@@ -23,21 +23,21 @@ uint32_t count_characters(const char *text, uint32_t bytes)
     return count;
 }
 
-static JsonPosition position_in(const Request *request, uint32_t offset)
+static JsonPosition position_in(const Compilation *compilation, uint32_t offset)
 {
-    const JsonValue *json = request->json;
-    bool as_written = json->kind == JSON_TEXT && request->source == json->text;
+    const JsonValue *json = compilation->json;
+    bool as_written = json->kind == JSON_TEXT && compilation->source == json->text;
     return as_written ? json_position_in(json, offset) : json->at;
 }
 
-static void report(const Request *request, uint32_t offset, const char *hint, Error *error)
+static void report(const Compilation *compilation, uint32_t offset, const char *hint, Error *error)
 {
-    Loader *loader = request->loader;
+    Loader *loader = compilation->loader;
     if (error->kind != ERROR_INPUT) {
-        loader_pass_on(loader, request->json, error);
+        loader_pass_on(loader, compilation->json, error);
         return;
     }
-    if (loader->draft && draft_is_spoiled(loader->draft, request->source + offset)) {
+    if (loader->builder && builder_is_poisoned(loader->builder, compilation->source + offset)) {
         loader->faults++;
         return;
     }
@@ -45,72 +45,73 @@ static void report(const Request *request, uint32_t offset, const char *hint, Er
         error_advise(error, "%s", hint);
     if (loader->context.shared)
         error_append(error, " (for type '%s')", loader->context.type->name);
-    loader_report(loader, request->json, position_in(request, offset), error);
+    loader_report(loader, compilation->json, position_in(compilation, offset), error);
 }
 
 // `hint`, unless it is NULL, follows an error that gives no advice of its own.
-static const Expr *compile(const Request *request, const ExprNames *names, Arena *arena,
+static const Expr *compile(const Compilation *compilation, const ExprNames *names, Arena *arena,
                            const char *hint)
 {
     Error error;
     uint32_t offset = 0;
     const Expr *expr =
-        expr_compile(request->source, request->wanted, names, arena, &offset, &error);
+        expr_compile(compilation->source, compilation->wanted, names, arena, &offset, &error);
     if (!expr)
-        report(request, offset, hint, &error);
+        report(compilation, offset, hint, &error);
     return expr;
 }
 
 static void note_node(const Expr *node, void *data)
 {
-    const Request *request = data;
-    Loader *loader = request->loader;
+    const Compilation *compilation = data;
+    Loader *loader = compilation->loader;
     if (node->type == TYPE_TEXT && expr_is_constant(node) && value_is_set(node->constant) &&
         !ARRAY_PUSH(&loader->command_texts, (TextId)node->constant.scalar))
         loader_out_of_memory(loader);
-    if (!loader->draft)
+    if (!loader->builder)
         return;
     if (node->function)
-        draft_use_function(loader, node->function);
-    slips_note_expression(loader, request->json, node);
+        builder_use_function(loader, node->function);
+    warnings_note_expression(loader, compilation->json, node);
 }
 
-static const Expr *compile_in_context(Request request, ValueType candidate)
+static const Expr *compile_in_context(Compilation compilation, ValueType candidate)
 {
-    Loader *loader = request.loader;
+    Loader *loader = compilation.loader;
     const Context *context = &loader->context;
-    ExprNames names = glossary_names(loader->scenario->glossary, context->type, loader->texts);
+    ExprNames names = symbols_names(loader->scenario->symbols, context->type, loader->texts);
     names.aliases = context->aliases;
     names.alias_count = context->alias_count;
     names.candidate = candidate;
-    const Expr *expr = compile(&request, &names, loader->arena, NULL);
+    const Expr *expr = compile(&compilation, &names, loader->arena, NULL);
     if (expr)
-        expr_walk(expr, note_node, &request);
+        expr_walk(expr, note_node, &compilation);
     return expr;
 }
 
 const Expr *compile_builtin(Loader *loader, const JsonValue *json, const char *source,
                             TypeSet wanted)
 {
-    const Glossary *glossary = loader->scenario->glossary;
+    const SymbolTable *symbols = loader->scenario->symbols;
     const AgentType *type = loader->context.type;
-    ExprNames names = glossary_names(glossary, type, loader->texts);
+    ExprNames names = symbols_names(symbols, type, loader->texts);
     names.constant_count = 0;
     names.variable_count = type ? builtin_count(type->body) : 0;
-    names.functions += glossary->host_function_count;
-    names.function_count -= glossary->host_function_count;
-    Request request = {loader, json, source, wanted};
-    const Expr *expr = compile(&request, &names, loader->arena, NULL);
+    names.functions += symbols->host_function_count;
+    names.function_count -= symbols->host_function_count;
+    Compilation compilation = {loader, json, source, wanted};
+    const Expr *expr = compile(&compilation, &names, loader->arena, NULL);
     if (expr)
-        expr_walk(expr, note_node, &request);
+        expr_walk(expr, note_node, &compilation);
     return expr;
 }
 
 bool read_constant(Loader *loader, const JsonValue *json, ValueType type, Value *value)
 {
-    ExprNames names = glossary_names(loader->scenario->glossary, NULL, loader->texts);
-    Request request = {loader, json, json->text, 1U << type};
-    const Expr *expr = compile(&request, &names, &loader->scratch, "only params can be used here");
+    ExprNames names = symbols_names(loader->scenario->symbols, NULL, loader->texts);
+    Compilation compilation = {loader, json, json->text, 1U << type};
+    const Expr *expr =
+        compile(&compilation, &names, &loader->scratch, "only params can be used here");
     if (!expr)
         return false;
     if (!expr_is_constant(expr)) {
@@ -188,7 +189,8 @@ static const Expr *computed_point(Loader *loader, const JsonValue *json, ValueTy
     buffer_char(&source, ')');
     const char *text = fine ? loader_keep_buffer(loader, &loader->scratch, &source) : NULL;
     buffer_free(&source);
-    return text ? compile_in_context((Request){loader, json, text, TYPES_POINT}, candidate) : NULL;
+    return text ? compile_in_context((Compilation){loader, json, text, TYPES_POINT}, candidate)
+                : NULL;
 }
 
 static bool holds_text(const JsonValue *list)
@@ -204,7 +206,7 @@ static bool holds_text(const JsonValue *list)
 static bool names_unspellable_place(const Loader *loader, const JsonValue *json)
 {
     return json->kind == JSON_TEXT && !expr_is_name(json->text) &&
-           glossary_place(loader->scenario->glossary, json->text);
+           symbols_place(loader->scenario->symbols, json->text);
 }
 
 const Expr *read_expression(Loader *loader, const JsonValue *json, TypeSet wanted,
@@ -216,7 +218,7 @@ const Expr *read_expression(Loader *loader, const JsonValue *json, TypeSet wante
     if (wants_place && names_unspellable_place(loader, json))
         return literal_of_type(loader, json, TYPE_POINT);
     if (json->kind == JSON_TEXT)
-        return compile_in_context((Request){loader, json, json->text, wanted}, candidate);
+        return compile_in_context((Compilation){loader, json, json->text, wanted}, candidate);
     if (json->kind == JSON_ARRAY && wanted & TYPES_POINT && holds_text(json))
         return computed_point(loader, json, candidate);
     return literal(loader, json, wanted);
@@ -250,7 +252,7 @@ const Expr *read_operand(Loader *loader, const JsonValue *json, TypeSet wanted)
     if (wanted & TYPES_TEXT)
         return literal_of_type(loader, json, TYPE_TEXT);
     bool is_place = wanted & TYPES_POINT && !find_agent(loader, json->text, NULL) &&
-                    glossary_place(loader->scenario->glossary, json->text);
+                    symbols_place(loader->scenario->symbols, json->text);
     if (wanted & TYPES_AGENT && !is_place)
         return named_agent(loader, json);
     return literal_of_type(loader, json, first_type(wanted));

@@ -3,23 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
 #include "scenario/load/values.h"
 
 // A file that is being read, and the chain of those that include it.
-typedef struct Source {
+typedef struct OpenFile {
     const char *path;
     TextId identity;
     uint32_t depth;
-    const struct Source *includer;
-} Source;
+    const struct OpenFile *includer;
+} OpenFile;
 
 typedef struct {
     Loader *loader;
     Table seen; // identities
     size_t bytes;
     bool complete;
-} Gathering;
+} IncludeReader;
 
 static void drop_last_part(Buffer *path)
 {
@@ -60,7 +60,7 @@ static TextId identify(Loader *loader, const char *path)
 
 static void define(Loader *loader, CatalogKind kind, const JsonValue *json)
 {
-    Catalog *catalog = &loader->draft->catalogs[kind];
+    Catalog *catalog = &loader->builder->catalogs[kind];
     if (!read_key_name(loader, json))
         return;
     Definition *earlier = catalog_find(catalog, json->key);
@@ -77,20 +77,20 @@ static void define(Loader *loader, CatalogKind kind, const JsonValue *json)
     }
 }
 
-static const JsonValue *parse_file(Gathering *gathering, const JsonValue *name, const char *path)
+static const JsonValue *parse_file(IncludeReader *includes, const JsonValue *name, const char *path)
 {
-    Loader *loader = gathering->loader;
+    Loader *loader = includes->loader;
     Buffer text = {0};
     Error error;
     JsonPosition at;
     const JsonValue *root = NULL;
     if (!file_read(loader->reader, path, MAX_SCENARIO_BYTES, &text, &error)) {
         loader_pass_on(loader, name, &error);
-    } else if ((gathering->bytes += text.length) > MAX_SCENARIO_BYTES) {
+    } else if ((includes->bytes += text.length) > MAX_SCENARIO_BYTES) {
         loader_too_many(loader, name, "bytes in included files", MAX_SCENARIO_BYTES);
     } else {
         root = json_parse_located(buffer_string(&text), text.length, JSON_LENIENT, path,
-                                  &loader->draft->documents, &at, &error);
+                                  &loader->builder->documents, &at, &error);
         if (!root)
             loader_pass_on_at(loader, path, at, &error);
     }
@@ -98,16 +98,16 @@ static const JsonValue *parse_file(Gathering *gathering, const JsonValue *name, 
     return root;
 }
 
-static void write_chain(const Source *source, TextId first, Buffer *out)
+static void write_chain(const OpenFile *source, TextId first, Buffer *out)
 {
     if (source->identity != first)
         write_chain(source->includer, first, out);
     buffer_printf(out, "%s -> ", source->path);
 }
 
-static bool check_no_cycle(Loader *loader, const JsonValue *name, const Source *source)
+static bool check_no_cycle(Loader *loader, const JsonValue *name, const OpenFile *source)
 {
-    const Source *earlier = source->includer;
+    const OpenFile *earlier = source->includer;
     while (earlier && earlier->identity != source->identity)
         earlier = earlier->includer;
     if (!earlier)
@@ -133,38 +133,38 @@ bool open_file(Loader *loader, const JsonValue *json, const Shape *shape, Object
     return object_open(loader, json, shape, file);
 }
 
-static void gather(Gathering *gathering, const Object *file, const Source *source);
+static void gather(IncludeReader *includes, const Object *file, const OpenFile *source);
 
-static bool include(Gathering *gathering, const JsonValue *name, const Source *includer)
+static bool include(IncludeReader *includes, const JsonValue *name, const OpenFile *includer)
 {
-    Loader *loader = gathering->loader;
+    Loader *loader = includes->loader;
     const char *path = read_path(loader, name, includer->path);
     if (!path)
         return false;
-    Source source = {path, identify(loader, path), includer->depth + 1, includer};
+    OpenFile source = {path, identify(loader, path), includer->depth + 1, includer};
     if (!check_no_cycle(loader, name, &source))
         return false;
-    if (table_find(&gathering->seen, source.identity))
+    if (table_find(&includes->seen, source.identity))
         return true;
-    if (gathering->seen.count == MAX_INCLUDES)
+    if (includes->seen.count == MAX_INCLUDES)
         return loader_too_many(loader, name, "included files", MAX_INCLUDES);
     if (source.depth > MAX_INCLUDE_DEPTH)
         return loader_too_many(loader, name, "levels of includes", MAX_INCLUDE_DEPTH);
-    loader_remember(loader, &gathering->seen, source.identity, 0);
-    const JsonValue *root = parse_file(gathering, name, path);
+    loader_remember(loader, &includes->seen, source.identity, 0);
+    const JsonValue *root = parse_file(includes, name, path);
     Object file;
     if (!root || !open_file(loader, root, &shape_library, &file))
         return false;
-    gather(gathering, &file, &source);
+    gather(includes, &file, &source);
     return true;
 }
 
-static void gather(Gathering *gathering, const Object *file, const Source *source)
+static void gather(IncludeReader *includes, const Object *file, const OpenFile *source)
 {
-    Loader *loader = gathering->loader;
+    Loader *loader = includes->loader;
     Items names = items_of(object_get(file, "include"));
     for (uint32_t i = 0; i < names.count && !loader->stopped; i++)
-        gathering->complete &= include(gathering, &names.items[i], source);
+        includes->complete &= include(includes, &names.items[i], source);
     for (CatalogKind kind = 0; kind < CATALOGS; kind++) {
         JSON_EACH (json, object_get(file, catalog_fields[kind]))
             define(loader, kind, json);
@@ -173,12 +173,12 @@ static void gather(Gathering *gathering, const Object *file, const Source *sourc
 
 bool load_definitions(Loader *loader)
 {
-    const Object *root = &loader->draft->root;
-    Gathering gathering = {.loader = loader, .complete = true};
-    Source source = {.path = loader->beside};
+    const Object *root = &loader->builder->root;
+    IncludeReader includes = {.loader = loader, .complete = true};
+    OpenFile source = {.path = loader->beside};
     if (json_get(root->json, "include") && json_file(root->json))
         source.identity = identify(loader, json_file(root->json));
-    gather(&gathering, root, &source);
-    table_free(&gathering.seen);
-    return gathering.complete && !loader->stopped;
+    gather(&includes, root, &source);
+    table_free(&includes.seen);
+    return includes.complete && !loader->stopped;
 }

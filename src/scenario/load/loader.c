@@ -55,9 +55,10 @@ static void record(Loader *loader, const Diagnostic *diagnostic)
 }
 
 // Only the cause counts: the advice and the type's name may differ between two meetings.
-static bool is_repeat(Loader *loader, const JsonValue *json, const Error *error)
+static bool is_repeat(Loader *loader, Severity severity, const JsonValue *json, const Error *error)
 {
-    uint64_t key = hash_bytes(error->message, error->cause_length, address_key(json)) | 1;
+    uint64_t key =
+        hash_bytes(error->message, error->cause_length, address_key(json) + severity) | 1;
     if (table_find(&loader->reported, key))
         return true;
     loader_remember(loader, &loader->reported, key, 0);
@@ -68,7 +69,7 @@ static void report(Loader *loader, Severity severity, const JsonValue *json, Jso
                    const Error *error)
 {
     assert(error->kind == ERROR_INPUT);
-    if (loader->quiet || loader->stopped || is_repeat(loader, json, error))
+    if (loader->quiet || loader->stopped || is_repeat(loader, severity, json, error))
         return;
     Buffer path = {0};
     json_path(json, &path);

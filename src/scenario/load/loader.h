@@ -4,7 +4,7 @@
 // reports it and leaves a zero or a NULL in its place; nothing is run unless `faults` stays 0.
 #pragma once
 
-#include "scenario/load/glossary.h"
+#include "scenario/load/symbols.h"
 #include "world/world.h"
 
 enum {
@@ -22,7 +22,7 @@ enum {
     MAX_BRAIN_DEPTH = 200,
 };
 
-typedef struct Draft Draft;
+typedef struct ScenarioBuilder ScenarioBuilder;
 
 // Whose expressions are being read.
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
 
 typedef struct {
     const Scenario *scenario; // as far as it is loaded
-    Draft *draft;             // NULL when reading commands for a scenario that is loaded
+    ScenarioBuilder *builder; // NULL when reading commands for a scenario that is loaded
     Arena *arena;             // results go to these two
     Texts *texts;
     Arena scratch; // for what dies with the loader
@@ -54,7 +54,7 @@ typedef struct {
 
     CommandStore *store;         // for commands; NULL if the model owns them
     const World *world;          // may be NULL
-    Cast *cast;                  // takes the agents that are spawned
+    AgentNames *agents;          // takes the agents that are spawned
     bool literal_numbers;        // they may not be expressions over params
     const char *default_agent;   // for a command that names none; may be NULL
     ARRAY(TextId) command_texts; // met since the latest command began

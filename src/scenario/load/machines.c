@@ -1,16 +1,16 @@
 // State machines.
 #include <string.h>
 
-#include "scenario/load/nodes.h"
-#include "scenario/load/slips.h"
+#include "scenario/load/brains.h"
 #include "scenario/load/values.h"
+#include "scenario/load/warnings.h"
 
 typedef struct {
     Machine *machine;
     State *states;
     const JsonValue **sources; // by state
     Table by_name;
-} Chart;
+} MachineReader;
 
 static uint32_t count_states(const JsonValue *states)
 {
@@ -20,16 +20,16 @@ static uint32_t count_states(const JsonValue *states)
     return count;
 }
 
-static uint32_t find_state(Loader *loader, const Chart *chart, const JsonValue *json)
+static uint32_t find_state(Loader *loader, const MachineReader *reader, const JsonValue *json)
 {
     if (!json || !check_form(loader, json, IS_TEXT))
         return NO_STATE;
-    const uint32_t *index = table_find(&chart->by_name, text_id(json->text));
+    const uint32_t *index = table_find(&reader->by_name, text_id(json->text));
     if (index)
         return *index;
     Offer offer = {.suggestion.wanted = json->text};
-    for (uint32_t i = 0; i < chart->machine->state_count && !loader->stopped; i++)
-        offer_name(&offer, chart->sources[i]->key);
+    for (uint32_t i = 0; i < reader->machine->state_count && !loader->stopped; i++)
+        offer_name(&offer, reader->sources[i]->key);
     loader_fault(loader, json, "unknown state '%s'%s", json->text, offer_text(&offer));
     return NO_STATE;
 }
@@ -48,23 +48,25 @@ static const Action *read_instant_actions(Loader *loader, const Object *state, c
     return actions;
 }
 
-static uint32_t read_states(Loader *loader, Chart *chart, const Object *owner, uint32_t parent);
+static uint32_t read_states(Loader *loader, MachineReader *reader, const Object *owner,
+                            uint32_t parent);
 
-static void read_state(Loader *loader, Chart *chart, const JsonValue *json, uint32_t parent)
+static void read_state(Loader *loader, MachineReader *reader, const JsonValue *json,
+                       uint32_t parent)
 {
-    uint32_t index = chart->machine->state_count++;
-    State *state = &chart->states[index];
+    uint32_t index = reader->machine->state_count++;
+    State *state = &reader->states[index];
     *state =
         (State){loader_keep(loader, json->key), loader_intern(loader, json->key), parent, NO_STATE};
-    chart->sources[index] = json;
-    const uint32_t *namesake = table_find(&chart->by_name, text_id(json->key));
+    reader->sources[index] = json;
+    const uint32_t *namesake = table_find(&reader->by_name, text_id(json->key));
     if (namesake) {
         loader_fault_at(loader, json, json->key_at, "the machine has a state '%s' on line %u too",
-                        json->key, chart->sources[*namesake]->key_at.line);
+                        json->key, reader->sources[*namesake]->key_at.line);
     }
     if (read_key_name(loader, json) && strcmp(json->key, "*") == 0)
         loader_fault_at(loader, json, json->key_at, "* means any state, so none can be called so");
-    loader_remember(loader, &chart->by_name, text_id(json->key), index);
+    loader_remember(loader, &reader->by_name, text_id(json->key), index);
     Object object;
     if (!object_open(loader, json, &shape_state, &object) || !enter_part(loader, json))
         return;
@@ -78,26 +80,27 @@ static void read_state(Loader *loader, Chart *chart, const JsonValue *json, uint
     object_needs(loader, &object, "initial", "states");
     if (state->history)
         object_needs(loader, &object, "history", "states");
-    state->initial = read_states(loader, chart, &object, index);
+    state->initial = read_states(loader, reader, &object, index);
     leave_part(loader);
 }
 
 // Returns the initial one.
-static uint32_t read_states(Loader *loader, Chart *chart, const Object *owner, uint32_t parent)
+static uint32_t read_states(Loader *loader, MachineReader *reader, const Object *owner,
+                            uint32_t parent)
 {
     const JsonValue *states = object_get(owner, "states"), *name = object_get(owner, "initial");
     if (!states)
         return NO_STATE;
     JSON_EACH (json, states)
-        read_state(loader, chart, json, parent);
-    uint32_t initial = find_state(loader, chart, name);
-    if (initial == NO_STATE || chart->states[initial].parent == parent)
+        read_state(loader, reader, json, parent);
+    uint32_t initial = find_state(loader, reader, name);
+    if (initial == NO_STATE || reader->states[initial].parent == parent)
         return initial;
     loader_fault(loader, name, "'%s' is not one of the states beside this 'initial'", name->text);
     return NO_STATE;
 }
 
-static void read_origins(Loader *loader, const Chart *chart, const JsonValue *json,
+static void read_origins(Loader *loader, const MachineReader *reader, const JsonValue *json,
                          Transition *transition)
 {
     Items names = items_of(json);
@@ -110,20 +113,20 @@ static void read_origins(Loader *loader, const Chart *chart, const JsonValue *js
         if (name->kind == JSON_TEXT && strcmp(name->text, "*") == 0)
             any = true;
         else
-            from[i] = find_state(loader, chart, name);
+            from[i] = find_state(loader, reader, name);
     }
     transition->from = from;
     transition->from_count = any ? 0 : names.count;
 }
 
-static void read_transition(Loader *loader, const Chart *chart, const JsonValue *json,
+static void read_transition(Loader *loader, const MachineReader *reader, const JsonValue *json,
                             Transition *transition)
 {
     Object object;
     if (!object_open(loader, json, &shape_transition, &object) || !enter_part(loader, json))
         return;
-    read_origins(loader, chart, object_get(&object, "from"), transition);
-    transition->to = find_state(loader, chart, object_get(&object, "to"));
+    read_origins(loader, reader, object_get(&object, "from"), transition);
+    transition->to = find_state(loader, reader, object_get(&object, "to"));
     transition->reenter = object_bool(loader, &object, "reenter");
     transition->when = object_expression(loader, &object, "when", TYPES_BOOL);
     leave_part(loader);
@@ -140,19 +143,19 @@ static const Machine *read_chart(Loader *loader, const JsonValue *json, const ch
         return NULL;
     }
     const JsonValue *list = object_get(&object, "transitions");
-    Chart chart = {LOADER_NEW(loader, Machine, 1)};
-    chart.states = LOADER_NEW(loader, State, count);
-    chart.sources = SCRATCH_NEW(loader, const JsonValue *, count);
+    MachineReader reader = {LOADER_NEW(loader, Machine, 1)};
+    reader.states = LOADER_NEW(loader, State, count);
+    reader.sources = SCRATCH_NEW(loader, const JsonValue *, count);
     Transition *transitions = LOADER_NEW(loader, Transition, count_of(list));
     if (loader->stopped)
         return NULL;
-    Machine *machine = chart.machine;
-    *machine = (Machine){loader_keep(loader, name), chart.states, .transitions = transitions};
-    machine->initial = read_states(loader, &chart, &object, NO_STATE);
+    Machine *machine = reader.machine;
+    *machine = (Machine){loader_keep(loader, name), reader.states, .transitions = transitions};
+    machine->initial = read_states(loader, &reader, &object, NO_STATE);
     JSON_EACH (transition, count > 0 ? list : NULL)
-        read_transition(loader, &chart, transition, &transitions[machine->transition_count++]);
-    table_free(&chart.by_name);
-    slips_check_machine(loader, machine, chart.sources, list);
+        read_transition(loader, &reader, transition, &transitions[machine->transition_count++]);
+    table_free(&reader.by_name);
+    warn_about_machine(loader, machine, reader.sources, list);
     return machine;
 }
 

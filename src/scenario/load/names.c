@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
 #include "scenario/load/object.h"
 #include "scenario/load/values.h"
 
@@ -25,9 +25,9 @@ bool find_agent(const Loader *loader, const char *name, const AgentType **type)
 {
     const AgentType *found = NULL;
     Slot slot = loader->world ? world_find_agent(loader->world, name) : NO_SLOT;
-    const CastEntry *entry = cast_find(loader->cast, name);
+    const NameEntry *entry = agent_names_find(loader->agents, name);
     if (!entry)
-        entry = cast_find(&loader->scenario->glossary->cast, name);
+        entry = agent_names_find(&loader->scenario->symbols->agents, name);
     if (slot != NO_SLOT)
         found = world_agent(loader->world, slot).type;
     else
@@ -39,8 +39,8 @@ bool find_agent(const Loader *loader, const char *name, const AgentType **type)
 
 void advise_on_agent(const Loader *loader, const char *name, Error *error)
 {
-    const Cast *cast = &loader->scenario->glossary->cast;
-    const CastEntry *group = cast_find_group(cast, name);
+    const AgentNames *agents = &loader->scenario->symbols->agents;
+    const NameEntry *group = agent_names_find_group(agents, name);
     if (group && group->count > 0) {
         error_advise(error, "with a count, names are numbered: did you mean '%s_1'?", name);
         error->advice = ADVICE_NEAR_NAME;
@@ -53,9 +53,9 @@ void advise_on_agent(const Loader *loader, const char *name, Error *error)
         if (world_agent(loader->world, slot).presence == PRESENCE_HERE)
             suggestion_offer(&suggestion, world_agent_name(loader->world, slot, present));
     }
-    cast_offer(cast, &suggestion);
-    if (loader->cast != cast)
-        cast_offer(loader->cast, &suggestion);
+    agent_names_offer(agents, &suggestion);
+    if (loader->agents != agents)
+        agent_names_offer(loader->agents, &suggestion);
     suggestion_advise(&suggestion, error);
 }
 
@@ -95,9 +95,9 @@ const AgentType *read_spawned_type(Loader *loader, const JsonValue *json)
         loader_fault(loader, json, "'%s' is a missile, which only 'fire' can launch", type->name);
         return NULL;
     }
-    if (loader->draft && !loader->quiet)
-        draft_spawn_type(loader, type);
-    if (loader->draft || !loader->scenario->glossary->abstract[type->index])
+    if (loader->builder && !loader->quiet)
+        builder_spawn_type(loader, type);
+    if (loader->builder || !loader->scenario->symbols->abstract[type->index])
         return type;
     loader_fault(loader, json,
                  "type '%s' is only a base: its brain uses names that it lacks, so "
@@ -108,7 +108,7 @@ const AgentType *read_spawned_type(Loader *loader, const JsonValue *json)
 
 bool is_resolvable(const Loader *loader, const AgentType *type)
 {
-    return type && !(loader->draft && loader->draft->type_drafts[type->index].broken);
+    return type && !(loader->builder && loader->builder->type_builders[type->index].broken);
 }
 
 static const Variable *find_variable(const Context *context, const char *name)
@@ -129,7 +129,7 @@ const Variable *read_variable(Loader *loader, const JsonValue *json, const char 
     const Variable *variable = find_variable(context, name);
     if (variable && kinds >> variable->kind & 1)
         return variable;
-    if (loader->draft && draft_is_spoiled(loader->draft, name)) {
+    if (loader->builder && builder_is_poisoned(loader->builder, name)) {
         loader->faults++;
         return NULL;
     }
@@ -166,16 +166,16 @@ Range variable_range(const AgentType *type, const Variable *variable)
 
 bool report_unknown_place(Loader *loader, const JsonValue *json)
 {
-    const Glossary *glossary = loader->scenario->glossary;
-    if (loader->draft && loader->draft->map_failed) {
+    const SymbolTable *symbols = loader->scenario->symbols;
+    if (loader->builder && loader->builder->map_failed) {
         loader->faults++;
         return false;
     }
     Offer offer = {.suggestion.wanted = json->text};
     if (json->key && strcmp(json->key, "at") == 0)
         suggestion_offer(&offer.suggestion, "random");
-    for (uint32_t i = 0; i < glossary->place_count; i++)
-        offer_name(&offer, glossary->places[i].name);
+    for (uint32_t i = 0; i < symbols->place_count; i++)
+        offer_name(&offer, symbols->places[i].name);
     const char *advice = offer_text(&offer);
     return loader_fault(loader, json, "unknown place '%s'%s", json->text,
                         *advice ? advice : "; a point is written [x, y]");

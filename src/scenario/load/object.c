@@ -113,13 +113,13 @@ static void check_present(const Property *property, void *data)
 
 static bool report_tag(Loader *loader, const Shape *shape, const JsonValue *tag)
 {
-    const Glossary *glossary = loader->scenario->glossary;
+    const SymbolTable *symbols = loader->scenario->symbols;
     Offer offer = {.suggestion.wanted = tag->text};
     for (const Shape *variant = shape->variants; variant && variant->name; variant++)
         offer_name(&offer, variant->name);
-    for (uint32_t i = 0; i < glossary->action_count; i++) {
-        if (shape_allows(shape, glossary->actions[i]))
-            offer_name(&offer, glossary->actions[i]->name);
+    for (uint32_t i = 0; i < symbols->action_count; i++) {
+        if (shape_allows(shape, symbols->actions[i]))
+            offer_name(&offer, symbols->actions[i]->name);
     }
     if (strcmp(shape->tag, "type") != 0)
         return loader_fault(loader, tag, "unknown %s '%s'%s", shape->tag, tag->text,
@@ -156,10 +156,10 @@ static bool resolve_tag(Loader *loader, Object *object)
             return true;
         }
     }
-    const Glossary *glossary = loader->scenario->glossary;
-    for (uint32_t i = 0; shape->actions != ACTIONS_NONE && i < glossary->action_count; i++) {
-        if (strcmp(glossary->actions[i]->name, tag->text) == 0) {
-            object->action = glossary->actions[i];
+    const SymbolTable *symbols = loader->scenario->symbols;
+    for (uint32_t i = 0; shape->actions != ACTIONS_NONE && i < symbols->action_count; i++) {
+        if (strcmp(symbols->actions[i]->name, tag->text) == 0) {
+            object->action = symbols->actions[i];
             return shape_allows(shape, object->action) ||
                    loader_fault(loader, tag,
                                 "'%s' takes time, and only an action that ends at "

@@ -3,14 +3,14 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
 #include "scenario/load/values.h"
 
 static Constant read_param(Loader *loader, const JsonValue *json)
 {
     Constant param = {.name = loader_keep(loader, json->key)};
     if (!check_form(loader, json, IS_BOOL | IS_NUMBER | IS_TEXT)) {
-        draft_spoil(loader, json->key);
+        builder_poison(loader, json->key);
     } else if (json->kind == JSON_TEXT) {
         param.type = TYPE_TEXT;
         param.value.scalar = (double)loader_intern(loader, json->text);
@@ -56,7 +56,7 @@ static bool parse_value(Loader *loader, Constant *param, const char *text, Error
 
 static void override(Loader *loader, Constant *params, const char *name, const char *text)
 {
-    const Catalog *catalog = &loader->draft->catalogs[CATALOG_PARAMS];
+    const Catalog *catalog = &loader->builder->catalogs[CATALOG_PARAMS];
     const Definition *definition = catalog_find(catalog, name);
     Error error;
     if (!definition) {
@@ -69,7 +69,7 @@ static void override(Loader *loader, Constant *params, const char *name, const c
                            &error)) {
         return;
     }
-    loader_pass_on_at(loader, json_file(loader->draft->root.json), (JsonPosition){0}, &error);
+    loader_pass_on_at(loader, json_file(loader->builder->root.json), (JsonPosition){0}, &error);
 }
 
 static void override_from_json(Loader *loader, Constant *params, const JsonValue *object)
@@ -94,19 +94,19 @@ static void override_from_json(Loader *loader, Constant *params, const JsonValue
 static void publish(Loader *loader, const Constant *params, uint32_t count)
 {
     Constant *sound = LOADER_NEW(loader, Constant, count);
-    ExprNames *names = &loader->draft->glossary->names;
+    ExprNames *names = &loader->builder->symbols->names;
     names->constants = sound;
     for (uint32_t i = 0; sound && i < count; i++) {
         if (params[i].type != TYPE_NONE)
             sound[names->constant_count++] = params[i];
     }
-    loader->draft->scenario->params = names->constants;
-    loader->draft->scenario->param_count = names->constant_count;
+    loader->builder->scenario->params = names->constants;
+    loader->builder->scenario->param_count = names->constant_count;
 }
 
 void load_params(Loader *loader)
 {
-    const Catalog *catalog = &loader->draft->catalogs[CATALOG_PARAMS];
+    const Catalog *catalog = &loader->builder->catalogs[CATALOG_PARAMS];
     uint32_t count = catalog->definitions.count;
     if (count > MAX_PARAMS) {
         loader_too_many(loader, catalog->definitions.items[MAX_PARAMS].json, "params", MAX_PARAMS);
@@ -117,7 +117,7 @@ void load_params(Loader *loader)
         params[i] = read_param(loader, catalog->definitions.items[i].json);
     if (loader->stopped)
         return;
-    const LoadOptions *options = loader->draft->options;
+    const LoadOptions *options = loader->builder->options;
     if (options->params)
         override_from_json(loader, params, options->params);
     for (uint32_t i = 0; i < options->override_count; i++)

@@ -1,6 +1,6 @@
 // The agents that a scenario starts with, and its timeline.
-#include "scenario/load/draft.h"
-#include "scenario/load/orders.h"
+#include "scenario/load/builder.h"
+#include "scenario/load/command.h"
 
 static void check_footing(Loader *loader, const JsonValue *json, const Command *command)
 {
@@ -35,7 +35,7 @@ static void check_footing(Loader *loader, const JsonValue *json, const Command *
 
 static void read_agents(Loader *loader, const JsonValue *list)
 {
-    Model *model = &loader->draft->scenario->model;
+    Model *model = &loader->builder->scenario->model;
     const Command **agents = LOADER_NEW(loader, const Command *, count_of(list));
     uint64_t total = 0;
     model->agents = agents;
@@ -61,7 +61,7 @@ static void warn_of_timing(Loader *loader, const Object *object, Scheduled entry
                     entry.tick, loader->scenario->duration);
     }
     const char *name = entry.command->kind == COMMAND_SPAWN ? NULL : entry.command->agent;
-    const CastEntry *agent = name ? cast_find(loader->cast, name) : NULL;
+    const NameEntry *agent = name ? agent_names_find(loader->agents, name) : NULL;
     if (agent && agent->tick > entry.tick)
         loader_warn(loader, json, "'%s' does not spawn until tick %u", name, agent->tick);
 }
@@ -69,7 +69,7 @@ static void warn_of_timing(Loader *loader, const Object *object, Scheduled entry
 static void read_entries(Loader *loader, const JsonValue *list)
 {
     static const char *const timings[] = {"tick", "when", NULL};
-    Model *model = &loader->draft->scenario->model;
+    Model *model = &loader->builder->scenario->model;
     Scheduled *timeline = LOADER_NEW(loader, Scheduled, count_of(list));
     Trigger *triggers = LOADER_NEW(loader, Trigger, count_of(list));
     JSON_EACH (json, list) {
@@ -95,12 +95,12 @@ static void read_entries(Loader *loader, const JsonValue *list)
 
 void load_timeline(Loader *loader)
 {
-    const JsonValue *agents = object_get(&loader->draft->root, "agents");
-    const JsonValue *timeline = object_get(&loader->draft->root, "timeline");
+    const JsonValue *agents = object_get(&loader->builder->root, "agents");
+    const JsonValue *timeline = object_get(&loader->builder->root, "timeline");
     JSON_EACH (json, agents)
-        enrol_agents(loader, json, &shape_agent);
+        declare_agents(loader, json, &shape_agent);
     JSON_EACH (json, timeline)
-        enrol_agents(loader, json, &shape_timeline_entry);
+        declare_agents(loader, json, &shape_timeline_entry);
     read_agents(loader, agents);
     read_entries(loader, timeline);
 }

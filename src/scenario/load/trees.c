@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "scenario/load/brains.h"
 #include "scenario/load/names.h"
-#include "scenario/load/nodes.h"
-#include "scenario/load/slips.h"
 #include "scenario/load/values.h"
+#include "scenario/load/warnings.h"
 
 // The tree whose nodes are being read.
 typedef struct {
@@ -147,7 +147,7 @@ static void read_children(Loader *loader, const Object *object, Tree *tree, Node
             read_node(loader, &child, tree, node->choose, &children[i]);
     }
     if (loader->faults == faults && !loader->context.outline)
-        slips_check_children(loader, list, node);
+        warn_about_children(loader, list, node);
 }
 
 // A subtree's names come before those of the subtrees round it, which go on meaning what they did.

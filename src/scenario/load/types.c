@@ -2,7 +2,7 @@
 // type's variables are known.
 #include <string.h>
 
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
 #include "scenario/load/names.h"
 #include "scenario/load/values.h"
 
@@ -15,43 +15,43 @@ typedef struct {
 // A type's variables, as they are declared.
 typedef struct {
     AgentType *type;
-    TypeDraft *draft;
+    TypeBuilder *builder;
     Variable *variables;
     double *cells;
-} Layout;
+} VariableLayout;
 
 static void read_base(Loader *loader, uint32_t index)
 {
-    Draft *draft = loader->draft;
-    TypeDraft *type = &draft->type_drafts[index];
+    ScenarioBuilder *builder = loader->builder;
+    TypeBuilder *type = &builder->type_builders[index];
     const JsonValue *name = object_get(&type->object, "extends");
     const AgentType *base = name ? read_type(loader, name) : NULL;
     type->broken = !type->object.json || (json_get(type->object.json, "extends") && !base);
     if (!base)
         return;
-    if (draft_is_kind_of(draft, base->index, index)) {
+    if (builder_is_kind_of(builder, base->index, index)) {
         loader_fault(loader, name, "cycle: type '%s' would extend itself, by way of '%s'",
-                     draft->types[index].name, base->name);
+                     builder->types[index].name, base->name);
         type->broken = true;
         return;
     }
     type->base = base->index;
-    draft->type_drafts[base->index].extended = true;
+    builder->type_builders[base->index].extended = true;
 }
 
 static bool trace_lineage(Loader *loader, uint32_t index, Lineage *lineage)
 {
-    TypeDraft *drafts = loader->draft->type_drafts;
+    TypeBuilder *builders = loader->builder->type_builders;
     lineage->count = 0;
-    for (uint32_t at = index; at != NO_BASE; at = drafts[at].base) {
+    for (uint32_t at = index; at != NO_BASE; at = builders[at].base) {
         if (lineage->count++ > MAX_EXTENDS_DEPTH) {
-            return loader_too_many(loader, drafts[index].object.json, "levels of 'extends'",
+            return loader_too_many(loader, builders[index].object.json, "levels of 'extends'",
                                    MAX_EXTENDS_DEPTH);
         }
-        drafts[index].broken |= drafts[at].broken;
+        builders[index].broken |= builders[at].broken;
     }
-    for (uint32_t at = index, left = lineage->count; left > 0; at = drafts[at].base)
-        lineage->objects[--left] = &drafts[at].object;
+    for (uint32_t at = index, left = lineage->count; left > 0; at = builders[at].base)
+        lineage->objects[--left] = &builders[at].object;
     return true;
 }
 
@@ -64,8 +64,8 @@ static const Object *giver_of(const Lineage *lineage, const char *name)
     return lineage->objects[i];
 }
 
-static uint32_t add_variable(Loader *loader, Layout *layout, const char *name, ValueType type,
-                             VariableKind kind)
+static uint32_t add_variable(Loader *loader, VariableLayout *layout, const char *name,
+                             ValueType type, VariableKind kind)
 {
     uint32_t index = layout->type->variable_count++;
     layout->variables[index] = (Variable){name, loader_intern(loader, name), type, kind};
@@ -74,15 +74,15 @@ static uint32_t add_variable(Loader *loader, Layout *layout, const char *name, V
 }
 
 // `room` is the most variables that the author adds.
-static bool begin_layout(Loader *loader, Layout *layout, size_t room)
+static bool begin_layout(Loader *loader, VariableLayout *layout, size_t room)
 {
     AgentType *type = layout->type;
     uint32_t builtins = builtin_count(type->body);
     room += builtins;
     type->variables = layout->variables = LOADER_NEW(loader, Variable, room);
     type->cells = layout->cells = LOADER_NEW(loader, double, 3 * room);
-    layout->draft->origins = SCRATCH_NEW(loader, const JsonValue *, room);
-    layout->draft->initials = SCRATCH_NEW(loader, const JsonValue *, room);
+    layout->builder->origins = SCRATCH_NEW(loader, const JsonValue *, room);
+    layout->builder->initials = SCRATCH_NEW(loader, const JsonValue *, room);
     if (loader->stopped)
         return false;
     for (uint32_t i = 0; i < builtins; i++) {
@@ -94,7 +94,7 @@ static bool begin_layout(Loader *loader, Layout *layout, size_t room)
 }
 
 // Stats come before keys and take one cell each, so theirs are in place already.
-static void end_layout(Loader *loader, Layout *layout)
+static void end_layout(Loader *loader, VariableLayout *layout)
 {
     AgentType *type = layout->type;
     for (uint32_t i = 0; i < type->variable_count; i++) {
@@ -112,7 +112,7 @@ static bool check_declared_name(Loader *loader, const JsonValue *json, const cha
     if (!read_key_name(loader, json))
         return false;
     // The advice is about the param, since a built-in stat cannot be renamed.
-    if (catalog_find(&loader->draft->catalogs[CATALOG_PARAMS], json->key)) {
+    if (catalog_find(&loader->builder->catalogs[CATALOG_PARAMS], json->key)) {
         loader_fault_at(loader, json, json->key_at,
                         "'%s' is both a %s and a param; rename the param, say to "
                         "'base_%s', and write that wherever its value is meant",
@@ -121,13 +121,13 @@ static bool check_declared_name(Loader *loader, const JsonValue *json, const cha
     return true;
 }
 
-static bool has_room(Loader *loader, const Layout *layout, const JsonValue *json)
+static bool has_room(Loader *loader, const VariableLayout *layout, const JsonValue *json)
 {
     return layout->type->variable_count < builtin_count(layout->type->body) + MAX_VARIABLES ||
            loader_too_many(loader, json, "stats and keys in a type", MAX_VARIABLES);
 }
 
-static void declare_stat(Loader *loader, Layout *layout, const JsonValue *json)
+static void declare_stat(Loader *loader, VariableLayout *layout, const JsonValue *json)
 {
     if (loader->stopped || !check_declared_name(loader, json, "stat"))
         return;
@@ -142,8 +142,8 @@ static void declare_stat(Loader *loader, Layout *layout, const JsonValue *json)
         return;
     uint32_t index = known ? (uint32_t)(known - layout->variables)
                            : add_variable(loader, layout, name, TYPE_NUMBER, VARIABLE_STAT);
-    if (!layout->draft->origins[index])
-        layout->draft->origins[index] = json;
+    if (!layout->builder->origins[index])
+        layout->builder->origins[index] = json;
     Range range = variable_range(layout->type, &layout->variables[index]);
     double number;
     if (read_number(loader, json, &range, &number))
@@ -163,18 +163,18 @@ static ValueType read_key_type(Loader *loader, const JsonValue *json)
     return known ? TYPE_BOOL + choice : TYPE_NONE;
 }
 
-static void declare_key(Loader *loader, Layout *layout, const JsonValue *json)
+static void declare_key(Loader *loader, VariableLayout *layout, const JsonValue *json)
 {
     if (loader->stopped || !check_declared_name(loader, json, "key"))
         return;
     ValueType type = read_key_type(loader, json);
     if (type == TYPE_NONE) {
-        draft_spoil(loader, json->key);
+        builder_poison(loader, json->key);
         return;
     }
     const Variable *known = type_variable(layout->type, json->key);
     uint32_t index = known ? (uint32_t)(known - layout->variables) : 0;
-    if (known && known->kind == VARIABLE_STAT && layout->draft->origins[index]) {
+    if (known && known->kind == VARIABLE_STAT && layout->builder->origins[index]) {
         loader_fault_at(loader, json, json->key_at,
                         "'%s' is both a key and a stat; rename one of them", json->key);
     }
@@ -183,21 +183,21 @@ static void declare_key(Loader *loader, Layout *layout, const JsonValue *json)
         if (!name || !has_room(loader, layout, json))
             return;
         index = add_variable(loader, layout, name, type, VARIABLE_KEY);
-        layout->draft->origins[index] = json;
+        layout->builder->origins[index] = json;
     }
     layout->variables[index].type = type;
-    layout->draft->initials[index] = json_get(json, "initial");
+    layout->builder->initials[index] = json_get(json, "initial");
 }
 
-static void check_order(Loader *loader, const Layout *layout, uint32_t low, uint32_t high)
+static void check_order(Loader *loader, const VariableLayout *layout, uint32_t low, uint32_t high)
 {
     if (layout->cells[low] > layout->cells[high]) {
-        loader_fault(loader, layout->draft->object.json, "%s is above %s",
+        loader_fault(loader, layout->builder->object.json, "%s is above %s",
                      layout->variables[low].name, layout->variables[high].name);
     }
 }
 
-static void read_variables(Loader *loader, const Lineage *lineage, Layout *layout)
+static void read_variables(Loader *loader, const Lineage *lineage, VariableLayout *layout)
 {
     size_t room = 0;
     for (uint32_t i = 0; i < lineage->count; i++) {
@@ -223,15 +223,15 @@ static void read_variables(Loader *loader, const Lineage *lineage, Layout *layou
 
 static void read_weapon_list(Loader *loader, const JsonValue *list, AgentType *type)
 {
-    Draft *draft = loader->draft;
-    const Definition *first = draft->catalogs[CATALOG_WEAPONS].definitions.items;
+    ScenarioBuilder *builder = loader->builder;
+    const Definition *first = builder->catalogs[CATALOG_WEAPONS].definitions.items;
     const Weapon **weapons = LOADER_NEW(loader, const Weapon *, count_of(list));
     type->weapons = weapons;
     JSON_EACH (name, weapons ? list : NULL) {
         const Definition *definition = catalog_read(loader, CATALOG_WEAPONS, "weapon", name);
         if (!definition)
             continue;
-        const Weapon *weapon = &draft->weapons[definition - first];
+        const Weapon *weapon = &builder->weapons[definition - first];
         uint32_t at = 0;
         while (at < type->weapon_count && weapons[at] != weapon)
             at++;
@@ -257,8 +257,8 @@ static const JsonValue *find_brain(Loader *loader, const Lineage *lineage)
 
 static void build_type(Loader *loader, uint32_t index)
 {
-    AgentType *type = &loader->draft->types[index];
-    TypeDraft *draft = &loader->draft->type_drafts[index];
+    AgentType *type = &loader->builder->types[index];
+    TypeBuilder *builder = &loader->builder->type_builders[index];
     Lineage lineage;
     if (!trace_lineage(loader, index, &lineage))
         return;
@@ -266,23 +266,23 @@ static void build_type(Loader *loader, uint32_t index)
     type->team = loader_intern(loader, object_name(loader, giver_of(&lineage, "team"), "team"));
     type->solid = object_bool(loader, giver_of(&lineage, "solid"), "solid");
     if (type->team)
-        loader_remember(loader, &loader->draft->teams, type->team, 0);
-    read_variables(loader, &lineage, &(Layout){type, draft});
+        loader_remember(loader, &loader->builder->teams, type->team, 0);
+    read_variables(loader, &lineage, &(VariableLayout){type, builder});
     read_weapon_list(loader, object_get(giver_of(&lineage, "weapons"), "weapons"), type);
-    draft->brain = find_brain(loader, &lineage);
+    builder->brain = find_brain(loader, &lineage);
 }
 
 // Where a weapon and a type share a name, it means the type.
 static AgentType *add_type(Loader *loader, const char *name)
 {
-    Draft *draft = loader->draft;
-    uint32_t index = draft->scenario->model.type_count++;
-    draft->types[index] =
+    ScenarioBuilder *builder = loader->builder;
+    uint32_t index = builder->scenario->model.type_count++;
+    builder->types[index] =
         (AgentType){loader_keep(loader, name), loader_intern(loader, name), index};
-    draft->type_drafts[index].base = NO_BASE;
-    if (!table_find(&draft->glossary->types_by_name, text_id(name)))
-        loader_remember(loader, &draft->glossary->types_by_name, text_id(name), index);
-    return &draft->types[index];
+    builder->type_builders[index].base = NO_BASE;
+    if (!table_find(&builder->symbols->types_by_name, text_id(name)))
+        loader_remember(loader, &builder->symbols->types_by_name, text_id(name), index);
+    return &builder->types[index];
 }
 
 static void add_missile_type(Loader *loader, Weapon *weapon)
@@ -290,7 +290,7 @@ static void add_missile_type(Loader *loader, Weapon *weapon)
     AgentType *type = add_type(loader, weapon->name);
     type->body = BODY_MISSILE;
     weapon->agent_type = type->index;
-    Layout layout = {type, &loader->draft->type_drafts[type->index]};
+    VariableLayout layout = {type, &loader->builder->type_builders[type->index]};
     if (!begin_layout(loader, &layout, 0))
         return;
     layout.cells[CELL_MAX_HP] = 1;
@@ -302,30 +302,30 @@ static void add_missile_type(Loader *loader, Weapon *weapon)
 
 void load_types(Loader *loader)
 {
-    Draft *draft = loader->draft;
-    const Definition *definitions = draft->catalogs[CATALOG_TYPES].definitions.items;
-    uint32_t count = draft->catalogs[CATALOG_TYPES].definitions.count;
-    uint32_t weapon_count = draft->catalogs[CATALOG_WEAPONS].definitions.count;
+    ScenarioBuilder *builder = loader->builder;
+    const Definition *definitions = builder->catalogs[CATALOG_TYPES].definitions.items;
+    uint32_t count = builder->catalogs[CATALOG_TYPES].definitions.count;
+    uint32_t weapon_count = builder->catalogs[CATALOG_WEAPONS].definitions.count;
     if (count > MAX_TYPES) {
         loader_too_many(loader, definitions[MAX_TYPES].json, "types", MAX_TYPES);
         return;
     }
-    draft->scenario->model.types = draft->types =
+    builder->scenario->model.types = builder->types =
         LOADER_NEW(loader, AgentType, count + weapon_count);
-    draft->glossary->abstract = LOADER_NEW(loader, bool, count + weapon_count);
-    draft->type_drafts = SCRATCH_NEW(loader, TypeDraft, count + weapon_count);
+    builder->symbols->abstract = LOADER_NEW(loader, bool, count + weapon_count);
+    builder->type_builders = SCRATCH_NEW(loader, TypeBuilder, count + weapon_count);
     for (uint32_t i = 0; i < count && !loader->stopped; i++) {
         add_type(loader, definitions[i].json->key);
         check_no_mark(loader, definitions[i].json, definitions[i].json->key);
-        object_open(loader, definitions[i].json, &shape_type, &draft->type_drafts[i].object);
+        object_open(loader, definitions[i].json, &shape_type, &builder->type_builders[i].object);
     }
     for (uint32_t i = 0; i < count && !loader->stopped; i++)
         read_base(loader, i);
     for (uint32_t i = 0; i < count && !loader->stopped; i++)
         build_type(loader, i);
     for (uint32_t i = 0; i < weapon_count && !loader->stopped; i++) {
-        if (draft->weapons[i].kind == WEAPON_MISSILE)
-            add_missile_type(loader, &draft->weapons[i]);
+        if (builder->weapons[i].kind == WEAPON_MISSILE)
+            add_missile_type(loader, &builder->weapons[i]);
     }
 }
 
@@ -361,7 +361,7 @@ static void fill_members(Loader *loader, Table *indexes, Member *members)
 void load_members(Loader *loader)
 {
     const Model *model = &loader->scenario->model;
-    ExprNames *names = &loader->draft->glossary->names;
+    ExprNames *names = &loader->builder->symbols->names;
     Table indexes = {0};
     for (uint32_t i = 0; i < model->type_count; i++) {
         for (uint32_t j = 0; j < model->types[i].variable_count; j++) {

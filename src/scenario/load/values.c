@@ -187,7 +187,7 @@ bool check_coordinates(Loader *loader, const JsonValue *json)
 
 static bool read_named_point(Loader *loader, const JsonValue *json, Vec3 *point)
 {
-    const Place *place = glossary_place(loader->scenario->glossary, json->text);
+    const Place *place = symbols_place(loader->scenario->symbols, json->text);
     Value value;
     if (place && place->count > 1)
         return loader_fault(loader, json, "'%s' is a route, not a point", place->name);

@@ -1,5 +1,5 @@
 // The weapons that types carry.
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
 #include "scenario/load/values.h"
 
 static void warn_of_unused(Loader *loader, const Object *object, WeaponKind kind)
@@ -66,13 +66,13 @@ static void read_weapon(Loader *loader, const JsonValue *json, Weapon *weapon)
 
 void load_weapons(Loader *loader)
 {
-    Draft *draft = loader->draft;
-    const Catalog *catalog = &draft->catalogs[CATALOG_WEAPONS];
+    ScenarioBuilder *builder = loader->builder;
+    const Catalog *catalog = &builder->catalogs[CATALOG_WEAPONS];
     if (catalog->definitions.count > MAX_TYPES) {
         loader_too_many(loader, catalog->definitions.items[MAX_TYPES].json, "weapons", MAX_TYPES);
         return;
     }
-    draft->weapons = LOADER_NEW(loader, Weapon, catalog->definitions.count);
+    builder->weapons = LOADER_NEW(loader, Weapon, catalog->definitions.count);
     for (uint32_t i = 0; !loader->stopped && i < catalog->definitions.count; i++)
-        read_weapon(loader, catalog->definitions.items[i].json, &draft->weapons[i]);
+        read_weapon(loader, catalog->definitions.items[i].json, &builder->weapons[i]);
 }

@@ -1,10 +1,10 @@
 // Metrics and expectations: what a scenario says about judging a run.
 #include <string.h>
 
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
 #include "scenario/load/names.h"
-#include "scenario/load/slips.h"
 #include "scenario/load/values.h"
+#include "scenario/load/warnings.h"
 
 static void read_event_kind(Loader *loader, const JsonValue *json, Metric *metric)
 {
@@ -35,10 +35,10 @@ static AgentFilter read_filter(Loader *loader, const Object *object, const char 
     const AgentType *named = scenario_find_type(loader->scenario, name);
     for (uint32_t i = 0; named && i < model->type_count; i++) {
         types[i] =
-            model->types[i].id == named->id || draft_is_kind_of(loader->draft, i, named->index);
+            model->types[i].id == named->id || builder_is_kind_of(loader->builder, i, named->index);
     }
     AgentFilter filter = {name, loader_intern(loader, name), types};
-    slips_note_mention(loader, MENTION_ANY, object_get(object, field), filter.id);
+    warnings_note_mention(loader, MENTION_ANY, object_get(object, field), filter.id);
     return filter;
 }
 
@@ -71,18 +71,19 @@ static void read_metric(Loader *loader, const JsonValue *json, Metric *metric)
 
 void load_metrics(Loader *loader)
 {
-    Scenario *scenario = loader->draft->scenario;
-    const JsonValue *list = object_get(&loader->draft->root, "metrics");
+    Scenario *scenario = loader->builder->scenario;
+    const JsonValue *list = object_get(&loader->builder->root, "metrics");
     Metric *metrics = LOADER_NEW(loader, Metric, count_of(list));
     scenario->metrics = metrics;
     JSON_EACH (json, metrics ? list : NULL)
         read_metric(loader, json, &metrics[scenario->metric_count++]);
-    scenario->stop_when = object_expression(loader, &loader->draft->root, "stop_when", TYPES_BOOL);
+    scenario->stop_when =
+        object_expression(loader, &loader->builder->root, "stop_when", TYPES_BOOL);
 }
 
 static void read_query(Loader *loader, const Object *object, Expectation *expectation)
 {
-    slips_note_text(loader, json_get_text(object->json, "sql"));
+    warnings_note_text(loader, json_get_text(object->json, "sql"));
     object_needs(loader, object, "sql", "rows");
     if (json_get(object->json, "for"))
         loader_fault(loader, json_get(object->json, "for"), "'for' goes with a condition, not sql");
@@ -102,11 +103,11 @@ static void read_query(Loader *loader, const Object *object, Expectation *expect
 // As its brain may, a base that is never spawned may lack names that its children have.
 static const Expr *read_for_type(Loader *loader, const JsonValue *json, uint32_t index)
 {
-    const TypeDraft *draft = &loader->draft->type_drafts[index];
+    const TypeBuilder *builder = &loader->builder->type_builders[index];
     uint32_t faults = loader->faults;
-    bool excused = draft->extended && !draft->spawned;
+    bool excused = builder->extended && !builder->spawned;
     loader->context =
-        (Context){&loader->draft->types[index], .outline = draft->broken, .shared = true};
+        (Context){&loader->builder->types[index], .outline = builder->broken, .shared = true};
     loader->quiet = excused;
     const Expr *expr = read_expression(loader, json, TYPES_BOOL, TYPE_NONE);
     loader->quiet = false;
@@ -129,7 +130,7 @@ static void read_condition(Loader *loader, const Object *object, const JsonValue
     uint32_t count = loader->scenario->model.type_count;
     const Expr **by_type = type ? LOADER_NEW(loader, const Expr *, count) : NULL;
     for (uint32_t i = 0; by_type && i < count; i++) {
-        if (draft_is_kind_of(loader->draft, i, type->index))
+        if (builder_is_kind_of(loader->builder, i, type->index))
             by_type[i] = read_for_type(loader, json, i);
     }
     expectation->for_type = type ? type->name : NULL;
@@ -177,8 +178,8 @@ static void read_expectation(Loader *loader, const JsonValue *json, Expectation 
 
 void load_expectations(Loader *loader)
 {
-    Scenario *scenario = loader->draft->scenario;
-    const JsonValue *list = object_get(&loader->draft->root, "expect");
+    Scenario *scenario = loader->builder->scenario;
+    const JsonValue *list = object_get(&loader->builder->root, "expect");
     Expectation *expectations = LOADER_NEW(loader, Expectation, count_of(list));
     scenario->expectations = expectations;
     JSON_EACH (json, expectations ? list : NULL)

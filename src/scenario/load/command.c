@@ -1,12 +1,12 @@
-#include "scenario/load/orders.h"
+#include "scenario/load/command.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "scenario/load/draft.h"
-#include "scenario/load/ground.h"
+#include "scenario/load/brains.h"
+#include "scenario/load/builder.h"
+#include "scenario/load/map.h"
 #include "scenario/load/names.h"
-#include "scenario/load/nodes.h"
 #include "scenario/load/rewrite.h"
 #include "scenario/load/values.h"
 #include "json/write.h"
@@ -14,10 +14,10 @@
 static const Range range_size = {1, GRID_MAX_SIDE, .whole = true};
 
 // Its name is NULL after a fault, and is the document's.
-static CastEntry read_newcomers(Loader *loader, const Object *object)
+static NameEntry read_newcomers(Loader *loader, const Object *object)
 {
     const JsonValue *type = object_get(object, "type"), *name = json_get(object->json, "name");
-    CastEntry entry = {.numbered = json_get(object->json, "count"), .line = object->json->at.line};
+    NameEntry entry = {.numbered = json_get(object->json, "count"), .line = object->json->at.line};
     entry.type = type ? read_spawned_type(loader, type) : NULL;
     entry.name = name ? object_name(loader, object, "name") : entry.type ? type->text : NULL;
     entry.count = (uint32_t)object_number(loader, object, "count");
@@ -26,26 +26,26 @@ static CastEntry read_newcomers(Loader *loader, const Object *object)
     return entry;
 }
 
-void enrol_agents(Loader *loader, const JsonValue *json, const Shape *shape)
+void declare_agents(Loader *loader, const JsonValue *json, const Shape *shape)
 {
     const char *command = shape->tag ? json_get_text(json, shape->tag) : "spawn";
     Object object;
     if (!command || strcmp(command, "spawn") != 0 || !object_open(loader, json, shape, &object))
         return;
-    CastEntry entry = read_newcomers(loader, &object);
+    NameEntry entry = read_newcomers(loader, &object);
     entry.name = loader_keep(loader, entry.name);
     if (!entry.name)
         return;
     if (shape == &shape_timeline_entry)
         entry.tick = (Tick)object_number(loader, &object, "tick");
-    const CastEntry *clash = cast_clash(loader->cast, &entry);
+    const NameEntry *clash = agent_names_clash(loader->agents, &entry);
     if (clash) {
         const JsonValue *name = json_get(json, "name");
         loader_fault(loader, name ? name : json,
                      "the name '%s%s' is used twice; line %u has it too",
                      entry.numbered ? clash->name : entry.name,
                      entry.numbered && clash->numbered ? "_1" : "", clash->line);
-    } else if (!cast_add(loader->cast, &entry)) {
+    } else if (!agent_names_add(loader->agents, &entry)) {
         loader_out_of_memory(loader);
     }
 }
@@ -87,14 +87,14 @@ static void read_overrides(Loader *loader, const Object *object, Spawn *spawn)
 
 static bool check_has_map(Loader *loader, const JsonValue *json, const char *what)
 {
-    if (loader->scenario->model.grid || (loader->draft && loader->draft->map_failed))
+    if (loader->scenario->model.grid || (loader->builder && loader->builder->map_failed))
         return true;
     return loader_fault(loader, json, "%s needs a \"map\", and the scenario has none", what);
 }
 
 static void read_spawn(Loader *loader, const Object *object, Command *command)
 {
-    CastEntry entry = read_newcomers(loader, object);
+    NameEntry entry = read_newcomers(loader, object);
     Spawn *spawn = &command->spawn;
     command->agent = loader_keep(loader, entry.name);
     command->type = loader->context.type = entry.type;
@@ -102,8 +102,8 @@ static void read_spawn(Loader *loader, const Object *object, Command *command)
     spawn->count = entry.count;
     spawn->heading = object_number(loader, object, "heading");
     spawn->team = loader_intern(loader, object_name(loader, object, "team"));
-    if (spawn->team && loader->draft)
-        loader_remember(loader, &loader->draft->teams, spawn->team, 0);
+    if (spawn->team && loader->builder)
+        loader_remember(loader, &loader->builder->teams, spawn->team, 0);
     const JsonValue *at = object_get(object, "at");
     spawn->at_random = json_is(at, JSON_TEXT) && strcmp(at->text, "random") == 0;
     if (spawn->at_random)

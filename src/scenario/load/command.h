@@ -3,10 +3,10 @@
 
 #include "scenario/load/object.h"
 
-// Adds to the loader's cast whatever agents an entry of a list spawns. A whole list is enrolled
+// Adds to the loader's names whatever agents an entry of a list spawns. A whole list is declared
 // before any of it is read, so that an entry can name the agents of a later one. `shape` is that of
 // an agent, a command or a timeline entry.
-void enrol_agents(Loader *loader, const JsonValue *json, const Shape *shape);
+void declare_agents(Loader *loader, const JsonValue *json, const Shape *shape);
 // `object` has one of those shapes. NULL after a fault.
 const Command *read_command(Loader *loader, const Object *object);
 

@@ -39,9 +39,9 @@ typedef struct {
     const JsonValue **origins;  // by variable: where the author first declared it, or NULL
     const JsonValue **initials; // by variable
     const JsonValue *brain;     // the `tree` or `machine` that it has or inherits
-} TypeDraft;
+} TypeBuilder;
 
-// A name in the document that should be some agent's or team's; see slips.h.
+// A name in the document that should be some agent's or team's; see warnings.h.
 typedef enum { MENTION_AGENT, MENTION_TEAM, MENTION_GROUP, MENTION_ANY } MentionKind;
 
 typedef struct {
@@ -51,19 +51,19 @@ typedef struct {
     const AgentType *user; // NULL outside an agent's own expressions
 } Mention;
 
-struct Draft {
+struct ScenarioBuilder {
     Scenario *scenario;
-    Glossary *glossary;
+    SymbolTable *symbols;
     const LoadOptions *options;
     Arena documents;
     Object root;
     Catalog catalogs[CATALOGS];
-    Table spoiled; // names whose definitions are at fault, so that their uses are not reported too
+    Table poisoned; // names whose definitions are at fault, so that their uses are not reported too
     bool map_failed;
     const char *map_json; // the map with no file in it; NULL if that is as it was written
     Weapon *weapons;
     AgentType *types;
-    TypeDraft *type_drafts;
+    TypeBuilder *type_builders;
     ARRAY(uint32_t) spawned; // types, in the order in which that became known
     bool *host_uses;         // by action and then by function
 
@@ -72,22 +72,22 @@ struct Draft {
     ARRAY(Mention) mentions;
 };
 
-void draft_free(Draft *draft);
+void builder_free(ScenarioBuilder *builder);
 
 // NULL if there is none.
 Definition *catalog_find(const Catalog *catalog, const char *name);
 // The definition that a text names, or NULL after a report. `what` is "tree" or the like.
 Definition *catalog_read(Loader *loader, CatalogKind kind, const char *what, const JsonValue *json);
 
-void draft_spoil(Loader *loader, const char *name);
-// Whether `text` begins with a spoiled name.
-bool draft_is_spoiled(const Draft *draft, const char *text);
-void draft_spawn_type(Loader *loader, const AgentType *type);
+void builder_poison(Loader *loader, const char *name);
+// Whether `text` begins with a poisoned name.
+bool builder_is_poisoned(const ScenarioBuilder *builder, const char *text);
+void builder_spawn_type(Loader *loader, const AgentType *type);
 // Whether `type` is `base` or extends it.
-bool draft_is_kind_of(const Draft *draft, uint32_t type, uint32_t base);
+bool builder_is_kind_of(const ScenarioBuilder *builder, uint32_t type, uint32_t base);
 // These note which of a host's own are used.
-void draft_use_action(Loader *loader, const ActionType *action);
-void draft_use_function(Loader *loader, const ExprFunction *function);
+void builder_use_action(Loader *loader, const ActionType *action);
+void builder_use_function(Loader *loader, const ExprFunction *function);
 
 // Opens the root of a scenario or of an included file, unless it is in a later format.
 bool open_file(Loader *loader, const JsonValue *json, const Shape *shape, Object *file);

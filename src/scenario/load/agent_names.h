@@ -12,23 +12,23 @@ typedef struct {
     uint32_t count;
     Tick tick; // of the spawn; 0 if that is not known
     uint32_t line;
-} CastEntry;
+} NameEntry;
 
-// A zeroed cast is empty. It does not copy names.
+// Zeroed, it is empty. It does not copy names.
 typedef struct {
-    ARRAY(CastEntry) entries;
+    ARRAY(NameEntry) entries;
     Table plain, numbered; // entries by the id of their name
     Table lowest;          // for NAME, the plain entry NAME_n with the lowest n
-} Cast;
+} AgentNames;
 
-const CastEntry *cast_find(const Cast *cast, const char *name);
+const NameEntry *agent_names_find(const AgentNames *agents, const char *name);
 // The numbered entry that is written with this name, or NULL.
-const CastEntry *cast_find_group(const Cast *cast, const char *name);
+const NameEntry *agent_names_find_group(const AgentNames *agents, const char *name);
 // An entry that shares a name with this one, or NULL.
-const CastEntry *cast_clash(const Cast *cast, const CastEntry *entry);
+const NameEntry *agent_names_clash(const AgentNames *agents, const NameEntry *entry);
 // False when memory runs out.
-bool cast_add(Cast *cast, const CastEntry *entry);
+bool agent_names_add(AgentNames *agents, const NameEntry *entry);
 
-void cast_offer(const Cast *cast, Suggestion *suggestion);
-size_t cast_bytes(const Cast *cast);
-void cast_free(Cast *cast);
+void agent_names_offer(const AgentNames *agents, Suggestion *suggestion);
+size_t agent_names_bytes(const AgentNames *agents);
+void agent_names_free(AgentNames *agents);

@@ -1,7 +1,7 @@
 // Trees, machines and their actions, read for the loader's context.
 #pragma once
 
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
 
 // A tree by its name, or a node in place, which is then called `name`. NULL after a fault.
 const Node *read_tree(Loader *loader, const JsonValue *json, const char *name);

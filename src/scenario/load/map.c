@@ -1,8 +1,8 @@
-#include "scenario/load/ground.h"
+#include "scenario/load/map.h"
 
 #include <string.h>
 
-#include "scenario/load/draft.h"
+#include "scenario/load/builder.h"
 #include "scenario/load/rewrite.h"
 #include "scenario/load/values.h"
 #include "json/write.h"
@@ -80,19 +80,19 @@ static bool read_grid(Loader *loader, const Object *object, Map *map, Vec2 *shif
         return false;
     *shift = (Vec2){(double)map->cells.origin.x - own.x, (double)map->cells.origin.y - own.y};
     Error error;
-    loader->draft->scenario->model.grid = grid_new(&map->cells, &error);
+    loader->builder->scenario->model.grid = grid_new(&map->cells, &error);
     return loader->scenario->model.grid || loader_pass_on(loader, object->json, &error);
 }
 
 static Vec3 *add_place(Loader *loader, Place *places, const char *name, uint32_t count)
 {
-    Glossary *glossary = loader->draft->glossary;
+    SymbolTable *symbols = loader->builder->symbols;
     Vec3 *points = LOADER_NEW(loader, Vec3, count);
     name = loader_keep(loader, name);
     if (!points || !name)
         return NULL;
-    loader_remember(loader, &glossary->places_by_name, text_id(name), glossary->place_count);
-    places[glossary->place_count++] = (Place){name, points, count};
+    loader_remember(loader, &symbols->places_by_name, text_id(name), symbols->place_count);
+    places[symbols->place_count++] = (Place){name, points, count};
     return points;
 }
 
@@ -118,14 +118,14 @@ static bool is_usable_name(const char *name)
 static void add_objects(Loader *loader, const JsonValue *json, Place *places, const Map *map,
                         Vec2 shift)
 {
-    const Glossary *glossary = loader->scenario->glossary;
+    const SymbolTable *symbols = loader->scenario->symbols;
     double size = loader->scenario->model.cell_size;
     for (uint32_t i = 0; i < map->object_count && !loader->stopped; i++) {
         const MapObject *object = &map->objects[i];
         if (object->count == 0 || !is_usable_name(object->name) ||
-            glossary_place(glossary, object->name))
+            symbols_place(symbols, object->name))
             continue;
-        if (glossary->place_count == MAX_PLACES) {
+        if (symbols->place_count == MAX_PLACES) {
             loader_too_many(loader, json, "places and named objects", MAX_PLACES);
             return;
         }
@@ -152,7 +152,7 @@ static void write_place(const Place *place, Buffer *out)
 // Besides its rows, a file gives an origin and places.
 static void write_without_file(Loader *loader, const Object *object, Cell origin, uint32_t own)
 {
-    const Glossary *glossary = loader->scenario->glossary;
+    const SymbolTable *symbols = loader->scenario->symbols;
     const JsonValue *places = json_get(object->json, "places");
     Buffer out = {0};
     json_open(&out, '{');
@@ -166,29 +166,29 @@ static void write_without_file(Loader *loader, const Object *object, Cell origin
     json_open(&out, '{');
     JSON_EACH (place, places)
         rewrite_write_member(loader, place, false, &out);
-    for (uint32_t i = own; i < glossary->place_count; i++)
-        write_place(&glossary->places[i], &out);
+    for (uint32_t i = own; i < symbols->place_count; i++)
+        write_place(&symbols->places[i], &out);
     buffer_text(&out, "}}");
-    loader->draft->map_json = loader_keep_buffer(loader, &loader->scratch, &out);
+    loader->builder->map_json = loader_keep_buffer(loader, &loader->scratch, &out);
     buffer_free(&out);
 }
 
 void load_map(Loader *loader)
 {
-    Draft *draft = loader->draft;
-    const JsonValue *json = json_get(draft->root.json, "map");
+    ScenarioBuilder *builder = loader->builder;
+    const JsonValue *json = json_get(builder->root.json, "map");
     Object object;
-    draft->scenario->model.cell_size = 1;
-    draft->map_failed = json && !object_open(loader, json, &shape_map, &object);
-    if (!json || draft->map_failed)
+    builder->scenario->model.cell_size = 1;
+    builder->map_failed = json && !object_open(loader, json, &shape_map, &object);
+    if (!json || builder->map_failed)
         return;
-    draft->scenario->model.cell_size = object_number(loader, &object, "cell_size");
+    builder->scenario->model.cell_size = object_number(loader, &object, "cell_size");
     const JsonValue *own = object_get(&object, "places");
     uint32_t without_cells = has(&object, "places") + has(&object, "description");
     Map map = {0};
     Vec2 shift = {0};
     if (!own || json->count > without_cells) // places alone lie on open ground
-        draft->map_failed = !read_grid(loader, &object, &map, &shift);
+        builder->map_failed = !read_grid(loader, &object, &map, &shift);
     if (count_of(own) > MAX_PLACES) {
         loader_too_many(loader, own, "places", MAX_PLACES);
         return;
@@ -196,30 +196,30 @@ void load_map(Loader *loader)
     Place *places = LOADER_NEW(loader, Place, (size_t)count_of(own) + map.object_count);
     if (!places)
         return;
-    draft->glossary->places = places;
+    builder->symbols->places = places;
     JSON_EACH (place, own)
         read_place(loader, places, place);
-    uint32_t own_count = draft->glossary->place_count;
+    uint32_t own_count = builder->symbols->place_count;
     add_objects(loader, json, places, &map, shift);
     if (has(&object, "file"))
         write_without_file(loader, &object, map.cells.origin, own_count);
 }
 
-static bool is_taken(const Draft *draft, const Table *variables, const char *name)
+static bool is_taken(const ScenarioBuilder *builder, const Table *variables, const char *name)
 {
-    return catalog_find(&draft->catalogs[CATALOG_PARAMS], name) ||
+    return catalog_find(&builder->catalogs[CATALOG_PARAMS], name) ||
            table_find(variables, text_id(name));
 }
 
 // Whoever draws the map need not know the scenario's names, so a place shadows none of them.
 void load_place_names(Loader *loader)
 {
-    Glossary *glossary = loader->draft->glossary;
-    ExprNames *names = &glossary->names;
-    if (glossary->place_count == 0)
+    SymbolTable *symbols = loader->builder->symbols;
+    ExprNames *names = &symbols->names;
+    if (symbols->place_count == 0)
         return;
     Constant *constants =
-        LOADER_NEW(loader, Constant, (size_t)names->constant_count + glossary->place_count);
+        LOADER_NEW(loader, Constant, (size_t)names->constant_count + symbols->place_count);
     if (!constants)
         return;
     memcpy(constants, names->constants, names->constant_count * sizeof *constants);
@@ -227,9 +227,9 @@ void load_place_names(Loader *loader)
     Table variables = {0};
     for (uint32_t i = 0; i < names->member_count; i++)
         loader_remember(loader, &variables, text_id(names->members[i].name), 0);
-    for (uint32_t i = 0; i < glossary->place_count; i++) {
-        const Place *place = &glossary->places[i];
-        if (place->count == 1 && !is_taken(loader->draft, &variables, place->name)) {
+    for (uint32_t i = 0; i < symbols->place_count; i++) {
+        const Place *place = &symbols->places[i];
+        if (place->count == 1 && !is_taken(loader->builder, &variables, place->name)) {
             constants[names->constant_count++] =
                 (Constant){place->name, TYPE_POINT, {.point = place->points[0]}};
         }

@@ -2,7 +2,7 @@
 // just as its own were.
 #pragma once
 
-#include "scenario/load/cast.h"
+#include "scenario/load/agent_names.h"
 #include "scenario/scenario.h"
 
 // A named point of the map, or a route. In units.
@@ -12,7 +12,7 @@ typedef struct {
     uint32_t count;
 } Place;
 
-struct Glossary {
+struct SymbolTable {
     ExprNames names;                  // all but an agent's own
     const ActionType *const *actions; // the host's come first, here and among the functions
     uint32_t action_count, host_action_count, host_function_count;
@@ -22,7 +22,7 @@ struct Glossary {
     // By type: it is only extended, and its brain needs names that it lacks, so none can be
     // spawned.
     bool *abstract;
-    Cast cast;
+    AgentNames agents;
 };
 
 // How many of its variables every type with this body begins with.
@@ -32,13 +32,13 @@ static inline uint32_t builtin_count(Body body)
 }
 
 // The names that the expressions of `type`, or with NULL of no agent, may use.
-ExprNames glossary_names(const Glossary *glossary, const AgentType *type, Texts *texts);
+ExprNames symbols_names(const SymbolTable *symbols, const AgentType *type, Texts *texts);
 // These two return NULL if there is none. An author's variable shadows a built-in one.
-const Place *glossary_place(const Glossary *glossary, const char *name);
+const Place *symbols_place(const SymbolTable *symbols, const char *name);
 const Variable *type_variable(const AgentType *type, const char *name);
 
-bool glossary_is_host_action(const Glossary *glossary, const ActionType *action);
+bool symbols_is_host_action(const SymbolTable *symbols, const ActionType *action);
 
-size_t glossary_bytes(const Glossary *glossary);
+size_t symbols_bytes(const SymbolTable *symbols);
 // Frees what is not in the scenario's arena.
-void glossary_free(Glossary *glossary);
+void symbols_free(SymbolTable *symbols);
