@@ -20,9 +20,9 @@ static Slot slot_of(const World *world, FrayAgent agent)
 FrayAgent fray_agent_next(const FrayWorld *world, FrayAgent previous)
 {
     double handle = agent_import(previous);
-    Slot count = world_slot_count(world->world);
+    Slot count = world_slot_count(world->run.world);
     for (Slot slot = isnan(handle) ? 0 : slot_of_handle(handle) + 1; slot < count; slot++) {
-        AgentView view = world_agent(world->world, slot);
+        AgentView view = world_agent(world->run.world, slot);
         if (view.presence == PRESENCE_HERE)
             return (FrayAgent)view.handle;
     }
@@ -31,14 +31,14 @@ FrayAgent fray_agent_next(const FrayWorld *world, FrayAgent previous)
 
 FrayAgent fray_agent_find(const FrayWorld *world, const char *name)
 {
-    Slot slot = world_find_agent(world->world, name);
-    return slot != NO_SLOT ? (FrayAgent)world_agent(world->world, slot).handle : 0;
+    Slot slot = world_find_agent(world->run.world, name);
+    return slot != NO_SLOT ? (FrayAgent)world_agent(world->run.world, slot).handle : 0;
 }
 
 const char *fray_agent_name(const FrayWorld *world, FrayAgent agent, char name[FRAY_NAME_SIZE])
 {
-    Slot slot = slot_of(world->world, agent);
-    return slot != NO_SLOT ? world_agent_name(world->world, slot, name) : NULL;
+    Slot slot = slot_of(world->run.world, agent);
+    return slot != NO_SLOT ? world_agent_name(world->run.world, slot, name) : NULL;
 }
 
 static FrayValue text_value(const char *text)
@@ -48,15 +48,15 @@ static FrayValue text_value(const char *text)
 
 FrayValue fray_agent_get(const FrayWorld *world, FrayAgent agent, const char *name)
 {
-    Slot slot = slot_of(world->world, agent);
+    Slot slot = slot_of(world->run.world, agent);
     if (slot == NO_SLOT)
         return (FrayValue){FRAY_UNSET};
-    AgentView view = world_agent(world->world, slot);
+    AgentView view = world_agent(world->run.world, slot);
     const Variable *variable = variable_named(view.type, name);
     if (variable)
-        return value_export(world->world, variable->type, variable_read(variable, view.cells));
+        return value_export(world->run.world, variable->type, variable_read(variable, view.cells));
     if (strcmp(name, "position") == 0)
-        return value_export(world->world, TYPE_POINT, (Value){.point = view.motion.position});
+        return value_export(world->run.world, TYPE_POINT, (Value){.point = view.motion.position});
     if (strcmp(name, "heading") == 0)
         return (FrayValue){FRAY_NUMBER, .number = (double)view.heading.angle / FINE_STEPS};
     if (strcmp(name, "state") == 0)
@@ -66,20 +66,20 @@ FrayValue fray_agent_get(const FrayWorld *world, FrayAgent agent, const char *na
     if (strcmp(name, "type") == 0)
         return text_value(view.type->name);
     if (strcmp(name, "team") == 0)
-        return text_value(view.team ? world_text(world->world, view.team) : NULL);
+        return text_value(view.team ? world_text(world->run.world, view.team) : NULL);
     return (FrayValue){FRAY_UNSET};
 }
 
 size_t fray_journal_count(const FrayWorld *world)
 {
-    return world->broken ? 0 : world_journal(world->world)->records.count;
+    return world->broken ? 0 : world_journal(world->run.world)->records.count;
 }
 
 const char *fray_journal_kind(const FrayWorld *world, size_t index)
 {
     if (index >= fray_journal_count(world))
         return NULL;
-    return record_kind_name(&world_journal(world->world)->records.items[index]);
+    return record_kind_name(&world_journal(world->run.world)->records.items[index]);
 }
 
 const char *fray_journal_json(FrayWorld *world, size_t index, FrayError *error)
@@ -87,7 +87,7 @@ const char *fray_journal_json(FrayWorld *world, size_t index, FrayError *error)
     Error fault;
     if (index < fray_journal_count(world)) {
         buffer_clear(&world->json);
-        json_record(&world->json, world->world, (uint32_t)index);
+        json_record(&world->json, world->run.world, (uint32_t)index);
         if (!world->json.failed)
             return buffer_string(&world->json);
         error_memory(&fault);

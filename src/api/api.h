@@ -25,8 +25,8 @@ struct FrayModel {
 
 struct FrayWorld {
     FrayModel *model;
-    World *world;
-    Recorder *recorder; // may be NULL
+    Run run;
+    Recorder *recorder; // one of its observers; may be NULL
     WorldOptions options;
     bool broken; // a step failed part-way
     Buffer json; // what fray_journal_json last gave

@@ -4,7 +4,6 @@
 
 #include "api/api.h"
 #include "record/replay.h"
-#include "scenario/commands.h"
 
 static bool read_flags(unsigned flags, WorldOptions *options, Error *error)
 {
@@ -13,18 +12,15 @@ static bool read_flags(unsigned flags, WorldOptions *options, Error *error)
            error_set(error, ERROR_INPUT, "tickfray %s lacks the flags %u", fray_version(), flags);
 }
 
-// Takes `inner`, also if it fails. NULL, with the error left as it is, if `inner` is.
-static FrayWorld *adopt(World *inner, FrayModel *model, WorldOptions options, Error *error)
+// With an empty run.
+static FrayWorld *allocate(FrayModel *model, WorldOptions options, Error *error)
 {
-    if (!inner)
-        return NULL;
     FrayWorld *world = malloc(sizeof *world);
     if (!world) {
-        world_free(inner);
         error_memory(error);
         return NULL;
     }
-    *world = (FrayWorld){.model = model, .world = inner, .options = options};
+    *world = (FrayWorld){.model = model, .options = options};
     atomic_fetch_add(&model->references, 1);
     return world;
 }
@@ -46,13 +42,10 @@ static FrayWorld *create(FrayModel *model, uint64_t seed, const char *recording,
     if (!read_flags(recording ? flags | FRAY_DIAGNOSTICS : flags, &options, error) ||
         !check_vacant(recording, flags, error))
         return NULL;
-    const Scenario *scenario = model->scenario;
-    World *inner = world_create(&scenario->model, seed, &options, error);
-    FrayWorld *world = adopt(inner, model, options, error);
-    if (!world || !recording)
-        return world;
-    world->recorder = recorder_open(recording, flags & FRAY_OVERWRITE, scenario, inner, error);
-    if (world->recorder)
+    FrayWorld *world = allocate(model, options, error);
+    if (world && run_start(&world->run, model->scenario, seed, &options, error) &&
+        (!recording || (world->recorder = recorder_attach(&world->run, recording,
+                                                          flags & FRAY_OVERWRITE, error))))
         return world;
     fray_world_free(world);
     return NULL;
@@ -77,78 +70,71 @@ static bool check_whole(const FrayWorld *world, Error *error)
 FrayWorld *fray_world_fork(const FrayWorld *world, FrayError *error)
 {
     Error fault;
-    World *inner = check_whole(world, &fault) ? world_fork(world->world, &fault) : NULL;
-    FrayWorld *fork = adopt(inner, world->model, world->options, &fault);
-    if (fork)
-        world_set_options(inner, &fork->options);
-    else
-        api_fail(error, &fault);
-    return fork;
+    FrayWorld *fork =
+        check_whole(world, &fault) ? allocate(world->model, world->options, &fault) : NULL;
+    if (fork && run_fork(&fork->run, &world->run, &fault)) {
+        world_set_options(fork->run.world, &fork->options);
+        return fork;
+    }
+    fray_world_free(fork);
+    api_fail(error, &fault);
+    return NULL;
 }
 
 void fray_world_free(FrayWorld *world)
 {
     if (!world)
         return;
-    recorder_free(world->recorder);
-    world_free(world->world);
+    run_free(&world->run);
     fray_model_free(world->model);
     buffer_free(&world->json);
     free(world);
 }
 
-static bool read_commands(const FrayWorld *world, const char *text, CommandList *list, Error *error)
+// All of them, or if one would not apply, none.
+static bool queue_commands(Run *run, const char *text, Error *error)
 {
-    CommandOptions options = {.world = world->world};
-    if (!commands_read_text(world->model->scenario, text, &options, list, error))
+    if (!run_queue_text(run, text, NULL, error))
         return false;
     uint32_t refused = 0;
-    return world_check_commands(world->world, list->commands, list->count, &refused, error) ||
-           error_prefix(error, "commands[%u]", refused);
+    if (world_check_commands(run->world, run->queued.items, run->queued.count, &refused, error))
+        return true;
+    run_unqueue(run, 0);
+    return error_prefix(error, "commands[%u]", refused);
 }
 
 bool fray_world_step(FrayWorld *world, const char *commands, FrayError *error)
 {
     Error fault;
-    CommandList list = {0};
-    bool fine =
-        check_whole(world, &fault) && (!commands || read_commands(world, commands, &list, &fault));
-    if (fine) {
-        fine = world_step(world->world, list.commands, list.count, &fault) &&
-               (!world->recorder || recorder_take(world->recorder, world->world, &fault));
-        world->broken = !fine;
-    }
-    command_store_release(list.store);
-    return fine || api_fail(error, &fault);
+    if (!check_whole(world, &fault) || (commands && !queue_commands(&world->run, commands, &fault)))
+        return api_fail(error, &fault);
+    world->broken = !run_step(&world->run, &fault);
+    return !world->broken || api_fail(error, &fault);
 }
 
 bool fray_world_finish(FrayWorld *world, FrayError *error)
 {
     Error fault;
     bool fine = !world->recorder || recorder_finish(world->recorder, world->broken, &fault);
-    recorder_free(world->recorder);
+    run_detach(&world->run, world->recorder);
     world->recorder = NULL;
     return fine || api_fail(error, &fault);
 }
 
 uint64_t fray_world_tick(const FrayWorld *world)
 {
-    return world_tick(world->world);
+    return world_tick(world->run.world);
 }
 
 uint64_t fray_world_hash(const FrayWorld *world)
 {
-    return world_hash(world->world);
+    return world_hash(world->run.world);
 }
 
 bool fray_world_ended(FrayWorld *world)
 {
-    const Scenario *scenario = world->model->scenario;
-    Tick tick = world_tick(world->world);
-    if (world->broken || tick >= scenario->duration)
-        return true;
-    return scenario->stop_when && tick > 0 &&
-           world_evaluate(world->world, scenario->stop_when, NO_SLOT, NULL).scalar == 1;
+    return world->broken || world_tick(world->run.world) >= world->run.scenario->duration ||
+           run_is_stopped(&world->run);
 }
 
 static FrayWorld *replay_to(Recording *recording, uint64_t tick, FrayHost *host, unsigned flags,
@@ -159,15 +145,17 @@ static FrayWorld *replay_to(Recording *recording, uint64_t tick, FrayHost *host,
         return NULL;
     LoadOptions vocabulary = host_load_options(host);
     FrayModel *model = model_adopt(recording_scenario(recording, &vocabulary, error), host, error);
-    Replay *replay = model ? replay_open(recording, model->scenario, &options, error) : NULL;
-    FrayWorld *world = NULL;
-    if (replay && replay_advance(replay, (Tick)tick, NULL, error))
-        world = adopt(replay_take_world(replay), model, options, error);
-    else if (replay && error->kind == ERROR_INPUT)
-        *differs = !replay_matches(replay);
-    replay_free(replay);
-    fray_model_free(model);
-    return world;
+    FrayWorld *world = model ? allocate(model, options, error) : NULL;
+    Replay *replay =
+        world ? replay_start(&world->run, recording, model->scenario, &options, error) : NULL;
+    fray_model_free(model); // the world holds it now
+    if (replay && replay_advance(replay, (Tick)tick, error)) {
+        run_detach(&world->run, replay);
+        return world;
+    }
+    *differs = replay && error->kind == ERROR_INPUT && !replay_matches(replay);
+    fray_world_free(world);
+    return NULL;
 }
 
 FrayWorld *fray_replay(const char *recording, uint64_t tick, FrayHost *host, unsigned flags,

@@ -1,5 +1,5 @@
-// Plays one run from tick 0 to its end, for `run`, `test` and `sweep` alike: steps the world, and
-// shows each tick to the recorder, the metrics, the expectations and the coverage.
+// Plays one run from tick 0 to its end, for `run`, `test` and `sweep` alike: attaches the
+// recorder, the metrics, the expectations and the coverage, and decides when it is over.
 //
 //     if (play_start(&play, scenario, &options, error) && play_to_end(&play, error)) read it;
 //     play_free(&play);
@@ -7,9 +7,8 @@
 
 #include "record/replay.h"
 #include "run/coverage.h"
-#include "run/expect_condition.h"
+#include "run/expectations.h"
 #include "run/metrics.h"
-#include "scenario/commands.h"
 
 enum { EXPECT_SQL_SECONDS = 300 }; // for one query
 
@@ -31,8 +30,7 @@ typedef struct {
     const char *path;
     bool overwrite;
     // The rest may be left zero.
-    Recording
-        *origin; // the run repeats this one, whose scenario and seed it has, up to `fork_tick`
+    Recording *origin; // is replayed, with its own scenario and seed, up to `fork_tick`
     Tick fork_tick;
     const CommandList *commands; // timed, and after `fork_tick`
     Coverage *coverage;
@@ -48,17 +46,14 @@ typedef enum {
     ENDING_INTERRUPTED,
 } Ending;
 
-// Its user may read all of it.
+// Its user may read all of it, but not move it.
 typedef struct {
-    const Scenario *scenario;
+    Run run;
     PlayOptions options;
-    World *world;
     Recorder *recorder;
-    Replay *replay;    // owns the world until the fork
-    Tally *tallies;    // by metric
-    Verdict *verdicts; // by expectation; NULL if none is judged
-    Achievers *achievers;
-    bool tallying;
+    Replay *replay;       // until the fork
+    const Tally *tallies; // by metric
+    Verdict *verdicts;    // by expectation; NULL if none is judged
     uint32_t next_command;
     Ending ending;
 } Play;

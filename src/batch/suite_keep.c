@@ -98,7 +98,7 @@ static bool record_run(Suite *suite, const Case *one, uint32_t seed, Evidence *e
     bool played = play_start(&play, one->scenario, &options, error) && play_to_end(&play, error);
     // A run that meets its error again leaves the ticks before it, if it had any.
     bool repeated = !played && seed == one->error_seed && error->kind == ERROR_INPUT;
-    if (repeated && !play.world) {
+    if (repeated && !play.run.world) {
         play_free(&play);
         return true;
     }

@@ -60,13 +60,13 @@ static bool take_metrics(Player *player, const Play *play)
 {
     arena_reset(&player->texts);
     for (uint32_t i = 0; i < player->plan->metric_count; i++) {
-        const Metric *metric = &play->scenario->metrics[i];
+        const Metric *metric = &play->run.scenario->metrics[i];
         ValueType type = metric_type(metric);
-        Value value = metric_value(metric, &play->tallies[i], play->world);
+        Value value = metric_value(metric, &play->tallies[i], play->run.world);
         player->values[i] = (RunValue){value.scalar};
         if (type == TYPE_BOOL || type == TYPE_NUMBER || !value_is_set(value))
             continue;
-        player->values[i].text = spell_value(play->world, type, value, &player->texts);
+        player->values[i].text = spell_value(play->run.world, type, value, &player->texts);
         if (!player->values[i].text)
             return error_memory(&player->why);
     }
@@ -100,8 +100,8 @@ static RunResult play_run(Player *player, uint32_t run)
         play_start(&play, player->scenario, &options, &player->why) &&
         play_to_end(&play, &player->why) && take_metrics(player, &play)) {
         result.status = play.ending == ENDING_INTERRUPTED ? NULL : RUN_OK;
-        result.ticks = world_tick(play.world);
-        result.hash = world_hash(play.world);
+        result.ticks = world_tick(play.run.world);
+        result.hash = world_hash(play.run.world);
         result.metrics = player->values;
     }
     play_free(&play);

@@ -24,9 +24,8 @@ static void write_agents(Buffer *out, const World *world)
 }
 
 static bool write_result(Buffer *out, const Recording *recording, const Replay *replay,
-                         bool with_agents, Error *error)
+                         const World *world, bool with_agents, Error *error)
 {
-    const World *world = replay_world(replay);
     json_open(out, '{');
     json_bool_field(out, "same", replay_matches(replay));
     json_number_field(out, "ticks", world_tick(world));
@@ -83,14 +82,14 @@ static void say_result(Buffer *out, const Recording *recording, const JsonValue 
 }
 
 static bool report(const Arguments *arguments, const Recording *recording, const Replay *replay,
-                   Buffer *out, Error *error)
+                   const World *world, Buffer *out, Error *error)
 {
     bool with_agents = option_given(arguments, "--to");
     if (option_given(arguments, "--json"))
-        return write_result(out, recording, replay, with_agents, error);
+        return write_result(out, recording, replay, world, with_agents, error);
     Buffer json = {0};
     Arena arena = {0};
-    const JsonValue *result = write_result(&json, recording, replay, with_agents, error)
+    const JsonValue *result = write_result(&json, recording, replay, world, with_agents, error)
                                   ? wording_parse(json.bytes, &arena, error)
                                   : NULL;
     if (result)
@@ -108,18 +107,19 @@ static bool replay_recording(const Arguments *arguments, Recording *recording, B
         !recording_check_tick(recording, last, error))
         return false;
     Scenario *scenario = recording_scenario(recording, NULL, error);
-    Replay *replay = scenario ? replay_open(recording, scenario, NULL, error) : NULL;
+    Run run = {0};
+    Replay *replay = scenario ? replay_start(&run, recording, scenario, NULL, error) : NULL;
     bool fine = replay != NULL;
-    while (fine && replay_matches(replay) && world_tick(replay_world(replay)) < last)
-        fine = replay_step(replay, error);
+    while (fine && replay_matches(replay) && world_tick(run.world) < last)
+        fine = run_step(&run, error);
     *same = fine && replay_matches(replay);
-    fine = fine && report(arguments, recording, replay, out, error);
-    replay_free(replay);
+    fine = fine && report(arguments, recording, replay, run.world, out, error);
+    run_free(&run);
     scenario_free(scenario);
     return fine;
 }
 
-static ExitStatus run(const Arguments *arguments)
+static ExitStatus replay_file(const Arguments *arguments)
 {
     Error error;
     Buffer text = {0};
@@ -152,5 +152,5 @@ const Subcommand subcommand_replay = {
     .options = options,
     .least_operands = 1,
     .most_operands = 1,
-    .run = run,
+    .run = replay_file,
 };

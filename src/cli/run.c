@@ -12,7 +12,7 @@
 #include "cli/run_report.h"
 #include "platform/thread_pool.h"
 
-// All that a run owns.
+// All that the subcommand owns.
 typedef struct {
     Recording *source; // the file of --from
     Scenario *scenario;
@@ -22,7 +22,7 @@ typedef struct {
     ThreadPool *pool;
     PlayOptions options;
     Play play;
-} Run;
+} RunJob;
 
 static bool check_usage(const Arguments *arguments, Error *error)
 {
@@ -41,141 +41,140 @@ static bool check_usage(const Arguments *arguments, Error *error)
                            (const char *[]){"--at", "--ticks", "--commands", NULL}, error);
 }
 
-static bool take_scenario(Run *run, const Arguments *arguments, Error *error)
+static bool take_scenario(RunJob *job, const Arguments *arguments, Error *error)
 {
-    run->scenario = operand_scenario(arguments, error);
-    if (!run->scenario)
+    job->scenario = operand_scenario(arguments, error);
+    if (!job->scenario)
         return false;
-    run->options.seed = run->scenario->seed;
-    run->options.judged = JUDGE_PLAIN;
-    path_stem(arguments->operands[0], &run->stem);
-    return option_whole(arguments, "--seed", 0, UINT64_MAX, &run->options.seed, error);
+    job->options.seed = job->scenario->seed;
+    job->options.judged = JUDGE_PLAIN;
+    path_stem(arguments->operands[0], &job->stem);
+    return option_whole(arguments, "--seed", 0, UINT64_MAX, &job->options.seed, error);
 }
 
 // A fork ends where its origin was meant to.
-static bool inherit_last_tick(Run *run, Error *error)
+static bool inherit_last_tick(RunJob *job, Error *error)
 {
     const char *planned;
-    if (!recording_meta(run->source, "planned_ticks", &planned, error))
+    if (!recording_meta(job->source, "planned_ticks", &planned, error))
         return false;
-    uint64_t last = run->scenario->duration;
+    uint64_t last = job->scenario->duration;
     if (planned && !parse_whole(planned, "meta.planned_ticks", 0, MAX_TICKS, &last, error))
         return false;
-    run->options.last_tick = last > run->source->last_tick ? (Tick)last : run->source->last_tick;
+    job->options.last_tick = last > job->source->last_tick ? (Tick)last : job->source->last_tick;
     return true;
 }
 
-static bool take_fork(Run *run, const Arguments *arguments, Error *error)
+static bool take_fork(RunJob *job, const Arguments *arguments, Error *error)
 {
     uint64_t tick = 0;
     if (!option_whole(arguments, "--at", 0, MAX_TICKS, &tick, error))
         return false;
-    if (run->options.last_tick < tick)
+    if (job->options.last_tick < tick)
         return error_set(error, ERROR_INPUT,
                          "--ticks counts from tick 0, so it cannot be below --at");
-    run->source = recording_open(option_text(arguments, "--from"), FILE_RECORDING, error);
-    if (!run->source || !recording_check_tick(run->source, tick, error))
+    job->source = recording_open(option_text(arguments, "--from"), FILE_RECORDING, error);
+    if (!job->source || !recording_check_tick(job->source, tick, error))
         return false;
-    run->scenario = recording_scenario(run->source, NULL, error);
-    run->options.origin = run->source;
-    run->options.fork_tick = (Tick)tick;
-    run->options.judged = JUDGE_PLAIN;
-    path_stem(run->source->path, &run->stem);
-    buffer_text(&run->stem, "-fork");
-    return run->scenario && (run->options.last_tick != TICK_NEVER || inherit_last_tick(run, error));
+    job->scenario = recording_scenario(job->source, NULL, error);
+    job->options.origin = job->source;
+    job->options.fork_tick = (Tick)tick;
+    job->options.judged = JUDGE_PLAIN;
+    path_stem(job->source->path, &job->stem);
+    buffer_text(&job->stem, "-fork");
+    return job->scenario && (job->options.last_tick != TICK_NEVER || inherit_last_tick(job, error));
 }
 
-static bool take_sweep_row(Run *run, const Arguments *arguments, Error *error)
+static bool take_sweep_row(RunJob *job, const Arguments *arguments, Error *error)
 {
     SweepPlan plan = {0};
     uint64_t row = 0;
-    run->source = recording_open(option_text(arguments, "--from"), FILE_SWEEP, error);
-    if (run->source && sweep_read_plan(run->source, &plan, error) &&
+    job->source = recording_open(option_text(arguments, "--from"), FILE_SWEEP, error);
+    if (job->source && sweep_read_plan(job->source, &plan, error) &&
         option_whole(arguments, "--run", 1, sweep_run_count(&plan), &row, error) &&
-        sweep_read_hash(run->source, (uint32_t)row, &run->row_hash, error)) {
-        run->scenario =
+        sweep_read_hash(job->source, (uint32_t)row, &job->row_hash, error)) {
+        job->scenario =
             sweep_setting_scenario(&plan, sweep_run_setting(&plan, (uint32_t)row), error);
-        run->options.seed = sweep_run_seed(&plan, (uint32_t)row);
-        run->options.last_tick = plan.ticks;
-        path_stem(run->source->path, &run->stem);
-        buffer_printf(&run->stem, "-run-%" PRIu64, row);
+        job->options.seed = sweep_run_seed(&plan, (uint32_t)row);
+        job->options.last_tick = plan.ticks;
+        path_stem(job->source->path, &job->stem);
+        buffer_printf(&job->stem, "-run-%" PRIu64, row);
     }
     sweep_plan_free(&plan);
-    return run->scenario != NULL;
+    return job->scenario != NULL;
 }
 
 // The commands may name agents that a client spawned, whose types only the world at the fork knows.
-// They are read before anything is written, so that a slip in them costs no file.
-static bool take_commands(Run *run, const char *path, Error *error)
+// They are read before anything is written, so that a mistake in them costs no file.
+static bool take_commands(RunJob *job, const char *path, Error *error)
 {
-    Tick first = run->options.fork_tick + 1;
-    Replay *replay = NULL;
+    Tick first = job->options.fork_tick + 1;
+    Run past = {0};
     bool read = true;
-    if (run->options.origin) {
-        replay = replay_open(run->source, run->scenario, NULL, error);
-        read = replay && replay_advance(replay, run->options.fork_tick, NULL, error);
+    if (job->options.origin) {
+        Replay *replay = replay_start(&past, job->source, job->scenario, NULL, error);
+        read = replay && replay_advance(replay, job->options.fork_tick, error);
     }
-    read = read && commands_load(run->scenario, path, replay ? replay_world(replay) : NULL,
-                                 &run->commands, error);
-    replay_free(replay);
-    run->options.commands = &run->commands;
-    if (read && run->commands.count > 0 && run->commands.ticks[0] < first)
+    read = read && commands_load(job->scenario, path, past.world, &job->commands, error);
+    run_free(&past);
+    job->options.commands = &job->commands;
+    if (read && job->commands.count > 0 && job->commands.ticks[0] < first)
         return error_set(error, ERROR_INPUT,
                          "%s: a command has tick %" PRIu32 ", but the first tick that is still to "
                          "come is %" PRIu32,
-                         path, run->commands.ticks[0], first);
+                         path, job->commands.ticks[0], first);
     return read;
 }
 
 // Without -o: STEM.db, or if that is taken STEM-2.db, and so on.
-static bool choose_output(Run *run, const Arguments *arguments, Error *error)
+static bool choose_output(RunJob *job, const Arguments *arguments, Error *error)
 {
     if (option_given(arguments, "--no-record"))
         return true;
-    PlayOptions *options = &run->options;
+    PlayOptions *options = &job->options;
     options->record = RECORD_TO_PATH;
     options->overwrite = option_given(arguments, "--force");
     options->path = option_text(arguments, "--output");
     if (!options->path) {
-        const char *stem = buffer_string(&run->stem);
+        const char *stem = buffer_string(&job->stem);
         struct stat facts;
-        buffer_printf(&run->output, "%s.db", stem);
+        buffer_printf(&job->output, "%s.db", stem);
         for (unsigned copy = 2;
-             !options->overwrite && !run->output.failed && lstat(run->output.bytes, &facts) == 0;
+             !options->overwrite && !job->output.failed && lstat(job->output.bytes, &facts) == 0;
              copy++) {
-            buffer_clear(&run->output);
-            buffer_printf(&run->output, "%s-%u.db", stem, copy);
+            buffer_clear(&job->output);
+            buffer_printf(&job->output, "%s-%u.db", stem, copy);
         }
-        if (run->stem.failed || run->output.failed)
+        if (job->stem.failed || job->output.failed)
             return error_memory(error);
-        options->path = run->output.bytes;
+        options->path = job->output.bytes;
     }
-    const char *input = run->source ? run->source->path : arguments->operands[0];
+    const char *input = job->source ? job->source->path : arguments->operands[0];
     return output_is_apart(options->path, input, error) &&
            output_is_apart(options->path, option_text(arguments, "--commands"), error);
 }
 
-static bool prepare(Run *run, const Arguments *arguments, Error *error)
+static bool prepare(RunJob *job, const Arguments *arguments, Error *error)
 {
     uint64_t threads = 1;
     if (!check_usage(arguments, error) ||
-        !option_ticks(arguments, &run->options.last_tick, error) ||
+        !option_ticks(arguments, &job->options.last_tick, error) ||
         !option_whole(arguments, "--threads", 1, THREAD_POOL_MAX_THREADS, &threads, error))
         return false;
-    bool taken = option_given(arguments, "--at")    ? take_fork(run, arguments, error)
-                 : option_given(arguments, "--run") ? take_sweep_row(run, arguments, error)
-                                                    : take_scenario(run, arguments, error);
+    bool taken = option_given(arguments, "--at")    ? take_fork(job, arguments, error)
+                 : option_given(arguments, "--run") ? take_sweep_row(job, arguments, error)
+                                                    : take_scenario(job, arguments, error);
     const char *commands = option_text(arguments, "--commands");
-    if (!taken || (commands && !take_commands(run, commands, error)) ||
-        !choose_output(run, arguments, error))
+    if (!taken || (commands && !take_commands(job, commands, error)) ||
+        !choose_output(job, arguments, error))
         return false;
     if (threads > 1) {
-        run->pool = thread_pool_new((uint32_t)threads, error);
-        if (!run->pool)
+        job->pool = thread_pool_new((uint32_t)threads, error);
+        if (!job->pool)
             return false;
-        run->options.parallel = *thread_pool_parallel(run->pool);
+        job->options.parallel = *thread_pool_parallel(job->pool);
     }
-    run->options.interrupt = interrupt_watch();
+    job->options.interrupt = interrupt_watch();
     return true;
 }
 
@@ -192,69 +191,69 @@ static void warn_of_refusals(const World *world, Progress *progress)
     }
 }
 
-static bool play_with_progress(Run *run, Progress *progress, Error *error)
+static bool play_with_progress(RunJob *job, Progress *progress, Error *error)
 {
-    Play *play = &run->play;
-    if (!play_start(play, run->scenario, &run->options, error))
+    Play *play = &job->play;
+    if (!play_start(play, job->scenario, &job->options, error))
         return false;
     while (play->ending == ENDING_NONE) {
         uint32_t given = play->next_command;
         if (!play_step(play, error))
             return false;
         if (play->next_command != given)
-            warn_of_refusals(play->world, progress);
-        progress_update(progress, world_tick(play->world), play->options.last_tick);
+            warn_of_refusals(play->run.world, progress);
+        progress_update(progress, world_tick(play->run.world), play->options.last_tick);
     }
     return play_to_end(play, error);
 }
 
-static bool matches_row(const Run *run)
+static bool matches_row(const RunJob *job)
 {
     char hash[HASH_TEXT_SIZE];
-    hash_format(world_hash(run->play.world), hash);
-    if (!run->row_hash || run->play.ending == ENDING_INTERRUPTED ||
-        strcmp(hash, run->row_hash) == 0)
+    hash_format(world_hash(job->play.run.world), hash);
+    if (!job->row_hash || job->play.ending == ENDING_INTERRUPTED ||
+        strcmp(hash, job->row_hash) == 0)
         return true;
     fprintf(stderr, "tickfray: the row's hash is %s; was the sweep made by another version?\n",
-            run->row_hash);
+            job->row_hash);
     return false;
 }
 
-static ExitStatus report(const Run *run, bool json, double seconds)
+static ExitStatus report(const RunJob *job, bool json, double seconds)
 {
-    uint32_t unused = run->commands.count - run->play.next_command;
+    uint32_t unused = job->commands.count - job->play.next_command;
     if (unused > 0)
         fprintf(stderr, "tickfray: warning: the run ended before %" PRIu32 " of the commands\n",
                 unused);
     Buffer text = {0};
     if (json)
-        run_report_json(&run->play, seconds, &text);
+        run_report_json(&job->play, seconds, &text);
     else
-        run_report_text(&run->play, &text);
+        run_report_text(&job->play, &text);
     ExitStatus status = cli_print(&text);
-    if (status == EXIT_FINE && (!matches_row(run) || run_has_failures(&run->play)))
+    if (status == EXIT_FINE && (!matches_row(job) || run_has_failures(&job->play)))
         status = EXIT_DIFFERENT;
     return interrupt_status(status);
 }
 
 static ExitStatus run_one(const Arguments *arguments)
 {
-    Run run = {0};
+    RunJob job = {0};
     Error error;
-    bool played = prepare(&run, arguments, &error);
+    bool played = prepare(&job, arguments, &error);
     Progress progress = progress_start("ticks", 0);
-    played = played && play_with_progress(&run, &progress, &error);
+    played = played && play_with_progress(&job, &progress, &error);
     progress_clear(&progress);
     ExitStatus status =
-        played ? report(&run, option_given(arguments, "--json"), progress_seconds(&progress))
+        played ? report(&job, option_given(arguments, "--json"), progress_seconds(&progress))
                : cli_fail(&error);
-    play_free(&run.play);
-    thread_pool_free(run.pool);
-    command_store_release(run.commands.store);
-    scenario_free(run.scenario);
-    recording_close(run.source);
-    buffer_free(&run.stem);
-    buffer_free(&run.output);
+    play_free(&job.play);
+    thread_pool_free(job.pool);
+    command_store_release(job.commands.store);
+    scenario_free(job.scenario);
+    recording_close(job.source);
+    buffer_free(&job.stem);
+    buffer_free(&job.output);
     return status;
 }
 

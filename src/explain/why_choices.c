@@ -109,7 +109,7 @@ static bool simulate(Watch *watch, Replay *replay)
     QueryClock clock = query_clock_start(inquiry->question->limits);
     for (Tick tick = 0; tick <= watch->tick; tick++) {
         if ((tick % TICKS_BETWEEN_CHECKS == 0 && !query_clock_check(&clock, inquiry->error)) ||
-            !replay_advance(replay, tick, NULL, inquiry->error))
+            !replay_advance(replay, tick, inquiry->error))
             return false;
         // In its last tick an agent can no longer be found by name, but it keeps its slot.
         if (watch->slot == NO_SLOT)
@@ -290,8 +290,10 @@ bool why_choices(Inquiry *inquiry)
         error_set(error, ERROR_INPUT, "only the recorded rows were asked for");
     else
         scenario = recording_scenario(inquiry->recording, question->host, error);
-    Replay *replay = scenario ? replay_open(inquiry->recording, scenario, &options, error) : NULL;
-    watch.world = replay ? replay_world(replay) : NULL;
+    Run run = {0};
+    Replay *replay =
+        scenario ? replay_start(&run, inquiry->recording, scenario, &options, error) : NULL;
+    watch.world = run.world;
     bool simulated = replay && simulate(&watch, replay);
 
     json_text_field(inquiry->out, "not_simulated", simulated ? NULL : error->message);
@@ -306,7 +308,7 @@ bool why_choices(Inquiry *inquiry)
     free(watch.outcomes.items);
     table_free(&watch.places);
     readings_free(&watch.scratch);
-    replay_free(replay);
+    run_free(&run);
     scenario_free(scenario);
     return simulated ? !watch.failed : error->kind != ERROR_MEMORY;
 }

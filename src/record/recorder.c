@@ -3,6 +3,7 @@
 #include "record/recorder.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <uv.h>
 
@@ -267,4 +268,38 @@ void recorder_free(Recorder *recorder)
     uv_mutex_destroy(&recorder->lock);
     free(recorder->path);
     free(recorder);
+}
+
+static bool take_tick(void *recorder, Run *run, Error *error)
+{
+    return world_tick(run->world) == 0 || recorder_take(recorder, run->world, error);
+}
+
+static void release_recorder(void *recorder)
+{
+    recorder_free(recorder);
+}
+
+Recorder *recorder_attach(Run *run, const char *path, bool overwrite, Error *error)
+{
+    Recorder *recorder = recorder_open(path, overwrite, run->scenario, run->world, error);
+    const Observer observer = {take_tick, recorder, release_recorder};
+    return recorder && run_attach(run, observer, error) ? recorder : NULL;
+}
+
+bool recorder_note_tick(Recorder *recorder, const char *key, Tick tick, Error *error)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%u", tick);
+    return recorder_note(recorder, key, text, error);
+}
+
+bool recorder_note_metrics(Recorder *recorder, const Run *run, const Tally *tallies, Error *error)
+{
+    Buffer metrics = {0};
+    metrics_write_json(run, tallies, &metrics);
+    bool noted = (!metrics.failed || error_memory(error)) &&
+                 recorder_note(recorder, "metrics", metrics.bytes, error);
+    buffer_free(&metrics);
+    return noted;
 }

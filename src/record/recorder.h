@@ -4,6 +4,7 @@
 #pragma once
 
 #include "record/recording.h"
+#include "run/metrics.h"
 
 typedef struct Recorder Recorder;
 
@@ -13,6 +14,8 @@ typedef struct Recorder Recorder;
 // scenario must outlive the recorder.
 Recorder *recorder_open(const char *path, bool overwrite, const Scenario *scenario,
                         const World *world, Error *error);
+// The same for a run's world, as an observer that takes each later tick. The run then owns it.
+Recorder *recorder_attach(Run *run, const char *path, bool overwrite, Error *error);
 
 // Call it after every step. Once writing has failed, this and the rest fail with the same error,
 // and the file stays readable up to its last commit.
@@ -23,6 +26,8 @@ bool recorder_would_wait(Recorder *recorder);
 // Adds or replaces a row of `meta`. These are understood elsewhere: `metrics`, a JSON object;
 // `stopped`, why the run ended, and `error`; `forked_from` and `forked_at`.
 bool recorder_note(Recorder *recorder, const char *key, const char *value, Error *error);
+bool recorder_note_tick(Recorder *recorder, const char *key, Tick tick, Error *error);
+bool recorder_note_metrics(Recorder *recorder, const Run *run, const Tally *tallies, Error *error);
 
 // Waits until all that was taken is committed, so that other connections see it.
 bool recorder_flush(Recorder *recorder, Error *error);

@@ -11,10 +11,10 @@
 typedef struct {
     Coverage *coverage;
     const char *file;
-    const char *owner;
+    const char *name;
     uint64_t shape;
     uint32_t place;
-} Walk;
+} PartOwner;
 
 static bool add_machine(Coverage *coverage, const char *file, const Machine *machine);
 static bool add_tree(Coverage *coverage, const char *file, const Node *root);
@@ -54,14 +54,14 @@ static uint64_t machine_shape(const Machine *machine)
     return hash;
 }
 
-static bool add_part(Walk *walk, PartKind kind, const void *address, const char *name)
+static bool add_part(PartOwner *owner, PartKind kind, const void *address, const char *name)
 {
-    Coverage *coverage = walk->coverage;
-    uint64_t identity = mix_number(walk->shape, walk->place++) | 1;
+    Coverage *coverage = owner->coverage;
+    uint64_t identity = mix_number(owner->shape, owner->place++) | 1;
     const uint32_t *known = table_find(&coverage->by_identity, identity);
     uint32_t index = known ? *known : coverage->parts.count;
     if (!known) {
-        Part part = {kind, walk->file, walk->owner,
+        Part part = {kind, owner->file, owner->name,
                      arena_text(&coverage->names, name, strlen(name))};
         if (!part.name || !ARRAY_PUSH(&coverage->parts, part) ||
             !table_set(&coverage->by_identity, identity, index))
@@ -70,16 +70,16 @@ static bool add_part(Walk *walk, PartKind kind, const void *address, const char 
     return table_set(&coverage->by_address, (uintptr_t)address, index);
 }
 
-static bool add_node(Walk *walk, const Node *node)
+static bool add_node(PartOwner *owner, const Node *node)
 {
-    if (!add_part(walk, PART_NODE, node, node->name))
+    if (!add_part(owner, PART_NODE, node, node->name))
         return false;
     if (node->kind == NODE_MACHINE)
-        return add_machine(walk->coverage, walk->file, node->machine);
+        return add_machine(owner->coverage, owner->file, node->machine);
     if (node->kind == NODE_SUBTREE)
-        return add_tree(walk->coverage, walk->file, node->children);
+        return add_tree(owner->coverage, owner->file, node->children);
     for (uint32_t i = 0; i < node->child_count; i++) {
-        if (!add_node(walk, &node->children[i]))
+        if (!add_node(owner, &node->children[i]))
             return false;
     }
     return true;
@@ -87,11 +87,11 @@ static bool add_node(Walk *walk, const Node *node)
 
 static bool add_tree(Coverage *coverage, const char *file, const Node *root)
 {
-    Walk walk = {coverage, file, root->tree, tree_shape(mix_text(0, root->tree), root)};
-    return add_node(&walk, root);
+    PartOwner owner = {coverage, file, root->tree, tree_shape(mix_text(0, root->tree), root)};
+    return add_node(&owner, root);
 }
 
-static bool add_transition(Walk *walk, const Machine *machine, const Transition *transition)
+static bool add_transition(PartOwner *owner, const Machine *machine, const Transition *transition)
 {
     Buffer name = {0};
     for (uint32_t i = 0; i < transition->from_count; i++)
@@ -101,22 +101,22 @@ static bool add_transition(Walk *walk, const Machine *machine, const Transition 
     if (transition->when)
         buffer_printf(&name, " when %.*s", (int)transition->when->source_length,
                       transition->when->source);
-    bool added = !name.failed && add_part(walk, PART_TRANSITION, transition, name.bytes);
+    bool added = !name.failed && add_part(owner, PART_TRANSITION, transition, name.bytes);
     buffer_free(&name);
     return added;
 }
 
 static bool add_machine(Coverage *coverage, const char *file, const Machine *machine)
 {
-    Walk walk = {coverage, file, machine->name, machine_shape(machine)};
+    PartOwner owner = {coverage, file, machine->name, machine_shape(machine)};
     for (uint32_t i = 0; i < machine->state_count; i++) {
         const State *state = &machine->states[i];
-        if (!add_part(&walk, PART_STATE, state, state->name) ||
+        if (!add_part(&owner, PART_STATE, state, state->name) ||
             (state->update && !add_tree(coverage, file, state->update)))
             return false;
     }
     for (uint32_t i = 0; i < machine->transition_count; i++) {
-        if (!add_transition(&walk, machine, &machine->transitions[i]))
+        if (!add_transition(&owner, machine, &machine->transitions[i]))
             return false;
     }
     return true;
@@ -152,9 +152,10 @@ static void reach_transition(Coverage *coverage, const BrainEvent *event)
     }
 }
 
-void coverage_observe(Coverage *coverage, const World *world)
+static bool reach_tick(void *coverage, Run *run, Error *error)
 {
-    const Journal *journal = world_journal(world);
+    (void)error;
+    const Journal *journal = world_journal(run->world);
     for (uint32_t i = 0; i < journal->records.count; i++) {
         const Record *record = &journal->records.items[i];
         if (record->kind == RECORD_BRAIN && record->brain.kind == BRAIN_ENTER)
@@ -162,6 +163,12 @@ void coverage_observe(Coverage *coverage, const World *world)
         else if (record->kind == RECORD_BRAIN && record->brain.kind == BRAIN_TRANSITION)
             reach_transition(coverage, &record->brain);
     }
+    return true;
+}
+
+bool coverage_attach(Run *run, Coverage *coverage, Error *error)
+{
+    return run_attach(run, (Observer){reach_tick, coverage}, error);
 }
 
 void coverage_free(Coverage *coverage)

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "world/world.h"
+#include "run/run.h"
 
 typedef enum { PART_NODE, PART_STATE, PART_TRANSITION, PART_KIND_COUNT } PartKind;
 
@@ -26,6 +26,6 @@ typedef struct {
 
 // `file` and the model must outlive the coverage.
 bool coverage_add(Coverage *coverage, const char *file, const Model *model, Error *error);
-// Takes in the world's latest tick. Many threads may do so at once.
-void coverage_observe(Coverage *coverage, const World *world);
+// Any number of runs, on any threads, may share one coverage, which must outlive them.
+bool coverage_attach(Run *run, Coverage *coverage, Error *error);
 void coverage_free(Coverage *coverage);

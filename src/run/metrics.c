@@ -1,17 +1,9 @@
 #include "run/metrics.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "scenario/journal_json.h"
-
-bool metrics_need_ticks(const Scenario *scenario)
-{
-    for (uint32_t i = 0; i < scenario->metric_count; i++) {
-        if (scenario->metrics[i].kind != METRIC_END)
-            return true;
-    }
-    return false;
-}
 
 bool metrics_need_diagnostics(const Scenario *scenario)
 {
@@ -70,8 +62,12 @@ static void fold(MetricKind kind, Tally *tally, double value)
         tally->value += value;
 }
 
-void metrics_observe(const Scenario *scenario, Tally *tallies, World *world)
+static bool tally_tick(void *data, Run *run, Error *error)
 {
+    (void)error;
+    const Scenario *scenario = run->scenario;
+    World *world = run->world;
+    Tally *tallies = data;
     for (uint32_t i = 0; i < scenario->metric_count; i++) {
         const Metric *metric = &scenario->metrics[i];
         Tally *tally = &tallies[i];
@@ -89,6 +85,15 @@ void metrics_observe(const Scenario *scenario, Tally *tallies, World *world)
             fold(metric->kind, tally, evaluate(metric, world));
         }
     }
+    return true;
+}
+
+const Tally *metrics_attach(Run *run, Error *error)
+{
+    Tally *tallies = calloc(run->scenario->metric_count + 1, sizeof *tallies);
+    bool attached = tallies ? run_attach(run, (Observer){tally_tick, tallies, free}, error)
+                            : error_memory(error);
+    return attached ? tallies : NULL;
 }
 
 ValueType metric_type(const Metric *metric)
@@ -108,13 +113,14 @@ Value metric_value(const Metric *metric, const Tally *tally, World *world)
     return (Value){.scalar = tally->value / divisor};
 }
 
-void metrics_write_json(const Scenario *scenario, const Tally *tallies, World *world, Buffer *out)
+void metrics_write_json(const Run *run, const Tally *tallies, Buffer *out)
 {
     json_open(out, '{');
-    for (uint32_t i = 0; i < scenario->metric_count; i++) {
-        const Metric *metric = &scenario->metrics[i];
+    for (uint32_t i = 0; i < run->scenario->metric_count; i++) {
+        const Metric *metric = &run->scenario->metrics[i];
         json_key(out, metric->name);
-        json_value(out, world, metric_type(metric), metric_value(metric, &tallies[i], world));
+        json_value(out, run->world, metric_type(metric),
+                   metric_value(metric, &tallies[i], run->world));
     }
     json_close(out, '}');
 }

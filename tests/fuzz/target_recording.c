@@ -155,13 +155,14 @@ static bool read_replay(Reading *reading, Error *error)
 {
     Recording *recording = reading->damaged;
     Scenario *scenario = recording_scenario(recording, NULL, error);
-    Replay *replay = scenario ? replay_open(recording, scenario, NULL, error) : NULL;
+    Run run = {0};
+    Replay *replay = scenario ? replay_start(&run, recording, scenario, NULL, error) : NULL;
     bool fine = replay != NULL;
     for (Tick tick = 0; fine && replay_matches(replay) && tick < recording->last_tick; tick++)
-        fine = replay_step(replay, error);
+        fine = run_step(&run, error);
     if (fine && !replay_matches(replay))
         fine = replay_explain(replay, &reading->outlet.text, error);
-    replay_free(replay);
+    run_free(&run);
     scenario_free(scenario);
     return fine;
 }

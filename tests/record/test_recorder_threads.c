@@ -17,14 +17,14 @@ typedef struct {
     World *world;
     Recorder *recorder;
     Error error;
-} Run;
+} RecordedWorld;
 
 static int start_run(void **state)
 {
     static const char text[] =
         "{\"name\": \"still\", \"types\": {\"post\": {}},"
         " \"agents\": [{\"name\": \"a\", \"type\": \"post\", \"at\": [0, 0]}]}";
-    Run *run = *state = test_calloc(1, sizeof *run);
+    RecordedWorld *run = *state = test_calloc(1, sizeof *run);
     size_t size = sizeof run->folder - sizeof "/XXXXXX";
     assert_int_equal(uv_os_tmpdir(run->folder, &size), 0);
     memcpy(run->folder + size, "/XXXXXX", sizeof "/XXXXXX");
@@ -41,7 +41,7 @@ static int start_run(void **state)
 
 static int end_run(void **state)
 {
-    Run *run = *state;
+    RecordedWorld *run = *state;
     recorder_free(run->recorder);
     world_free(run->world);
     scenario_free(run->scenario);
@@ -54,7 +54,7 @@ static int end_run(void **state)
     return status;
 }
 
-static void step(Run *run, int ticks)
+static void step(RecordedWorld *run, int ticks)
 {
     while (ticks-- > 0) {
         assert_done(world_step(run->world, NULL, 0, &run->error), run->error);
@@ -62,14 +62,14 @@ static void step(Run *run, int ticks)
     }
 }
 
-static Recording *open_run(Run *run)
+static Recording *open_run(RecordedWorld *run)
 {
     Recording *recording = recording_open(run->path, FILE_RECORDING, &run->error);
     assert_done(recording, run->error);
     return recording;
 }
 
-static Tick committed_tick(Run *run)
+static Tick committed_tick(RecordedWorld *run)
 {
     Recording *recording = open_run(run);
     Tick tick = recording->last_tick;
@@ -79,7 +79,7 @@ static Tick committed_tick(Run *run)
 
 static void ticks_are_committed_while_the_world_stands_still(void **state)
 {
-    Run *run = *state;
+    RecordedWorld *run = *state;
     step(run, 3);
     for (int waits = 0; committed_tick(run) < 3 && waits < 600; waits++)
         uv_sleep(50);
@@ -88,7 +88,7 @@ static void ticks_are_committed_while_the_world_stands_still(void **state)
 
 static void a_reader_keeps_its_view_while_the_run_goes_on_and_ends(void **state)
 {
-    Run *run = *state;
+    RecordedWorld *run = *state;
     step(run, 5);
     Recording *early = recorder_read(run->recorder, &run->error);
     assert_done(early, run->error);
@@ -113,7 +113,7 @@ static void a_reader_keeps_its_view_while_the_run_goes_on_and_ends(void **state)
 
 static void a_file_that_is_being_recorded_cannot_be_replaced(void **state)
 {
-    Run *run = *state;
+    RecordedWorld *run = *state;
     assert_null(recorder_open(run->path, true, run->scenario, run->world, &run->error));
     assert_contains(run->error.message, "being written");
     step(run, 2);
@@ -126,7 +126,8 @@ static bool cancel_on_the_third_time(void *asked)
     return ++*(int *)asked == 3;
 }
 
-static void assert_stopped(Run *run, const char *sql, const QueryLimits *limits, const char *cause)
+static void assert_stopped(RecordedWorld *run, const char *sql, const QueryLimits *limits,
+                           const char *cause)
 {
     Buffer text = {0};
     QueryOutput output = {.format = QUERY_JSON, .text = &text};

@@ -6,7 +6,7 @@
 
 static Next write_observation(Call *call)
 {
-    const World *world = call->session->episode.world;
+    const World *world = call->session->episode.run.world;
     Observation observation;
     if (!observation_read(&observation, call->params, &call->fault.error) ||
         !observation_check_agents(&observation, world, &call->fault.error))
@@ -43,7 +43,7 @@ const Method method_observe = {
 static Next describe(Call *call)
 {
     const Episode *episode = &call->session->episode;
-    const Scenario *scenario = episode->scenario;
+    const Scenario *scenario = episode->run.scenario;
     Buffer *out = &call->result;
     json_open(out, '{');
     session_write_state(call->session, out);
@@ -56,7 +56,7 @@ static Next describe(Call *call)
     json_open(out, '{');
     for (uint32_t i = 0; i < scenario->param_count; i++) {
         json_key(out, scenario->params[i].name);
-        json_value(out, episode->world, scenario->params[i].type, scenario->params[i].value);
+        json_value(out, episode->run.world, scenario->params[i].type, scenario->params[i].value);
     }
     json_close(out, '}');
     json_key(out, "environment");
@@ -86,20 +86,20 @@ const Method method_describe = {
 static bool write_value(Call *call, const JsonValue *source, Slot slot)
 {
     const Episode *episode = &call->session->episode;
-    const AgentType *type = slot == NO_SLOT ? NULL : world_agent(episode->world, slot).type;
+    const AgentType *type = slot == NO_SLOT ? NULL : world_agent(episode->run.world, slot).type;
     Error *error = &call->fault.error;
     Arena arena = {0};
     Texts literals = {0};
-    const Expr *expr = scenario_compile(episode->scenario, source->text, TYPES_ANY, type, &arena,
-                                        &literals, error);
+    const Expr *expr = scenario_compile(episode->run.scenario, source->text, TYPES_ANY, type,
+                                        &arena, &literals, error);
     if (expr) {
-        Value value = world_evaluate(episode->world, expr, slot, NULL);
+        Value value = world_evaluate(episode->run.world, expr, slot, NULL);
         bool is_text = expr->type == TYPE_TEXT && value_is_set(value);
         const char *literal = is_text ? texts_find(&literals, (TextId)value.scalar) : NULL;
         if (literal)
             json_text(&call->result, literal);
         else
-            json_value(&call->result, episode->world, expr->type, value);
+            json_value(&call->result, episode->run.world, expr->type, value);
     }
     texts_free(&literals);
     arena_free(&arena);
@@ -131,7 +131,7 @@ static bool write_values(Call *call, const JsonValue *source, Slot slot)
 
 static Next evaluate(Call *call)
 {
-    const World *world = call->session->episode.world;
+    const World *world = call->session->episode.run.world;
     const JsonValue *agent = call_param(call, "agent");
     Slot slot = NO_SLOT;
     if (agent && !observation_find_agent(world, agent, &slot, &call->fault.error))
@@ -158,7 +158,7 @@ static uint32_t count_expressions(const JsonValue *source)
 // On a map, any expression may ask for a path, and so be slow.
 static Next schedule_evaluation(Call *call)
 {
-    bool slow = world_grid(call->session->episode.world) ||
+    bool slow = world_grid(call->session->episode.run.world) ||
                 count_expressions(call_param(call, "expression")) > QUICK_EXPRESSIONS;
     return (Next){evaluate, NEEDS_WORLD | (slow ? NEEDS_WORKER : call_worker_if_slow(call))};
 }
@@ -224,7 +224,7 @@ static void write_path(Vec2 from, const Vec2 *corners, uint32_t count, Buffer *o
 
 static Next find_path(Call *call)
 {
-    World *world = call->session->episode.world;
+    World *world = call->session->episode.run.world;
     const JsonValue *given_radius = call_param(call, "radius");
     double radius = builtin_variables[CELL_RADIUS].fallback;
     double goal_radius;

@@ -160,7 +160,7 @@ static Next play(Call *call)
     playback->began = uv_hrtime();
     playback->first_tick = session->tick;
     playback->ticks_per_second =
-        (speed ? speed->number : 1) * session->episode.scenario->model.tick_rate;
+        (speed ? speed->number : 1) * session->episode.run.scenario->model.tick_rate;
     playback->timer.data = playback;
     uv_timer_init(&call->server->loop, &playback->timer);
     playback_stop(session);

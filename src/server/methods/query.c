@@ -55,7 +55,7 @@ static Next answer(Call *call)
 static bool find_past(Episode *episode, QueryRequest *request, Fault *fault)
 {
     if (!episode->recorder)
-        return (episode->world || episode_can_step(episode, fault)) &&
+        return (episode->run.world || episode_can_step(episode, fault)) &&
                episode_fork(&request->fork, episode, fault);
     // A recorder that has failed cannot flush, but what it wrote can still be read.
     if (recorder_flush(episode->recorder, &fault->error) || episode->failure)

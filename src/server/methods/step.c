@@ -39,7 +39,7 @@ static Next reply_to_step(Call *call)
     json_raw(out, stopped->length > 0 ? stopped->bytes : "null");
     json_key(out, "observation");
     if (request->observes)
-        observation_write(&request->observation, call->session->episode.world, out);
+        observation_write(&request->observation, call->session->episode.run.world, out);
     else
         json_null(out);
     json_close(out, '}');
@@ -60,8 +60,8 @@ static bool read_goal(const Call *call, Tick *goal, Error *error)
 {
     const Episode *episode = &call->session->episode;
     const JsonValue *ticks = call_param(call, "ticks");
-    Tick now = world_tick(episode->world);
-    Tick wanted = call_param(call, "until") ? episode->scenario->duration : 1;
+    Tick now = world_tick(episode->run.world);
+    Tick wanted = call_param(call, "until") ? episode->run.scenario->duration : 1;
     *goal = now + (ticks ? (Tick)ticks->number : wanted);
     if (*goal > MAX_TICKS && now < MAX_TICKS)
         *goal = MAX_TICKS;
@@ -83,8 +83,8 @@ static bool read_step(Call *call, StepRequest *request, Error *error)
     return read_goal(call, &request->goal.tick, error) &&
            params_check(observe_fields, observe, error) &&
            observation_read(&request->observation, observe, error) &&
-           (!until ||
-            conditions_read(&request->goal.until, until, episode->scenario, episode->world, error));
+           (!until || conditions_read(&request->goal.until, until, episode->run.scenario,
+                                      episode->run.world, error));
 }
 
 // All that can be refused is, before the commands are queued.
@@ -164,7 +164,7 @@ static Next queue_commands(Call *call)
     episode_account(episode);
     json_open(&call->result, '{');
     session_write_state(call->session, &call->result);
-    json_number_field(&call->result, "queued", episode->queued.count);
+    json_number_field(&call->result, "queued", episode->run.queued.count);
     json_close(&call->result, '}');
     return CALL_ENDS;
 }
@@ -199,8 +199,9 @@ static Next set_breakpoints(Call *call)
 {
     Session *session = call->session;
     Conditions breakpoints = {.on_change = true};
-    if (!conditions_read(&breakpoints, call_param(call, "breakpoints"), session->episode.scenario,
-                         session->episode.world, &call->fault.error)) {
+    if (!conditions_read(&breakpoints, call_param(call, "breakpoints"),
+                         session->episode.run.scenario, session->episode.run.world,
+                         &call->fault.error)) {
         conditions_free(&breakpoints);
         return call_fail(call, RPC_INVALID_PARAMS);
     }

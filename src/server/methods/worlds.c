@@ -270,7 +270,7 @@ static Next swap_episodes(Call *call)
     pending->episode = old;
     playback_stop(session);
     conditions_rearm(&session->breakpoints);
-    subscriptions_feed(session);
+    subscriptions_attach(session);
     method_reply_with_state(call);
     return (Next){end_episode, slow ? NEEDS_WORKER : 0};
 }
@@ -285,7 +285,7 @@ static Next begin_new_episode(Call *call)
     if (!find_target(call, &real, &target))
         return CALL_ENDS;
     if (target.name && old->recorder && strcmp(target.path, old->recording_path) == 0) {
-        recorder_free(old->recorder);
+        run_detach(&old->run, old->recorder);
         old->recorder = NULL;
     }
     episode_share_scenario(&pending->episode, old);
@@ -351,7 +351,7 @@ static void write_listing(const Session *session, Buffer *out)
     json_number_field(out, "tick", session->tick);
     json_key(out, "hash");
     json_hash(out, session->hash);
-    json_text_field(out, "scenario", session->episode.scenario->name);
+    json_text_field(out, "scenario", session->episode.run.scenario->name);
     json_key(out, "seed");
     json_seed(out, session->episode.seed);
     json_text_field(out, "record", session->episode.recording_name);

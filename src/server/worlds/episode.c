@@ -1,9 +1,11 @@
 #include "server/worlds/episode.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uv.h>
 
-#include "scenario/commands.h"
+#include "record/replay.h"
 #include "server/base/limits.h"
 #include "server/worlds/forecast.h"
 
@@ -34,7 +36,7 @@ bool episode_adopt_scenario(Episode *episode, Scenario *scenario, Fault *fault)
         return fault_memory(fault);
     }
     *episode->shared = (SharedScenario){.references = 1, .scenario = scenario};
-    episode->scenario = scenario;
+    episode->run.scenario = scenario;
     budget_charge(episode->budget, &episode->shared->charged, scenario_bytes(scenario));
     return budget_allows(episode->budget, 0, fault) &&
            reserve(episode, forecast_tick(&scenario->model, 0), fault);
@@ -44,7 +46,7 @@ void episode_share_scenario(Episode *episode, const Episode *from)
 {
     atomic_fetch_add(&from->shared->references, 1);
     episode->shared = from->shared;
-    episode->scenario = from->scenario;
+    episode->run.scenario = from->run.scenario;
 }
 
 static void release_scenario(SharedScenario *shared, Budget *budget)
@@ -56,24 +58,29 @@ static void release_scenario(SharedScenario *shared, Budget *budget)
     free(shared);
 }
 
-static bool start_tallies(Episode *episode)
+// An observer. Its data only names it, since an episode may move.
+static bool remember_commands(void *budget, Run *run, Error *error)
 {
-    episode->tallies = calloc(episode->scenario->metric_count + 1, sizeof *episode->tallies);
-    if (episode->tallies)
-        metrics_observe(episode->scenario, episode->tallies, episode->world);
-    return episode->tallies != NULL;
+    run->broken = !history_add(&((Episode *)run)->history, run->world, budget);
+    return !run->broken || error_memory(error);
+}
+
+static bool keep_history(Episode *episode, Fault *fault)
+{
+    const Observer observer = {remember_commands, episode->budget};
+    return run_attach(&episode->run, observer, &fault->error) || fault_as(fault, RPC_INTERNAL);
 }
 
 static bool open_recorder(Episode *episode, const RecordTarget *target, Fault *fault)
 {
     if (!budget_allows(episode->budget, EPISODE_RECORDER_BYTES, fault))
         return false;
-    if (target->name &&
-        (!(episode->recording_name = strdup(target->name)) ||
-         !(episode->recording_path = strdup(target->path)) || !start_tallies(episode)))
+    if (target->name && (!(episode->recording_name = strdup(target->name)) ||
+                         !(episode->recording_path = strdup(target->path)) ||
+                         !(episode->tallies = metrics_attach(&episode->run, &fault->error))))
         return fault_memory(fault);
-    episode->recorder = recorder_open(episode->recording_path, target->overwrite, episode->scenario,
-                                      episode->world, &fault->error);
+    episode->recorder =
+        recorder_attach(&episode->run, episode->recording_path, target->overwrite, &fault->error);
     episode_account(episode);
     return episode->recorder || fault_as(fault, RPC_FILE);
 }
@@ -82,71 +89,38 @@ bool episode_begin(Episode *episode, uint64_t seed, const RecordTarget *target, 
 {
     const WorldOptions options = {.diagnostics = true};
     episode->seed = seed;
-    episode->world = world_create(&episode->scenario->model, seed, &options, &fault->error);
-    if (!episode->world)
+    if (!run_start(&episode->run, episode->run.scenario, seed, &options, &fault->error))
         return fault_as(fault, RPC_SCENARIO);
     episode_account(episode);
-    return !(target->name || target->temporary) || open_recorder(episode, target, fault);
-}
-
-static void unqueue_from(Episode *episode, uint32_t first)
-{
-    while (episode->queued.count > first)
-        command_store_release(episode->queued.items[--episode->queued.count]->store);
-}
-
-static bool enqueue(Episode *episode, const Command *const *commands, uint32_t count, Fault *fault)
-{
-    if (!ARRAY_APPEND(&episode->queued, commands, count))
-        return fault_memory(fault);
-    for (uint32_t i = 0; i < count; i++)
-        command_store_retain(commands[i]->store);
-    return true;
+    return keep_history(episode, fault) &&
+           (!(target->name || target->temporary) || open_recorder(episode, target, fault));
 }
 
 bool episode_fork(Episode *copy, const Episode *episode, Fault *fault)
 {
-    if (!budget_allows(copy->budget, world_bytes(episode->world), fault))
+    if (!budget_allows(copy->budget, world_bytes(episode->run.world), fault))
         return false;
     episode_share_scenario(copy, episode);
     copy->seed = episode->seed;
     copy->history = history_retain(episode->history);
-    copy->world = world_fork(episode->world, &fault->error);
-    if (!copy->world)
+    if (!run_fork(&copy->run, &episode->run, &fault->error))
         return fault_as(fault, RPC_INTERNAL);
     episode_account(copy);
     copy->queued_spawn_bytes = episode->queued_spawn_bytes;
-    return enqueue(copy, episode->queued.items, episode->queued.count, fault);
-}
-
-bool episode_record_tick(Episode *episode, Error *error)
-{
-    if (episode->tallies)
-        metrics_observe(episode->scenario, episode->tallies, episode->world);
-    return !episode->recorder || recorder_take(episode->recorder, episode->world, error);
-}
-
-static bool note_metrics(const Episode *episode, Error *error)
-{
-    if (!episode->tallies || !episode->world)
-        return true;
-    Buffer metrics = {0};
-    metrics_write_json(episode->scenario, episode->tallies, episode->world, &metrics);
-    bool noted = (!metrics.failed || error_memory(error)) &&
-                 recorder_note(episode->recorder, "metrics", metrics.bytes, error);
-    buffer_free(&metrics);
-    return noted;
+    return keep_history(copy, fault);
 }
 
 bool episode_stop_recording(Episode *episode, Fault *fault)
 {
-    bool fine = !episode->recorder ||
-                (note_metrics(episode, &fault->error) &&
-                 recorder_finish(episode->recorder, episode->failure != NULL, &fault->error)) ||
-                fault_as(fault, RPC_FILE);
-    recorder_free(episode->recorder);
+    Recorder *recorder = episode->recorder;
+    if (!recorder)
+        return true;
+    bool fine = (!episode->tallies || !episode->run.world ||
+                 recorder_note_metrics(recorder, &episode->run, episode->tallies, &fault->error)) &&
+                recorder_finish(recorder, episode->failure != NULL, &fault->error);
+    run_detach(&episode->run, recorder);
     episode->recorder = NULL;
-    return fine;
+    return fine || fault_as(fault, RPC_FILE);
 }
 
 // The index in the path with which the reader's message places a fault in `commands`.
@@ -166,8 +140,8 @@ static uint32_t index_in_message(const JsonValue *commands, const char *message)
 static bool check_queue(Episode *episode, const JsonValue *commands, uint32_t first, Fault *fault)
 {
     uint32_t refused;
-    if (world_check_commands(episode->world, episode->queued.items, episode->queued.count, &refused,
-                             &fault->error))
+    if (world_check_commands(episode->run.world, episode->run.queued.items,
+                             episode->run.queued.count, &refused, &fault->error))
         return true;
     fault->index = refused > first ? refused - first : 0;
     if (fault->error.kind == ERROR_INPUT) {
@@ -183,12 +157,12 @@ static bool check_queue(Episode *episode, const JsonValue *commands, uint32_t fi
 static size_t forecast_next_tick(const Episode *episode)
 {
     return episode->queued_spawn_bytes +
-           forecast_tick(&episode->scenario->model, world_tick(episode->world) + 1);
+           forecast_tick(&episode->run.scenario->model, world_tick(episode->run.world) + 1);
 }
 
 bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Fault *fault)
 {
-    uint32_t first = episode->queued.count;
+    uint32_t first = episode->run.queued.count;
     uint32_t count = commands->kind == JSON_ARRAY ? commands->count : 1;
     if (count == 0)
         return true;
@@ -197,24 +171,26 @@ bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root
                          SERVER_MAX_QUEUED_COMMANDS);
 
     const FileReader reader = root_reader(root);
-    const CommandOptions options = {.world = episode->world,
-                                    .earlier = episode->queued.items,
+    const CommandOptions options = {.world = episode->run.world,
+                                    .earlier = episode->run.queued.items,
                                     .earlier_count = first,
                                     .reader = &reader};
     CommandList list;
-    if (!commands_read(episode->scenario, commands, &options, &list, &fault->error)) {
+    if (!commands_read(episode->run.scenario, commands, &options, &list, &fault->error)) {
         fault->index = index_in_message(commands, fault->error.message);
         return fault_as(fault, RPC_COMMAND);
     }
     size_t bytes = list.store->arena.size;
-    size_t spawn_bytes = forecast_commands(&episode->scenario->model, list.commands, list.count);
+    size_t spawn_bytes =
+        forecast_commands(&episode->run.scenario->model, list.commands, list.count);
     bool fine =
         budget_allows(episode->budget, bytes + spawn_bytes + forecast_next_tick(episode), fault) &&
-        enqueue(episode, list.commands, list.count, fault) &&
+        (run_queue(&episode->run, list.commands, list.count, &fault->error) ||
+         fault_memory(fault)) &&
         check_queue(episode, commands, first, fault);
     command_store_release(list.store);
     if (!fine) {
-        unqueue_from(episode, first);
+        run_unqueue(&episode->run, first);
         return false;
     }
     episode->queued_bytes += bytes;
@@ -224,46 +200,42 @@ bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root
 
 bool episode_can_step(Episode *episode, Fault *fault)
 {
-    if (!episode->world || episode->failure)
+    if (!episode->run.world || episode->failure)
         return fault_set(fault, RPC_STATE, "the world has failed (%s); reset or close it",
                          episode->failure ? episode->failure : "out of memory");
     episode->outgrown = episode->outgrown && !budget_allows(episode->budget, 0, fault);
     return !episode->outgrown;
 }
 
-static bool fail(Episode *episode, RpcCode code, bool world_is_lost, Fault *fault)
+// A world that broke, or whose history has a gap, is lost. One whose recorder failed can be read.
+static bool fail(Episode *episode, Fault *fault)
 {
     episode->failure = strdup(fault->error.message);
-    if (world_is_lost) {
-        world_free(episode->world);
-        episode->world = NULL;
+    if (episode->run.broken) {
+        world_free(episode->run.world);
+        episode->run.world = NULL;
     }
-    return fault_as(fault, code);
+    return fault_as(fault, episode->run.broken ? RPC_LIMIT : RPC_FILE);
 }
 
 bool episode_step(Episode *episode, Fault *fault)
 {
-    uint32_t count = episode->queued.count;
+    assert(!episode->failure);
     size_t spawn_bytes = forecast_next_tick(episode);
     if (!reserve(episode, spawn_bytes, fault))
         return false;
-    if (!world_step(episode->world, episode->queued.items, count, &fault->error))
-        return fail(episode, RPC_LIMIT, true, fault);
-    bool remembered = count == 0 || history_add(&episode->history, episode->world, episode->budget);
-    bool recorded = episode_record_tick(episode, &fault->error);
-    unqueue_from(episode, 0);
+    bool fine = run_step(&episode->run, &fault->error) || fail(episode, fault);
     episode->queued_bytes = episode->queued_spawn_bytes = 0;
     if (spawn_bytes > 0)
         episode_account(episode);
-    if (!remembered)
-        error_memory(&fault->error);
-    return (remembered && recorded) || fail(episode, RPC_FILE, !remembered, fault);
+    return fine;
 }
 
 void episode_account(Episode *episode)
 {
-    size_t bytes = (episode->world ? world_bytes(episode->world) : 0) + episode->queued_bytes +
-                   ARRAY_BYTES(&episode->queued) + (episode->recorder ? EPISODE_RECORDER_BYTES : 0);
+    size_t bytes = (episode->run.world ? world_bytes(episode->run.world) : 0) +
+                   episode->queued_bytes + ARRAY_BYTES(&episode->run.queued) +
+                   (episode->recorder ? EPISODE_RECORDER_BYTES : 0);
     bool grew = bytes > episode->charged;
     budget_charge(episode->budget, &episode->charged, bytes);
     if (grew && !budget_allows(episode->budget, 0, NULL))
@@ -273,21 +245,125 @@ void episode_account(Episode *episode)
 size_t episode_footprint(const Episode *episode)
 {
     return episode->charged + episode->shared->charged +
-           (episode->world ? forecast_next_tick(episode) : 0);
+           (episode->run.world ? forecast_next_tick(episode) : 0);
 }
 
 void episode_end(Episode *episode)
 {
-    recorder_free(episode->recorder);
-    world_free(episode->world);
-    unqueue_from(episode, 0);
-    free(episode->queued.items);
+    run_free(&episode->run);
     history_release(episode->history, episode->budget);
     release_scenario(episode->shared, episode->budget);
-    free(episode->tallies);
     free(episode->recording_name);
     free(episode->recording_path);
     free(episode->failure);
     budget_charge(episode->budget, &episode->charged, 0);
     *episode = (Episode){.budget = episode->budget};
+}
+
+// Simulating the past again: out of a recording, and into one.
+
+static bool may_go_on(Cancellation cancellation, Fault *fault)
+{
+    if (atomic_load(cancellation.cancelled))
+        return fault_cancelled(fault);
+    return cancellation.deadline == 0 || uv_hrtime() < cancellation.deadline ||
+           fault_set(fault, RPC_QUERY,
+                     "the world is not being recorded, and simulating it again passed the time "
+                     "limit; world.fork with `record` gives a copy that is");
+}
+
+static bool replay_to(Episode *episode, Replay *replay, Tick tick, Cancellation cancellation,
+                      Fault *fault)
+{
+    for (Tick next = 0; next <= tick; next++) {
+        if (!may_go_on(cancellation, fault))
+            return false;
+        if (!replay_advance(replay, next, &fault->error))
+            return fault_as(fault, RPC_FILE);
+        budget_charge(episode->budget, &episode->charged, world_bytes(episode->run.world));
+        if (!budget_allows(episode->budget, 0, fault))
+            return false;
+    }
+    return true;
+}
+
+static bool replay_recording(Episode *episode, Recording *recording, Tick tick,
+                             Cancellation cancellation, Fault *fault)
+{
+    if (!recording_check_tick(recording, tick, &fault->error))
+        return fault_as(fault, RPC_INVALID_PARAMS);
+    Scenario *scenario = recording_scenario(recording, NULL, &fault->error);
+    if (!scenario)
+        return fault_as(fault, RPC_SCENARIO);
+    if (!episode_adopt_scenario(episode, scenario, fault))
+        return false;
+    Replay *replay = replay_start(&episode->run, recording, scenario, NULL, &fault->error);
+    if (!replay)
+        return fault_as(fault, RPC_FILE);
+    bool fine =
+        keep_history(episode, fault) && replay_to(episode, replay, tick, cancellation, fault);
+    episode->seed = recording->seed;
+    run_detach(&episode->run, replay);
+    episode_account(episode);
+    return fine;
+}
+
+bool episode_from_recording(Episode *episode, const char *path, Tick tick,
+                            Cancellation cancellation, Fault *fault)
+{
+    Recording *recording = recording_open(path, FILE_RECORDING, &fault->error);
+    if (!recording)
+        return fault_as(fault, RPC_FILE);
+    tick = tick == TICK_NEVER ? recording->last_tick : tick;
+    bool fine = replay_recording(episode, recording, tick, cancellation, fault);
+    recording_close(recording);
+    return fine;
+}
+
+typedef ARRAY(const History *) HistoryStack; // the earliest last
+
+static bool supply_history(void *data, Run *run, Tick tick, Error *error)
+{
+    HistoryStack *to_come = data;
+    return to_come->count == 0 || to_come->items[to_come->count - 1]->tick != tick ||
+           run_queue_text(run, to_come->items[--to_come->count]->commands, NULL, error);
+}
+
+// Takes the episode's world from tick 0 to `goal`.
+static bool catch_up(Episode *episode, Tick goal, Cancellation cancellation, Fault *fault)
+{
+    HistoryStack to_come = {0};
+    bool fine = true;
+    for (const History *entry = episode->history; entry && fine; entry = entry->earlier)
+        fine = ARRAY_PUSH(&to_come, entry) || fault_memory(fault);
+    episode->run.source = (CommandSupply){supply_history, &to_come};
+    for (Tick tick = 1; fine && tick <= goal; tick++)
+        fine = may_go_on(cancellation, fault) &&
+               (run_step(&episode->run, &fault->error) || fault_as(fault, RPC_FILE));
+    run_detach(&episode->run, &to_come);
+    free(to_come.items);
+    return fine;
+}
+
+bool episode_record(Episode *episode, const RecordTarget *target, Cancellation cancellation,
+                    Fault *fault)
+{
+    assert(!episode->recorder);
+    Run old = episode->run;
+    Tick tick = world_tick(old.world);
+    uint64_t hash = world_hash(old.world);
+    world_free(old.world); // at once, so that the two are never in memory together
+    old.world = NULL;
+    bool fine = episode_begin(episode, episode->seed, target, fault) &&
+                catch_up(episode, tick, cancellation, fault) &&
+                (run_queue(&episode->run, old.queued.items, old.queued.count, &fault->error) ||
+                 fault_memory(fault));
+    run_free(&old);
+    if (!fine)
+        return false;
+    if (world_hash(episode->run.world) != hash)
+        return fault_set(fault, RPC_INTERNAL, "simulating the world again gave another hash");
+    episode_account(episode);
+    return recorder_note_tick(episode->recorder, "forked_at", tick, &fault->error) ||
+           fault_as(fault, RPC_FILE);
 }

@@ -1,9 +1,9 @@
-// One run of a scenario in the server: a world, the commands that it has had and those that wait,
-// and its recorder. One thread uses an episode at a time, and all but a step and a fork may block.
+// One run of a scenario in the server: a Run, with the commands that it has had, its recorder, and
+// its share of the budget. One thread uses an episode at a time, and all but a step and a fork may
+// block.
 #pragma once
 
 #include "record/recorder.h"
-#include "run/metrics.h"
 #include "server/base/root.h"
 #include "server/worlds/history.h"
 
@@ -14,16 +14,14 @@ typedef struct SharedScenario SharedScenario;
 
 // A zeroed one with a `budget` is empty. Whatever fails, episode_end frees what there is.
 typedef struct {
+    Run run; // first, so that an observer finds its episode. Its world is NULL after a failed step.
     Budget *budget;
     SharedScenario *shared;
-    const Scenario *scenario;
     uint64_t seed;
-    World *world; // NULL after a step has failed
     History *history;
-    ARRAY(const Command *) queued; // for the next tick; each holds its store
     size_t queued_bytes, queued_spawn_bytes;
     Recorder *recorder;
-    Tally *tallies; // of the scenario's metrics, while it is recorded to a file; or NULL
+    const Tally *tallies; // of the scenario's metrics, while it is recorded to a file; or NULL
     char *recording_name, *recording_path; // as the client gave it, and where that leads
     char *failure;                         // why it cannot step any more; or NULL
     size_t charged;
@@ -59,8 +57,6 @@ bool episode_from_recording(Episode *episode, const char *path, Tick tick,
 // Starts to record a fork. So that the file stands alone, the world is simulated again into it.
 bool episode_record(Episode *episode, const RecordTarget *target, Cancellation cancellation,
                     Fault *fault);
-// Gives the latest tick to the recorder, if there is one.
-bool episode_record_tick(Episode *episode, Error *error);
 // Completes the recording, if there is one.
 bool episode_stop_recording(Episode *episode, Fault *fault);
 

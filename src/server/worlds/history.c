@@ -21,6 +21,8 @@ static void write_client_commands(const Journal *journal, Buffer *out)
 
 bool history_add(History **history, const World *world, Budget *budget)
 {
+    if (*history && (*history)->tick >= world_tick(world))
+        return true;
     Buffer commands = {0};
     write_client_commands(world_journal(world), &commands);
     size_t size = sizeof(History) + commands.length + 1;

@@ -13,7 +13,8 @@ typedef struct History {
     char commands[]; // a JSON list
 } History;
 
-// Adds the client commands of the world's latest tick, if it had any. False when memory runs out.
+// Adds the client commands of the world's latest tick, if it had any and they are not there
+// already. False when memory runs out.
 bool history_add(History **history, const World *world, Budget *budget);
 History *history_retain(History *history);
 void history_release(History *history, Budget *budget);

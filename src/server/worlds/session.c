@@ -23,6 +23,7 @@ Session *session_add(SessionTable *table, Episode *episode, Fault *fault)
     *session =
         (Session){.table = table, .id = ++table->last_id, .episode = *episode, .references = 1};
     *episode = (Episode){.budget = episode->budget};
+    subscriptions_attach(session);
     session_publish(session);
     return session;
 }
@@ -92,7 +93,7 @@ bool session_is_usable(Session *session, bool accepts_lost_world, Fault *fault)
 {
     if (session->closed)
         return refuse_closed(session->id, fault);
-    return accepts_lost_world || session->episode.world ||
+    return accepts_lost_world || session->episode.run.world ||
            episode_can_step(&session->episode, fault);
 }
 
@@ -105,7 +106,7 @@ bool session_is_quick(const Session *session)
 
 void session_write_state(const Session *session, Buffer *out)
 {
-    const World *world = session->episode.world;
+    const World *world = session->episode.run.world;
     json_number_field(out, "world", (double)session->id);
     json_number_field(out, "tick", world ? world_tick(world) : session->tick);
     json_key(out, "hash");
@@ -114,9 +115,9 @@ void session_write_state(const Session *session, Buffer *out)
 
 void session_publish(Session *session)
 {
-    if (session->episode.world) {
-        session->tick = world_tick(session->episode.world);
-        session->hash = world_hash(session->episode.world);
+    if (session->episode.run.world) {
+        session->tick = world_tick(session->episode.run.world);
+        session->hash = world_hash(session->episode.run.world);
     }
     budget_charge(session->table->budget, &session->charged,
                   sizeof *session + session->breakpoints.arena.size);
@@ -132,18 +133,16 @@ static void stop_for(StepGoal *goal, const char *reason)
 
 static void test_for_stop(Session *session, StepGoal *goal)
 {
-    World *world = session->episode.world;
-    const Expr *stop_when = session->episode.scenario->stop_when;
+    World *world = session->episode.run.world;
     conditions_test(&goal->until, world, "until", &goal->stopped);
     conditions_test(&session->breakpoints, world, "breakpoint", &goal->stopped);
-    if (goal->stopped.length == 0 && stop_when &&
-        world_evaluate(world, stop_when, NO_SLOT, NULL).scalar == 1)
+    if (goal->stopped.length == 0 && run_is_stopped(&session->episode.run))
         stop_for(goal, "stop_when");
 }
 
 bool goal_is_over(const StepGoal *goal, const Session *session)
 {
-    return goal->stopped.length > 0 || world_tick(session->episode.world) >= goal->tick;
+    return goal->stopped.length > 0 || world_tick(session->episode.run.world) >= goal->tick;
 }
 
 static void listen_if_needed(const Session *session, const StepGoal *goal)
@@ -151,7 +150,7 @@ static void listen_if_needed(const Session *session, const StepGoal *goal)
     const WorldOptions options = {
         .diagnostics = session->episode.recorder || session->subscriptions ||
                        session->breakpoints.reads_journal || goal->until.reads_journal};
-    world_set_options(session->episode.world, &options);
+    world_set_options(session->episode.run.world, &options);
 }
 
 bool session_advance(Session *session, StepGoal *goal, bool on_loop, const atomic_bool *cancelled,
@@ -174,12 +173,12 @@ bool session_advance(Session *session, StepGoal *goal, bool on_loop, const atomi
         if (!(fine = episode_step(episode, fault)))
             break;
         test_for_stop(session, goal);
-        bool roomy = subscriptions_feed(session);
         uint64_t before = now;
         now = uv_hrtime();
         if (now - before > session->slowest_tick)
             session->slowest_tick = now - before;
-        continues = roomy && now < deadline && (!on_loop || session_is_quick(session));
+        continues = subscriptions_have_room(session) && now < deadline &&
+                    (!on_loop || session_is_quick(session));
     }
     episode_account(episode);
     return fine && (!goal->stopped.failed || fault_memory(fault));

@@ -77,15 +77,29 @@ static void feed(Subscription *subscription, const World *world)
     span_add(&subscription->held, (TickSpan){world_tick(world), world_tick(world), records, true});
 }
 
-bool subscriptions_feed(Session *session)
+// An outbox that runs out of memory only makes its subscriber miss the tick.
+static bool feed_all(void *data, Run *run, Error *error)
 {
-    bool roomy = true;
+    (void)error;
+    const Session *session = data;
     for (Subscription *each = session->subscriptions; each; each = each->next_of_session) {
         if (each->id)
-            feed(each, session->episode.world);
-        roomy = roomy && each->outbox.length < OUTBOX_BYTES;
+            feed(each, run->world);
     }
-    return roomy;
+    return true;
+}
+
+void subscriptions_attach(Session *session)
+{
+    run_attach(&session->episode.run, (Observer){feed_all, session}, NULL);
+}
+
+bool subscriptions_have_room(const Session *session)
+{
+    const Subscription *each = session->subscriptions;
+    while (each && each->outbox.length < OUTBOX_BYTES)
+        each = each->next_of_session;
+    return !each;
 }
 
 static void report_missed(Subscription *subscription)

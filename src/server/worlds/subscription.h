@@ -14,8 +14,10 @@ typedef struct {
     bool has_missed; // notifications, and has yet to be told
 } Subscriber;
 
-// For the holder, after each tick. False if an outbox is full, so that it is time to deliver.
-bool subscriptions_feed(Session *session);
+// For the holder. The first makes them an observer of the session's run, whenever that is a new
+// one. The second is false once an outbox is full, so that it is time to deliver.
+void subscriptions_attach(Session *session);
+bool subscriptions_have_room(const Session *session);
 
 // These are for the holder, on the loop.
 void subscriptions_deliver(Session *session);

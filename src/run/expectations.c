@@ -1,6 +1,20 @@
-#include "run/expect_condition.h"
+#include "run/expectations.h"
+
+#include <stdlib.h>
 
 #include "scenario/journal_json.h"
+
+// What `eventually` with a `for` remembers.
+typedef struct {
+    ARRAY(uint32_t) met; // by slot: the serial of the latest agent there that met the condition
+    bool anyone;         // whether there ever was an agent of the type
+} Achievers;
+
+typedef struct {
+    Verdict *verdicts;
+    uint32_t count;
+    Achievers achievers[];
+} Judge;
 
 static bool holds(World *world, const Expr *expr, Slot slot)
 {
@@ -92,7 +106,8 @@ static bool await_each(const Expectation *expectation, World *world, bool due, A
     return true;
 }
 
-bool expect_condition(const Expectation *expectation, World *world, bool last, Achievers *achievers,
+// Settles the verdict if it can, as it always can at the `last` tick. False when memory runs out.
+static bool judge_one(const Expectation *expectation, World *world, bool last, Achievers *achievers,
                       Verdict *verdict)
 {
     verdict->tick = world_tick(world);
@@ -114,4 +129,35 @@ bool expect_condition(const Expectation *expectation, World *world, bool last, A
     if (due && verdict->kind == VERDICT_OPEN)
         verdict->kind = VERDICT_HELD;
     return !verdict->message.failed && !verdict->values.failed;
+}
+
+static bool judge_tick(void *data, Run *run, Error *error)
+{
+    Judge *judge = data;
+    bool last = world_tick(run->world) == run->scenario->duration || run_is_stopped(run);
+    for (uint32_t i = 0; i < judge->count; i++) {
+        const Expectation *expectation = &run->scenario->expectations[i];
+        if (judge->verdicts[i].kind == VERDICT_OPEN && expectation->kind != EXPECT_SQL &&
+            !judge_one(expectation, run->world, last, &judge->achievers[i], &judge->verdicts[i]))
+            return error_memory(error);
+    }
+    return true;
+}
+
+static void free_judge(void *data)
+{
+    Judge *judge = data;
+    for (uint32_t i = 0; i < judge->count; i++)
+        free(judge->achievers[i].met.items);
+    free(judge);
+}
+
+bool expectations_attach(Run *run, Verdict *verdicts, Error *error)
+{
+    uint32_t count = run->scenario->expectation_count;
+    Judge *judge = calloc(1, sizeof *judge + count * sizeof(Achievers));
+    if (!judge)
+        return error_memory(error);
+    *judge = (Judge){verdicts, count};
+    return run_attach(run, (Observer){judge_tick, judge, free_judge}, error);
 }

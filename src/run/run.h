@@ -1,0 +1,62 @@
+// A run: a world, its source of commands, and the observers that see each of its ticks. Whatever
+// steps a world does it through one of these. One thread uses a run at a time.
+#pragma once
+
+#include "scenario/commands.h"
+
+enum { RUN_OBSERVER_ROOM = 8 }; // more than the program ever attaches
+
+typedef struct Run Run;
+
+// Its `data` also names it.
+typedef struct {
+    // Takes in the world's latest tick. A failure fails the step, and later observers miss it.
+    bool (*observe)(void *data, Run *run, Error *error);
+    void *data;
+    void (*release)(void *data); // when it is detached; may be NULL
+} Observer;
+
+typedef struct {
+    // Queues the commands of `tick`, which is about to be stepped.
+    bool (*supply)(void *data, Run *run, Tick tick, Error *error);
+    void *data;
+} CommandSupply;
+
+// A zeroed one is empty. It holds no pointer to itself, and so may be moved.
+struct Run {
+    const Scenario *scenario; // must outlive it
+    World *world;
+    bool broken;                   // a step failed so that the world can only be freed
+    CommandSupply source;          // its owner's to set; zeroed for none
+    ARRAY(const Command *) queued; // for the next tick; each holds its store
+    // Private.
+    Observer observers[RUN_OBSERVER_ROOM];
+    uint32_t observer_count;
+    Tick judged_tick; // the latest at which `stop_when` was evaluated
+    bool stopped;     // and what it gave
+};
+
+// Both fill in a run that is to be freed even after a failure. `options` may be NULL.
+bool run_start(Run *run, const Scenario *scenario, uint64_t seed, const WorldOptions *options,
+               Error *error);
+// The copy has the world, as world_fork gives it, and the queue, but no source or observer.
+bool run_fork(Run *copy, const Run *run, Error *error);
+// Releases the observers too, and leaves it empty.
+void run_free(Run *run);
+
+// Shows it the present tick at once, and then each later one, in order of attachment. It is
+// attached even if that first look fails.
+bool run_attach(Run *run, Observer observer, Error *error);
+// Releases the observer, and drops the source, that have this `data`, if any do.
+void run_detach(Run *run, const void *data);
+
+bool run_queue(Run *run, const Command *const *commands, uint32_t count, Error *error);
+// Reads one command or a list of them, and queues those. `reader` is as in CommandOptions.
+bool run_queue_text(Run *run, const char *json, const FileReader *reader, Error *error);
+// Leaves only the first `kept` commands in the queue.
+void run_unqueue(Run *run, uint32_t kept);
+
+// One tick: asks the source, steps the world with all that is queued, and shows the observers.
+bool run_step(Run *run, Error *error);
+// Whether the scenario's `stop_when` holds after the latest step. It never does at tick 0.
+bool run_is_stopped(Run *run);
