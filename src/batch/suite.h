@@ -2,8 +2,8 @@
 // number of threads.
 #pragma once
 
+#include "batch/batch.h"
 #include "batch/paths.h"
-#include "platform/workers.h"
 #include "run/coverage.h"
 #include "run/verdict.h"
 
@@ -22,7 +22,7 @@ typedef struct {
     uint64_t first_seed; // otherwise each scenario's own
     bool coverage;
     const char *keep; // the folder for the recordings of failures
-    WorkOptions work;
+    BatchOptions work;
 } SuiteOptions;
 
 // How to look into a run that went wrong.

@@ -8,7 +8,7 @@
 #define RATE_TOLERANCE 1e-12
 
 typedef struct {
-    Workers workers;
+    Batch batch;
     Suite *suite;
     uint32_t next_case, next_seed;
 } Runner;
@@ -17,7 +17,7 @@ typedef struct {
 static Case *claim_run(Runner *runner, uint32_t *seed)
 {
     Suite *suite = runner->suite;
-    while (runner->next_case < suite->case_count && !workers_should_stop(&runner->workers)) {
+    while (runner->next_case < suite->case_count && !batch_should_stop(&runner->batch)) {
         Case *one = &suite->cases[runner->next_case];
         if (runner->next_seed < one->seeds) {
             *seed = runner->next_seed++;
@@ -63,7 +63,7 @@ static void take_verdict(Check *check, Verdict *verdict, uint32_t seed)
 static void take_error(Runner *runner, Case *one, uint32_t seed, const Error *error)
 {
     if (error->kind != ERROR_INPUT) {
-        workers_fail(&runner->workers, error);
+        batch_fail(&runner->batch, error);
     } else if (seed < one->error_seed) {
         one->error = *error;
         one->error_seed = seed;
@@ -71,14 +71,15 @@ static void take_error(Runner *runner, Case *one, uint32_t seed, const Error *er
     }
 }
 
-static void work(void *data)
+static void work(void *data, uint32_t index)
 {
+    (void)index;
     Runner *runner = data;
-    uv_mutex_lock(&runner->workers.lock);
+    uv_mutex_lock(&runner->batch.lock);
     Play play = {0};
     uint32_t seed;
     for (Case *one; (one = claim_run(runner, &seed));) {
-        uv_mutex_unlock(&runner->workers.lock);
+        uv_mutex_unlock(&runner->batch.lock);
         play_free(&play); // the last one, now that nobody has to wait for that
         uint64_t started = uv_hrtime();
         PlayOptions options = play_options(runner->suite, one, seed);
@@ -86,15 +87,15 @@ static void work(void *data)
         bool played =
             play_start(&play, one->scenario, &options, &error) && play_to_end(&play, &error);
 
-        uv_mutex_lock(&runner->workers.lock);
+        uv_mutex_lock(&runner->batch.lock);
         one->seconds += (double)(uv_hrtime() - started) / 1e9;
         if (!played)
             take_error(runner, one, seed, &error);
         for (uint32_t i = 0; played && play.verdicts && i < case_check_count(one); i++)
             take_verdict(&one->checks[i], &play.verdicts[i], seed);
-        workers_count_run(&runner->workers);
+        batch_count_run(&runner->batch);
     }
-    uv_mutex_unlock(&runner->workers.lock);
+    uv_mutex_unlock(&runner->batch.lock);
     play_free(&play);
 }
 
@@ -130,8 +131,8 @@ bool suite_run(Suite *suite, Error *error)
 {
     Runner runner = {{suite->options.work}, suite};
     for (uint32_t i = 0; i < suite->case_count; i++)
-        runner.workers.total += suite->cases[i].seeds;
-    if (!workers_run(&runner.workers, work, &runner, error))
+        runner.batch.total += suite->cases[i].seeds;
+    if (!batch_run(&runner.batch, work, &runner, error))
         return false;
     for (uint32_t i = 0; i < suite->case_count; i++)
         settle_case(&suite->cases[i]);

@@ -6,7 +6,7 @@
 #include "scenario/journal_json.h"
 
 typedef struct {
-    Workers workers;
+    Batch batch;
     SweepWriter *writer;
     bool resumed;
     uint64_t next_run;
@@ -21,19 +21,19 @@ typedef struct {
     RunValue *values; // by metric
     Arena texts;      // of the values
     Error why;        // of a failed run
-} Player;
+} SweepJob;
 
 // 0 when there is nothing more to do.
 static uint32_t claim_run(Sweep *sweep)
 {
     const SweepPlan *plan = sweep->writer->plan;
-    while (sweep->next_run <= sweep_run_count(plan) && !workers_should_stop(&sweep->workers)) {
+    while (sweep->next_run <= sweep_run_count(plan) && !batch_should_stop(&sweep->batch)) {
         uint32_t run = (uint32_t)sweep->next_run;
         sweep->next_run += plan->shards;
         bool has = false;
         Error error;
         if (sweep->resumed && !sweep_writer_has(sweep->writer, run, &has, &error))
-            workers_fail(&sweep->workers, &error);
+            batch_fail(&sweep->batch, &error);
         else if (!has)
             return run;
     }
@@ -56,53 +56,53 @@ static const char *spell_value(const World *world, ValueType type, Value value, 
     return copy;
 }
 
-static bool take_metrics(Player *player, const Play *play)
+static bool take_metrics(SweepJob *job, const Play *play)
 {
-    arena_reset(&player->texts);
-    for (uint32_t i = 0; i < player->plan->metric_count; i++) {
+    arena_reset(&job->texts);
+    for (uint32_t i = 0; i < job->plan->metric_count; i++) {
         const Metric *metric = &play->run.scenario->metrics[i];
         ValueType type = metric_type(metric);
         Value value = metric_value(metric, &play->tallies[i], play->run.world);
-        player->values[i] = (RunValue){value.scalar};
+        job->values[i] = (RunValue){value.scalar};
         if (type == TYPE_BOOL || type == TYPE_NUMBER || !value_is_set(value))
             continue;
-        player->values[i].text = spell_value(play->run.world, type, value, &player->texts);
-        if (!player->values[i].text)
-            return error_memory(&player->why);
+        job->values[i].text = spell_value(play->run.world, type, value, &job->texts);
+        if (!job->values[i].text)
+            return error_memory(&job->why);
     }
     return true;
 }
 
-static bool load_setting(Player *player, uint32_t setting)
+static bool load_setting(SweepJob *job, uint32_t setting)
 {
-    if (player->scenario && player->setting == setting)
+    if (job->scenario && job->setting == setting)
         return true;
-    scenario_free(player->scenario);
-    player->setting = setting;
-    player->scenario = sweep_setting_scenario(player->plan, setting, &player->why);
-    return player->scenario &&
-           (player->scenario->metric_count == player->plan->metric_count ||
-            error_set(&player->why, ERROR_INPUT, "the scenario lacks the sweep's metrics"));
+    scenario_free(job->scenario);
+    job->setting = setting;
+    job->scenario = sweep_setting_scenario(job->plan, setting, &job->why);
+    return job->scenario &&
+           (job->scenario->metric_count == job->plan->metric_count ||
+            error_set(&job->why, ERROR_INPUT, "the scenario lacks the sweep's metrics"));
 }
 
 // The status is NULL if the run was interrupted.
-static RunResult play_run(Player *player, uint32_t run)
+static RunResult play_run(SweepJob *job, uint32_t run)
 {
     PlayOptions options = {
-        .seed = sweep_run_seed(player->plan, run),
-        .last_tick = player->plan->ticks,
-        .interrupt = player->interrupt,
+        .seed = sweep_run_seed(job->plan, run),
+        .last_tick = job->plan->ticks,
+        .interrupt = job->interrupt,
     };
-    RunResult result = {run, uv_hrtime(), player->why.message};
+    RunResult result = {run, uv_hrtime(), job->why.message};
     Play play = {0};
-    player->why.kind = ERROR_NONE;
-    if (load_setting(player, sweep_run_setting(player->plan, run)) &&
-        play_start(&play, player->scenario, &options, &player->why) &&
-        play_to_end(&play, &player->why) && take_metrics(player, &play)) {
+    job->why.kind = ERROR_NONE;
+    if (load_setting(job, sweep_run_setting(job->plan, run)) &&
+        play_start(&play, job->scenario, &options, &job->why) && play_to_end(&play, &job->why) &&
+        take_metrics(job, &play)) {
         result.status = play.ending == ENDING_INTERRUPTED ? NULL : RUN_OK;
         result.ticks = world_tick(play.run.world);
         result.hash = world_hash(play.run.world);
-        result.metrics = player->values;
+        result.metrics = job->values;
     }
     play_free(&play);
     return result;
@@ -112,46 +112,46 @@ static void store_result(Sweep *sweep, const RunResult *result, const Error *why
 {
     Error error;
     if (why->kind != ERROR_NONE && why->kind != ERROR_INPUT)
-        workers_fail(&sweep->workers, why);
-    else if (!result->status || sweep->workers.failure.kind != ERROR_NONE)
+        batch_fail(&sweep->batch, why);
+    else if (!result->status || sweep->batch.failure.kind != ERROR_NONE)
         return;
     else if (sweep_writer_add(sweep->writer, result, &error))
-        workers_count_run(&sweep->workers);
+        batch_count_run(&sweep->batch);
     else
-        workers_fail(&sweep->workers, &error);
+        batch_fail(&sweep->batch, &error);
 }
 
-static void work(void *data)
+static void work(void *data, uint32_t index)
 {
+    (void)index;
     Sweep *sweep = data;
-    Workers *workers = &sweep->workers;
-    Player player = {sweep->writer->plan, workers->options.interrupt};
-    player.values = calloc(player.plan->metric_count + 1, sizeof *player.values);
-    uv_mutex_lock(&workers->lock);
-    if (!player.values) {
-        error_memory(&player.why);
-        workers_fail(workers, &player.why);
+    Batch *batch = &sweep->batch;
+    SweepJob job = {sweep->writer->plan, batch->options.interrupt};
+    job.values = calloc(job.plan->metric_count + 1, sizeof *job.values);
+    uv_mutex_lock(&batch->lock);
+    if (!job.values) {
+        error_memory(&job.why);
+        batch_fail(batch, &job.why);
     }
-    for (uint32_t run; player.values && (run = claim_run(sweep)) != 0;) {
-        uv_mutex_unlock(&workers->lock);
-        RunResult result = play_run(&player, run);
-        uv_mutex_lock(&workers->lock);
-        store_result(sweep, &result, &player.why);
+    for (uint32_t run; job.values && (run = claim_run(sweep)) != 0;) {
+        uv_mutex_unlock(&batch->lock);
+        RunResult result = play_run(&job, run);
+        uv_mutex_lock(&batch->lock);
+        store_result(sweep, &result, &job.why);
     }
-    uv_mutex_unlock(&workers->lock);
-    scenario_free(player.scenario);
-    arena_free(&player.texts);
-    free(player.values);
+    uv_mutex_unlock(&batch->lock);
+    scenario_free(job.scenario);
+    arena_free(&job.texts);
+    free(job.values);
 }
 
-bool sweep_play(SweepWriter *writer, const WorkOptions *options, Error *error)
+bool sweep_play(SweepWriter *writer, const BatchOptions *options, Error *error)
 {
     Sweep sweep = {
-        .workers = {*options, .done = writer->rows, .total = sweep_shard_size(writer->plan)},
+        .batch = {*options, .done = writer->rows, .total = sweep_shard_size(writer->plan)},
         .writer = writer,
         .resumed = writer->rows > 0,
         .next_run = writer->plan->shard,
     };
-    return sweep.workers.done >= sweep.workers.total ||
-           workers_run(&sweep.workers, work, &sweep, error);
+    return batch_run(&sweep.batch, work, &sweep, error);
 }

@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "base/suggest.h"
-#include "cli/destination.h"
 #include "cli/excerpt_options.h"
+#include "cli/output_file.h"
 
 typedef struct {
     const char *name, *ending;
@@ -51,21 +51,20 @@ static bool check_options(const Arguments *arguments, const Format *format, Erro
 }
 
 static bool write_export(const Arguments *arguments, const Format *format, Recording *file,
-                         Destination *destination, Error *error)
+                         OutputFile *written, Error *error)
 {
     bool sweep = file->kind == FILE_SWEEP;
     const char *view = option_text(arguments, "--view");
     if (!view)
         view = sweep ? "runs" : "agent_state";
     Excerpt excerpt = {0};
-    bool fine =
-        option_excerpt(arguments, file, &excerpt, error) &&
-        destination_open(destination, option_text(arguments, "--output"), file->path, error);
+    bool fine = option_excerpt(arguments, file, &excerpt, error) &&
+                output_file_open(written, option_text(arguments, "--output"), file->path, error);
     if (fine) {
-        Outlet *outlet = &destination->outlet;
+        Outlet *outlet = &written->outlet;
         bool whole = format->write ? format->write(&excerpt, outlet, error)
                                    : export_csv(file, view, sweep ? NULL : &excerpt, outlet, error);
-        fine = destination_close(destination, whole, error);
+        fine = output_file_close(written, whole, error);
     }
     excerpt_close(&excerpt);
     return fine;
@@ -79,10 +78,10 @@ static ExitStatus run(const Arguments *arguments)
         return cli_fail(&error);
     unsigned kinds = format->write ? FILE_RECORDING : FILE_RECORDING | FILE_SWEEP;
     Recording *file = recording_open(arguments->operands[0], kinds, &error);
-    Destination destination = {0};
-    bool fine = file && write_export(arguments, format, file, &destination, &error);
+    OutputFile written = {0};
+    bool fine = file && write_export(arguments, format, file, &written, &error);
     recording_close(file);
-    return destination_report(&destination, arguments, fine ? NULL : &error);
+    return output_file_report(&written, arguments, fine ? NULL : &error);
 }
 
 static const Option options[] = {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "cli/destination.h"
+#include "cli/output_file.h"
 #include "json/write.h"
 
 static bool choose_format(const char *name, GraphFormat *format, Error *error)
@@ -38,20 +38,20 @@ static bool draw(const Arguments *arguments, const Scenario *scenario, GraphForm
 static ExitStatus deliver(const Arguments *arguments, const Buffer *source)
 {
     Error error;
-    Destination destination;
-    if (!destination_open(&destination, option_text(arguments, "--output"), arguments->operands[0],
+    OutputFile written;
+    if (!output_file_open(&written, option_text(arguments, "--output"), arguments->operands[0],
                           &error))
         return cli_fail(&error);
-    Buffer *out = &destination.outlet.text;
-    if (option_given(arguments, "--json") && !destination.path) {
+    Buffer *out = &written.outlet.text;
+    if (option_given(arguments, "--json") && !written.path) {
         json_open(out, '{');
         json_text_field(out, "source", buffer_string(source));
         buffer_text(out, "}\n");
     } else {
         buffer_text(out, buffer_string(source));
     }
-    bool fine = destination_close(&destination, outlet_flush(&destination.outlet, &error), &error);
-    return destination_report(&destination, arguments, fine ? NULL : &error);
+    bool fine = output_file_close(&written, outlet_flush(&written.outlet, &error), &error);
+    return output_file_report(&written, arguments, fine ? NULL : &error);
 }
 
 static ExitStatus run(const Arguments *arguments)

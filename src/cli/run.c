@@ -169,7 +169,9 @@ static bool prepare(RunJob *job, const Arguments *arguments, Error *error)
         !choose_output(job, arguments, error))
         return false;
     if (threads > 1) {
-        job->pool = thread_pool_new((uint32_t)threads, error);
+        // Threads beyond the cores could only take turns, so one spare is all that is started.
+        uint32_t most = cores_available() + 1;
+        job->pool = thread_pool_new(threads < most ? (uint32_t)threads : most, error);
         if (!job->pool)
             return false;
         job->options.parallel = *thread_pool_parallel(job->pool);

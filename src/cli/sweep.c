@@ -97,14 +97,14 @@ static bool make_plan(const Arguments *arguments, SweepPlan *plan, Error *error)
            (!shard || take_shard(shard, plan, error));
 }
 
-static bool play_missing(SweepWriter *writer, const WorkOptions *work, Error *error)
+static bool play_missing(SweepWriter *writer, const BatchOptions *work, Error *error)
 {
     uint32_t wanted = sweep_shard_size(writer->plan);
     if (writer->rows > 0)
         fprintf(stderr, "Going on: %" PRIu32 " of %" PRIu32 " runs are there already.\n",
                 writer->rows, wanted);
     Progress progress = progress_start("runs", writer->rows);
-    WorkOptions options = {work->jobs, work->interrupt, progress_update, &progress};
+    BatchOptions options = {work->jobs, work->interrupt, progress_update, &progress};
     bool played = sweep_play(writer, &options, error);
     progress_clear(&progress);
     if (played && writer->rows < wanted)
@@ -114,7 +114,7 @@ static bool play_missing(SweepWriter *writer, const WorkOptions *work, Error *er
 
 static bool write_file(const Arguments *arguments, const SweepPlan *plan, Error *error)
 {
-    WorkOptions work = {.interrupt = interrupt_watch()};
+    BatchOptions work = {.interrupt = interrupt_watch()};
     if (!option_jobs(arguments, &work.jobs, error))
         return false;
     const char *path = option_text(arguments, "--output");

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "batch/suite_report.h"
-#include "cli/destination.h"
 #include "cli/options.h"
+#include "cli/output_file.h"
 #include "cli/progress.h"
 
 static bool take_options(const Arguments *arguments, Arena *arena, SuiteOptions *options,
@@ -28,11 +28,11 @@ static bool take_options(const Arguments *arguments, Arena *arena, SuiteOptions 
 
 static bool write_junit(const Suite *suite, const char *path, Error *error)
 {
-    Destination file;
-    if (!destination_open(&file, path, NULL, error))
+    OutputFile file;
+    if (!output_file_open(&file, path, NULL, error))
         return false;
     suite_write_junit(suite, &file.outlet.text);
-    return destination_close(&file, outlet_flush(&file.outlet, error), error);
+    return output_file_close(&file, outlet_flush(&file.outlet, error), error);
 }
 
 static ExitStatus worse(ExitStatus a, ExitStatus b)

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "batch/sweep_page.h"
-#include "cli/destination.h"
 #include "cli/excerpt_options.h"
+#include "cli/output_file.h"
 #include "export/page.h"
 
 // The input's path, with another ending.
@@ -16,16 +16,16 @@ static void default_output(const char *input, Buffer *path)
 }
 
 static bool write_page(const Arguments *arguments, Recording *file, const char *output,
-                       Destination *destination, Error *error)
+                       OutputFile *written, Error *error)
 {
     Excerpt excerpt = {0};
     bool fine = option_excerpt(arguments, file, &excerpt, error) &&
-                destination_open(destination, output, file->path, error);
+                output_file_open(written, output, file->path, error);
     if (fine) {
-        Outlet *outlet = &destination->outlet;
+        Outlet *outlet = &written->outlet;
         bool whole = file->kind == FILE_SWEEP ? sweep_page(file, outlet, error)
                                               : page_of_run(&excerpt, PAGE_MAX_DATA, outlet, error);
-        fine = destination_close(destination, whole, error);
+        fine = output_file_close(written, whole, error);
     }
     excerpt_close(&excerpt);
     return fine;
@@ -39,12 +39,12 @@ static ExitStatus run(const Arguments *arguments)
     else
         default_output(arguments->operands[0], &output);
     Error error;
-    Destination destination = {0};
+    OutputFile written = {0};
     Recording *file = recording_open(arguments->operands[0], FILE_RECORDING | FILE_SWEEP, &error);
     bool fine = file && (!output.failed || error_memory(&error)) &&
-                write_page(arguments, file, buffer_string(&output), &destination, &error);
+                write_page(arguments, file, buffer_string(&output), &written, &error);
     recording_close(file);
-    ExitStatus status = destination_report(&destination, arguments, fine ? NULL : &error);
+    ExitStatus status = output_file_report(&written, arguments, fine ? NULL : &error);
     buffer_free(&output);
     return status;
 }

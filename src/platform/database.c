@@ -1,7 +1,6 @@
 #include "platform/database.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
+#include "platform/draft.h"
 
 enum { BUSY_MILLISECONDS = 5000, READERS_WAIT_MILLISECONDS = 250, RETRY_MILLISECONDS = 5 };
 
@@ -153,23 +153,6 @@ static bool check_vacant(const char *path, bool overwrite, Error *error)
            error_set(error, ERROR_INPUT, "%s is being written or read by another program", path);
 }
 
-// Returns 0 or an errno.
-static int write_new_file(const char *path, const unsigned char *bytes, size_t size)
-{
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
-        return errno;
-    int failure = 0;
-    for (size_t done = 0; done < size && !failure;) {
-        ssize_t count = write(file, bytes + done, size - done);
-        if (count >= 0)
-            done += (size_t)count;
-        else if (errno != EINTR)
-            failure = errno;
-    }
-    return close(file) != 0 && !failure ? errno : failure;
-}
-
 // SQLite would play an earlier file's log into the new one.
 static void remove_logs(const char *path)
 {
@@ -181,34 +164,23 @@ static void remove_logs(const char *path)
     }
 }
 
-// Returns 0 or an errno. Of two programs that race for a new name, link lets only one win.
-static int move_into_place(const char *draft, const char *path, bool overwrite)
-{
-    if (!overwrite && access(path, F_OK) == 0)
-        return EEXIST;
-    remove_logs(path);
-    if (!overwrite && link(draft, path) == 0)
-        return 0;
-    if (!overwrite && errno == EEXIST)
-        return EEXIST;
-    return rename(draft, path) == 0 ? 0 : errno; // also where the file system has no links
-}
-
 static sqlite3 *install(const char *path, const unsigned char *bytes, size_t size, bool overwrite,
                         Error *error)
 {
-    char followed[PATH_MAX];
-    const char *target = realpath(path, followed) ? followed : path;
-    if (!check_vacant(overwrite ? target : path, overwrite, error))
+    Draft draft;
+    draft_prepare(&draft, path);
+    if (!check_vacant(overwrite ? draft.target : path, overwrite, error))
         return NULL;
-    uint32_t mark = 0;
-    sqlite3_randomness(sizeof mark, &mark);
-    char draft[PATH_MAX + sizeof ".12345678"];
-    snprintf(draft, sizeof draft, "%s.%08x", target, mark);
-    int failure = write_new_file(draft, bytes, size);
+    int failure = draft_write(&draft, bytes, size);
     if (!failure)
-        failure = move_into_place(draft, target, overwrite);
-    unlink(draft);
+        failure = draft_close(&draft);
+    if (!failure && !overwrite && access(draft.target, F_OK) == 0)
+        failure = EEXIST; // it came meanwhile, and its logs must stay
+    if (!failure) {
+        remove_logs(draft.target);
+        failure = draft_commit(&draft, overwrite);
+    }
+    draft_discard(&draft);
     if (!failure)
         return database_open(path, SQLITE_OPEN_READWRITE, error);
     if (failure == EEXIST)
@@ -216,11 +188,6 @@ static sqlite3 *install(const char *path, const unsigned char *bytes, size_t siz
     else
         system_fail("create", path, failure, error);
     return NULL;
-}
-
-sqlite3 *database_create(const char *path, bool overwrite, Error *error)
-{
-    return install(path, NULL, 0, overwrite, error);
 }
 
 sqlite3 *database_create_from(sqlite3 *source, const char *path, bool overwrite, Error *error)

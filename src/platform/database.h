@@ -22,10 +22,9 @@ sqlite3 *database_open_temporary(Error *error);
 // The bytes in the write-ahead log beside `path`, or -1 if there is none.
 int64_t database_log_size(const char *path);
 
-// Makes an empty file to be written. One that exists is an error unless `overwrite` is set; then it
-// is replaced, if no program is writing to it. Logs left beside it by an earlier file are removed.
-sqlite3 *database_create(const char *path, bool overwrite, Error *error);
-// The same for a copy of `source`, which appears under its name whole or not at all.
+// Makes a copy of `source`, to be written further, which appears under its name whole or not at
+// all. A file that exists is an error unless `overwrite` is set; then it is replaced, if no program
+// is using it. Logs left beside it by an earlier file are removed.
 sqlite3 *database_create_from(sqlite3 *source, const char *path, bool overwrite, Error *error);
 
 // From here on, commits go to a write-ahead log: they survive a crash, and readers do not wait.

@@ -1,7 +1,10 @@
-// The caller works too, and waits only for jobs that were claimed, never for a worker to arrive. So
-// a worker that has no core to run on costs nothing.
+// A round of jobs is two counters. Every thread, the caller's too, claims a job by counting down
+// the first, and counts down the second when it is done. The caller waits only for jobs that were
+// claimed, never for a worker to arrive, so a worker that has no core to run on costs nothing.
+// Whoever waits spins for a millisecond, which covers the serial part of a tick, and then sleeps.
 #include "platform/thread_pool.h"
 
+#include <assert.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -11,21 +14,24 @@
 enum {
     CACHE_LINE = 64,
     LOOKS_PER_YIELD = 256,
-    // An idle worker stays awake across the serial part of a tick, but not across a pause.
     WAKEFUL_NANOSECONDS = 1000000,
 };
 
+typedef struct {
+    atomic_uint count;
+    uv_sem_t alarm;
+} Sleepers;
+
 struct ThreadPool {
     Parallel parallel;
-    uv_thread_t *workers;
+    uv_thread_t workers[THREAD_POOL_MAX_THREADS];
     uint32_t worker_count;
-    uv_sem_t alarm;
     // Written only while no job is unclaimed or running.
     ParallelJob *job;
     void *data;
     uint32_t count;
     atomic_bool closing;
-    atomic_uint sleepers;
+    Sleepers idle_workers, caller;
     char apart[CACHE_LINE]; // the counters below change with every job
     atomic_uint unclaimed, unfinished;
 };
@@ -49,31 +55,43 @@ static uint32_t take_one(atomic_uint *counter)
     return seen;
 }
 
+static void wake(Sleepers *sleepers, uint32_t wanted)
+{
+    for (; wanted > 0 && take_one(&sleepers->count) > 0; wanted--)
+        uv_sem_post(&sleepers->alarm);
+}
+
+static void await(ThreadPool *pool, bool (*is_ready)(ThreadPool *pool), Sleepers *sleepers)
+{
+    uint64_t bedtime = uv_hrtime() + WAKEFUL_NANOSECONDS;
+    for (uint32_t looks = 1; looks % LOOKS_PER_YIELD != 0 || uv_hrtime() < bedtime; looks++) {
+        if (is_ready(pool))
+            return;
+        wait_a_moment(looks);
+    }
+    // Either this look sees the change, or whoever makes it sees this sleeper.
+    atomic_fetch_add(&sleepers->count, 1);
+    if (!is_ready(pool) || take_one(&sleepers->count) == 0)
+        uv_sem_wait(&sleepers->alarm);
+}
+
 static void run_jobs(ThreadPool *pool)
 {
     for (uint32_t left; (left = take_one(&pool->unclaimed)) > 0;) {
         pool->job(pool->data, pool->count - left);
-        atomic_fetch_sub(&pool->unfinished, 1);
+        if (atomic_fetch_sub(&pool->unfinished, 1) == 1)
+            wake(&pool->caller, 1);
     }
 }
 
-static bool is_wanted(ThreadPool *pool)
+static bool needs_workers(ThreadPool *pool)
 {
     return atomic_load(&pool->unclaimed) > 0 || atomic_load(&pool->closing);
 }
 
-static void await_jobs(ThreadPool *pool)
+static bool is_finished(ThreadPool *pool)
 {
-    uint64_t bedtime = uv_hrtime() + WAKEFUL_NANOSECONDS;
-    for (uint32_t looks = 1; looks % LOOKS_PER_YIELD != 0 || uv_hrtime() < bedtime; looks++) {
-        if (is_wanted(pool))
-            return;
-        wait_a_moment(looks);
-    }
-    // Either this look sees the new jobs, or whoever posts them sees this sleeper.
-    atomic_fetch_add(&pool->sleepers, 1);
-    if (!is_wanted(pool) || take_one(&pool->sleepers) == 0)
-        uv_sem_wait(&pool->alarm);
+    return atomic_load(&pool->unfinished) == 0;
 }
 
 static void work(void *argument)
@@ -81,19 +99,14 @@ static void work(void *argument)
     ThreadPool *pool = argument;
     while (!atomic_load(&pool->closing)) {
         run_jobs(pool);
-        await_jobs(pool);
+        await(pool, needs_workers, &pool->idle_workers);
     }
-}
-
-static void wake(ThreadPool *pool, uint32_t wanted)
-{
-    for (; wanted > 0 && take_one(&pool->sleepers) > 0; wanted--)
-        uv_sem_post(&pool->alarm);
 }
 
 static void run(void *argument, ParallelJob *job, void *data, uint32_t count)
 {
     ThreadPool *pool = argument;
+    assert(is_finished(pool));
     if (count == 1)
         job(data, 0);
     if (count <= 1)
@@ -103,25 +116,10 @@ static void run(void *argument, ParallelJob *job, void *data, uint32_t count)
     pool->count = count;
     atomic_store(&pool->unfinished, count);
     atomic_store(&pool->unclaimed, count);
-    wake(pool, count - 1);
+    wake(&pool->idle_workers, count - 1);
     run_jobs(pool);
-    for (uint32_t looks = 1; atomic_load(&pool->unfinished) > 0; looks++)
-        wait_a_moment(looks);
-}
-
-static bool start_workers(ThreadPool *pool, uint32_t count, Error *error)
-{
-    if (count == 0)
-        return true;
-    pool->workers = calloc(count, sizeof *pool->workers);
-    if (!pool->workers)
-        return error_memory(error);
-    for (; pool->worker_count < count; pool->worker_count++) {
-        int status = uv_thread_create(&pool->workers[pool->worker_count], work, pool);
-        if (status < 0)
-            return error_set(error, ERROR_SYSTEM, "cannot start a thread: %s", uv_strerror(status));
-    }
-    return true;
+    while (!is_finished(pool)) // the waking may be a late one, from the round before
+        await(pool, is_finished, &pool->caller);
 }
 
 uint32_t cores_available(void)
@@ -142,18 +140,17 @@ ThreadPool *thread_pool_new(uint32_t threads, Error *error)
         return NULL;
     }
     ThreadPool *pool = calloc(1, sizeof *pool);
-    if (!pool || uv_sem_init(&pool->alarm, 0) < 0) {
+    if (!pool || uv_sem_init(&pool->idle_workers.alarm, 0) < 0 ||
+        uv_sem_init(&pool->caller.alarm, 0) < 0) {
         free(pool);
         error_memory(error);
         return NULL;
     }
     pool->parallel = (Parallel){run, pool, threads};
-    // Threads beyond the cores could only take turns, so one spare is all that is started.
-    uint32_t cores = cores_available();
-    if (start_workers(pool, threads - 1 < cores ? threads - 1 : cores, error))
-        return pool;
-    thread_pool_free(pool);
-    return NULL;
+    while (pool->worker_count + 1 < threads &&
+           uv_thread_create(&pool->workers[pool->worker_count], work, pool) == 0)
+        pool->worker_count++;
+    return pool;
 }
 
 void thread_pool_free(ThreadPool *pool)
@@ -161,11 +158,11 @@ void thread_pool_free(ThreadPool *pool)
     if (!pool)
         return;
     atomic_store(&pool->closing, true);
-    wake(pool, pool->worker_count);
+    wake(&pool->idle_workers, pool->worker_count);
     for (uint32_t i = 0; i < pool->worker_count; i++)
         uv_thread_join(&pool->workers[i]);
-    uv_sem_destroy(&pool->alarm);
-    free(pool->workers);
+    uv_sem_destroy(&pool->idle_workers.alarm);
+    uv_sem_destroy(&pool->caller.alarm);
     free(pool);
 }
 

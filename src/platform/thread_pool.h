@@ -1,4 +1,5 @@
-// Threads for the phases of one world's tick, which hand over work within microseconds.
+// A parallel-for on real threads: for the phases of a tick, which it hands over within
+// microseconds, as for a batch of whole runs.
 #pragma once
 
 #include "base/error.h"
@@ -11,7 +12,8 @@ typedef struct ThreadPool ThreadPool;
 // How many cores this process may run on; at least 1.
 uint32_t cores_available(void);
 
-// `threads` counts the caller's own, so 1 starts none.
+// `threads` counts the caller's own, so 1 starts none. If the machine gives fewer, those do all the
+// work.
 ThreadPool *thread_pool_new(uint32_t threads, Error *error);
 void thread_pool_free(ThreadPool *pool); // accepts NULL
 

@@ -1,3 +1,4 @@
+#include <time.h>
 #include <uv.h>
 
 #include "platform/thread_pool.h"
@@ -42,6 +43,48 @@ static void meet(void *data, uint32_t index)
     meeting->calls[index]++;
 }
 
+typedef struct {
+    uv_barrier_t barrier;
+    uv_thread_t caller;
+    uint32_t finished;
+} SlowWorker;
+
+static void dawdle_unless_caller(void *data, uint32_t index)
+{
+    (void)index;
+    SlowWorker *slow = data;
+    uv_barrier_wait(&slow->barrier);
+    uv_thread_t self = uv_thread_self();
+    if (!uv_thread_equal(&self, &slow->caller)) {
+        uv_sleep(20);
+        slow->finished++;
+    }
+}
+
+static double thread_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+// It spins for 1 ms of each 20. Load can only make it use less.
+TEST(the_caller_sleeps_through_a_long_job_and_wakes_after_it)
+{
+    Error error;
+    ThreadPool *pool = thread_pool_new(2, &error);
+    SlowWorker slow = {.caller = uv_thread_self()};
+    assert_int_equal(uv_barrier_init(&slow.barrier, 2), 0);
+    double before = thread_seconds();
+    for (uint32_t round = 1; round <= 10; round++) {
+        thread_pool_parallel(pool)->run(pool, dawdle_unless_caller, &slow, 2);
+        assert_int_equal(slow.finished, round);
+    }
+    assert_true(thread_seconds() - before < 0.1);
+    uv_barrier_destroy(&slow.barrier);
+    thread_pool_free(pool);
+}
+
 TEST(workers_wake_after_a_pause)
 {
     Error error;
@@ -70,6 +113,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_job_runs_once_for_any_number_of_threads),
+        cmocka_unit_test(the_caller_sleeps_through_a_long_job_and_wakes_after_it),
         cmocka_unit_test(workers_wake_after_a_pause),
         cmocka_unit_test(a_number_of_threads_out_of_range_is_refused),
     };
