@@ -79,7 +79,7 @@ const char *fray_journal_kind(const FrayWorld *world, size_t index)
 {
     if (index >= fray_journal_count(world))
         return NULL;
-    return record_kind_name(&world_journal(world->run.world)->records.items[index]);
+    return topics[record_topic(&world_journal(world->run.world)->records.items[index])].name;
 }
 
 const char *fray_journal_json(FrayWorld *world, size_t index, FrayError *error)

@@ -12,21 +12,44 @@ const Brain *brain_build(const Node *tree, const Machine *machine, Arena *arena)
 // A multiple of 8.
 size_t brain_memory_size(const Brain *brain);
 
-typedef enum {
-    // These change state, and are always reported.
-    BRAIN_ENTER,
-    BRAIN_SUCCESS,
-    BRAIN_FAILURE,
-    BRAIN_ABORT,
-    BRAIN_TRANSITION,
-    // From DETAIL_REASONS: a gate kept a node from being entered. It is too common to be worth an
-    // explanation below DETAIL_CHECKS.
-    BRAIN_BLOCKED,
-    // From DETAIL_CHECKS: an observer or a transition was looked at and did not fire. If its
-    // explanation `holds`, the condition was true before too, or the transition's `to` is active.
-    // For an observer whose way is shut, the reason and explanation are those of the shut gate.
-    BRAIN_PASSED_OVER,
-} BrainEventKind;
+// X(KIND, id, name, whether it changes state). Those that do are always reported, and their ids are
+// hashed, so an id is for ever.
+//
+// BLOCKED, from DETAIL_REASONS: a gate kept a node from being entered. It is too common to be worth
+// an explanation below DETAIL_CHECKS.
+//
+// PASSED_OVER, from DETAIL_CHECKS: an observer or a transition was looked at and did not fire. If
+// its explanation `holds`, the condition was true before too, or the transition's `to` is active.
+// For an observer whose way is shut, the reason and explanation are those of the shut gate.
+#define BRAIN_EVENTS(X)                                                                            \
+    X(ENTER, 0, "enter", true)                                                                     \
+    X(SUCCESS, 1, "success", true)                                                                 \
+    X(FAILURE, 2, "failure", true)                                                                 \
+    X(ABORT, 3, "abort", true)                                                                     \
+    X(TRANSITION, 4, "transition", true)                                                           \
+    X(BLOCKED, 5, "blocked", false)                                                                \
+    X(PASSED_OVER, 6, "passed_over", false)
+
+#define AS_ENUMERATOR(KIND, id, name, changes) BRAIN_##KIND = (id),
+#define AS_NAME(KIND, id, name, changes) [id] = (name),
+#define AS_TEST(KIND, id, name, changes) || ((changes) && kind == (id))
+
+typedef enum { BRAIN_EVENTS(AS_ENUMERATOR) } BrainEventKind;
+
+static inline const char *brain_event_name(BrainEventKind kind)
+{
+    static const char *const names[] = {BRAIN_EVENTS(AS_NAME)};
+    return names[kind];
+}
+
+static inline bool brain_event_changes_state(BrainEventKind kind)
+{
+    return false BRAIN_EVENTS(AS_TEST);
+}
+
+#undef AS_ENUMERATOR
+#undef AS_NAME
+#undef AS_TEST
 
 typedef enum { DETAIL_CHANGES, DETAIL_REASONS, DETAIL_CHECKS } Detail;
 

@@ -12,6 +12,7 @@ Rows inquiry_rows(const Inquiry *inquiry, const char *query)
     Rows rows = rows_start(inquiry->recording->database, query);
     rows_bind_text(&rows, 1, inquiry->question->agent);
     rows_bind_integer(&rows, 2, (int64_t)inquiry->question->tick);
+    recording_bind_traits(&rows);
     return rows;
 }
 
@@ -112,12 +113,12 @@ static const struct {
      " WHERE agent = ?1 AND ?2 BETWEEN from_tick AND to_tick LIMIT 1"},
     {"events", true,
      "SELECT tick, kind, agent, other, data FROM events WHERE tick = ?2 AND ?1 IN (agent, other)"
-     " AND kind NOT IN ('lock', 'missile_warning', 'evade', 'evade_skipped', 'unlock')"
+     " AND kind NOT IN (SELECT value FROM json_each(:lock))"
      " ORDER BY seq"},
     // All the missiles that are still locked, and the three that were last to let go.
     {"missiles", true,
      "WITH news AS (SELECT * FROM events WHERE tick <= ?2 AND ?1 IN (agent, other)"
-     "   AND kind IN ('lock', 'missile_warning', 'evade', 'evade_skipped', 'unlock')),"
+     "   AND kind IN (SELECT value FROM json_each(:lock))),"
      " ended AS (SELECT other, tick FROM news WHERE kind = 'unlock')"
      " SELECT tick, kind, agent AS target, other AS missile, data FROM news"
      " WHERE other NOT IN (SELECT other FROM ended ORDER BY tick DESC LIMIT -1 OFFSET 3)"

@@ -1,47 +1,30 @@
+#include <assert.h>
 #include <string.h>
 
 #include "explain/inquiry.h"
 #include "record/wording.h"
+#include "world/journal/manifest.h"
 
 enum { NOTE_COLUMN = 40 };
 
-// How to say each value of a member such as `kind`. The last row, with no name, is for the rest.
-typedef struct {
-    const char *name, *pattern;
-} Sentence;
-
-static const Sentence event_sentences[] = {
-    {"lock", "{missile} locked on to {target}"},
-    {"missile_warning", "{target} is warned of {missile}: distance {data.distance} is under "
-                        "warning_distance {data.warning_distance}"},
-    {"evade",
-     "{target} evades {missile}: rolled {data.roll}, under evasion_rate {data.evasion_rate}"},
-    {"evade_skipped", "{target} does not evade {missile}: rolled {data.roll}, not under "
-                      "evasion_rate {data.evasion_rate}"},
-    {"unlock", "{missile} let go: {data.reason}"},
-    {"hit", "{agent} hit {other} for {data.damage}"},
-    {"miss", "{agent} missed {other}: {data.reason}"},
-    {"launch", "{agent} launched {other}"},
-    {"death", "{agent} died"},
-    {"spawn", "{agent} spawned"},
-    {"despawn", "{agent} despawned"},
-    {"path", "found a way by {data.corners}"},
-    {"waypoint", "took the waypoint {data.point}"},
-    {"log", "logged: {data.text}"},
-    {NULL, "{kind}: {data}"},
-};
-
-static const Sentence step_sentences[] = {
-    {"enter", "{node} entered"}, {"success", "{node} succeeded"}, {"failure", "{node} failed"},
-    {"abort", "{node} aborted"}, {"blocked", "{node} blocked"},   {NULL, "now"},
-};
-
-static void say(Buffer *out, const JsonValue *object, const char *key, const Sentence *sentences)
+// How a node ended, or "now" for a condition as it stands.
+static void say_step(Buffer *out, const JsonValue *step)
 {
-    const char *name = json_get_text(object, key);
-    while (sentences->name && !(name && strcmp(sentences->name, name) == 0))
-        sentences++;
-    wording_fill(out, object, sentences->pattern);
+    static const struct {
+        BrainEventKind kind;
+        const char *sentence;
+    } sentences[] = {
+        {BRAIN_ENTER, "{node} entered"},   {BRAIN_SUCCESS, "{node} succeeded"},
+        {BRAIN_FAILURE, "{node} failed"},  {BRAIN_ABORT, "{node} aborted"},
+        {BRAIN_BLOCKED, "{node} blocked"},
+    };
+    const char *event = json_get_text(step, "event");
+    const char *sentence = "now";
+    for (size_t i = 0; event && i < COUNT_OF(sentences); i++) {
+        if (strcmp(brain_event_name(sentences[i].kind), event) == 0)
+            sentence = sentences[i].sentence;
+    }
+    wording_fill(out, step, sentence);
 }
 
 static bool has(const JsonValue *object, const char *key)
@@ -179,7 +162,7 @@ static void say_steps(Buffer *out, const JsonValue *steps, const JsonValue *abor
                      : isnan(line) ? "  tick {tick}: "
                                    : "\n  tick {tick}: ");
         line = tick;
-        say(out, step, "event", step_sentences);
+        say_step(out, step);
         if (!text_is(step, "event", "blocked") && has(step, "reason"))
             wording_fill(out, step, " ({reason})");
     }
@@ -231,7 +214,7 @@ static void say_choice(Buffer *out, const JsonValue *choice)
     JSON_EACH (check, json_get(choice, "checks")) {
         bool now = text_is(check, "event", "watched") || text_is(check, "event", "unwatched");
         wording_fill(out, check, now ? "    " : "    tick {tick}: ");
-        say(out, check, "event", step_sentences);
+        say_step(out, check);
         if (now && has(check, "node") && !text_is(check, "node", json_get_text(choice, "branch")))
             wording_fill(out, check, ", for {node}");
         wording_fill(out, check, verdict_of(check, choice));
@@ -240,13 +223,30 @@ static void say_choice(Buffer *out, const JsonValue *choice)
     }
 }
 
+// The columns are those of `events`, in their order, though the answer has other names for some.
+static void say_event(Buffer *out, const JsonValue *event)
+{
+    static const char *const names[] = {"tick", "kind", "agent", "other", "data"};
+    assert(event->count == COUNT_OF(names));
+    JsonValue columns[COUNT_OF(names)];
+    JsonValue row = {.kind = JSON_OBJECT, .count = COUNT_OF(names), .items = columns};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        columns[i] = event->items[i];
+        columns[i].key = names[i];
+        columns[i].parent = &row;
+    }
+    const char *kind = json_get_text(&row, "kind");
+    const TopicInfo *topic = kind ? topic_named(kind) : NULL; // a newer release may have more
+    wording_fill(out, &row, topic && topic->sentence ? topic->sentence : "{kind}: {data}");
+}
+
 static void say_events(Buffer *out, const char *title, const JsonValue *events)
 {
     if (json_first(events))
         buffer_printf(out, "\n%s\n", title);
     JSON_EACH (event, events) {
         wording_fill(out, event, "  tick {tick}: ");
-        say(out, event, "kind", event_sentences);
+        say_event(out, event);
         buffer_char(out, '\n');
     }
 }

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/version.h"
 #include "export/export.h"
+#include "world/journal/manifest.h"
 
 // At the equator, in WGS 84.
 #define METRES_PER_DEGREE_EAST 111319.49
@@ -52,14 +53,6 @@ static const struct {
     {"aircraft", "Air+FixedWing"},
     {"fixed", "Ground+AntiAircraft"},
     {"missile", "Weapon+Missile"},
-};
-
-static const struct {
-    const char *kind, *message;
-} messages[] = {
-    {"launch", "launched a missile"},
-    {"missile_warning", "is warned of a missile"},
-    {"evade", "evades"},
 };
 
 static const char *const colors[] = {"Blue", "Red", "Green", "Orange", "Violet", "Cyan", "Yellow"};
@@ -265,10 +258,9 @@ static void take_event(Writer *writer, Rows *event)
     int64_t tick = rows_integer(event, TICK);
     if (tick < writer->excerpt->first)
         return;
-    for (size_t i = 0; i < COUNT_OF(messages); i++) {
-        if (strcmp(kind, messages[i].kind) == 0)
-            buffer_printf(out, "0,Event=Message|%x|%s\n", agent, messages[i].message);
-    }
+    const TopicInfo *topic = topic_named(kind);
+    if (topic && topic->bookmark)
+        buffer_printf(out, "0,Event=Message|%x|%s\n", agent, topic->bookmark);
     if (strcmp(kind, "death") == 0) {
         buffer_printf(out, "0,Event=Destroyed|%x|\n", agent);
     } else if (strcmp(kind, "log") == 0) {

@@ -30,6 +30,7 @@ Rows excerpt_rows(const Excerpt *excerpt, const char *query)
         rows_bind_integer(&rows, 1, excerpt->first);
     if (parameters >= 2)
         rows_bind_integer(&rows, 2, excerpt->last);
+    recording_bind_traits(&rows);
     return rows;
 }
 

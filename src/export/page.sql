@@ -68,11 +68,12 @@ WHERE tick BETWEEN ?1 AND ?2 AND chosen(agent) NOT NULL;
 -- that are still flying.
 SELECT chosen(agent) AS agent, tick, seq, kind, agent AS actor, other, data FROM (
     SELECT *, max(tick << 32 | seq) FROM events
-    WHERE tick < ?1 AND kind IN ('path', 'waypoint') AND chosen(agent) NOT NULL GROUP BY agent)
+    WHERE tick < ?1 AND tick <= ?2 AND kind IN (SELECT value FROM json_each(:plan))
+        AND chosen(agent) NOT NULL GROUP BY agent)
 UNION ALL
 SELECT chosen(agent), tick, seq, kind, agent, other, data FROM events
 WHERE tick < ?1 AND (kind = 'map_changed'
-    OR kind IN ('lock', 'unlock', 'missile_warning') AND chosen(other) NOT NULL)
+    OR kind IN (SELECT value FROM json_each(:lock)) AND chosen(other) NOT NULL)
 UNION ALL
 SELECT chosen(agent), tick, seq, kind, agent, other, data FROM events
 WHERE tick BETWEEN ?1 AND ?2 AND (agent IS NULL OR ifnull(chosen(agent), chosen(other)) NOT NULL);

@@ -4,6 +4,7 @@
 #include "export/page.h"
 #include "export/page_types.h"
 #include "record/query.h"
+#include "world/journal/manifest.h"
 #include "json/write.h"
 
 extern const unsigned char src_export_page_sql[];
@@ -105,6 +106,24 @@ static bool load_what_can_be(Recording *recording, Scenario **scenario, Error *e
     return rows_end(&rows, error) && fine;
 }
 
+// What the manifest says of each kind of event.
+static void write_kinds(Buffer *out)
+{
+    json_key(out, "kinds");
+    json_open(out, '{');
+    for (const TopicInfo *topic = topics; topic < topics + TOPIC_COUNT; topic++) {
+        if (!topic->sentence)
+            continue;
+        json_key(out, topic->name);
+        json_open(out, '{');
+        json_text_field(out, "label", topic->label ? topic->label : topic->name);
+        json_bool_field(out, "suffered", topic->traits & TRAIT_SUFFERED);
+        json_bool_field(out, "plan", topic->traits & TRAIT_PLAN);
+        json_close(out, '}');
+    }
+    json_close(out, '}');
+}
+
 static void write_facts(Buffer *out, const Excerpt *excerpt)
 {
     const Recording *recording = excerpt->recording;
@@ -127,6 +146,7 @@ bool page_of_run(const Excerpt *excerpt, size_t limit, Outlet *outlet, Error *er
         const Model *model = scenario ? &scenario->model : NULL;
         json_open(&page.json, '{');
         write_facts(&page.json, excerpt);
+        write_kinds(&page.json);
         write_map(&page.json, model);
         page_types(&page.json, model);
         fine = write_tables(&page, model, error);

@@ -114,8 +114,8 @@ void preamble_add(Pending *pending, const Scenario *scenario, uint64_t seed)
     note_number(pending, "format", RECORDING_FORMAT);
     if (scenario->host_name_count > 0)
         note_host_names(pending, scenario);
-    for (uint32_t kind = 0; record_kind_nth(kind); kind++)
-        PENDING_ADD(pending, TABLE_KINDS, kind, pending_text(pending, record_kind_nth(kind)));
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        PENDING_ADD(pending, TABLE_KINDS, topic, pending_text(pending, topics[topic].name));
     PENDING_ADD(pending, TABLE_AGENTS, 0, NAN, NAN, NAN, NAN, NAN, NAN); // the world itself
     Outline outline = {.pending = pending};
     for (uint32_t i = 0; i < scenario->model.type_count; i++) {

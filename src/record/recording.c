@@ -8,6 +8,8 @@
 #include <uv.h>
 
 #include "base/version.h"
+#include "world/journal/manifest.h"
+#include "json/write.h"
 
 // Places in the header of a SQLite file: https://sqlite.org/fileformat.html
 enum {
@@ -249,6 +251,36 @@ bool recording_check_tick(const Recording *recording, uint64_t tick, Error *erro
 bool recording_lacks_tick(const Recording *recording, Tick tick, Error *error)
 {
     return error_set(error, ERROR_INPUT, "%s is damaged: it lacks tick %u", recording->path, tick);
+}
+
+static void bind_trait(Rows *rows, const char *name, unsigned trait)
+{
+    int parameter = sqlite3_bind_parameter_index(rows->statement, name);
+    if (parameter == 0)
+        return;
+    Buffer kinds = {0};
+    json_open(&kinds, '[');
+    for (int topic = 0; topic < TOPIC_COUNT; topic++) {
+        if (topics[topic].traits & trait)
+            json_text(&kinds, topics[topic].name);
+    }
+    json_close(&kinds, ']');
+    rows_bind_buffer(rows, parameter, &kinds);
+}
+
+void rows_bind_buffer(Rows *rows, int parameter, Buffer *text)
+{
+    if (rows->status == SQLITE_OK)
+        rows->status = text->failed ? SQLITE_NOMEM
+                                    : sqlite3_bind_text(rows->statement, parameter,
+                                                        buffer_string(text), -1, SQLITE_TRANSIENT);
+    buffer_free(text);
+}
+
+void recording_bind_traits(Rows *rows)
+{
+    bind_trait(rows, ":lock", TRAIT_LOCK);
+    bind_trait(rows, ":plan", TRAIT_PLAN);
 }
 
 static bool host_has(const LoadOptions *host, const char *name)

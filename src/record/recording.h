@@ -41,6 +41,12 @@ bool recording_check_tick(const Recording *recording, uint64_t tick, Error *erro
 // Sets the error for a tick that should be there and is not, and returns false.
 bool recording_lacks_tick(const Recording *recording, Tick tick, Error *error);
 
+// Binds a copy of `text`, and frees it.
+void rows_bind_buffer(Rows *rows, int parameter, Buffer *text);
+// Binds a query's :lock and :plan, if it has them, each to a JSON list of the kinds of event with
+// that trait. They must come after its numbered parameters.
+void recording_bind_traits(Rows *rows);
+
 // Loads the scenario from the recording alone. Only the host program's parts of `host`, which may
 // be NULL, matter: if the run used a host program's own actions and `host` lacks them, the error
 // names them.

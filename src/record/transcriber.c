@@ -1,5 +1,6 @@
 #include "record/transcriber.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -20,8 +21,8 @@ typedef struct {
 // What is remembered of the agent in a slot.
 typedef struct {
     double lane;
-    double span; // the id of its row in raw_spans, while it has a state
-    TextId state;
+    double span;        // the id of its row in raw_spans, while it has a state
+    const State *state; // two machines may each have a state of one name
     uint32_t serial;
     bool aloft;           // whether its lane of raw_climbs has a row
     ARRAY(double) writes; // for each key, the id of its latest write, or NaN
@@ -29,6 +30,7 @@ typedef struct {
 
 struct Transcriber {
     ARRAY(Trail) trails;
+    Trail nobody; // for the records of no agent
     Dictionary words, phrases;
     Buffer json;
     double next_lane;
@@ -73,12 +75,14 @@ static bool look_up(Transcriber *self, Dictionary *dictionary, uint64_t hash, do
     return false;
 }
 
-// `hash` stands for the text, and saves reading it.
-static double known_word(Transcriber *self, uint64_t hash, const char *text)
+// `id` is the text's own TextId, which saves reading it.
+static double known_word(Transcriber *self, TextId id, const char *text)
 {
     double number = 0;
-    if (!look_up(self, &self->words, hash, &number))
+    if (!look_up(self, &self->words, id, &number)) {
+        assert(id == text_id(text));
         PENDING_ADD(self->pending, TABLE_WORDS, number, pending_text(self->pending, text));
+    }
     return number;
 }
 
@@ -165,7 +169,7 @@ static void track_activity(Transcriber *self, const Trail *trail, const State *s
                            const Node *leaf)
 {
     double state_cell = state_word(self, state);
-    double leaf_cell = leaf ? known_word(self, leaf->id, leaf->name) : NAN;
+    double leaf_cell = word(self, leaf ? leaf->name : NULL);
     PENDING_ADD(self->pending, TABLE_ACTIVITIES, trail->lane + self->offset, state_cell, leaf_cell);
 }
 
@@ -209,10 +213,9 @@ static void begin_epoch(Transcriber *self)
 
 static void log_event(Transcriber *self, const Record *record)
 {
-    Slot other = record->kind == RECORD_EVENT ? record->event->other : NO_SLOT;
     json_event_data(&self->json, self->world, record);
-    PENDING_ADD(self->pending, TABLE_EVENTS, id_of(self, record), self->tick,
-                record_kind_index(record), agent_cell(self, record->agent), agent_cell(self, other),
+    PENDING_ADD(self->pending, TABLE_EVENTS, id_of(self, record), self->tick, record_topic(record),
+                agent_cell(self, record->agent), agent_cell(self, record_other(record)),
                 take_json(self));
 }
 
@@ -233,7 +236,7 @@ static void begin_life(Transcriber *self, const Record *record, Trail *trail)
     for (trail->writes.count = 0; trail->writes.count < key_count;)
         trail->writes.items[trail->writes.count++] = NAN;
     trail->serial = agent.serial;
-    trail->state = 0;
+    trail->state = NULL;
     assign_lane(self, trail);
     char name[AGENT_NAME_SIZE];
     PENDING_ADD(pending, TABLE_AGENTS, agent.serial,
@@ -285,7 +288,7 @@ static void change_span(Transcriber *self, const Record *record, Trail *trail, c
 {
     if (trail->state)
         PENDING_ADD(self->pending, TABLE_SPAN_ENDS, trail->span, self->tick - 1);
-    trail->state = state ? state->id : 0;
+    trail->state = state;
     trail->span = id_of(self, record);
     if (state)
         PENDING_ADD(self->pending, TABLE_SPANS, trail->span, trail->serial, state_word(self, state),
@@ -301,7 +304,7 @@ static void log_transition(Transcriber *self, const Record *record, Trail *trail
     double reason = word(self, event->reason);
     PENDING_ADD(self->pending, TABLE_TRANSITIONS, id_of(self, record), self->tick, trail->serial,
                 machine, from, to, reason, inputs_cell(self, record));
-    if (event->to && event->to->id == trail->state) // entered again
+    if (event->to == trail->state) // entered again
         change_span(self, record, trail, event->to);
 }
 
@@ -348,7 +351,8 @@ static const Record *log_decision(Transcriber *self, const Record *first, const 
         if (!is_step(step))
             continue;
         const BrainEvent *event = &step->brain;
-        steps[count][0] = event->node->id;
+        // A node's id is that of "tree/name", and either of those may have a slash in it.
+        steps[count][0] = event->node->id + strlen(event->node->name);
         steps[count][1] = event->reason ? text_id(event->reason) : 0;
         steps[count++][2] = (uint64_t)(step - first) << 8 | event->kind << 2 | grounds_of(event);
         if (grounds_of(event) != NO_CONDITION)
@@ -362,8 +366,18 @@ static const Record *log_decision(Transcriber *self, const Record *first, const 
     return step;
 }
 
-static void take_agent_record(Transcriber *self, const Record *record, Trail *trail)
+static void log_command(Transcriber *self, const Record *record)
 {
+    Pending *pending = self->pending;
+    PENDING_ADD(pending, TABLE_COMMANDS, id_of(self, record), self->tick,
+                pending_text(pending, command_source_name(record->command.source)),
+                pending_text(pending, record->command.applied->json));
+}
+
+// Node events are not taken here, but several at a time, by log_decision.
+static void take_record(Transcriber *self, const Record *record)
+{
+    Trail *trail = record->agent == NO_SLOT ? &self->nobody : &self->trails.items[record->agent];
     switch (record->kind) {
     case RECORD_SPAWN:
         begin_life(self, record, trail);
@@ -393,36 +407,27 @@ static void take_agent_record(Transcriber *self, const Record *record, Trail *tr
         break;
     case RECORD_ACTIVITY:
         track_activity(self, trail, record->activity.state, record->activity.leaf);
-        if (trail->state != (record->activity.state ? record->activity.state->id : 0))
+        if (trail->state != record->activity.state)
             change_span(self, record, trail, record->activity.state);
         break;
-    default:
+    case RECORD_COMMAND:
+        log_command(self, record);
+        break;
+    case RECORD_MAP:
+    case RECORD_EVENT:
+        log_event(self, record);
         break;
     }
-}
-
-static void log_command(Transcriber *self, const Record *record)
-{
-    Pending *pending = self->pending;
-    PENDING_ADD(pending, TABLE_COMMANDS, id_of(self, record), self->tick,
-                pending_text(pending, command_source_name(record->command.source)),
-                pending_text(pending, record->command.applied->json));
 }
 
 static void take_records(Transcriber *self, const Record *end)
 {
     const Record *undecided = self->records; // node events before this one are in a decision
     for (const Record *record = self->records; record < end && !self->pending->failed; record++) {
-        if (is_step(record)) {
-            if (record >= undecided)
-                undecided = log_decision(self, record, end);
-        } else if (record->kind == RECORD_EVENT || record->kind == RECORD_MAP) {
-            log_event(self, record);
-        } else if (record->kind == RECORD_COMMAND) {
-            log_command(self, record);
-        } else {
-            take_agent_record(self, record, &self->trails.items[record->agent]);
-        }
+        if (!is_step(record))
+            take_record(self, record);
+        else if (record >= undecided)
+            undecided = log_decision(self, record, end);
     }
 }
 

@@ -9,8 +9,7 @@ bool metrics_need_diagnostics(const Scenario *scenario)
 {
     for (uint32_t i = 0; i < scenario->metric_count; i++) {
         const Metric *metric = &scenario->metrics[i];
-        if (metric->kind == METRIC_COUNT && metric->record == RECORD_EVENT &&
-            (metric->event == EVENT_PATH || metric->event == EVENT_LOG))
+        if (metric->kind == METRIC_COUNT && topics[metric->counted].traits & TRAIT_DIAGNOSTIC)
             return true;
     }
     return false;
@@ -34,11 +33,9 @@ static uint32_t count_events(const Metric *metric, const World *world)
     uint32_t count = 0;
     for (uint32_t i = 0; i < journal->records.count; i++) {
         const Record *record = &journal->records.items[i];
-        bool is_event = record->kind == RECORD_EVENT;
-        if (record->kind != metric->record || (is_event && record->event->kind != metric->event))
-            continue;
-        count += filter_matches(&metric->agent, world, record->agent) &&
-                 filter_matches(&metric->other, world, is_event ? record->event->other : NO_SLOT);
+        count += record_topic(record) == metric->counted &&
+                 filter_matches(&metric->agent, world, record->agent) &&
+                 filter_matches(&metric->other, world, record_other(record));
     }
     return count;
 }

@@ -7,29 +7,6 @@ const char *const agent_field_names[AGENT_FIELD_COUNT] = {
     "node", "pitch", "bank", "blackboard", "stats", "type", "team",
 };
 
-// The kinds of record that are not events, whose names the world gives.
-typedef enum {
-    NAME_SPAWN,
-    NAME_DESPAWN,
-    NAME_MAP,
-    NAME_MOTION,
-    NAME_HEADING,
-    NAME_ATTITUDE,
-    NAME_KEY,
-    NAME_STAT,
-    NAME_VITAL,
-    NAME_NODE,
-    NAME_TRANSITION,
-    NAME_ACTIVITY,
-    NAME_COMMAND,
-    NAME_COUNT,
-} KindName;
-
-static const char *const kind_names[NAME_COUNT] = {
-    "spawn", "despawn", "map_changed", "motion",     "heading",  "attitude", "key",
-    "stat",  "vital",   "node",        "transition", "activity", "command",
-};
-
 void json_agent_name(Buffer *out, const World *world, Slot slot)
 {
     char name[AGENT_NAME_SIZE];
@@ -62,6 +39,10 @@ void json_value(Buffer *out, const World *world, ValueType type, Value value)
 
 void json_inputs(Buffer *out, const World *world, const Explanation *explanation)
 {
+    if (!explanation) {
+        json_null(out);
+        return;
+    }
     json_open(out, '{');
     for (uint32_t i = 0; i < explanation->count; i++) {
         const Input *input = &explanation->inputs[i];
@@ -72,237 +53,98 @@ void json_inputs(Buffer *out, const World *world, const Explanation *explanation
     json_close(out, '}');
 }
 
-uint32_t record_kind_index(const Record *record)
-{
-    static const KindName plain[] = {
-        [RECORD_SPAWN] = NAME_SPAWN,       [RECORD_DESPAWN] = NAME_DESPAWN,
-        [RECORD_MOTION] = NAME_MOTION,     [RECORD_HEADING] = NAME_HEADING,
-        [RECORD_ATTITUDE] = NAME_ATTITUDE, [RECORD_MAP] = NAME_MAP,
-        [RECORD_ACTIVITY] = NAME_ACTIVITY, [RECORD_COMMAND] = NAME_COMMAND,
-    };
-    static const KindName variables[] = {
-        [VARIABLE_KEY] = NAME_KEY, [VARIABLE_STAT] = NAME_STAT, [VARIABLE_VITAL] = NAME_VITAL};
-    switch (record->kind) {
-    case RECORD_EVENT:
-        return NAME_COUNT + record->event->kind;
-    case RECORD_VARIABLE:
-        return variables[record->change.variable->kind];
-    case RECORD_BRAIN:
-        return record->brain.node ? NAME_NODE : NAME_TRANSITION;
-    default:
-        return plain[record->kind];
-    }
-}
-
-const char *record_kind_name(const Record *record)
-{
-    return record_kind_nth(record_kind_index(record));
-}
-
-const char *record_kind_nth(uint32_t nth)
-{
-    if (nth < NAME_COUNT)
-        return kind_names[nth];
-    return nth - NAME_COUNT <= EVENT_REFUSED ? event_name(nth - NAME_COUNT) : NULL;
-}
-
-const char *brain_event_name(BrainEventKind kind)
-{
-    static const char *const names[] = {
-        [BRAIN_ENTER] = "enter",
-        [BRAIN_SUCCESS] = "success",
-        [BRAIN_FAILURE] = "failure",
-        [BRAIN_ABORT] = "abort",
-        [BRAIN_TRANSITION] = "transition",
-        [BRAIN_BLOCKED] = "blocked",
-        [BRAIN_PASSED_OVER] = "passed_over",
-    };
-    return names[kind];
-}
-
-const char *command_source_name(CommandSource source)
-{
-    return source == SOURCE_CLIENT ? "client" : "timeline";
-}
-
-static void write_pair(Buffer *out, double x, double y)
+static void write_pair(Buffer *out, Vec2 pair)
 {
     json_open(out, '[');
-    json_number(out, x);
-    json_number(out, y);
+    json_number(out, pair.x);
+    json_number(out, pair.y);
     json_close(out, ']');
 }
 
-static void write_patch(Buffer *out, const Patch *patch)
+static void write_field(Buffer *out, const World *world, const RecordField *field)
 {
-    json_key(out, "at");
-    write_pair(out, patch->origin.x, patch->origin.y);
-    json_key(out, "size");
-    write_pair(out, patch->width, patch->height);
-    if (!patch->walkable) {
-        json_bool_field(out, "walkable", patch->fill);
-        return;
-    }
-    json_key(out, "rows");
-    json_open(out, '[');
-    for (int32_t row = 0; row < patch->height; row++) {
-        json_raw(out, "\"");
-        map_write_row(patch, row, out);
-        buffer_char(out, '"');
-    }
-    json_close(out, ']');
-}
-
-// What each kind of event calls the parts of an Event that it has.
-typedef struct {
-    const char *number, *limit, *text, *value;
-} EventKeys;
-
-static const EventKeys event_keys[EVENT_REFUSED + 1] = {
-    [EVENT_HIT] = {.number = "damage"},
-    [EVENT_MISS] = {.number = "damage", .text = "reason"},
-    [EVENT_UNLOCK] = {.text = "reason"},
-    [EVENT_MISSILE_WARNING] = {.number = "distance", .limit = "warning_distance"},
-    [EVENT_EVADE] = {.number = "roll", .limit = "evasion_rate"},
-    [EVENT_EVADE_SKIPPED] = {.number = "roll", .limit = "evasion_rate"},
-    [EVENT_WAYPOINT] = {.value = "point"},
-    [EVENT_LOG] = {.value = "text"},
-    [EVENT_TASK] = {.text = "task", .value = "argument"},
-    [EVENT_TASK_ABORTED] = {.text = "task"},
-    [EVENT_REFUSED] = {.text = "reason"},
-};
-
-static void write_event(Buffer *out, const World *world, const Event *event)
-{
-    const EventKeys *keys = &event_keys[event->kind];
-    if (keys->number)
-        json_number_field(out, keys->number, event->number);
-    if (keys->limit)
-        json_number_field(out, keys->limit, event->limit);
-    if (keys->text)
-        json_text_field(out, keys->text, event->text);
-    if (keys->value) {
-        json_key(out, keys->value);
-        json_value(out, world, event->type, event->value);
-    }
-    if (event->missile != NO_SLOT) {
-        json_key(out, "missile");
-        json_agent_name(out, world, event->missile);
-    }
-    if (event->weapon)
-        json_text_field(out, "weapon", event->weapon->name);
-    if (event->kind == EVENT_PATH) {
-        json_key(out, "corners");
+    json_key(out, field->name);
+    switch (field->type) {
+    case RECORD_FIELD_NUMBER:
+        json_number(out, field->as_NUMBER);
+        break;
+    case RECORD_FIELD_TEXT:
+        json_text(out, field->as_TEXT);
+        break;
+    case RECORD_FIELD_AGENT:
+        json_agent_name(out, world, field->as_AGENT);
+        break;
+    case RECORD_FIELD_VALUE:
+        json_value(out, world, field->as_VALUE.type, field->as_VALUE.value);
+        break;
+    case RECORD_FIELD_PAIR:
+        write_pair(out, field->as_PAIR);
+        break;
+    case RECORD_FIELD_CORNERS:
         json_open(out, '[');
-        for (uint32_t i = 0; i < event->corner_count; i++)
-            write_pair(out, event->corners[i].x, event->corners[i].y);
+        for (uint32_t i = 0; i < field->as_CORNERS->corner_count; i++)
+            write_pair(out, field->as_CORNERS->corners[i]);
         json_close(out, ']');
+        break;
+    case RECORD_FIELD_ROWS:
+        json_open(out, '[');
+        for (int32_t row = 0; row < field->as_ROWS->height; row++) {
+            json_raw(out, "\"");
+            map_write_row(field->as_ROWS, row, out);
+            buffer_char(out, '"');
+        }
+        json_close(out, ']');
+        break;
+    case RECORD_FIELD_INPUTS:
+        json_inputs(out, world, field->as_INPUTS);
+        break;
+    case RECORD_FIELD_WEAPON:
+        json_text(out, field->as_WEAPON->name);
+        break;
+    case RECORD_FIELD_COMMAND:
+        json_raw(out, field->as_COMMAND->json);
+        break;
     }
+}
+
+static void write_fields(Buffer *out, const World *world, const RecordField *fields, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        write_field(out, world, &fields[i]);
 }
 
 void json_event_data(Buffer *out, const World *world, const Record *record)
 {
+    RecordField fields[MAX_RECORD_FIELDS];
     json_open(out, '{');
-    if (record->kind == RECORD_EVENT)
-        write_event(out, world, record->event);
-    else if (record->kind == RECORD_MAP)
-        write_patch(out, record->patch);
-    else if (record->kind == RECORD_SPAWN)
-        json_text_field(out, "type", world_agent(world, record->agent).type->name);
+    write_fields(out, world, fields, record_fields(record, fields));
     json_close(out, '}');
 }
 
-static double degrees(int32_t angle)
+uint32_t record_envelope(const World *world, uint32_t seq, RecordField fields[MAX_RECORD_FIELDS])
 {
-    return (double)angle / FINE_STEPS;
-}
-
-static const char *state_name(const State *state)
-{
-    return state ? state->name : NULL;
-}
-
-static void write_brain(Buffer *out, const World *world, const BrainEvent *event)
-{
-    if (event->node) {
-        json_text_field(out, "tree", event->node->tree);
-        json_text_field(out, "node", event->node->name);
-        json_text_field(out, "event", brain_event_name(event->kind));
-    } else {
-        json_text_field(out, "machine", event->machine->name);
-        json_text_field(out, "from_state", state_name(event->from));
-        json_text_field(out, "to_state", state_name(event->to));
-    }
-    json_text_field(out, "reason", event->reason);
-    json_key(out, "inputs");
-    if (event->explanation)
-        json_inputs(out, world, event->explanation);
-    else
-        json_null(out);
-}
-
-static void write_change(Buffer *out, const World *world, const Record *record)
-{
-    const Variable *variable = record->change.variable;
-    json_text_field(out, record_kind_name(record), variable->name);
-    json_key(out, "old");
-    json_value(out, world, variable->type, record->change.before);
-    json_key(out, "new");
-    json_value(out, world, variable->type, record->change.after);
-    json_text_field(out, "writer", record->change.writer);
-}
-
-static void write_columns(Buffer *out, const World *world, const Record *record)
-{
-    switch (record->kind) {
-    case RECORD_MOTION:
-        json_key(out, "position");
-        json_point(out, record->motion.position);
-        json_key(out, "step");
-        json_point(out, record->motion.velocity);
-        break;
-    case RECORD_HEADING:
-        json_number_field(out, "heading", degrees(record->heading.angle));
-        json_number_field(out, "turn", degrees(record->heading.turn));
-        json_number_field(out, "step", degrees(record->heading.rate));
-        break;
-    case RECORD_ATTITUDE:
-        json_number_field(out, "pitch", degrees(record->attitude.pitch));
-        json_number_field(out, "bank", degrees(record->attitude.bank));
-        break;
-    case RECORD_VARIABLE:
-        write_change(out, world, record);
-        break;
-    case RECORD_BRAIN:
-        write_brain(out, world, &record->brain);
-        break;
-    case RECORD_ACTIVITY:
-        json_text_field(out, "state", state_name(record->activity.state));
-        json_text_field(out, "node", record->activity.leaf ? record->activity.leaf->name : NULL);
-        break;
-    case RECORD_COMMAND:
-        json_text_field(out, "source", command_source_name(record->command.source));
-        json_key(out, "command");
-        json_raw(out, record->command.applied->json);
-        break;
-    default:
-        json_key(out, "other");
-        json_agent_name(out, world, record->kind == RECORD_EVENT ? record->event->other : NO_SLOT);
-        json_key(out, "data");
-        json_event_data(out, world, record);
-    }
+    const Record *record = &world_journal(world)->records.items[seq];
+    const TopicInfo *topic = &topics[record_topic(record)];
+    fields[0] = (RecordField){"tick", RECORD_FIELD_NUMBER, .as_NUMBER = world_tick(world)};
+    fields[1] = (RecordField){"seq", RECORD_FIELD_NUMBER, .as_NUMBER = seq};
+    fields[2] = (RecordField){"kind", RECORD_FIELD_TEXT, .as_TEXT = topic->name};
+    fields[3] = (RecordField){"agent", RECORD_FIELD_AGENT, .as_AGENT = record->agent};
+    fields[4] = (RecordField){"other", RECORD_FIELD_AGENT, .as_AGENT = record_other(record)};
+    return topic->sentence ? 5 : 4;
 }
 
 void json_record(Buffer *out, const World *world, uint32_t seq)
 {
     const Record *record = &world_journal(world)->records.items[seq];
+    RecordField fields[MAX_RECORD_FIELDS];
     json_open(out, '{');
-    json_number_field(out, "tick", world_tick(world));
-    json_number_field(out, "seq", seq);
-    json_text_field(out, "kind", record_kind_name(record));
-    json_key(out, "agent");
-    json_agent_name(out, world, record->agent);
-    write_columns(out, world, record);
+    write_fields(out, world, fields, record_envelope(world, seq, fields));
+    if (topics[record_topic(record)].sentence) {
+        json_key(out, "data");
+        json_event_data(out, world, record);
+    } else {
+        write_fields(out, world, fields, record_fields(record, fields));
+    }
     json_close(out, '}');
 }
 
@@ -327,15 +169,15 @@ void json_agent_field(Buffer *out, const World *world, const AgentView *agent, A
         [AGENT_X] = position->x,
         [AGENT_Y] = position->y,
         [AGENT_Z] = position->z,
-        [AGENT_HEADING] = degrees(agent->heading.angle),
+        [AGENT_HEADING] = fine_degrees(agent->heading.angle),
         [AGENT_HP] = agent->cells[CELL_HP],
         [AGENT_MP] = agent->cells[CELL_MP],
-        [AGENT_PITCH] = degrees(agent->pitch),
-        [AGENT_BANK] = degrees(agent->bank),
+        [AGENT_PITCH] = fine_degrees(agent->pitch),
+        [AGENT_BANK] = fine_degrees(agent->bank),
     };
     switch (field) {
     case AGENT_STATE:
-        json_text(out, state_name(agent->state));
+        json_text(out, agent->state ? agent->state->name : NULL);
         break;
     case AGENT_NODE:
         json_text(out, agent->leaf ? agent->leaf->name : NULL);
@@ -352,8 +194,18 @@ void json_agent_field(Buffer *out, const World *world, const AgentView *agent, A
     case AGENT_TEAM:
         json_text(out, agent->team ? world_text(world, agent->team) : NULL);
         break;
-    default:
+    case AGENT_X:
+    case AGENT_Y:
+    case AGENT_Z:
+    case AGENT_HEADING:
+    case AGENT_HP:
+    case AGENT_MP:
+    case AGENT_PITCH:
+    case AGENT_BANK:
         json_number(out, numbers[field]);
+        break;
+    case AGENT_FIELD_COUNT:
+        __builtin_unreachable();
     }
 }
 

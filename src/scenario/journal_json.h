@@ -2,6 +2,7 @@
 // read the world as it stands after the step that produced the record.
 #pragma once
 
+#include "world/journal/manifest.h"
 #include "world/world.h"
 #include "json/write.h"
 
@@ -13,22 +14,12 @@ void json_value(Buffer *out, const World *world, ValueType type, Value value);
 // An agent's name, or null for NO_SLOT.
 void json_agent_name(Buffer *out, const World *world, Slot slot);
 
-// What a condition read, by its text: {"Target":"hero","distance(Target)":3.5}.
+// What a condition read, by its text: {"Target":"hero","distance(Target)":3.5}. Null for NULL.
 void json_inputs(Buffer *out, const World *world, const Explanation *explanation);
 
-// What a record is called: the `kind` of its row in `events`, if it has one, and otherwise
-// "motion", "heading", "attitude", "key", "stat", "vital", "node", "transition", "activity" or
-// "command".
-const char *record_kind_name(const Record *record);
-// Every name that record_kind_name gives, from 0, and then NULL.
-const char *record_kind_nth(uint32_t nth);
-// Where the record's name is among them.
-uint32_t record_kind_index(const Record *record);
-// As `node_events` spells it: "enter", "success", ...
-const char *brain_event_name(BrainEventKind kind);
-// As `commands` spells it.
-const char *command_source_name(CommandSource source);
-
+// The fields that every record has, whatever its topic: tick, seq, kind, agent, and for a row of
+// `events`, other. Returns how many.
+uint32_t record_envelope(const World *world, uint32_t seq, RecordField fields[MAX_RECORD_FIELDS]);
 // The `data` of a spawn, a despawn, an edit of the map or an event: always an object.
 void json_event_data(Buffer *out, const World *world, const Record *record);
 // Record `seq` of the journal: {"tick":…,"seq":…,"kind":…,"agent":…} and the other columns of its

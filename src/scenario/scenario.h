@@ -30,10 +30,7 @@ typedef struct {
     MetricKind kind;
     // Of no agent. A number or a bool; for METRIC_END any type; NULL for METRIC_COUNT.
     const Expr *expr;
-    // What METRIC_COUNT counts: RECORD_SPAWN, RECORD_DESPAWN, RECORD_MAP, or RECORD_EVENTs of
-    // `event`.
-    RecordKind record;
-    EventKind event;
+    Topic counted; // by METRIC_COUNT
     AgentFilter agent, other;
 } Metric;
 

@@ -48,6 +48,9 @@ static Client *add_client(Server *server, FuzzInput input)
 
 static void take_replies(Buffer *output)
 {
+    // No input is large enough for this, so the server would have mistaken some other failure for
+    // it.
+    REQUIRE(!strstr(buffer_string(output), "\"message\":\"out of memory\""));
     for (const char *line = buffer_string(output); *line;) {
         const char *end = strchr(line, '\n');
         REQUIRE(end);

@@ -197,3 +197,33 @@ def test_agents_come_in_the_order_in_which_they_spawned_whichever_columns_are_re
     run = play(tmp_path, 1, {"actor": {}}, [agent(name, "actor") for name in "bca"])
     for columns in ("agent", "*"):
         assert run.column(f"select {columns} from agents") == list("bca")
+
+
+def test_a_leaf_is_not_taken_for_a_service_with_the_same_label(tmp_path):
+    service = {"type": "set", "name": "look", "key": "Seen", "to": "tick"}
+    tree = node("sequence", "guard", wait("look", 5), services=[service])
+    types = {"actor": {"blackboard": keys(Seen=0), "tree": "guard"}}
+    run = play(tmp_path, 3, types, trees={"guard": tree})
+    assert set(run.column("select node from agent_state where tick > 0")) == {"look"}
+    assert set(run.column("select writer from blackboard_changes where tick > 0")) == {"guard/look"}
+
+
+def test_nodes_are_told_apart_wherever_the_slash_falls(tmp_path):
+    trees = {"a/b": wait("c", 5), "a": wait("b/c", 5)}
+    types = {"one": {"tree": "a/b"}, "two": {"tree": "a"}}
+    run = play(tmp_path, 1, types, [agent("x", "one"), agent("y", "two", 5)], trees=trees)
+    assert run.rows("select tree, node from node_events") == [("a/b", "c"), ("a", "b/c")]
+    assert run.column("select node from agent_state where tick = 1") == ["c", "b/c"]
+
+
+def test_a_span_is_not_cut_by_another_machines_state_of_the_same_name(tmp_path):
+    def machine(when):
+        again = {"from": "Idle", "to": "Idle", "when": when, "reenter": True}
+        return {"initial": "Idle", "states": {"Idle": {}}, "transitions": [again]}
+
+    both = [node("machine", name, machine=name) for name in ("first", "second")]
+    types = {"actor": {"tree": node("parallel", "Root", *both)}}
+    machines = {"first": machine("false"), "second": machine("tick == 4")}
+    run = play(tmp_path, 8, types, machines=machines)
+    assert run.column("select tick from transitions where from_state = 'Idle'") == [4]
+    assert run.rows("select state, from_tick, to_tick from state_spans") == [("Idle", 1, 8)]

@@ -5,23 +5,18 @@
 #include "scenario/load/names.h"
 #include "scenario/load/values.h"
 #include "scenario/load/warnings.h"
+#include "world/journal/manifest.h"
 
 static void read_event_kind(Loader *loader, const JsonValue *json, Metric *metric)
 {
-    static const struct {
-        const char *name;
-        RecordKind record;
-    } others[] = {
-        {"spawn", RECORD_SPAWN}, {"despawn", RECORD_DESPAWN}, {"map_changed", RECORD_MAP}};
-    enum { EVENTS = EVENT_REFUSED + 1 };
-    const char *names[EVENTS + COUNT_OF(others) + 1] = {0};
-    for (size_t i = 0; i < EVENTS + COUNT_OF(others); i++)
-        names[i] = i < EVENTS ? event_name((EventKind)i) : others[i - EVENTS].name;
+    const char *names[TOPIC_COUNT + 1] = {0};
+    for (int topic = 0, count = 0; topic < TOPIC_COUNT; topic++) {
+        if (topics[topic].sentence)
+            names[count++] = topics[topic].name;
+    }
     uint32_t index;
-    if (!read_choice(loader, json, names, false, &index))
-        return;
-    metric->record = index < EVENTS ? RECORD_EVENT : others[index - EVENTS].record;
-    metric->event = index < EVENTS ? (EventKind)index : 0;
+    if (read_choice(loader, json, names, false, &index))
+        metric->counted = topic_named(names[index])->id;
 }
 
 static AgentFilter read_filter(Loader *loader, const Object *object, const char *field)

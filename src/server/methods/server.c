@@ -76,8 +76,8 @@ static Next info(Call *call)
     write_limits(&server->options, out);
     json_key(out, "kinds");
     json_open(out, '[');
-    for (uint32_t i = 0; record_kind_nth(i); i++)
-        json_text(out, record_kind_nth(i));
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        json_text(out, topics[topic].name);
     json_close(out, ']');
     json_key(out, "fields");
     json_open(out, '[');

@@ -7,6 +7,7 @@
 #include "server/base/params.h"
 #include "server/worlds/filter.h"
 #include "server/worlds/observation.h"
+#include "server/worlds/where.h"
 
 struct StopCondition {
     const Expr *when;  // NULL for a pattern
@@ -118,30 +119,9 @@ static bool expression_holds(const StopCondition *condition, World *world)
 static bool other_matches(const StopCondition *condition, const World *world, const Record *record)
 {
     char name[AGENT_NAME_SIZE];
-    return !condition->other ||
-           (record->kind == RECORD_EVENT && record->event->other != NO_SLOT &&
-            strcmp(world_agent_name(world, record->event->other, name), condition->other) == 0);
-}
-
-// `where` speaks of a record as clients see it, so it is that form which is compared.
-static bool fields_match(const JsonValue *where, const World *world, uint32_t seq, bool *failed)
-{
-    Buffer text = {0};
-    Arena arena = {0};
-    Error error;
-    json_record(&text, world, seq);
-    const JsonValue *record =
-        text.failed ? NULL : json_parse(text.bytes, text.length, JSON_STRICT, NULL, &arena, &error);
-    bool matches = record != NULL;
-    *failed |= !record;
-    JSON_EACH (wanted, where) {
-        const JsonValue *field = json_get(record, wanted->key);
-        field = field ? field : json_get(json_get(record, "data"), wanted->key);
-        matches = matches && field && params_equal(field, wanted);
-    }
-    arena_free(&arena);
-    buffer_free(&text);
-    return matches;
+    Slot other = record_other(record);
+    return !condition->other || (other != NO_SLOT && strcmp(world_agent_name(world, other, name),
+                                                            condition->other) == 0);
 }
 
 // The first record from `seq` on that fits the pattern, or the journal's count.
@@ -153,7 +133,7 @@ static uint32_t next_match(const StopCondition *condition, const World *world, u
         const Record *record = &journal->records.items[seq];
         if (filter_passes(&condition->filter, world, record) &&
             other_matches(condition, world, record) &&
-            (!condition->where || fields_match(condition->where, world, seq, failed)))
+            (!condition->where || where_matches(condition->where, world, seq, failed)))
             break;
     }
     return seq;

@@ -1,10 +1,9 @@
 #include "server/worlds/filter.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/suggest.h"
-#include "scenario/journal_json.h"
+#include "world/journal/manifest.h"
 
 // Lets one name stand for a list of one.
 static const JsonValue *names_in(const JsonValue *value, uint32_t *count, Error *error)
@@ -21,45 +20,28 @@ static const JsonValue *names_in(const JsonValue *value, uint32_t *count, Error 
     return names;
 }
 
-static const char *known_kind(const JsonValue *name, Error *error)
+static bool unknown_kind(const JsonValue *name, Error *error)
 {
     Suggestion suggestion = {.wanted = name->text};
-    for (uint32_t i = 0; record_kind_nth(i); i++) {
-        if (strcmp(record_kind_nth(i), name->text) == 0)
-            return record_kind_nth(i);
-        suggestion_offer(&suggestion, record_kind_nth(i));
-    }
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        suggestion_offer(&suggestion, topics[topic].name);
     const char *hint = suggestion_text(&suggestion);
-    json_fail(name, error, "unknown kind of record '%s'%s", name->text,
-              hint[0] ? hint : "; server.info lists them");
-    return NULL;
+    return json_fail(name, error, "unknown kind of record '%s'%s", name->text,
+                     hint[0] ? hint : "; server.info lists them");
 }
 
-static bool has_kind(const RecordFilter *filter, const char *kind)
-{
-    for (uint32_t i = 0; i < filter->kind_count; i++) {
-        if (strcmp(filter->kinds[i], kind) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool read_kinds(RecordFilter *filter, const JsonValue *kinds, Arena *arena, Error *error)
+static bool read_kinds(RecordFilter *filter, const JsonValue *kinds, Error *error)
 {
     uint32_t count;
     const JsonValue *names = names_in(kinds, &count, error);
     if (!names)
         return false;
     filter->by_kind = true;
-    filter->kinds = ARENA_NEW(arena, const char *, count);
-    if (!filter->kinds)
-        return error_memory(error);
     for (uint32_t i = 0; i < count; i++) {
-        const char *kind = known_kind(&names[i], error);
-        if (!kind)
-            return false;
-        if (!has_kind(filter, kind))
-            filter->kinds[filter->kind_count++] = kind;
+        const TopicInfo *topic = topic_named(names[i].text);
+        if (!topic)
+            return unknown_kind(&names[i], error);
+        filter->kinds[topic->id] = true;
     }
     return true;
 }
@@ -89,7 +71,7 @@ static bool read_agents(RecordFilter *filter, const JsonValue *agents, Arena *ar
 bool filter_read(RecordFilter *filter, const JsonValue *kinds, const JsonValue *agents,
                  Arena *arena, Error *error)
 {
-    return (!kinds || read_kinds(filter, kinds, arena, error)) &&
+    return (!kinds || read_kinds(filter, kinds, error)) &&
            (!agents || read_agents(filter, agents, arena, error));
 }
 
@@ -107,12 +89,11 @@ static bool has_agent(const RecordFilter *filter, const World *world, Slot slot)
 
 bool filter_passes(const RecordFilter *filter, const World *world, const Record *record)
 {
-    if (filter->by_kind && !has_kind(filter, record_kind_name(record)))
+    if (filter->by_kind && !filter->kinds[record_topic(record)])
         return false;
     if (!filter->by_agent || has_agent(filter, world, record->agent))
         return true;
     if (record->kind == RECORD_COMMAND)
         return record->command.applied->agent && has_name(filter, record->command.applied->agent);
-    return filter->others_too && record->kind == RECORD_EVENT &&
-           has_agent(filter, world, record->event->other);
+    return filter->others_too && has_agent(filter, world, record_other(record));
 }

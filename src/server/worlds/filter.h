@@ -7,8 +7,7 @@
 // A zeroed one passes everything.
 typedef struct {
     bool by_kind, by_agent;
-    const char **kinds;
-    uint32_t kind_count;
+    bool kinds[TOPIC_COUNT];
     TextId *agents; // sorted
     uint32_t agent_count;
     bool others_too; // an agent also counts as an event's `other`

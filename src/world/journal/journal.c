@@ -1,32 +1,12 @@
-// The names of events, and the tick's hash. What is hashed, and in which order, is part of the
-// rules: a change here changes every golden hash.
+// The tick's hash. The records that change state are spelled as 64-bit words, field by field, so
+// that no padding, address or slot counts, and the words are hashed with the previous tick's hash
+// as the seed. What is spelled, and in which order, is part of the rules: a change here changes
+// every golden hash.
 #include "world/journal/journal.h"
 
 #include <string.h>
 
 #include "base/hash.h"
-
-const char *event_name(EventKind kind)
-{
-    static const char *const names[] = {
-        [EVENT_DEATH] = "death",
-        [EVENT_HIT] = "hit",
-        [EVENT_MISS] = "miss",
-        [EVENT_LAUNCH] = "launch",
-        [EVENT_LOCK] = "lock",
-        [EVENT_UNLOCK] = "unlock",
-        [EVENT_MISSILE_WARNING] = "missile_warning",
-        [EVENT_EVADE] = "evade",
-        [EVENT_EVADE_SKIPPED] = "evade_skipped",
-        [EVENT_WAYPOINT] = "waypoint",
-        [EVENT_PATH] = "path",
-        [EVENT_LOG] = "log",
-        [EVENT_TASK] = "task",
-        [EVENT_TASK_ABORTED] = "task_aborted",
-        [EVENT_REFUSED] = "refused",
-    };
-    return names[kind];
-}
 
 // Words are hashed a block at a time. No record has more than MOST_WORDS.
 enum { BLOCK_WORDS = 1024, MOST_WORDS = 8 };
@@ -65,59 +45,85 @@ static inline uint64_t *put_value(uint64_t *out, ValueType type, const Value *va
                               : put_word(out, serial_of_handle(value->scalar));
 }
 
-static uint64_t *put_spawn(uint64_t *out, const Identity *agent)
+// A record starts with the id of its kind and its agent's serial.
+static inline uint64_t *put_head(uint64_t *out, RecordKind kind, Handles handles, Slot agent)
 {
-    out = put_word(out, agent->name.stem);
+    return put_pair(out, kind, (int32_t)serial_of_handle(handles.first[agent * handles.stride]));
+}
+
+// Each hashed kind of record has a function here, named for its member.
+
+static uint64_t *put_identity(uint64_t *out, Handles handles, const Record *record)
+{
+    const Identity *agent = &record->identity;
+    out = put_word(put_head(out, RECORD_SPAWN, handles, record->agent), agent->name.stem);
     out = put_pair(out, (int32_t)agent->name.number, agent->name.mark);
     return put_word(put_word(out, agent->type), agent->team);
 }
 
-static uint64_t *put_patch(uint64_t *out, const Patch *patch)
+static uint64_t *put_nothing(uint64_t *out, Handles handles, const Record *record)
 {
-    out = put_pair(out, patch->origin.x, patch->origin.y);
+    return put_head(out, record->kind, handles, record->agent);
+}
+
+static uint64_t *put_patch(uint64_t *out, Handles handles, const Record *record)
+{
+    (void)handles;
+    const Patch *patch = record->patch;
+    out = put_pair(put_pair(out, RECORD_MAP, 0), patch->origin.x, patch->origin.y);
     out = put_pair(out, patch->width, patch->height);
     size_t cells = (size_t)patch->width * (size_t)patch->height;
     return put_word(out, patch->walkable ? hash_bytes(patch->walkable, cells, 0) : patch->fill);
 }
 
-static inline uint64_t *put_head(uint64_t *out, Handles handles, const Record *record)
+static inline uint64_t *put_motion(uint64_t *out, Handles handles, const Record *record)
 {
-    double handle = handles.first[record->agent * handles.stride];
-    return put_pair(out, (int32_t)record->kind, (int32_t)serial_of_handle(handle));
+    out = put_head(out, RECORD_MOTION, handles, record->agent);
+    return put_point(put_point(out, record->motion.position), record->motion.velocity);
 }
 
-// Puts nothing for a record that does not change state.
+static inline uint64_t *put_heading(uint64_t *out, Handles handles, const Record *record)
+{
+    out = put_head(out, RECORD_HEADING, handles, record->agent);
+    out = put_pair(out, record->heading.angle, record->heading.turn);
+    return put_word(out, (uint32_t)record->heading.rate);
+}
+
+static inline uint64_t *put_attitude(uint64_t *out, Handles handles, const Record *record)
+{
+    out = put_head(out, RECORD_ATTITUDE, handles, record->agent);
+    return put_pair(out, record->attitude.pitch, record->attitude.bank);
+}
+
+static inline uint64_t *put_change(uint64_t *out, Handles handles, const Record *record)
+{
+    out = put_head(out, RECORD_VARIABLE, handles, record->agent);
+    out[-1] ^= record->change.variable->id; // a hash already, so it needs no word of its own
+    return put_value(out, record->change.variable->type, &record->change.after);
+}
+
+static inline uint64_t *put_brain(uint64_t *out, Handles handles, const Record *record)
+{
+    const BrainEvent *event = &record->brain;
+    if (!brain_event_changes_state(event->kind))
+        return out;
+    out = put_word(put_head(out, RECORD_BRAIN, handles, record->agent), event->kind);
+    return put_word(out, event->node ? event->node->id : event->to->id);
+}
+
 static inline uint64_t *put_record(uint64_t *out, Handles handles, const Record *record)
 {
-    if (record->kind == RECORD_VARIABLE) {
-        out = put_head(out, handles, record);
-        out[-1] ^= record->change.variable->id; // a hash already, so it needs no word of its own
-        return put_value(out, record->change.variable->type, &record->change.after);
-    }
+    if (record->kind == RECORD_VARIABLE) // the commonest, spared the jump
+        return put_change(out, handles, record);
     switch (record->kind) {
-    case RECORD_SPAWN:
-        return put_spawn(put_head(out, handles, record), &record->identity);
-    case RECORD_DESPAWN:
-        return put_head(out, handles, record);
-    case RECORD_MOTION:
-        out = put_point(put_head(out, handles, record), record->motion.position);
-        return put_point(out, record->motion.velocity);
-    case RECORD_HEADING:
-        out = put_pair(put_head(out, handles, record), record->heading.angle, record->heading.turn);
-        return put_word(out, (uint32_t)record->heading.rate);
-    case RECORD_ATTITUDE:
-        return put_pair(put_head(out, handles, record), record->attitude.pitch,
-                        record->attitude.bank);
-    case RECORD_BRAIN:
-        if (record->brain.kind > BRAIN_TRANSITION)
-            return out;
-        out = put_word(put_head(out, handles, record), record->brain.kind);
-        return put_word(out, record->brain.node ? record->brain.node->id : record->brain.to->id);
-    case RECORD_MAP:
-        return put_patch(put_pair(out, RECORD_MAP, 0), record->patch);
-    default:
-        return out;
+#define HASHED(member) put_##member(out, handles, record)
+#define UNHASHED(member) out
+#define RECORD(KIND, id, Type, member, hashing)                                                    \
+    case RECORD_##KIND:                                                                            \
+        return hashing(member);
+#include "world/journal/manifest.def"
     }
+    __builtin_unreachable();
 }
 
 uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, Handles handles)

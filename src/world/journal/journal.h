@@ -19,42 +19,35 @@ enum { MAX_SLOTS = 1 << 20 };
 // Positions are whole multiples of 1/65536 of a unit, and angles of 1/65536 of a degree.
 enum { FINE_STEPS = 65536, FULL_TURN = 360 * FINE_STEPS };
 
+static inline double fine_degrees(int32_t angle)
+{
+    return (double)angle / FINE_STEPS;
+}
+
+// These three are listed in manifest.def. A record's kind tells how it is held, and its topic what
+// users call it. An event's kind has the number of its topic.
 typedef enum {
-    // State: these are hashed.
-    RECORD_SPAWN, // followed by the agent's motion and heading; the values it starts with are in
-                  // RECORD_VARIABLEs for its keys and overrides, and otherwise its type's
-    RECORD_DESPAWN,
-    RECORD_MOTION,   // `motion`
-    RECORD_HEADING,  // `heading`
-    RECORD_ATTITUDE, // `attitude`
-    RECORD_VARIABLE, // `change`: a key, a stat, hp or mp; a spawn writes both vitals
-    RECORD_BRAIN,    // `brain`; of its kinds, blocked and passed over are diagnostics
-    RECORD_MAP,      // `patch`
-    // Outcomes, always produced and not hashed.
-    RECORD_ACTIVITY, // `activity`
-    RECORD_COMMAND,  // `command`, before its effects
-    RECORD_EVENT,    // `event`; paths and logs are diagnostics
+#define RECORD(KIND, id, ...) RECORD_##KIND = (id),
+#include "world/journal/manifest.def"
 } RecordKind;
 
-// Rows of the `events` view, besides spawn, despawn and map_changed.
 typedef enum {
-    EVENT_DEATH,           // agent, killer
-    EVENT_HIT,             // attacker, target; `number` is the damage, and `missile` or `weapon`
-    EVENT_MISS,            // the same, with `text` for the reason
-    EVENT_LAUNCH,          // shooter, missile; `weapon`
-    EVENT_LOCK,            // target, missile
-    EVENT_UNLOCK,          // target, missile; `text` is the reason
-    EVENT_MISSILE_WARNING, // target, missile; `number` is the distance, `limit` warning_distance
-    EVENT_EVADE,           // target, missile; `number` is the roll, `limit` evasion_rate
-    EVENT_EVADE_SKIPPED,   // the same
-    EVENT_WAYPOINT,        // `value` is the point
-    EVENT_PATH,            // `corners`, the goal last
-    EVENT_LOG,             // `value`, of `type`
-    EVENT_TASK,            // a `remote` leaf starts: `text` is the task, `value` its argument
-    EVENT_TASK_ABORTED,    // `text` is the task
-    EVENT_REFUSED,         // the command just before could not apply; `text` says why
+#define TOPIC(NAME, id, ...) TOPIC_##NAME = (id),
+#include "world/journal/manifest.def"
+} Topic;
+
+typedef enum {
+#define EVENT(NAME, id, ...) EVENT_##NAME = (id),
+#include "world/journal/manifest.def"
 } EventKind;
 
+enum {
+    TOPIC_COUNT = 0
+#define TOPIC(...) +1 // NOLINT(bugprone-macro-parentheses)
+#include "world/journal/manifest.def"
+};
+
+// The manifest says what each kind of event keeps in these.
 typedef struct {
     EventKind kind;
     Slot other, missile; // NO_SLOT if there is none
@@ -93,8 +86,6 @@ typedef struct {
     int32_t rate;  // a tick, never negative
 } Heading;
 
-typedef enum { SOURCE_TIMELINE, SOURCE_CLIENT } CommandSource;
-
 // Nose up, and turning toward higher headings, are positive.
 typedef struct {
     int32_t pitch, bank;
@@ -112,25 +103,25 @@ typedef struct {
     const State *state;
 } Activity;
 
+typedef enum { SOURCE_TIMELINE, SOURCE_CLIENT } CommandSource;
+
+static inline const char *command_source_name(CommandSource source)
+{
+    return source == SOURCE_CLIENT ? "client" : "timeline";
+}
+
 typedef struct {
     const Command *applied;
     CommandSource source;
 } AppliedCommand;
 
+// Of a brain event's explanation, only the first `count` inputs are there to read.
 typedef struct {
     RecordKind kind;
     Slot agent; // NO_SLOT for the map and for commands
     union {
-        Identity identity;
-        Motion motion;
-        Heading heading;
-        Attitude attitude;
-        VariableChange change;
-        BrainEvent brain; // only the first `count` inputs of its explanation are there to read
-        const Patch *patch;
-        Activity activity;
-        AppliedCommand command;
-        const Event *event;
+#define RECORD(KIND, id, Type, member, hashing) Type member;
+#include "world/journal/manifest.def"
     };
 } Record;
 
@@ -148,9 +139,6 @@ typedef struct {
 
 // Chains the state-changing records of a tick onto the hash of the tick before.
 uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, Handles handles);
-
-// As the `events` view spells it.
-const char *event_name(EventKind kind);
 
 // The agent in a value of type agent, which must be set. It is below 2^53, and a signed cast is
 // one instruction where an unsigned one is six.

@@ -33,9 +33,9 @@ function distanceToLeg(point, from, to) {
  * @returns {Point[]}
  */
 function wayAhead(agent, tick) {
-  const { events } = agent.data;
+  const { events, kinds } = agent.data;
   const row = agent.history.events.rows.findLast(
-    (at) => events.tick[at] <= tick && ["path", "waypoint"].includes(events.kind[at]),
+    (at) => events.tick[at] <= tick && kinds[events.kind[at]]?.plan,
   );
   if (row === undefined) return [];
   const made = events.tick[row];

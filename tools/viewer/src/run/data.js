@@ -12,6 +12,7 @@
  * @property {number} first
  * @property {number} last
  * @property {number} cellSize
+ * @property {Record<string, EventKind | undefined>} kinds From the manifest.
  * @property {AgentType[]} types Empty if the scenario could not be loaded.
  * @property {Cells | null} map Before any edit.
  * @property {AgentTable} agents
@@ -37,6 +38,13 @@
 /** @typedef {{seq: number[], kind: string[]} & EventParts} EventColumns */
 /** @typedef {Record<"actor" | "other" | "data", Texts>} EventParts */
 /** @typedef {Record<"parent" | "state", Texts>} NodePlaces */
+
+/**
+ * @typedef {object} EventKind
+ * @property {string} label Short enough for the timeline's gutter.
+ * @property {boolean} suffered Whether the `other` acts on the agent, as a killer or a missile does.
+ * @property {boolean} plan Whether it says where the agent means to go.
+ */
 
 /**
  * @typedef {object} AgentTable

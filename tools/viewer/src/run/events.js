@@ -3,7 +3,7 @@ import { COLORS } from "viewer/common/colors.js";
 import { formatFields, formatValue } from "viewer/common/format.js";
 
 /** @import { Agent } from "viewer/run/agent.js" */
-/** @import { RunData } from "viewer/run/data.js" */
+/** @import { EventKind, RunData } from "viewer/run/data.js" */
 /** @import { Run } from "viewer/run/run.js" */
 
 /**
@@ -11,6 +11,7 @@ import { formatFields, formatValue } from "viewer/common/format.js";
  * @property {number} tick
  * @property {number} seq
  * @property {string} kind
+ * @property {EventKind} [about] What the manifest says of its kind.
  * @property {string | null} agent A name, which may be of one that is not on the page.
  * @property {string | null} other
  * @property {Record<string, unknown>} fields
@@ -30,9 +31,6 @@ const KINDS = new Map([
   ["hit", "#ff9d66"],
 ]);
 const RANKS = new Map([...KINDS.keys()].map((kind, rank) => [kind, rank]));
-
-// In these the `other` acts on the agent: it is the killer, or the missile.
-const SUFFERED = new Set(["death", "lock", "unlock", "missile_warning", "evade", "evade_skipped"]);
 
 /** @param {RunEvent} event */
 export function eventColor(event) {
@@ -56,14 +54,15 @@ function inOrder(a, b) {
  * The events, but for paths, and the commands.
  * @param {RunData} data
  */
-export function readEvents({ events, commands }) {
+export function readEvents({ events, commands, kinds }) {
   /** @type {RunEvent[]} */
   const all = [];
   events.kind.forEach((kind, row) => {
     if (kind === "path") return;
     const when = { tick: events.tick[row], seq: events.seq[row] };
     const fields = JSON.parse(events.data[row] ?? "{}");
-    all.push({ ...when, kind, agent: events.actor[row], other: events.other[row], fields });
+    const who = { agent: events.actor[row], other: events.other[row] };
+    all.push({ ...when, ...who, kind, about: kinds[kind], fields });
   });
   commands.command.forEach((json, row) => {
     const when = { tick: commands.tick[row], seq: commands.seq[row] };
@@ -127,11 +126,11 @@ export function abortOrigins(agent) {
  * @param {RunEvent} event
  * @param {Agent | null} subject
  */
-export function describeEvent({ kind, agent, other, fields }, subject) {
+export function describeEvent({ about, agent, other, fields }, subject) {
   const { text, command, ...rest } = fields;
   delete rest.rows; // of a stage, which the map shows
   const actor = agent === subject?.name ? "" : agent;
-  const arrow = SUFFERED.has(kind) ? "←" : "→";
+  const arrow = about?.suffered ? "←" : "→";
   const names = other ? `${actor ?? ""} ${arrow} ${other}`.trim() : actor;
   const said = text === undefined ? "" : formatValue(text);
   return [names, command, said, formatFields(rest)].filter(Boolean).join(" · ");

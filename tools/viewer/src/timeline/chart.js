@@ -14,13 +14,6 @@ export const ROW = 20; // pixels
 export const GUTTER = 72; // pixels, for the rows' labels
 export const END_MARGIN = 14;
 const MOST_KINDS = 4;
-// For the kinds whose names do not fit the gutter.
-const SHORT_KINDS = new Map([
-  ["map_changed", "map"],
-  ["missile_warning", "warning"],
-  ["evade_skipped", "no evade"],
-  ["task_aborted", "task cut"],
-]);
 
 /**
  * The ticks in sight, and where they are.
@@ -84,7 +77,7 @@ function kindRows(events) {
   kinds.sort(([, a], [, b]) => eventRank(a[0]) - eventRank(b[0]));
   return kinds
     .slice(0, MOST_KINDS)
-    .map(([kind, some]) => eventRow(SHORT_KINDS.get(kind) ?? kind, some));
+    .map(([kind, some]) => eventRow(some[0].about?.label ?? kind, some));
 }
 
 /**
