@@ -187,32 +187,32 @@ static bool add_function(FrayHost *host, const FrayFunction *function, Error *er
 
 bool fray_host_add_action(FrayHost *host, const FrayAction *action, FrayError *error)
 {
-    Error fault;
-    return add_action(host, action, &fault) ||
-           error_prefix(&fault, "action '%s'", action->name ? action->name : "") ||
-           api_fail(error, &fault);
+    Error cause;
+    return add_action(host, action, &cause) ||
+           error_prefix(&cause, "action '%s'", action->name ? action->name : "") ||
+           api_fail(error, &cause);
 }
 
 bool fray_host_add_function(FrayHost *host, const FrayFunction *function, FrayError *error)
 {
-    Error fault;
-    return add_function(host, function, &fault) ||
-           error_prefix(&fault, "function '%s'", function->name ? function->name : "") ||
-           api_fail(error, &fault);
+    Error cause;
+    return add_function(host, function, &cause) ||
+           error_prefix(&cause, "function '%s'", function->name ? function->name : "") ||
+           api_fail(error, &cause);
 }
 
 FrayHost *fray_host_create(size_t agent_state_size, FrayError *error)
 {
-    Error fault;
-    if (check_size(agent_state_size, HOST_MAX_STATE_SIZE, "`agent_state_size`", &fault)) {
+    Error cause;
+    if (check_size(agent_state_size, HOST_MAX_STATE_SIZE, "`agent_state_size`", &cause)) {
         FrayHost *host = malloc(sizeof *host);
         if (host) {
             *host = (FrayHost){.references = 1, .agent_state_size = agent_state_size};
             return host;
         }
-        error_memory(&fault);
+        error_memory(&cause);
     }
-    api_fail(error, &fault);
+    api_fail(error, &cause);
     return NULL;
 }
 

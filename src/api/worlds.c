@@ -54,10 +54,10 @@ static FrayWorld *create(FrayModel *model, uint64_t seed, const char *recording,
 FrayWorld *fray_world_create(FrayModel *model, uint64_t seed, const char *recording, unsigned flags,
                              FrayError *error)
 {
-    Error fault;
-    FrayWorld *world = create(model, seed, recording, flags, &fault);
+    Error cause;
+    FrayWorld *world = create(model, seed, recording, flags, &cause);
     if (!world)
-        api_fail(error, &fault);
+        api_fail(error, &cause);
     return world;
 }
 
@@ -69,15 +69,15 @@ static bool check_whole(const FrayWorld *world, Error *error)
 
 FrayWorld *fray_world_fork(const FrayWorld *world, FrayError *error)
 {
-    Error fault;
+    Error cause;
     FrayWorld *fork =
-        check_whole(world, &fault) ? allocate(world->model, world->options, &fault) : NULL;
-    if (fork && run_fork(&fork->run, &world->run, &fault)) {
+        check_whole(world, &cause) ? allocate(world->model, world->options, &cause) : NULL;
+    if (fork && run_fork(&fork->run, &world->run, &cause)) {
         world_set_options(fork->run.world, &fork->options);
         return fork;
     }
     fray_world_free(fork);
-    api_fail(error, &fault);
+    api_fail(error, &cause);
     return NULL;
 }
 
@@ -105,20 +105,20 @@ static bool queue_commands(Run *run, const char *text, Error *error)
 
 bool fray_world_step(FrayWorld *world, const char *commands, FrayError *error)
 {
-    Error fault;
-    if (!check_whole(world, &fault) || (commands && !queue_commands(&world->run, commands, &fault)))
-        return api_fail(error, &fault);
-    world->broken = !run_step(&world->run, &fault);
-    return !world->broken || api_fail(error, &fault);
+    Error cause;
+    if (!check_whole(world, &cause) || (commands && !queue_commands(&world->run, commands, &cause)))
+        return api_fail(error, &cause);
+    world->broken = !run_step(&world->run, &cause);
+    return !world->broken || api_fail(error, &cause);
 }
 
 bool fray_world_finish(FrayWorld *world, FrayError *error)
 {
-    Error fault;
-    bool fine = !world->recorder || recorder_finish(world->recorder, world->broken, &fault);
+    Error cause;
+    bool fine = !world->recorder || recorder_finish(world->recorder, world->broken, &cause);
     run_detach(&world->run, world->recorder);
     world->recorder = NULL;
-    return fine || api_fail(error, &fault);
+    return fine || api_fail(error, &cause);
 }
 
 uint64_t fray_world_tick(const FrayWorld *world)
@@ -161,17 +161,17 @@ static FrayWorld *replay_to(Recording *recording, uint64_t tick, FrayHost *host,
 FrayWorld *fray_replay(const char *recording, uint64_t tick, FrayHost *host, unsigned flags,
                        FrayError *error)
 {
-    Error fault;
+    Error cause;
     bool differs = false;
     FrayWorld *world = NULL;
-    Recording *opened = recording_open(recording, FILE_RECORDING, &fault);
+    Recording *opened = recording_open(recording, FILE_RECORDING, &cause);
     if (opened) {
         uint64_t last = tick == FRAY_LAST_TICK ? opened->last_tick : tick;
-        world = replay_to(opened, last, host, flags, &differs, &fault);
+        world = replay_to(opened, last, host, flags, &differs, &cause);
     }
     recording_close(opened);
     if (!world)
-        api_fail(error, &fault);
+        api_fail(error, &cause);
     if (differs && error)
         error->kind = FRAY_ERROR_MISMATCH;
     return world;

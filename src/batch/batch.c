@@ -1,7 +1,10 @@
 #include "batch/batch.h"
 
+#include <assert.h>
+
 bool batch_run(Batch *batch, ParallelJob *work, void *data, Error *error)
 {
+    assert(batch->options.jobs >= 1);
     if (batch->done >= batch->total)
         return true;
     uint64_t left = batch->total - batch->done;

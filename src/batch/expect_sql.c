@@ -17,7 +17,7 @@ typedef struct {
     uint64_t first_wrong; // counting from 1; 0 while all agree
     Buffer shown;         // the first rows, as JSON
     Buffer wrong;         // the first wrong one
-} Comparison;
+} RowCheck;
 
 static bool same_value(sqlite3_stmt *row, int column, const JsonValue *wanted)
 {
@@ -49,16 +49,16 @@ static bool same_row(sqlite3_stmt *row, const JsonValue *wanted)
 
 static bool compare_row(sqlite3_stmt *row, void *data, Error *error)
 {
-    Comparison *comparison = data;
-    uint64_t index = comparison->rows++;
-    if (!comparison->first_wrong && index < comparison->wanted->count &&
-        !same_row(row, &comparison->wanted->items[index])) {
-        comparison->first_wrong = index + 1;
-        query_json_row(&comparison->wrong, row);
+    RowCheck *check = data;
+    uint64_t index = check->rows++;
+    if (!check->first_wrong && index < check->wanted->count &&
+        !same_row(row, &check->wanted->items[index])) {
+        check->first_wrong = index + 1;
+        query_json_row(&check->wrong, row);
     }
     if (index < ROWS_SHOWN)
-        query_json_row(&comparison->shown, row);
-    return !(comparison->shown.failed || comparison->wrong.failed) || error_memory(error);
+        query_json_row(&check->shown, row);
+    return !(check->shown.failed || check->wrong.failed) || error_memory(error);
 }
 
 static void add_tree(Buffer *out, const JsonValue *value)
@@ -70,18 +70,18 @@ static void add_tree(Buffer *out, const JsonValue *value)
     buffer_free(&text);
 }
 
-static void describe(const Comparison *comparison, Buffer *out)
+static void describe(const RowCheck *check, Buffer *out)
 {
-    const JsonValue *wanted = comparison->wanted;
-    if (comparison->rows <= ROWS_SHOWN && wanted->count <= ROWS_SHOWN) {
-        buffer_printf(out, "it gave [%s] instead of ", buffer_string(&comparison->shown));
+    const JsonValue *wanted = check->wanted;
+    if (check->rows <= ROWS_SHOWN && wanted->count <= ROWS_SHOWN) {
+        buffer_printf(out, "it gave [%s] instead of ", buffer_string(&check->shown));
         add_tree(out, wanted);
-    } else if (comparison->first_wrong) {
-        buffer_printf(out, "row %" PRIu64 " was %s instead of ", comparison->first_wrong,
-                      buffer_string(&comparison->wrong));
-        add_tree(out, &wanted->items[comparison->first_wrong - 1]);
+    } else if (check->first_wrong) {
+        buffer_printf(out, "row %" PRIu64 " was %s instead of ", check->first_wrong,
+                      buffer_string(&check->wrong));
+        add_tree(out, &wanted->items[check->first_wrong - 1]);
     } else {
-        buffer_printf(out, "it gave %" PRIu64 " rows instead of %" PRIu32, comparison->rows,
+        buffer_printf(out, "it gave %" PRIu64 " rows instead of %" PRIu32, check->rows,
                       wanted->count);
     }
 }
@@ -89,21 +89,21 @@ static void describe(const Comparison *comparison, Buffer *out)
 bool expect_sql(const Expectation *expectation, Recording *recording, const QueryLimits *limits,
                 Verdict *verdict, Error *error)
 {
-    Comparison comparison = {.wanted = expectation->rows};
-    bool ran = query_run(recording, expectation->source, limits, compare_row, &comparison, error);
+    RowCheck check = {.wanted = expectation->rows};
+    bool ran = query_run(recording, expectation->source, limits, compare_row, &check, error);
     verdict->tick = recording->last_tick;
     verdict->kind = VERDICT_FAILED;
     verdict->invalid = !ran;
     if (!ran) {
         buffer_printf(&verdict->message, "the query failed: %s", error->message);
-    } else if (comparison.first_wrong || comparison.rows != comparison.wanted->count) {
-        describe(&comparison, &verdict->message);
-        buffer_printf(&verdict->values, "[%s]", buffer_string(&comparison.shown));
+    } else if (check.first_wrong || check.rows != check.wanted->count) {
+        describe(&check, &verdict->message);
+        buffer_printf(&verdict->values, "[%s]", buffer_string(&check.shown));
     } else {
         verdict->kind = VERDICT_HELD;
     }
-    buffer_free(&comparison.shown);
-    buffer_free(&comparison.wrong);
+    buffer_free(&check.shown);
+    buffer_free(&check.wrong);
     if (verdict->message.failed || verdict->values.failed)
         return error_memory(error);
     return ran || error->kind == ERROR_INPUT;

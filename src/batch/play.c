@@ -95,6 +95,7 @@ static bool start_recording(Play *play, Error *error)
 
 bool play_start(Play *play, const Scenario *scenario, const PlayOptions *options, Error *error)
 {
+    assert(!options->origin || options->fork_tick <= options->origin->last_tick);
     *play = (Play){.options = *options};
     if (options->last_tick == TICK_NEVER)
         play->options.last_tick = scenario->duration;

@@ -1,5 +1,6 @@
 #include "batch/statistics.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/trig.h"
@@ -47,8 +48,10 @@ static double student_expansion(double freedom)
     return z * (1 + (first + (second + (third + fourth / freedom) / freedom) / freedom) / freedom);
 }
 
-double student_critical(uint64_t freedom)
+// The t that Student's distribution exceeds in size 5% of the time, by bisection on its angle.
+static double student_critical(uint64_t freedom)
 {
+    assert(freedom >= 1);
     if (freedom >= EXPANSION_FREEDOM)
         return student_expansion((double)freedom);
     double low = 0, high = 90;

@@ -25,6 +25,3 @@ void sample_add(Sample *sample, double value);
 Estimate estimate_mean(const Sample *sample);
 // The share of ones among values that are 0 or 1, with Wilson's score interval.
 Estimate estimate_share(const Sample *sample);
-
-// The t that Student's distribution exceeds in size 5% of the time. `freedom` is at least 1.
-double student_critical(uint64_t freedom);

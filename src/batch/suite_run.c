@@ -11,10 +11,10 @@ typedef struct {
     Batch batch;
     Suite *suite;
     uint32_t next_case, next_seed;
-} Runner;
+} SuiteRunner;
 
 // NULL when there is nothing more to do.
-static Case *claim_run(Runner *runner, uint32_t *seed)
+static Case *claim_run(SuiteRunner *runner, uint32_t *seed)
 {
     Suite *suite = runner->suite;
     while (runner->next_case < suite->case_count && !batch_should_stop(&runner->batch)) {
@@ -60,7 +60,7 @@ static void take_verdict(Check *check, Verdict *verdict, uint32_t seed)
     }
 }
 
-static void take_error(Runner *runner, Case *one, uint32_t seed, const Error *error)
+static void take_error(SuiteRunner *runner, Case *one, uint32_t seed, const Error *error)
 {
     if (error->kind != ERROR_INPUT) {
         batch_fail(&runner->batch, error);
@@ -74,7 +74,7 @@ static void take_error(Runner *runner, Case *one, uint32_t seed, const Error *er
 static void work(void *data, uint32_t index)
 {
     (void)index;
-    Runner *runner = data;
+    SuiteRunner *runner = data;
     uv_mutex_lock(&runner->batch.lock);
     Play play = {0};
     uint32_t seed;
@@ -129,7 +129,7 @@ static void settle_case(Case *one)
 
 bool suite_run(Suite *suite, Error *error)
 {
-    Runner runner = {{suite->options.work}, suite};
+    SuiteRunner runner = {{suite->options.work}, suite};
     for (uint32_t i = 0; i < suite->case_count; i++)
         runner.batch.total += suite->cases[i].seeds;
     if (!batch_run(&runner.batch, work, &runner, error))

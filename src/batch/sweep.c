@@ -1,3 +1,7 @@
+// Runs are numbered so that those of one setting follow each other, and a shard is every nth of
+// them. Each thread claims the next number that the file lacks, plays it with no lock held, and
+// adds its row. A row depends only on its number, so neither the order of finishing nor a restart
+// changes one.
 #include "batch/sweep.h"
 
 #include <stdlib.h>
@@ -10,7 +14,7 @@ typedef struct {
     SweepWriter *writer;
     bool resumed;
     uint64_t next_run;
-} Sweep;
+} SweepRunner;
 
 // One thread's own. It keeps a setting's scenario for as long as its runs are of that setting.
 typedef struct {
@@ -24,7 +28,7 @@ typedef struct {
 } SweepJob;
 
 // 0 when there is nothing more to do.
-static uint32_t claim_run(Sweep *sweep)
+static uint32_t claim_run(SweepRunner *sweep)
 {
     const SweepPlan *plan = sweep->writer->plan;
     while (sweep->next_run <= sweep_run_count(plan) && !batch_should_stop(&sweep->batch)) {
@@ -108,7 +112,7 @@ static RunResult play_run(SweepJob *job, uint32_t run)
     return result;
 }
 
-static void store_result(Sweep *sweep, const RunResult *result, const Error *why)
+static void store_result(SweepRunner *sweep, const RunResult *result, const Error *why)
 {
     Error error;
     if (why->kind != ERROR_NONE && why->kind != ERROR_INPUT)
@@ -124,7 +128,7 @@ static void store_result(Sweep *sweep, const RunResult *result, const Error *why
 static void work(void *data, uint32_t index)
 {
     (void)index;
-    Sweep *sweep = data;
+    SweepRunner *sweep = data;
     Batch *batch = &sweep->batch;
     SweepJob job = {sweep->writer->plan, batch->options.interrupt};
     job.values = calloc(job.plan->metric_count + 1, sizeof *job.values);
@@ -147,7 +151,7 @@ static void work(void *data, uint32_t index)
 
 bool sweep_play(SweepWriter *writer, const BatchOptions *options, Error *error)
 {
-    Sweep sweep = {
+    SweepRunner sweep = {
         .batch = {*options, .done = writer->rows, .total = sweep_shard_size(writer->plan)},
         .writer = writer,
         .resumed = writer->rows > 0,

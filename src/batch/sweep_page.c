@@ -20,14 +20,14 @@ typedef struct {
     Sample seeds;   // the mean of each
     Sample current; // the runs of `seed`, which is not yet among those
     uint32_t seed;
-} Pool;
+} Bin;
 
-// The runs, pooled by the values of the params in `mask`.
+// The runs, binned by the values of the params in `mask`.
 typedef struct {
     uint32_t mask;
     size_t size;
-    Pool *pools;
-} Group;
+    Bin *bins;
+} Binning;
 
 typedef struct {
     uint32_t run;
@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     Recording *file;
     SweepPlan plan;
-    ARRAY(Group) groups; // of no param, of each one, of each pair, and last, of all
+    ARRAY(Binning) binnings; // of no param, of each one, of each pair, and last, of all
     Outlier outliers[MOST_OUTLIERS];
     Arena arena;
     Buffer json;
@@ -50,10 +50,10 @@ static bool is_plotted(const SweepColumn *metric)
 
 static bool add_group(Plots *plots, uint32_t mask)
 {
-    Group group = {.mask = mask, .size = 1};
+    Binning binning = {.mask = mask, .size = 1};
     for (uint32_t i = 0; i < plots->plan.param_count; i++)
-        group.size *= mask >> i & 1 ? plots->plan.params[i].value_count : 1;
-    return ARRAY_PUSH(&plots->groups, group);
+        binning.size *= mask >> i & 1 ? plots->plan.params[i].value_count : 1;
+    return ARRAY_PUSH(&plots->binnings, binning);
 }
 
 static bool make_groups(Plots *plots, Error *error)
@@ -67,9 +67,9 @@ static bool make_groups(Plots *plots, Error *error)
         return error_memory(error);
     uint64_t estimates = 0;
     for (uint32_t metric = 0; metric < plots->plan.metric_count; metric++) {
-        for (uint32_t i = 0; is_plotted(&plots->plan.metrics[metric]) && i < plots->groups.count;
+        for (uint32_t i = 0; is_plotted(&plots->plan.metrics[metric]) && i < plots->binnings.count;
              i++)
-            estimates += plots->groups.items[i].size;
+            estimates += plots->binnings.items[i].size;
     }
     return estimates <= SWEEP_PAGE_MAX_ESTIMATES ||
            error_set(error, ERROR_INPUT,
@@ -78,48 +78,48 @@ static bool make_groups(Plots *plots, Error *error)
                      plots->file->path, SWEEP_PAGE_MAX_ESTIMATES);
 }
 
-static Pool *pool_of(const SweepPlan *plan, const Group *group, uint32_t run)
+static Bin *bin_of(const SweepPlan *plan, const Binning *binning, uint32_t run)
 {
     uint32_t setting = sweep_run_setting(plan, run);
     size_t index = 0;
     size_t stride = 1;
     for (uint32_t i = plan->param_count; i-- > 0; setting /= plan->params[i].value_count) {
-        if (group->mask >> i & 1) {
+        if (binning->mask >> i & 1) {
             index += setting % plan->params[i].value_count * stride;
             stride *= plan->params[i].value_count;
         }
     }
-    return &group->pools[index];
+    return &binning->bins[index];
 }
 
-static void end_seed(Pool *pool)
+static void end_seed(Bin *bin)
 {
-    if (pool->current.count > 0)
-        sample_add(&pool->seeds, pool->current.mean);
-    pool->current = (Sample){0};
+    if (bin->current.count > 0)
+        sample_add(&bin->seeds, bin->current.mean);
+    bin->current = (Sample){0};
 }
 
 // The runs come seed by seed.
 static void pool_value(Plots *plots, uint32_t run, double value)
 {
     uint32_t seed = (run - 1) % plots->plan.seeds;
-    for (uint32_t i = 0; i < plots->groups.count; i++) {
-        Pool *pool = pool_of(&plots->plan, &plots->groups.items[i], run);
-        if (pool->seed != seed)
-            end_seed(pool);
-        pool->seed = seed;
-        sample_add(&pool->current, value);
-        sample_add(&pool->runs, value);
+    for (uint32_t i = 0; i < plots->binnings.count; i++) {
+        Bin *bin = bin_of(&plots->plan, &plots->binnings.items[i], run);
+        if (bin->seed != seed)
+            end_seed(bin);
+        bin->seed = seed;
+        sample_add(&bin->current, value);
+        sample_add(&bin->runs, value);
     }
 }
 
 // The mean of the runs, with the interval of the seeds. For one setting, those are the same thing.
-static Estimate estimate_pool(Pool *pool, bool share)
+static Estimate estimate_bin(Bin *bin, bool share)
 {
-    end_seed(pool);
-    Sample sample = pool->seeds;
-    if (sample.count < pool->runs.count) {
-        sample.mean = pool->runs.mean;
+    end_seed(bin);
+    Sample sample = bin->seeds;
+    if (sample.count < bin->runs.count) {
+        sample.mean = bin->runs.mean;
         sample.sum = sample.mean * (double)sample.count;
     }
     return share ? estimate_share(&sample) : estimate_mean(&sample);
@@ -128,8 +128,8 @@ static Estimate estimate_pool(Pool *pool, bool share)
 // A run is judged against the others of its setting, or if it has none, against them all.
 static void judge_value(Plots *plots, uint32_t run, double value)
 {
-    uint32_t group = plots->plan.seeds > 1 ? plots->groups.count - 1 : 0;
-    const Sample *peers = &pool_of(&plots->plan, &plots->groups.items[group], run)->runs;
+    uint32_t binning = plots->plan.seeds > 1 ? plots->binnings.count - 1 : 0;
+    const Sample *peers = &bin_of(&plots->plan, &plots->binnings.items[binning], run)->runs;
     if (!(peers->squares > 0))
         return;
     double spread = sqrt(peers->squares / (double)(peers->count - 1));
@@ -159,22 +159,22 @@ static bool each_value(Plots *plots, uint32_t metric, void (*visit)(Plots *, uin
     return rows_end(&rows, error);
 }
 
-static void write_group(Buffer *out, const Group *group, bool share)
+static void write_group(Buffer *out, const Binning *binning, bool share)
 {
     json_open(out, '{');
     json_key(out, "params");
     json_open(out, '[');
     for (uint32_t i = 0; i < MAX_VARIED_PARAMS; i++) {
-        if (group->mask >> i & 1)
+        if (binning->mask >> i & 1)
             json_number(out, i);
     }
     json_close(out, ']');
     json_key(out, "cells");
     json_open(out, '[');
-    for (size_t i = 0; i < group->size; i++) {
-        Estimate estimate = estimate_pool(&group->pools[i], share);
+    for (size_t i = 0; i < binning->size; i++) {
+        Estimate estimate = estimate_bin(&binning->bins[i], share);
         json_open(out, '{');
-        json_number_field(out, "count", (double)group->pools[i].runs.count);
+        json_number_field(out, "count", (double)binning->bins[i].runs.count);
         json_number_field(out, "mean", estimate.mean);
         json_number_field(out, "low", estimate.low);
         json_number_field(out, "high", estimate.high);
@@ -225,9 +225,9 @@ static void write_outliers(Plots *plots)
 static bool write_metric(Plots *plots, uint32_t index, Error *error)
 {
     arena_reset(&plots->arena);
-    for (uint32_t i = 0; i < plots->groups.count; i++) {
-        Group *group = &plots->groups.items[i];
-        if (!(group->pools = ARENA_NEW(&plots->arena, Pool, group->size)))
+    for (uint32_t i = 0; i < plots->binnings.count; i++) {
+        Binning *binning = &plots->binnings.items[i];
+        if (!(binning->bins = ARENA_NEW(&plots->arena, Bin, binning->size)))
             return error_memory(error);
     }
     if (!each_value(plots, index, pool_value, error) ||
@@ -240,8 +240,8 @@ static bool write_metric(Plots *plots, uint32_t index, Error *error)
     json_bool_field(out, "share", share);
     json_key(out, "groups");
     json_open(out, '[');
-    for (uint32_t i = 0; i + 1 < plots->groups.count; i++)
-        write_group(out, &plots->groups.items[i], share);
+    for (uint32_t i = 0; i + 1 < plots->binnings.count; i++)
+        write_group(out, &plots->binnings.items[i], share);
     json_close(out, ']');
     write_outliers(plots);
     json_close(out, '}');
@@ -319,7 +319,7 @@ bool sweep_page(Recording *file, Outlet *outlet, Error *error)
     fine = fine && page_write(&plots.json, outlet, error);
     buffer_free(&plots.json);
     arena_free(&plots.arena);
-    free(plots.groups.items);
+    free(plots.binnings.items);
     sweep_plan_free(&plots.plan);
     return fine;
 }

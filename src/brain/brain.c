@@ -2,7 +2,7 @@
 #include "brain/run.h"
 
 // Field by field, to leave the large explanation untouched.
-static inline void run_begin(Run *run, const Brain *brain, void *memory, Mind *mind)
+static inline void run_begin(BrainRun *run, const Brain *brain, void *memory, Mind *mind)
 {
     run->mind = mind;
     run->header = memory;
@@ -15,7 +15,7 @@ static inline void run_begin(Run *run, const Brain *brain, void *memory, Mind *m
     mind->focus = (StateFocus){0};
 }
 
-static void run_services(Run *run, const Brain *brain)
+static void run_services(BrainRun *run, const Brain *brain)
 {
     run->header->next_service = TICK_NEVER;
     if (run->header->active && brain->root)
@@ -24,7 +24,7 @@ static void run_services(Run *run, const Brain *brain)
 
 Status brain_tick(const Brain *brain, void *memory, Mind *mind)
 {
-    Run run;
+    BrainRun run;
     run_begin(&run, brain, memory, mind);
     Header *header = run.header;
     if (run.now >= header->next_service)
@@ -48,7 +48,7 @@ Status brain_tick(const Brain *brain, void *memory, Mind *mind)
 
 void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reason)
 {
-    Run run;
+    BrainRun run;
     run_begin(&run, brain, memory, mind);
     if (!run.header->active)
         return;

@@ -3,7 +3,7 @@
 
 #include "brain/run.h"
 
-static void focus_on(Run *run, const Stage *stage, const Stage *innermost)
+static void focus_on(BrainRun *run, const Stage *stage, const Stage *innermost)
 {
     run->mind->focus = stage_focus(stage, innermost, run->frames);
 }
@@ -13,13 +13,13 @@ static bool is_active(const Stage *stage, const Stage *innermost)
     return stage->depth <= innermost->depth && innermost->path[stage->depth - 1] == stage;
 }
 
-static void run_instants(Run *run, const Instant *instants, uint32_t count)
+static void run_instants(BrainRun *run, const Instant *instants, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         run_instant(run, &instants[i]);
 }
 
-static void report_machine(Run *run, BrainEvent event, const Chart *chart, Cause cause)
+static void report_machine(BrainRun *run, BrainEvent event, const Chart *chart, Cause cause)
 {
     event.machine = chart->machine;
     event.reason = cause.reason;
@@ -28,7 +28,7 @@ static void report_machine(Run *run, BrainEvent event, const Chart *chart, Cause
 }
 
 // Leaves all but the `kept` outermost states.
-static void exit_states(Run *run, const Chart *chart, uint32_t kept, Cause cause)
+static void exit_states(BrainRun *run, const Chart *chart, uint32_t kept, Cause cause)
 {
     const Stage *innermost = chart_innermost(chart, run->frames);
     for (uint32_t depth = innermost->depth; depth > kept; depth--) {
@@ -43,7 +43,7 @@ static void exit_states(Run *run, const Chart *chart, uint32_t kept, Cause cause
 }
 
 // The innermost state that entering state `index` leads to.
-static const Stage *destination(const Run *run, const Chart *chart, uint32_t index)
+static const Stage *destination(const BrainRun *run, const Chart *chart, uint32_t index)
 {
     const Stage *stage = &chart->stages[index];
     while (stage->state->initial != NO_STATE) {
@@ -53,7 +53,7 @@ static const Stage *destination(const Run *run, const Chart *chart, uint32_t ind
     return stage;
 }
 
-static void enter_states(Run *run, const Chart *chart, const Stage *innermost, uint32_t kept)
+static void enter_states(BrainRun *run, const Chart *chart, const Stage *innermost, uint32_t kept)
 {
     wake_next_tick(run);
     *FRAME(uint32_t, run, chart->frame) = (uint32_t)(innermost - chart->stages);
@@ -87,12 +87,12 @@ static uint32_t states_kept(const Stage *innermost, const Stage *to)
     return kept;
 }
 
-static Cause cause_of_transition(Run *run, const Transition *transition)
+static Cause cause_of_transition(BrainRun *run, const Transition *transition)
 {
     return transition->when ? cause_of(run, transition->when) : (Cause){0};
 }
 
-static void take(Run *run, const Chart *chart, const Transition *transition)
+static void take(BrainRun *run, const Chart *chart, const Transition *transition)
 {
     Cause cause = cause_of_transition(run, transition);
     const Stage *from = chart_innermost(chart, run->frames);
@@ -105,7 +105,7 @@ static void take(Run *run, const Chart *chart, const Transition *transition)
     enter_states(run, chart, to, kept);
 }
 
-static void pass_over(Run *run, const Chart *chart, const Transition *transition)
+static void pass_over(BrainRun *run, const Chart *chart, const Transition *transition)
 {
     BrainEvent event = {
         .kind = BRAIN_PASSED_OVER,
@@ -116,7 +116,7 @@ static void pass_over(Run *run, const Chart *chart, const Transition *transition
     report_machine(run, event, chart, cause_of_transition(run, transition));
 }
 
-static void consider_transitions(Run *run, const Chart *chart)
+static void consider_transitions(BrainRun *run, const Chart *chart)
 {
     const Machine *machine = chart->machine;
     const Stage *innermost = chart_innermost(chart, run->frames);
@@ -138,7 +138,7 @@ static void consider_transitions(Run *run, const Chart *chart)
     }
 }
 
-static Status update_states(Run *run, const Chart *chart, bool ends)
+static Status update_states(BrainRun *run, const Chart *chart, bool ends)
 {
     const Stage *innermost = chart_innermost(chart, run->frames);
     if (ends && innermost->final_depth > 0) {
@@ -162,7 +162,7 @@ static Status update_states(Run *run, const Chart *chart, bool ends)
     return STATUS_RUNNING;
 }
 
-Status chart_start(Run *run, const Chart *chart, bool ends)
+Status chart_start(BrainRun *run, const Chart *chart, bool ends)
 {
     StateFocus outer = run->mind->focus;
     memset(run->frames + chart->frame, 0, chart->frame_size);
@@ -174,7 +174,7 @@ Status chart_start(Run *run, const Chart *chart, bool ends)
     return status;
 }
 
-Status chart_continue(Run *run, const Chart *chart, bool ends)
+Status chart_continue(BrainRun *run, const Chart *chart, bool ends)
 {
     StateFocus outer = run->mind->focus;
     consider_transitions(run, chart);
@@ -183,7 +183,7 @@ Status chart_continue(Run *run, const Chart *chart, bool ends)
     return status;
 }
 
-void chart_stop(Run *run, const Chart *chart, Cause cause)
+void chart_stop(BrainRun *run, const Chart *chart, Cause cause)
 {
     StateFocus outer = run->mind->focus;
     exit_states(run, chart, 0, cause);

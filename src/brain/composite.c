@@ -4,7 +4,7 @@
 // Weights above this count as this, so that their sum is finite.
 #define MAX_WEIGHT 1e300
 
-void ranks_begin(Run *run, const Task *task)
+void ranks_begin(BrainRun *run, const Task *task)
 {
     Rank *ranks = FRAME(Rank, run, task->body);
     bool weighted = task->node->choose == CHOOSE_WEIGHT;
@@ -50,7 +50,7 @@ static uint32_t draw(const Rank *ranks, uint32_t count, Random *random)
     return drawn;
 }
 
-uint32_t ranks_choose(Run *run, const Task *task, uint32_t failed)
+uint32_t ranks_choose(BrainRun *run, const Task *task, uint32_t failed)
 {
     Rank *ranks = FRAME(Rank, run, task->body);
     uint32_t count = task->child_count;
@@ -62,7 +62,7 @@ uint32_t ranks_choose(Run *run, const Task *task, uint32_t failed)
     return next;
 }
 
-void ranks_rewind(Run *run, const Task *task, uint32_t child)
+void ranks_rewind(BrainRun *run, const Task *task, uint32_t child)
 {
     Rank *ranks = FRAME(Rank, run, task->body);
     if (ranks[child].turn == 0)
@@ -72,7 +72,7 @@ void ranks_rewind(Run *run, const Task *task, uint32_t child)
             ranks[i].turn = 0;
 }
 
-void parallel_abort(Run *run, const Task *task, Cause cause)
+void parallel_abort(BrainRun *run, const Task *task, Cause cause)
 {
     const uint8_t *branches = FRAME(uint8_t, run, task->body);
     for (uint32_t i = 0; i < task->child_count; i++)
@@ -94,7 +94,7 @@ static bool ends_parallel(Finish finish, uint32_t child, Status status)
            (finish == FINISH_ANY && status == STATUS_SUCCESS);
 }
 
-Status parallel_tick(Run *run, const Task *task)
+Status parallel_tick(BrainRun *run, const Task *task)
 {
     uint8_t *branches = FRAME(uint8_t, run, task->body);
     Finish finish = task->node->finish;

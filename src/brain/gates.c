@@ -2,7 +2,7 @@
 // observers that interrupt a later one.
 #include "brain/run.h"
 
-Cause cause_of(Run *run, const Expr *expr)
+Cause cause_of(BrainRun *run, const Expr *expr)
 {
     if (run->mind->detail < DETAIL_REASONS)
         return (Cause){0};
@@ -10,7 +10,7 @@ Cause cause_of(Run *run, const Expr *expr)
     return (Cause){expr->source, &run->explanation};
 }
 
-static inline bool keys_changed(const Run *run, const Condition *condition)
+static inline bool keys_changed(const BrainRun *run, const Condition *condition)
 {
     const double *values = LASTING(double, run, condition->values);
     for (uint32_t i = 0; i < condition->cell_count; i++) {
@@ -21,7 +21,7 @@ static inline bool keys_changed(const Run *run, const Condition *condition)
     return false;
 }
 
-static inline void remember(Run *run, const Condition *condition, bool holds)
+static inline void remember(BrainRun *run, const Condition *condition, bool holds)
 {
     if (condition->observes)
         verdicts_of(run)[condition->verdict] = holds ? VERDICT_TRUE : VERDICT_FALSE;
@@ -30,7 +30,7 @@ static inline void remember(Run *run, const Condition *condition, bool holds)
         values[i] = run->mind->scope.cells[condition->cells[i]];
 }
 
-static bool is_cooling(Run *run, const Task *task)
+static bool is_cooling(BrainRun *run, const Task *task)
 {
     if (!(task->flags & TASK_COOLS))
         return false;
@@ -40,7 +40,7 @@ static bool is_cooling(Run *run, const Task *task)
     return run->now < ready;
 }
 
-bool gates_admit(Run *run, const Task *task)
+bool gates_admit(BrainRun *run, const Task *task)
 {
     bool open = true;
     Cause cause = {"cooldown"};
@@ -60,13 +60,13 @@ bool gates_admit(Run *run, const Task *task)
     return false;
 }
 
-void gates_assume_open(Run *run, const Task *task)
+void gates_assume_open(BrainRun *run, const Task *task)
 {
     for (uint32_t i = 0; i < task->condition_count; i++)
         remember(run, &task->conditions[i], true);
 }
 
-Guard gates_guard(Run *run, const Task *task)
+Guard gates_guard(BrainRun *run, const Task *task)
 {
     Guard worst = GUARD_HOLDS;
     const Condition *end = task->conditions + task->condition_count;
@@ -89,7 +89,8 @@ Guard gates_guard(Run *run, const Task *task)
 
 // Looks at the gates from `task` down to `step`, and remembers nothing. The observer's own
 // condition is known to hold.
-static bool way_is_open(Run *run, const Task *task, const Task *step, const Condition *observer)
+static bool way_is_open(BrainRun *run, const Task *task, const Task *step,
+                        const Condition *observer)
 {
     if (step->parent != task && !way_is_open(run, task, step->parent, observer))
         return false;
@@ -110,7 +111,7 @@ static bool way_is_open(Run *run, const Task *task, const Task *step, const Cond
 }
 
 // `holds` is what the observer's condition has just been found to be.
-static bool interrupts(Run *run, const Task *task, const Condition *observer, bool holds)
+static bool interrupts(BrainRun *run, const Task *task, const Condition *observer, bool holds)
 {
     Verdict verdict = verdicts_of(run)[observer->verdict];
     if (!holds || (verdict == VERDICT_TRUE && observer->notify != NOTIFY_EVERY_TICK &&
@@ -129,7 +130,7 @@ static bool interrupts(Run *run, const Task *task, const Condition *observer, bo
 }
 
 // Under a selector by weight or score, the earlier children are those that were tried earlier.
-static bool was_tried_before(const Run *run, const Condition *observer, const Task *running)
+static bool was_tried_before(const BrainRun *run, const Condition *observer, const Task *running)
 {
     const Task *task = running->parent;
     const Rank *ranks = FRAME(Rank, run, task->body);
@@ -137,7 +138,7 @@ static bool was_tried_before(const Run *run, const Condition *observer, const Ta
     return turn > 0 && turn < ranks[running - task->children].turn;
 }
 
-const Task *gates_observe(Run *run, const Task *task, const Task *running)
+const Task *gates_observe(BrainRun *run, const Task *task, const Task *running)
 {
     const Condition *observer = task->observers;
     for (uint32_t i = running->observers_before; i > 0; i--, observer = observer->next_observer) {

@@ -25,17 +25,17 @@ typedef struct {
     Random before;           // the stream before the latest volatile condition was evaluated
     Cause cause;             // of the abort that gates_guard or gates_observe has just asked for
     Explanation explanation; // the latest; no abort makes another, so one is enough
-} Run;
+} BrainRun;
 
 #define LASTING(Type, run, offset) ((Type *)(void *)((run)->lasting + (offset)))
 #define FRAME(Type, run, offset) ((Type *)(void *)((run)->frames + (offset)))
 
-static inline uint8_t *verdicts_of(const Run *run)
+static inline uint8_t *verdicts_of(const BrainRun *run)
 {
     return (uint8_t *)(run->header + 1);
 }
 
-static inline Frame *frame_of(const Run *run, const Task *task)
+static inline Frame *frame_of(const BrainRun *run, const Task *task)
 {
     return FRAME(Frame, run, task->frame);
 }
@@ -54,18 +54,18 @@ static inline const Task *child_toward(const Task *task, const Task *descendant)
     return descendant;
 }
 
-static inline void wake_by(Run *run, Tick tick)
+static inline void wake_by(BrainRun *run, Tick tick)
 {
     if (tick < run->wake)
         run->wake = tick;
 }
 
-static inline void wake_next_tick(Run *run)
+static inline void wake_next_tick(BrainRun *run)
 {
     run->wake = 0;
 }
 
-static inline bool run_holds(Run *run, const Expr *expr)
+static inline bool run_holds(BrainRun *run, const Expr *expr)
 {
     Scope *scope = &run->mind->scope;
     if (expr->flags & EXPR_VOLATILE) {
@@ -75,17 +75,17 @@ static inline bool run_holds(Run *run, const Expr *expr)
     return expr_holds(expr, scope);
 }
 
-static inline Tick run_ticks(Run *run, const Expr *seconds)
+static inline Tick run_ticks(BrainRun *run, const Expr *seconds)
 {
     return ticks_of(expr_scalar(seconds, &run->mind->scope), run->mind->tick_rate);
 }
 
-static inline void run_instant(Run *run, const Instant *instant)
+static inline void run_instant(BrainRun *run, const Instant *instant)
 {
     instant->start(run->actor, instant->action, run->lasting + instant->state);
 }
 
-static inline void report_node(Run *run, BrainEventKind kind, const Task *task, Cause cause)
+static inline void report_node(BrainRun *run, BrainEventKind kind, const Task *task, Cause cause)
 {
     BrainEvent event = {.kind = kind, .node = task->node};
     if (run->mind->detail >= DETAIL_REASONS) {
@@ -97,53 +97,53 @@ static inline void report_node(Run *run, BrainEventKind kind, const Task *task, 
 
 // task.c. Those that return a Status return what the parent sees.
 
-Status task_try(Run *run, const Task *task);
-Status task_continue(Run *run, const Task *task);
-void task_abort(Run *run, const Task *task, Cause cause);
+Status task_try(BrainRun *run, const Task *task);
+Status task_continue(BrainRun *run, const Task *task);
+void task_abort(BrainRun *run, const Task *task, Cause cause);
 
 // gates.c
 
 // Explains `expr`, which must be the last that run_holds evaluated.
-Cause cause_of(Run *run, const Expr *expr);
+Cause cause_of(BrainRun *run, const Expr *expr);
 // Evaluates and remembers the gates of a node that is being tried, and reports it if it is blocked.
-bool gates_admit(Run *run, const Task *task);
+bool gates_admit(BrainRun *run, const Task *task);
 // Has the conditions of a node that an interrupt passes through remember true.
-void gates_assume_open(Run *run, const Task *task);
+void gates_assume_open(BrainRun *run, const Task *task);
 
 typedef enum { GUARD_HOLDS, GUARD_CHANGED, GUARD_FAILS } Guard;
 
 // Evaluates the conditions that abort the node itself.
-Guard gates_guard(Run *run, const Task *task);
+Guard gates_guard(BrainRun *run, const Task *task);
 // Evaluates the observers inside the children of `task` that come before `running`, and returns the
 // node of the first that interrupts, or NULL.
-const Task *gates_observe(Run *run, const Task *task, const Task *running);
+const Task *gates_observe(BrainRun *run, const Task *task, const Task *running);
 
 // composite.c
 
 // Evaluates the children's weights or scores, and marks them all untried.
-void ranks_begin(Run *run, const Task *task);
+void ranks_begin(BrainRun *run, const Task *task);
 // The child to try after `failed`. Both are child_count where there is none.
-uint32_t ranks_choose(Run *run, const Task *task, uint32_t failed);
+uint32_t ranks_choose(BrainRun *run, const Task *task, uint32_t failed);
 // Makes the children that were tried after `child` untried again.
-void ranks_rewind(Run *run, const Task *task, uint32_t child);
-Status parallel_tick(Run *run, const Task *task);
+void ranks_rewind(BrainRun *run, const Task *task, uint32_t child);
+Status parallel_tick(BrainRun *run, const Task *task);
 // Aborts the running children.
-void parallel_abort(Run *run, const Task *task, Cause cause);
+void parallel_abort(BrainRun *run, const Task *task, Cause cause);
 
 // services.c
 
 // Runs the services of a node that has just been entered.
-void services_enter(Run *run, const Task *task);
+void services_enter(BrainRun *run, const Task *task);
 // Runs the due services of the active nodes from `task` down, short of any machine's states.
-void services_of_task(Run *run, const Task *task);
+void services_of_task(BrainRun *run, const Task *task);
 
 // chart.c
 
 // Both return STATUS_SUCCESS if the machine `ends` at final states and has reached one.
-Status chart_start(Run *run, const Chart *chart, bool ends);
-Status chart_continue(Run *run, const Chart *chart, bool ends);
+Status chart_start(BrainRun *run, const Chart *chart, bool ends);
+Status chart_continue(BrainRun *run, const Chart *chart, bool ends);
 // Exits every active state.
-void chart_stop(Run *run, const Chart *chart, Cause cause);
+void chart_stop(BrainRun *run, const Chart *chart, Cause cause);
 
 static inline const Stage *chart_innermost(const Chart *chart, const char *frames)
 {

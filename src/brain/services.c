@@ -2,7 +2,7 @@
 // ticks look at none of them.
 #include "brain/run.h"
 
-static Tick next_interval(Run *run, const Service *service, Clock *clock)
+static Tick next_interval(BrainRun *run, const Service *service, Clock *clock)
 {
     Scope *scope = &run->mind->scope;
     double seconds = service->interval ? expr_scalar(service->interval, scope) : 0;
@@ -16,7 +16,7 @@ static Tick next_interval(Run *run, const Service *service, Clock *clock)
     return ticks;
 }
 
-static inline void run_timer(Run *run, const Timer *timer, bool forced)
+static inline void run_timer(BrainRun *run, const Timer *timer, bool forced)
 {
     Clock *clock = LASTING(Clock, run, timer->clock);
     if (run->now >= clock->due || forced) {
@@ -28,13 +28,13 @@ static inline void run_timer(Run *run, const Timer *timer, bool forced)
         run->header->next_service = clock->due;
 }
 
-void services_enter(Run *run, const Task *task)
+void services_enter(BrainRun *run, const Task *task)
 {
     for (const Timer *timer = task->timers; timer < task->timers_end; timer++)
         run_timer(run, timer, timer->service->on_enter);
 }
 
-static void services_of_parallel(Run *run, const Task *task)
+static void services_of_parallel(BrainRun *run, const Task *task)
 {
     const uint8_t *branches = FRAME(uint8_t, run, task->body);
     for (uint32_t i = 0; i < task->child_count; i++)
@@ -42,7 +42,7 @@ static void services_of_parallel(Run *run, const Task *task)
             services_of_task(run, &task->children[i]);
 }
 
-void services_of_task(Run *run, const Task *task)
+void services_of_task(BrainRun *run, const Task *task)
 {
     for (;;) {
         for (const Timer *timer = task->timers; timer < task->timers_end; timer++)

@@ -15,19 +15,19 @@ static Status loop_result(const Decorator *decorator)
     return decorator->kind == DECORATOR_REPEAT ? STATUS_SUCCESS : STATUS_FAILURE;
 }
 
-static Loop *loops_of(const Run *run, const Task *task)
+static Loop *loops_of(const BrainRun *run, const Task *task)
 {
     return FRAME(Loop, run, task->frame + sizeof(Frame));
 }
 
-static uint32_t loop_limit(Run *run, const Expr *times)
+static uint32_t loop_limit(BrainRun *run, const Expr *times)
 {
     double limit = times ? expr_scalar(times, &run->mind->scope) : INFINITY;
     return limit >= UINT32_MAX ? UINT32_MAX : limit >= 1 ? (uint32_t)limit : 0;
 }
 
 // Sets the deadline and the loops. Returns the node's result if a loop allows it no round at all.
-static Status begin_decorators(Run *run, const Task *task)
+static Status begin_decorators(BrainRun *run, const Task *task)
 {
     Frame *frame = frame_of(run, task);
     Loop *loop = loops_of(run, task);
@@ -48,7 +48,7 @@ static Status begin_decorators(Run *run, const Task *task)
 }
 
 // Of several loops, the earlier is the inner.
-static bool goes_round_again(Run *run, const Task *task, Status status)
+static bool goes_round_again(BrainRun *run, const Task *task, Status status)
 {
     Loop *loop = loops_of(run, task);
     for (uint32_t i = 0; i < task->node->decorator_count; i++) {
@@ -62,7 +62,7 @@ static bool goes_round_again(Run *run, const Task *task, Status status)
     return false;
 }
 
-static void start_cooldown(Run *run, const Task *task)
+static void start_cooldown(BrainRun *run, const Task *task)
 {
     Tick *ready = LASTING(Tick, run, task->cooldown);
     for (uint32_t i = 0; i < task->node->decorator_count; i++) {
@@ -74,7 +74,7 @@ static void start_cooldown(Run *run, const Task *task)
     }
 }
 
-static void leave(Run *run, const Task *task, BrainEventKind kind, Cause cause)
+static void leave(BrainRun *run, const Task *task, BrainEventKind kind, Cause cause)
 {
     wake_next_tick(run);
     report_node(run, kind, task, cause);
@@ -82,13 +82,13 @@ static void leave(Run *run, const Task *task, BrainEventKind kind, Cause cause)
         start_cooldown(run, task);
 }
 
-static Status end(Run *run, const Task *task, Status status, const char *reason)
+static Status end(BrainRun *run, const Task *task, Status status, const char *reason)
 {
     leave(run, task, status == STATUS_SUCCESS ? BRAIN_SUCCESS : BRAIN_FAILURE, (Cause){reason});
     return task->seen[status];
 }
 
-static Status end_round(Run *run, const Task *task, Status status)
+static Status end_round(BrainRun *run, const Task *task, Status status)
 {
     if (task->flags & TASK_LOOPS && goes_round_again(run, task, status)) {
         frame_of(run, task)->child = BETWEEN_ROUNDS;
@@ -99,13 +99,13 @@ static Status end_round(Run *run, const Task *task, Status status)
     return end(run, task, status, acted && status == STATUS_FAILURE ? run->mind->reason : NULL);
 }
 
-static inline Status settle(Run *run, const Task *task, Status status)
+static inline Status settle(BrainRun *run, const Task *task, Status status)
 {
     return status == STATUS_RUNNING ? status : end_round(run, task, status);
 }
 
 // Returns STATUS_RUNNING, unless the node is to have no round.
-static Status enter(Run *run, const Task *task)
+static Status enter(BrainRun *run, const Task *task)
 {
     report_node(run, BRAIN_ENTER, task, (Cause){0});
     if (task->timers < task->timers_end)
@@ -113,13 +113,13 @@ static Status enter(Run *run, const Task *task)
     return task->flags & (TASK_LIMITED | TASK_LOOPS) ? begin_decorators(run, task) : STATUS_RUNNING;
 }
 
-static void forget_beneath(Run *run, const Task *task)
+static void forget_beneath(BrainRun *run, const Task *task)
 {
     if (task->verdict_count > 0)
         memset(verdicts_of(run) + task->verdicts, VERDICT_FORGOTTEN, task->verdict_count);
 }
 
-static inline Status step_action(Run *run, const Task *task, ActionStep *step)
+static inline Status step_action(BrainRun *run, const Task *task, ActionStep *step)
 {
     Mind *mind = run->mind;
     mind->reason = NULL;
@@ -130,7 +130,7 @@ static inline Status step_action(Run *run, const Task *task, ActionStep *step)
 }
 
 // Tries a sequence's or a selector's children from `child` on.
-static Status try_children(Run *run, const Task *task, uint32_t child)
+static Status try_children(BrainRun *run, const Task *task, uint32_t child)
 {
     while (child < task->child_count) {
         frame_of(run, task)->child = child;
@@ -143,7 +143,7 @@ static Status try_children(Run *run, const Task *task, uint32_t child)
 }
 
 // Goes on from the `status` that the running child has just had.
-static Status after_child(Run *run, const Task *task, Status status)
+static Status after_child(BrainRun *run, const Task *task, Status status)
 {
     if (status != task->goes_on)
         return status;
@@ -152,7 +152,7 @@ static Status after_child(Run *run, const Task *task, Status status)
                         task->kind == TASK_RANKED ? ranks_choose(run, task, child) : child + 1);
 }
 
-static Status start_round(Run *run, const Task *task)
+static Status start_round(BrainRun *run, const Task *task)
 {
     const Action *action = &task->node->action;
     frame_of(run, task)->child = 0;
@@ -176,7 +176,7 @@ static Status start_round(Run *run, const Task *task)
     }
 }
 
-Status task_try(Run *run, const Task *task)
+Status task_try(BrainRun *run, const Task *task)
 {
     wake_next_tick(run);
     forget_beneath(run, task);
@@ -188,7 +188,7 @@ Status task_try(Run *run, const Task *task)
     return settle(run, task, start_round(run, task));
 }
 
-static void abort_round(Run *run, const Task *task, uint32_t child, Cause cause)
+static void abort_round(BrainRun *run, const Task *task, uint32_t child, Cause cause)
 {
     const Action *action = &task->node->action;
     switch (task->kind) {
@@ -211,7 +211,7 @@ static void abort_round(Run *run, const Task *task, uint32_t child, Cause cause)
     }
 }
 
-void task_abort(Run *run, const Task *task, Cause cause)
+void task_abort(BrainRun *run, const Task *task, Cause cause)
 {
     uint32_t child = frame_of(run, task)->child;
     if (child != BETWEEN_ROUNDS)
@@ -221,7 +221,7 @@ void task_abort(Run *run, const Task *task, Cause cause)
 
 // Makes `task` run at the child that leads to `target`, entering every node between the two, and
 // tries `target`. Returns the result of the round of `task`.
-static Status descend(Run *run, const Task *task, const Task *target)
+static Status descend(BrainRun *run, const Task *task, const Task *target)
 {
     const Task *child = child_toward(task, target);
     uint32_t index = (uint32_t)(child - task->children);
@@ -240,21 +240,21 @@ static Status descend(Run *run, const Task *task, const Task *target)
     return after_child(run, task, settle(run, child, descend(run, child, target)));
 }
 
-static bool out_of_time(Run *run, const Task *task)
+static bool out_of_time(BrainRun *run, const Task *task)
 {
     Tick deadline = frame_of(run, task)->deadline;
     wake_by(run, deadline);
     return run->now >= deadline;
 }
 
-static Status cut_short(Run *run, const Task *task, Cause cause)
+static Status cut_short(BrainRun *run, const Task *task, Cause cause)
 {
     task_abort(run, task, cause);
     return task->seen[STATUS_FAILURE];
 }
 
 // Whether a node's own decorators decide its tick, and with what `*status`.
-static bool decorators_step_in(Run *run, const Task *task, Status *status)
+static bool decorators_step_in(BrainRun *run, const Task *task, Status *status)
 {
     Guard guard = task->flags & TASK_GUARDED ? gates_guard(run, task) : GUARD_HOLDS;
     if (guard == GUARD_FAILS) {
@@ -275,7 +275,7 @@ static bool decorators_step_in(Run *run, const Task *task, Status *status)
 }
 
 // Goes down the active branch in a loop. Returns the node that decides the tick, with its status.
-static inline const Task *continue_branch(Run *run, const Task *task, Status *status)
+static inline const Task *continue_branch(BrainRun *run, const Task *task, Status *status)
 {
     for (;;) {
         if (task->flags & (TASK_GUARDED | TASK_LIMITED | TASK_LOOPS) &&
@@ -302,7 +302,7 @@ static inline const Task *continue_branch(Run *run, const Task *task, Status *st
     return task;
 }
 
-Status task_continue(Run *run, const Task *task)
+Status task_continue(BrainRun *run, const Task *task)
 {
     Status status = STATUS_RUNNING;
     const Task *at = continue_branch(run, task, &status);

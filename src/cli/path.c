@@ -20,13 +20,13 @@ enum { SCEN_WIDTH, SCEN_HEIGHT, SCEN_X1, SCEN_Y1, SCEN_X2, SCEN_Y2, SCEN_LENGTH,
 
 typedef struct {
     Cell from, to;
-} Query;
+} Endpoints;
 
 typedef struct {
     Patch map;
-    ARRAY(Query) queries;
+    ARRAY(Endpoints) queries;
     bool other_size; // the file was written for a map of another size
-} Questions;
+} PathRequests;
 
 static bool read_number(const char *word, double *number)
 {
@@ -46,18 +46,18 @@ static bool read_coordinate(const char *word, const char *name, int32_t first, i
     return true;
 }
 
-static bool add_query(Questions *questions, const char *const words[4], Error *error)
+static bool add_query(PathRequests *requests, const char *const words[4], Error *error)
 {
-    const Patch *map = &questions->map;
-    Query query;
+    const Patch *map = &requests->map;
+    Endpoints query;
     return read_coordinate(words[0], "X1", map->origin.x, map->width, &query.from.x, error) &&
            read_coordinate(words[1], "Y1", map->origin.y, map->height, &query.from.y, error) &&
            read_coordinate(words[2], "X2", map->origin.x, map->width, &query.to.x, error) &&
            read_coordinate(words[3], "Y2", map->origin.y, map->height, &query.to.y, error) &&
-           (ARRAY_PUSH(&questions->queries, query) || error_memory(error));
+           (ARRAY_PUSH(&requests->queries, query) || error_memory(error));
 }
 
-static bool read_scen_line(Questions *questions, char *line, Error *error)
+static bool read_scen_line(PathRequests *requests, char *line, Error *error)
 {
     const char *fields[SCEN_NUMBERS] = {0};
     size_t count = 0;
@@ -76,34 +76,34 @@ static bool read_scen_line(Questions *questions, char *line, Error *error)
         return error_set(error, ERROR_INPUT,
                          "a query needs nine fields, parted by tabs or spaces: bucket, map, width, "
                          "height, X1, Y1, X2, Y2 and length");
-    questions->other_size |= width != questions->map.width || height != questions->map.height;
-    return add_query(questions, fields + SCEN_X1, error);
+    requests->other_size |= width != requests->map.width || height != requests->map.height;
+    return add_query(requests, fields + SCEN_X1, error);
 }
 
-static bool read_scen(Questions *questions, const char *path, Error *error)
+static bool read_scen(PathRequests *requests, const char *path, Error *error)
 {
     Buffer text = {0};
     bool fine = file_read_text(NULL, path, SCEN_MAX_FILE_SIZE, &text, error);
     char *rest = text.bytes;
     for (uint32_t line = 1; fine && rest; line++) {
-        fine = read_scen_line(questions, strsep(&rest, "\n"), error) ||
+        fine = read_scen_line(requests, strsep(&rest, "\n"), error) ||
                error_prefix(error, "%s:%u", path, line);
     }
     buffer_free(&text);
-    if (fine && questions->queries.count == 0)
+    if (fine && requests->queries.count == 0)
         return error_set(error, ERROR_INPUT, "%s: the file has no queries", path);
-    if (fine && questions->other_size)
+    if (fine && requests->other_size)
         fprintf(stderr, "warning: %s was written for a map that is not %d by %d cells\n", path,
-                questions->map.width, questions->map.height);
+                requests->map.width, requests->map.height);
     return fine;
 }
 
-static bool write_lengths(const Questions *questions, const Grid *grid, bool json, Buffer *out)
+static bool write_lengths(const PathRequests *requests, const Grid *grid, bool json, Buffer *out)
 {
     Search *search = search_new();
     bool fine = search != NULL;
-    for (uint32_t i = 0; fine && i < questions->queries.count; i++) {
-        const Query *query = &questions->queries.items[i];
+    for (uint32_t i = 0; fine && i < requests->queries.count; i++) {
+        const Endpoints *query = &requests->queries.items[i];
         double length;
         fine = path_length(search, grid, query->from, query->to, &length);
         if (json) {
@@ -120,9 +120,9 @@ static bool write_lengths(const Questions *questions, const Grid *grid, bool jso
     return fine;
 }
 
-static bool answer(const Questions *questions, bool json, Buffer *out, Error *error)
+static bool answer(const PathRequests *requests, bool json, Buffer *out, Error *error)
 {
-    Grid *grid = grid_new(&questions->map, error);
+    Grid *grid = grid_new(&requests->map, error);
     if (!grid)
         return false;
     if (json) {
@@ -130,7 +130,7 @@ static bool answer(const Questions *questions, bool json, Buffer *out, Error *er
         json_key(out, "lengths");
         json_open(out, '[');
     }
-    out->failed |= !write_lengths(questions, grid, json, out);
+    out->failed |= !write_lengths(requests, grid, json, out);
     if (json) {
         json_close(out, ']');
         json_close(out, '}');
@@ -139,7 +139,7 @@ static bool answer(const Questions *questions, bool json, Buffer *out, Error *er
     return true;
 }
 
-static bool read_questions(const Arguments *arguments, Arena *arena, Questions *questions,
+static bool read_questions(const Arguments *arguments, Arena *arena, PathRequests *requests,
                            Error *error)
 {
     const char *scen = option_text(arguments, "--scen"), *walls = option_text(arguments, "--walls");
@@ -149,20 +149,20 @@ static bool read_questions(const Arguments *arguments, Arena *arena, Questions *
     Map map;
     if (!map_load(arguments->operands[0], walls, NULL, arena, &map, error))
         return false;
-    questions->map = map.cells;
-    return scen ? read_scen(questions, scen, error)
-                : add_query(questions, arguments->operands + 1, error);
+    requests->map = map.cells;
+    return scen ? read_scen(requests, scen, error)
+                : add_query(requests, arguments->operands + 1, error);
 }
 
 static ExitStatus run(const Arguments *arguments)
 {
     Arena arena = {0};
-    Questions questions = {0};
+    PathRequests requests = {0};
     Buffer out = {0};
     Error error;
-    bool fine = read_questions(arguments, &arena, &questions, &error) &&
-                answer(&questions, option_given(arguments, "--json"), &out, &error);
-    free(questions.queries.items);
+    bool fine = read_questions(arguments, &arena, &requests, &error) &&
+                answer(&requests, option_given(arguments, "--json"), &out, &error);
+    free(requests.queries.items);
     arena_free(&arena);
     return fine ? cli_print(&out) : cli_fail(&error);
 }

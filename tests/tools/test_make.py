@@ -119,3 +119,15 @@ def test_another_hash_fails_the_golden_check():
     done = run(sys.executable, "tools/golden.py", "check", *other)
     assert done.returncode == 1
     assert "+0123456789abcdef      1 scenarios/guard.json" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "links"),
+    [("cJSON_Version", True), ("uv_version", False), ("sqlite3_libversion", False)],
+)
+def test_lint_links_the_core_without_libuv_and_sqlite(tmp_path, name, links):
+    source = tmp_path / "caller.c"
+    source.write_text(f"void {name}(void); void f(void); void f(void) {{ {name}(); }}")
+    done = run("make", f"BUILD={tmp_path}", f"STANDALONE_SOURCES={source}", "lint-link")
+    assert (done.returncode == 0) == links, done.stderr
+    assert (name in done.stderr) != links

@@ -14,7 +14,11 @@ PYTHON_LINTERS := $(if $(filter $(TOOLS)/%,$(RUFF) $(MYPY)),$(TOOLS)/conda/ready
 TIDY_SOURCES := $(filter-out tools/bench/paths.c,$(call sources,$(ONLY),*.c))
 TIDY_RUNS := $(TIDY_SOURCES:%=tidy/%)
 PORTABLE_SOURCES := $(filter $(addprefix src/,base/% nav/% expr/% brain/% world/%),$(CORE_SOURCES))
-LINTS := lint-format lint-c lint-python lint-types lint-shell lint-viewer lint-includes lint-symbols
+# What a game can carry: it links with neither libuv nor SQLite.
+STANDALONE_SOURCES := $(PORTABLE_SOURCES) \
+    $(filter $(addprefix src/,json/% maps/% scenario/% run/%),$(CORE_SOURCES) $(EMBEDDED))
+LINTS := lint-format lint-c lint-python lint-types lint-shell lint-viewer lint-includes \
+         lint-symbols lint-link
 
 .PHONY: lint format $(LINTS) $(TIDY_RUNS)
 lint:
@@ -48,3 +52,7 @@ lint-includes:
 
 lint-symbols: $(call objects,$(PORTABLE_SOURCES))
 	@$(PYTHON) tools/lint/core_symbols.py $^
+
+lint-link: $(call objects,$(STANDALONE_SOURCES))
+	@$(LINK) -shared -Wl,--no-undefined -o $(BUILD)/obj/standalone.so $^ \
+	    $(shell $(PKG_CONFIG) --libs $(filter-out libuv sqlite3,$(LIBRARIES))) -lm

@@ -1,5 +1,7 @@
 #include "server/base/budget.h"
 
+#include <assert.h>
+
 bool budget_allows(const Budget *budget, size_t bytes, Fault *fault)
 {
     return atomic_load(&budget->used) + bytes <= budget->limit ||
@@ -16,6 +18,7 @@ bool budget_refuse(const Budget *budget, Fault *fault)
 
 void budget_charge(Budget *budget, size_t *charged, size_t bytes)
 {
+    assert(*charged <= atomic_load(&budget->used));
     if (bytes != *charged)
         atomic_fetch_add(&budget->used, bytes - *charged); // wraps round to subtract
     *charged = bytes;

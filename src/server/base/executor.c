@@ -1,30 +1,40 @@
+// Work waits in two queues, new items and the further slices of long jobs, from which the threads
+// take in turn. A finished item goes to a third, which the loop empties when an async handle wakes
+// it.
+//
+// Threads are started as they are needed, up to one a core. Beyond that more would not finish
+// anything sooner, but a short request must not wait behind long ones. So while items wait a
+// watchdog looks every 10 ms, and if none has ended since its last look it adds 1, then 3, then 7
+// threads, and so on.
 #include "server/base/executor.h"
+
+#include <assert.h>
 
 #include "platform/thread_pool.h"
 
 enum { LEAST_USUAL_THREADS = 2, WATCHDOG_MILLISECONDS = 10 };
 
-static void push(TaskQueue *queue, Task *task)
+static void push(WorkQueue *queue, WorkItem *item)
 {
-    task->next = NULL;
-    *(queue->count++ ? &queue->last->next : &queue->first) = task;
-    queue->last = task;
+    item->next = NULL;
+    *(queue->count++ ? &queue->last->next : &queue->first) = item;
+    queue->last = item;
 }
 
-static Task *pop(TaskQueue *queue)
+static WorkItem *pop(WorkQueue *queue)
 {
     if (queue->count == 0)
         return NULL;
-    Task *task = queue->first;
-    queue->first = task->next;
+    WorkItem *item = queue->first;
+    queue->first = item->next;
     queue->count--;
-    return task;
+    return item;
 }
 
-static void hand_back(Executor *executor, Task *task)
+static void hand_back(Executor *executor, WorkItem *item)
 {
     uv_mutex_lock(&executor->lock);
-    push(&executor->finished, task);
+    push(&executor->finished, item);
     uv_mutex_unlock(&executor->lock);
     uv_async_send(&executor->wake_loop);
 }
@@ -35,7 +45,7 @@ static unsigned count_waiting(const Executor *executor)
 }
 
 // NULL when it is time to stop.
-static Task *await_task(Executor *executor)
+static WorkItem *await_item(Executor *executor)
 {
     uv_mutex_lock(&executor->lock);
     while (count_waiting(executor) == 0 && !executor->stopping)
@@ -43,19 +53,19 @@ static Task *await_task(Executor *executor)
     bool slice =
         executor->fresh.count == 0 || (executor->slices_next && executor->slices.count > 0);
     executor->slices_next = !slice;
-    Task *task = pop(slice ? &executor->slices : &executor->fresh);
+    WorkItem *item = pop(slice ? &executor->slices : &executor->fresh);
     atomic_fetch_sub(&executor->idle, 1);
     uv_mutex_unlock(&executor->lock);
-    return task;
+    return item;
 }
 
 static void run_worker(void *data)
 {
     Executor *executor = data;
-    for (Task *task; (task = await_task(executor));) {
-        task->work(task->data);
+    for (WorkItem *item; (item = await_item(executor));) {
+        item->work(item->data);
         atomic_fetch_add(&executor->idle, 1);
-        hand_back(executor, task);
+        hand_back(executor, item);
     }
 }
 
@@ -77,7 +87,7 @@ static bool is_short_of_threads(Executor *executor)
     return is_short;
 }
 
-// If a thread cannot be added, tasks wait for one of those that there are.
+// If a thread cannot be added, items wait for one of those that there are.
 static void add_threads_if_stuck(uv_timer_t *timer)
 {
     Executor *executor = timer->data;
@@ -95,12 +105,12 @@ static void collect(uv_async_t *handle)
 {
     Executor *executor = handle->data;
     uv_mutex_lock(&executor->lock);
-    TaskQueue finished = executor->finished;
-    executor->finished = (TaskQueue){0};
+    WorkQueue finished = executor->finished;
+    executor->finished = (WorkQueue){0};
     uv_mutex_unlock(&executor->lock);
-    for (Task *task; (task = pop(&finished));) {
-        executor->any_ended |= task->work != NULL;
-        task->done(task->data);
+    for (WorkItem *item; (item = pop(&finished));) {
+        executor->any_ended |= item->work != NULL;
+        item->done(item->data);
         if (--executor->out == 0)
             uv_unref((uv_handle_t *)handle);
     }
@@ -125,11 +135,12 @@ static void count_out(Executor *executor)
         uv_ref((uv_handle_t *)&executor->wake_loop);
 }
 
-void executor_submit(Executor *executor, Task *task)
+void executor_submit(Executor *executor, WorkItem *item)
 {
+    assert(item->work && item->done && !executor->stopping);
     count_out(executor);
     uv_mutex_lock(&executor->lock);
-    push(task->continues ? &executor->slices : &executor->fresh, task);
+    push(item->continues ? &executor->slices : &executor->fresh, item);
     uv_mutex_unlock(&executor->lock);
     uv_cond_signal(&executor->wake_worker);
     if (!is_short_of_threads(executor) ||
@@ -142,10 +153,11 @@ void executor_submit(Executor *executor, Task *task)
                    WATCHDOG_MILLISECONDS);
 }
 
-void executor_defer(Executor *executor, Task *task)
+void executor_defer(Executor *executor, WorkItem *item)
 {
+    assert(!item->work && item->done);
     count_out(executor);
-    hand_back(executor, task);
+    hand_back(executor, item);
 }
 
 void executor_stop(Executor *executor)

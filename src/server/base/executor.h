@@ -10,23 +10,23 @@
 #include "server/base/limits.h"
 
 // Its owner keeps it until `done` has been called.
-typedef struct Task {
+typedef struct WorkItem {
     void (*work)(void *data); // on a worker
     void (*done)(void *data); // afterwards, on the loop
     void *data;
     bool continues; // it is one more slice of a long job
-    struct Task *next;
-} Task;
+    struct WorkItem *next;
+} WorkItem;
 
 typedef struct {
-    Task *first, *last;
+    WorkItem *first, *last;
     unsigned count;
-} TaskQueue;
+} WorkQueue;
 
 typedef struct {
-    uv_async_t wake_loop; // keeps the loop running only while tasks are out
+    uv_async_t wake_loop; // keeps the loop running only while items are out
     unsigned out;
-    uv_timer_t watchdog; // for tasks that wait while none ends
+    uv_timer_t watchdog; // for items that wait while none ends
     bool any_ended;      // since it last looked
     unsigned growth;     // the threads to add if it finds that
     uv_thread_t threads[SERVER_MAX_WORKERS];
@@ -35,17 +35,17 @@ typedef struct {
     uv_mutex_t lock; // over all that follows
     uv_cond_t wake_worker;
     // Taken from in turn, so that many long jobs do not delay a short one.
-    TaskQueue fresh, slices;
+    WorkQueue fresh, slices;
     bool slices_next;
-    TaskQueue finished;
+    WorkQueue finished;
     bool stopping;
 } Executor;
 
 // All of these are for the loop's thread. If this one fails, handles may still have to be
 // closed.
 bool executor_start(Executor *executor, uv_loop_t *loop, Error *error);
-void executor_submit(Executor *executor, Task *task);
+void executor_submit(Executor *executor, WorkItem *item);
 // Only calls `done`, once the loop has seen to its sockets.
-void executor_defer(Executor *executor, Task *task);
-// Ends the threads, when no task is out. The caller closes the handles with its others.
+void executor_defer(Executor *executor, WorkItem *item);
+// Ends the threads, when no item is out. The caller closes the handles with its others.
 void executor_stop(Executor *executor);

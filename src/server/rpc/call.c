@@ -1,4 +1,12 @@
+// A session has two locks, both kept on the loop, so that neither needs a mutex. Its `holder` alone
+// may touch the world, for a stage or several in a row. Its `driver` has the turn, which lasts to
+// the end of the call: a long step lets go of the world between slices, so that others can look at
+// it, but keeps the turn, so that nobody else moves it. A call that cannot have what its next stage
+// needs joins the session's queue, and whenever either lock is freed the first call there that can
+// go on does.
 #include "server/rpc/call.h"
+
+#include <assert.h>
 
 #include "server/rpc/router.h"
 #include "server/worlds/session.h"
@@ -12,8 +20,8 @@ static void resume(void *data)
 
 static void resume_soon(Call *call)
 {
-    call->task = (Task){.done = resume, .data = call};
-    executor_defer(&call->server->executor, &call->task);
+    call->work_item = (WorkItem){.done = resume, .data = call};
+    executor_defer(&call->server->executor, &call->work_item);
 }
 
 static bool needs(const Call *call, unsigned wanted)
@@ -70,6 +78,7 @@ static void let_go(Call *call)
 
 static void end(Call *call)
 {
+    assert(!call->session || call->session->holder != call);
     Session *session = call->session;
     if (call->method->clean_up && call->state)
         call->method->clean_up(call);
@@ -108,11 +117,11 @@ static void proceed(Call *call)
             return;
         }
         if (needs(call, NEEDS_WORKER)) {
-            call->task = (Task){.work = run_stage,
-                                .done = come_back,
-                                .data = call,
-                                .continues = needs(call, AFTER_OTHERS)};
-            executor_submit(&call->server->executor, &call->task);
+            call->work_item = (WorkItem){.work = run_stage,
+                                         .done = come_back,
+                                         .data = call,
+                                         .continues = needs(call, AFTER_OTHERS)};
+            executor_submit(&call->server->executor, &call->work_item);
             return;
         }
         run_stage(call);
@@ -123,6 +132,7 @@ static void proceed(Call *call)
 
 void call_start(Call *call, Session *session)
 {
+    assert(!call->active && call->method);
     call->active = true;
     call->session = session_retain(session);
     call->fault.code = RPC_FINE;
@@ -186,6 +196,7 @@ unsigned call_worker_if_slow(const Call *call)
 
 bool call_advance(Call *call, StepGoal *goal)
 {
+    assert(call->session->holder == call);
     return session_advance(call->session, goal, !needs(call, NEEDS_WORKER), &call->cancelled,
                            &call->fault);
 }

@@ -45,7 +45,7 @@ struct Call {
     Fault fault;
 
     Next next;
-    Task task;
+    WorkItem work_item;
     Call *behind; // in the session's queue
 };
 

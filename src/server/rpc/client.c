@@ -1,5 +1,13 @@
+// Whatever happens to a client (input, output sent, a call ended, a worker back) leads to `serve`,
+// which goes on from where it was: the next request of the batch, or else the next line. It stops
+// when a call has to wait, when the client is behind with reading its replies, or after a slice of
+// time. Replies are held back until then, and so go out in one write.
+//
+// Later requests wait unread behind a slow one. So that one of them can still cancel it, a timer
+// looks ahead through the input for as long as a message is under way.
 #include "server/rpc/client.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -92,6 +100,7 @@ static bool may_start(Client *client, Fault *fault)
 
 static void start_request(Client *client)
 {
+    assert(client->request && !client->call.active);
     Call *call = &client->call;
     call->method = message_read_request(client->server->methods, client->request, client->trusted,
                                         &call->fault);
@@ -161,7 +170,7 @@ static void resume(void *data)
 {
     Client *client = data;
     client->yielded = false;
-    if (client->task.work)
+    if (client->work_item.work)
         begin_message(client);
     serve(client);
 }
@@ -173,8 +182,8 @@ static void read_line(Client *client, Line line)
     client->line = (Line){copy ? copy : line.bytes, line.length};
     if (copy) {
         client->yielded = true;
-        client->task = (Task){.work = parse_line, .done = resume, .data = client};
-        executor_submit(&client->server->executor, &client->task);
+        client->work_item = (WorkItem){.work = parse_line, .done = resume, .data = client};
+        executor_submit(&client->server->executor, &client->work_item);
     } else {
         parse_line(client);
         begin_message(client);
@@ -256,6 +265,7 @@ static void on_timer_closed(uv_handle_t *handle)
 
 static void release(Client *client)
 {
+    assert(client->closed && !client->subscriber.subscriptions);
     client->released = true;
     *client->link = client->next;
     if (client->next)
@@ -280,8 +290,8 @@ static void work_through_requests(Client *client)
         }
         if (!client->call.active && !client->yielded && uv_hrtime() > deadline) {
             client->yielded = true;
-            client->task = (Task){.done = resume, .data = client};
-            executor_defer(&client->server->executor, &client->task);
+            client->work_item = (WorkItem){.done = resume, .data = client};
+            executor_defer(&client->server->executor, &client->work_item);
         }
     }
 }

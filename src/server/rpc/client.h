@@ -23,8 +23,8 @@ struct Client {
     Buffer batch_replies;
     size_t charged;
     uv_timer_t timer;
-    Task task;
-    bool yielded; // the task is out, to parse a line or only to let others have a turn
+    WorkItem work_item;
+    bool yielded; // its work item is out, to parse a line or only to let others have a turn
     Line line;
     const JsonValue *parsed;
     size_t peeked;

@@ -1,5 +1,10 @@
+// Input gathers in one buffer, from whose front lines are taken; the taken part is dropped once it
+// is the larger, so that moving the rest costs no more than reading it did. Output has two buffers,
+// one being written and one being filled. Both directions push back: reading stops while more than
+// a line's limit is untaken, and the owner stops answering while the output is behind.
 #include "server/transport/connection.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { KEEPALIVE_SECONDS = 60 };
@@ -105,6 +110,7 @@ void connection_accept(Connection *connection, uv_stream_t *listener, Transport 
 
 LineKind connection_take_line(Connection *connection, Line *line)
 {
+    assert(connection->searched <= untaken(connection));
     while (untaken(connection) > 0) {
         const char *start = connection->input.bytes + connection->taken;
         size_t length = untaken(connection);
@@ -210,9 +216,7 @@ static bool read_if_there_is_room(Connection *connection)
 
 void connection_flush(Connection *connection)
 {
-    if (connection->corked)
-        return;
-    if (is_closing(connection))
+    if (connection->corked || is_closing(connection))
         return;
     drop_taken_input(connection);
     if (!write_output(connection) || !read_if_there_is_room(connection))

@@ -1,3 +1,7 @@
+// Memory is planned before it is taken and counted after. What a tick's spawns are forecast to need
+// is reserved from the budget, and the tick is refused if that does not fit. Afterwards the charge
+// is set to what the episode really holds. One that has grown past the budget in a way that could
+// not be foreseen is `outgrown`, and does not step again until there is room.
 #include "server/worlds/episode.h"
 
 #include <assert.h>
@@ -87,6 +91,7 @@ static bool open_recorder(Episode *episode, const RecordTarget *target, Fault *f
 
 bool episode_begin(Episode *episode, uint64_t seed, const RecordTarget *target, Fault *fault)
 {
+    assert(episode->shared && !episode->recorder);
     const WorldOptions options = {.diagnostics = true};
     episode->seed = seed;
     if (!run_start(&episode->run, episode->run.scenario, seed, &options, &fault->error))
@@ -98,6 +103,7 @@ bool episode_begin(Episode *episode, uint64_t seed, const RecordTarget *target, 
 
 bool episode_fork(Episode *copy, const Episode *episode, Fault *fault)
 {
+    assert(!copy->shared && !copy->run.world);
     if (!budget_allows(copy->budget, world_bytes(episode->run.world), fault))
         return false;
     episode_share_scenario(copy, episode);

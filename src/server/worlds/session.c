@@ -1,5 +1,10 @@
+// A world steps in slices. A slice ends at its goal, at a stop condition, when its time is up, or
+// when an outbox is full. It runs on the loop, which spares a small world the trip to a worker,
+// only while the world is quick: small, with no slow tick in its latest slice, and with room in its
+// recorder.
 #include "server/worlds/session.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +68,7 @@ Session *session_find(const SessionTable *table, const JsonValue *id, Fault *fau
 
 void session_remove(Session *session)
 {
+    assert(!session->closed);
     SessionTable *table = session->table;
     uint32_t place = place_of(table, (double)session->id);
     Session **sessions = table->open.items;
@@ -156,6 +162,7 @@ static void listen_if_needed(const Session *session, const StepGoal *goal)
 bool session_advance(Session *session, StepGoal *goal, bool on_loop, const atomic_bool *cancelled,
                      Fault *fault)
 {
+    assert(!session->closed && session->holder);
     Episode *episode = &session->episode;
     if (!episode_can_step(episode, fault))
         return false;
