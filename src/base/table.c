@@ -75,6 +75,33 @@ void table_remove(Table *table, uint64_t key)
     table->count--;
 }
 
+const TableEntry *table_next(const Table *table, const TableEntry *entry)
+{
+    for (size_t i = entry ? (size_t)(entry - table->entries) + 1 : 0; i < table->capacity; i++) {
+        if (table->entries[i].key != 0)
+            return &table->entries[i];
+    }
+    return NULL;
+}
+
+static int by_key(const void *a, const void *b)
+{
+    uint64_t first = ((const TableEntry *)a)->key, second = ((const TableEntry *)b)->key;
+    return (first > second) - (first < second);
+}
+
+TableEntry *table_sorted(const Table *table)
+{
+    TableEntry *entries = malloc((table->count + (size_t)1) * sizeof *entries);
+    if (!entries)
+        return NULL;
+    uint32_t count = 0;
+    for (const TableEntry *entry = NULL; (entry = table_next(table, entry));)
+        entries[count++] = *entry;
+    qsort(entries, count, sizeof *entries, by_key);
+    return entries;
+}
+
 bool table_copy(Table *copy, const Table *table)
 {
     if (table->capacity == 0)

@@ -1,5 +1,5 @@
-// A hash table from 64-bit keys, other than 0, to 32-bit values. A zeroed Table is empty. It offers
-// no iteration, so its layout cannot reach a result.
+// A hash table from 64-bit keys, other than 0, to 32-bit values. A zeroed Table is empty. Where
+// an entry lies depends on the table's history, and must not reach a result.
 #pragma once
 
 #include <stdbool.h>
@@ -21,6 +21,12 @@ uint32_t *table_find(const Table *table, uint64_t key);
 // Adds or replaces. False when memory runs out.
 bool table_set(Table *table, uint64_t key, uint32_t value);
 void table_remove(Table *table, uint64_t key);
+
+// The entry after `entry`, or after NULL the first, in no order that means anything. NULL at the
+// end.
+const TableEntry *table_next(const Table *table, const TableEntry *entry);
+// The entries in the order of their keys, for the caller to free. NULL when memory runs out.
+TableEntry *table_sorted(const Table *table);
 
 // `copy` must be empty.
 bool table_copy(Table *copy, const Table *table);

@@ -35,12 +35,6 @@ const char *texts_find(const Texts *texts, TextId id)
     return offset ? texts->bytes.items + *offset : NULL;
 }
 
-bool texts_copy(Texts *copy, const Texts *texts)
-{
-    return table_copy(&copy->offsets, &texts->offsets) &&
-           ARRAY_APPEND(&copy->bytes, texts->bytes.items, texts->bytes.count);
-}
-
 size_t texts_bytes(const Texts *texts)
 {
     return table_bytes(&texts->offsets) + ARRAY_BYTES(&texts->bytes);

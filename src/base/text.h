@@ -25,7 +25,5 @@ TextId texts_add(Texts *texts, const char *text, Error *error);
 // Good until the next addition. NULL if the pool lacks it.
 const char *texts_find(const Texts *texts, TextId id);
 
-// `copy` must be empty. It is to be freed even after a failure.
-bool texts_copy(Texts *copy, const Texts *texts);
 size_t texts_bytes(const Texts *texts);
 void texts_free(Texts *texts);

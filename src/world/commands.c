@@ -1,31 +1,83 @@
-#include "world/commands.h"
-
+// The commands phase, and the check that a list of commands would all apply.
+//
+// Whether a command applies can depend on those before it. So a check goes by a Prospect: the world
+// as it stands, with the names, the head count and the map that the earlier commands would leave.
+// That costs nothing for the agents that are not named. What it cannot foresee is the inside of an
+// agent: whether a missile survives, or a task is still open. Only a list that turns on one of
+// those is rehearsed on a copy of the world.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "world/actions/actions.h"
-#include "world/ground.h"
+#include "world/combat/effects.h"
+#include "world/motion/bodies.h"
+#include "world/motion/walking.h"
+#include "world/phases.h"
 #include "world/placement.h"
-#include "world/pose.h"
 #include "world/roster.h"
-#include "world/think.h"
-#include "world/variables.h"
-#include "world/walking.h"
+#include "world/sense/ground.h"
+#include "world/state/pose.h"
+#include "world/state/variables.h"
 
-// `slot` is that of the command's agent, if it is one that needs its agent to be here.
+#define DESPAWNED UINT32_MAX
+
 typedef struct {
-    bool needs_agent;
-    bool reshapes; // it can change whether a later command applies
-    bool (*check)(const World *world, const Command *command, Slot slot, Error *error);
+    const World *world;
+    Grid *grid;
+    uint32_t present;
+    Table types;     // by name, for those who would come or go: a type's index, or DESPAWNED
+    Table disturbed; // the names of those whose life or tasks may have ended
+    bool unsure;     // a check has turned on one of them
+} Prospect;
+
+typedef struct {
+    bool needs_agent; // it must be here; `apply` is then given its slot
+    bool (*check)(Prospect *prospect, const Command *command, Error *error);
+    // Changes the prospect as `apply` would the world. False when memory runs out.
+    bool (*foresee)(Prospect *prospect, const Command *command);
     void (*apply)(World *world, const Command *command, Slot slot);
 } CommandRules;
 
-static bool no_such_agent(const World *world, const char *name, Error *error)
+static Prospect prospect_of(const World *world)
 {
-    if (table_find(&world->slots_by_name, text_id(name)))
+    return (Prospect){world, world->grid, world->present};
+}
+
+static bool is_used(const Prospect *prospect, TextId name)
+{
+    return table_find(&prospect->types, name) || table_find(&prospect->world->slots_by_name, name);
+}
+
+// NULL unless an agent of that name would be here.
+static const AgentType *type_named(Prospect *prospect, TextId name)
+{
+    const World *world = prospect->world;
+    const uint32_t *foreseen = table_find(&prospect->types, name);
+    if (foreseen)
+        return *foreseen != DESPAWNED ? &world->model->types[*foreseen] : NULL;
+    const uint32_t *slot = table_find(&world->slots_by_name, name);
+    if (!slot || *slot == NO_SLOT)
+        return NULL;
+    // Only a missile despawns as it dies.
+    prospect->unsure |=
+        agent_in(world, *slot)->body == BODY_MISSILE && table_find(&prospect->disturbed, name);
+    return type_in(world, *slot);
+}
+
+static bool check_here(Prospect *prospect, const char *name, Error *error)
+{
+    if (type_named(prospect, text_id(name)))
+        return true;
+    if (is_used(prospect, text_id(name)))
         return error_set(error, ERROR_INPUT, "agent '%s' has despawned", name);
-    return error_set(error, ERROR_INPUT, "there is no agent '%s' at tick %u", name, world->tick);
+    return error_set(error, ERROR_INPUT, "there is no agent '%s' at tick %u", name,
+                     prospect->world->tick);
+}
+
+static bool foresee_disturbance(Prospect *prospect, const Command *command)
+{
+    return table_set(&prospect->disturbed, text_id(command->agent), true);
 }
 
 static const char *spell(const World *world, const Command *command, TextId id)
@@ -36,82 +88,104 @@ static const char *spell(const World *world, const Command *command, TextId id)
     return text ? text : "";
 }
 
-static bool check_assignment(const World *world, const Command *command,
+static bool check_assignment(Prospect *prospect, const Command *command,
                              const Assignment *assignment, Error *error)
 {
-    if (!value_is_set(assignment->value) || value_is_set(assigned_value(world, assignment)))
-        return true;
-    return no_such_agent(world, spell(world, command, (TextId)assignment->value.scalar), error);
+    return assignment->variable->type != TYPE_AGENT || !value_is_set(assignment->value) ||
+           check_here(prospect, spell(prospect->world, command, (TextId)assignment->value.scalar),
+                      error);
 }
 
-static bool check_type(const World *world, const Command *command, Slot slot, Error *error)
+static bool check_type(Prospect *prospect, const Command *command, Error *error)
 {
-    const AgentType *type = agent_in(world, slot)->type;
+    const AgentType *type = type_named(prospect, text_id(command->agent));
     return type == command->type ||
            error_set(error, ERROR_INPUT, "agent '%s' is of type '%s', not '%s'", command->agent,
                      type->name, command->type->name);
 }
 
-static bool check_footing(const World *world, const AgentType *type, Vec3 at, Error *error)
+static bool check_footing(const Prospect *prospect, const AgentType *type, Vec3 at, Error *error)
 {
-    Vec2 point = vec3_flat(snap_point(at));
-    if (type->body != BODY_WALKER || ground_walkable(world, point))
-        return true;
-    Cell cell = cell_under(world, point);
-    return error_set(error, ERROR_INPUT,
+    Cell cell = cell_under(prospect->world, vec3_flat(snap_point(at)));
+    return type->body != BODY_WALKER || !prospect->grid || grid_walkable(prospect->grid, cell) ||
+           error_set(error, ERROR_INPUT,
                      "cell (%d, %d) is a wall or off the map, so a walker cannot stand there",
                      cell.x, cell.y);
 }
 
-static bool check_set(const World *world, const Command *command, Slot slot, Error *error)
+static bool check_set(Prospect *prospect, const Command *command, Error *error)
 {
-    return check_type(world, command, slot, error) &&
-           check_assignment(world, command, &command->set, error);
+    return check_type(prospect, command, error) &&
+           check_assignment(prospect, command, &command->set, error);
+}
+
+static bool foresee_set(Prospect *prospect, const Command *command)
+{
+    uint32_t cell = command->set.variable->cell;
+    return (cell != CELL_HP && cell != CELL_MAX_HP) || foresee_disturbance(prospect, command);
 }
 
 static void apply_set(World *world, const Command *command, Slot slot)
 {
-    variable_set(main_lane(world), slot, command->set.variable,
-                 assigned_value(world, &command->set), "command");
+    effect_land(world, &(Effect){NO_SLOT, slot, OPERATION_SET, command->set.variable,
+                                 assigned_value(world, &command->set), "command"});
 }
 
 static void apply_act(World *world, const Command *command, Slot slot)
 {
-    begin_order(world, slot, command);
+    begin_act(world, slot, command);
 }
 
 static void apply_cancel(World *world, const Command *command, Slot slot)
 {
     (void)command;
-    cancel_order(world, slot, "cancelled");
+    cancel_act(world, slot, "cancelled");
 }
 
-static bool check_names(const World *world, const Command *command, Error *error)
+// Of the agents that a command spawns, from 1.
+static const char *nth_name(const Command *command, uint32_t nth, char name[AGENT_NAME_SIZE])
 {
+    snprintf(name, AGENT_NAME_SIZE, command->spawn.numbered ? "%s_%u" : "%s", command->agent, nth);
+    return name;
+}
+
+static bool check_names(const Prospect *prospect, const Command *command, Error *error)
+{
+    char name[AGENT_NAME_SIZE];
     for (uint32_t i = 1; i <= command->spawn.count; i++) {
-        char name[AGENT_NAME_SIZE];
-        snprintf(name, sizeof name, command->spawn.numbered ? "%s_%u" : "%s", command->agent, i);
-        if (table_find(&world->slots_by_name, text_id(name)))
+        if (is_used(prospect, text_id(nth_name(command, i, name))))
             return error_set(error, ERROR_INPUT,
                              "the name '%s' has been used in this run; choose another", name);
     }
     return true;
 }
 
-static bool check_spawn(const World *world, const Command *command, Slot slot, Error *error)
+static bool check_spawn(Prospect *prospect, const Command *command, Error *error)
 {
-    (void)slot;
     const Spawn *spawn = &command->spawn;
-    if (spawn->count > MAX_AGENTS - world->present)
+    if (spawn->count > MAX_AGENTS - prospect->present) {
+        prospect->unsure |= prospect->disturbed.count > 0;
         return error_set(error, ERROR_INPUT, "a world holds at most %d agents", MAX_AGENTS);
-    if (spawn->at_random && (!world->grid || grid_walkable_count(world->grid) == 0))
+    }
+    if (spawn->at_random && (!prospect->grid || grid_walkable_count(prospect->grid) == 0))
         return error_set(error, ERROR_INPUT, "there is no walkable cell to choose at random");
     for (uint32_t i = 0; i < spawn->override_count; i++) {
-        if (!check_assignment(world, command, &spawn->overrides[i], error))
+        if (!check_assignment(prospect, command, &spawn->overrides[i], error))
             return false;
     }
-    return (spawn->at_random || check_footing(world, command->type, spawn->at, error)) &&
-           check_names(world, command, error);
+    return (spawn->at_random || check_footing(prospect, command->type, spawn->at, error)) &&
+           check_names(prospect, command, error);
+}
+
+static bool foresee_spawn(Prospect *prospect, const Command *command)
+{
+    char name[AGENT_NAME_SIZE];
+    prospect->present += command->spawn.count;
+    for (uint32_t i = 1; i <= command->spawn.count; i++) {
+        if (!table_set(&prospect->types, text_id(nth_name(command, i, name)), command->type->index))
+            return false;
+    }
+    return true;
 }
 
 static void keep_text(World *world, const char *text)
@@ -165,39 +239,52 @@ static void apply_spawn(World *world, const Command *command, Slot slot)
     spawn_together(world, &command, 1);
 }
 
+static bool foresee_despawn(Prospect *prospect, const Command *command)
+{
+    prospect->present--;
+    return table_set(&prospect->types, text_id(command->agent), DESPAWNED);
+}
+
 static void apply_despawn(World *world, const Command *command, Slot slot)
 {
     (void)command;
     roster_despawn(world, slot);
 }
 
-static bool check_teleport(const World *world, const Command *command, Slot slot, Error *error)
+static bool check_teleport(Prospect *prospect, const Command *command, Error *error)
 {
-    return check_footing(world, agent_in(world, slot)->type, command->teleport, error);
+    return check_footing(prospect, type_named(prospect, text_id(command->agent)), command->teleport,
+                         error);
 }
 
 static void apply_teleport(World *world, const Command *command, Slot slot)
 {
     pose_place(world, slot, command->teleport);
     note_place_taken(world, position_in(world, slot));
-    if (agent_in(world, slot)->type->body == BODY_WALKER)
-        walker_lose_path(world, slot);
+    if (body_rules(world, slot)->displace)
+        body_rules(world, slot)->displace(world, slot);
 }
 
 static void apply_damage(World *world, const Command *command, Slot slot)
 {
     if (agent_in(world, slot)->alive)
-        roster_wound(world, slot, NO_SLOT, command->damage, "command");
+        effect_land(world, &(Effect){NO_SLOT, slot, OPERATION_HARM, .value = {command->damage},
+                                     .writer = "command"});
 }
 
-static bool check_edit(const World *world, const Command *command, Slot slot, Error *error)
+static bool check_edit(Prospect *prospect, const Command *command, Error *error)
 {
-    (void)slot;
-    if (!world->grid)
+    if (!prospect->grid)
         return error_set(error, ERROR_INPUT,
                          "the scenario has no map to change; give it a \"map\"");
-    return grid_check_stamp(world->grid, &command->patch, command->kind == COMMAND_ADD_STAGE,
+    return grid_check_stamp(prospect->grid, &command->patch, command->kind == COMMAND_ADD_STAGE,
                             error);
+}
+
+static bool foresee_edit(Prospect *prospect, const Command *command)
+{
+    Error error;
+    return grid_stamp(&prospect->grid, &command->patch, command->kind == COMMAND_ADD_STAGE, &error);
 }
 
 static void apply_edit(World *world, const Command *command, Slot slot)
@@ -213,9 +300,12 @@ static void apply_edit(World *world, const Command *command, Slot slot)
     walkers_meet_edit(world, &command->patch);
 }
 
-static bool check_finish_task(const World *world, const Command *command, Slot slot, Error *error)
+static bool check_finish_task(Prospect *prospect, const Command *command, Error *error)
 {
-    return find_task(world, slot, command->finish_task.task) ||
+    const World *world = prospect->world;
+    Slot slot = world_find_agent(world, command->agent); // there is none for one yet to spawn
+    prospect->unsure |= table_find(&prospect->disturbed, text_id(command->agent)) != NULL;
+    return (slot != NO_SLOT && find_task(world, slot, command->finish_task.task)) ||
            error_set(error, ERROR_INPUT, "agent '%s' is not waiting for a task '%s'",
                      command->agent, spell(world, command, command->finish_task.task));
 }
@@ -227,35 +317,35 @@ static void apply_finish_task(World *world, const Command *command, Slot slot)
 }
 
 static const CommandRules command_rules[] = {
-    [COMMAND_SET] = {true, false, check_set, apply_set},
-    [COMMAND_ACT] = {true, false, check_type, apply_act},
-    [COMMAND_CANCEL] = {true, false, NULL, apply_cancel},
-    [COMMAND_SPAWN] = {false, true, check_spawn, apply_spawn},
-    [COMMAND_DESPAWN] = {true, true, NULL, apply_despawn},
-    [COMMAND_TELEPORT] = {true, false, check_teleport, apply_teleport},
-    [COMMAND_DAMAGE] = {true, true, NULL, apply_damage},
-    [COMMAND_SET_CELLS] = {false, true, check_edit, apply_edit},
-    [COMMAND_ADD_STAGE] = {false, true, check_edit, apply_edit},
-    [COMMAND_FINISH_TASK] = {true, false, check_finish_task, apply_finish_task},
+    [COMMAND_SET] = {true, check_set, foresee_set, apply_set},
+    [COMMAND_ACT] = {true, check_type, foresee_disturbance, apply_act},
+    [COMMAND_CANCEL] = {true, NULL, foresee_disturbance, apply_cancel},
+    [COMMAND_SPAWN] = {false, check_spawn, foresee_spawn, apply_spawn},
+    [COMMAND_DESPAWN] = {true, NULL, foresee_despawn, apply_despawn},
+    [COMMAND_TELEPORT] = {true, check_teleport, NULL, apply_teleport},
+    [COMMAND_DAMAGE] = {true, NULL, foresee_disturbance, apply_damage},
+    [COMMAND_SET_CELLS] = {false, check_edit, foresee_edit, apply_edit},
+    [COMMAND_ADD_STAGE] = {false, check_edit, foresee_edit, apply_edit},
+    [COMMAND_FINISH_TASK] = {true, check_finish_task, foresee_disturbance, apply_finish_task},
 };
 
-static bool check_command(const World *world, const Command *command, Slot *slot, Error *error)
+static bool check_command(Prospect *prospect, const Command *command, Error *error)
 {
     const CommandRules *rules = &command_rules[command->kind];
-    *slot = rules->needs_agent ? world_find_agent(world, command->agent) : NO_SLOT;
-    if (rules->needs_agent && *slot == NO_SLOT)
-        return no_such_agent(world, command->agent, error);
-    return !rules->check || rules->check(world, command, *slot, error);
+    return (!rules->needs_agent || check_here(prospect, command->agent, error)) &&
+           (!rules->check || rules->check(prospect, command, error));
 }
 
 static bool try_command(World *world, const Command *command, Error *error)
 {
-    Slot slot;
-    if (!check_command(world, command, &slot, error))
+    const CommandRules *rules = &command_rules[command->kind];
+    Prospect now = prospect_of(world);
+    if (!check_command(&now, command, error))
         return false;
     for (uint32_t i = 0; i < command->text_count; i++)
         keep_text(world, spell(world, command, command->texts[i]));
-    command_rules[command->kind].apply(world, command, slot);
+    rules->apply(world, command,
+                 rules->needs_agent ? world_find_agent(world, command->agent) : NO_SLOT);
     settle_fates(world);
     return true;
 }
@@ -276,7 +366,7 @@ static void apply_command(World *world, const Command *command, CommandSource so
     lane_event(lane, NO_SLOT, refusal);
 }
 
-void spawn_cast(World *world)
+void spawn_first_agents(World *world)
 {
     spawn_together(world, world->model->agents, world->model->agent_count);
     settle_fates(world);
@@ -312,21 +402,10 @@ void apply_commands(World *world, const Command *const *commands, uint32_t count
     forget_despawned(world);
 }
 
-// Whether a command can be judged only after those before it have been applied. A task is open to
-// almost any of them, since a death or another act aborts it.
-static bool are_entangled(const Command *const *commands, uint32_t count)
-{
-    for (uint32_t i = 1; i < count; i++) {
-        if (command_rules[commands[i - 1]->kind].reshapes ||
-            commands[i]->kind == COMMAND_FINISH_TASK)
-            return true;
-    }
-    return false;
-}
-
 static bool rehearse(const World *world, const Command *const *commands, uint32_t count,
                      uint32_t *refused, Error *error)
 {
+    *refused = 0;
     World *copy = world_fork(world, error);
     if (!copy)
         return false;
@@ -338,14 +417,28 @@ static bool rehearse(const World *world, const Command *const *commands, uint32_
     return applied;
 }
 
+static bool foresee(Prospect *prospect, const Command *const *commands, uint32_t count,
+                    uint32_t *refused, Error *error)
+{
+    for (*refused = 0; *refused < count; ++*refused) {
+        const Command *command = commands[*refused];
+        const CommandRules *rules = &command_rules[command->kind];
+        if (!check_command(prospect, command, error))
+            return false;
+        if (*refused + 1 < count && rules->foresee && !rules->foresee(prospect, command))
+            return error_memory(error);
+    }
+    return true;
+}
+
 bool world_check_commands(const World *world, const Command *const *commands, uint32_t count,
                           uint32_t *refused, Error *error)
 {
-    *refused = 0;
-    if (are_entangled(commands, count))
-        return rehearse(world, commands, count, refused, error);
-    Slot slot;
-    while (*refused < count && check_command(world, commands[*refused], &slot, error))
-        ++*refused;
-    return *refused == count;
+    Prospect prospect = prospect_of(world);
+    grid_retain(prospect.grid); // so that an edit makes a copy
+    bool applies = foresee(&prospect, commands, count, refused, error);
+    grid_release(prospect.grid);
+    table_free(&prospect.types);
+    table_free(&prospect.disturbed);
+    return prospect.unsure ? rehearse(world, commands, count, refused, error) : applies;
 }

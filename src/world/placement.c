@@ -1,6 +1,6 @@
 #include "world/placement.h"
 
-#include "world/ground.h"
+#include "world/sense/ground.h"
 
 enum { RANDOM_TRIES = 64 };
 

@@ -1,7 +1,7 @@
 // `"at": "random"`: finding walkable cells that nobody stands in.
 #pragma once
 
-#include "world/lanes.h"
+#include "world/state/lanes.h"
 
 // The centre of a free walkable cell, or of any walkable cell once all are taken.
 Vec3 random_free_place(World *world, Random *random);

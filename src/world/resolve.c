@@ -1,82 +1,14 @@
-#include "world/resolve.h"
-
-#include "world/ground.h"
-#include "world/missiles.h"
-#include "world/pose.h"
-#include "world/proximity.h"
+// The resolve phase. Missiles close in, and then the tick's intents are carried out kind by kind,
+// each kind in the order in which they were formed. Deaths are settled after all of a round's harm,
+// so two agents can kill each other. Whoever dies or despawns runs its states' `exit`s, which may
+// form intents in turn; those make another round.
+#include "world/combat/effects.h"
+#include "world/combat/missiles.h"
+#include "world/phases.h"
 #include "world/roster.h"
-#include "world/variables.h"
-
-// Deaths are settled after all of a tick's harm, so the attacker and the target are both judged
-// alive or dead as they were before any of it.
-static void conclude_attack(World *world, Slot attacker, Event outcome, double damage,
-                            const char *missed)
-{
-    outcome.kind = missed ? EVENT_MISS : EVENT_HIT;
-    outcome.number = missed ? 0 : damage;
-    outcome.text = missed;
-    lane_event(main_lane(world), attacker, outcome);
-    if (!missed)
-        roster_wound(world, outcome.other, attacker, damage, "hit");
-}
-
-static bool is_standing(const World *world, Slot slot)
-{
-    return slot != NO_SLOT && agent_in(world, slot)->alive;
-}
-
-static void land_blow(World *world, const Intent *intent)
-{
-    Slot attacker = intent->agent, target = slot_here(world, intent->blow.target);
-    const char *missed = NULL;
-    if (!is_standing(world, target))
-        missed = "target_gone";
-    else if (!(vec3_distance(position_in(world, attacker), position_in(world, target)) <=
-               intent->blow.range))
-        missed = "out_of_range";
-    else if (intent->blow.arc < 360 &&
-             angle_off_nose(world, attacker, position_in(world, target)) > intent->blow.arc / 2)
-        missed = "out_of_arc";
-    double damage = isfinite(intent->blow.damage) ? intent->blow.damage : 0;
-    conclude_attack(world, attacker, event_with(EVENT_HIT, target), damage, missed);
-}
-
-// A round arrives at once, anywhere in a disc of `spread` degrees about the target's centre.
-static void land_round(World *world, const Intent *intent)
-{
-    Slot shooter = intent->agent, target = slot_here(world, intent->shot.target);
-    const Weapon *gun = intent->shot.weapon;
-    const char *missed = "target_gone";
-    if (is_standing(world, target)) {
-        double range = vec3_distance(position_in(world, shooter), position_in(world, target));
-        double stray = gun->spread * sqrt(random_unit(&agent_in(world, shooter)->random));
-        missed =
-            stray <= trig_angle((Vec2){range, agent_in(world, target)->radius}) ? NULL : "spread";
-    }
-    Event outcome = event_with(EVENT_HIT, target);
-    outcome.weapon = gun;
-    conclude_attack(world, shooter, outcome, gun->damage, missed);
-}
-
-static void send_signal(World *world, const Intent *intent)
-{
-    Lane *lane = main_lane(world);
-    // Everybody can signal everybody, and nothing else makes changes by the square of the agents.
-    world->flooded |= lane->journal.records.count > MAX_TICK_CHANGES;
-    if (world->flooded)
-        return;
-    agents_near(lane, intent->agent, intent->signal.radius, intent->signal.team, false);
-    for (uint32_t i = 0; i < lane->nearby.count; i++) {
-        Slot slot = lane->nearby.items[i];
-        const Variable *key =
-            member_variable(intent->signal.key, agent_in(world, slot)->type->index);
-        Value value = intent->signal.value;
-        if (key && key->type == TYPE_AGENT && slot_here(world, value.scalar) == NO_SLOT)
-            value.scalar = UNSET;
-        if (key)
-            variable_set(lane, slot, key, value, intent->signal.writer);
-    }
-}
+#include "world/sense/ground.h"
+#include "world/state/pose.h"
+#include "world/state/variables.h"
 
 // The first stands at the point and the rest wind outward by the golden angle, which leaves each
 // about a diameter from the next.
@@ -100,7 +32,7 @@ static void summon(World *world, const Intent *intent)
             .name = made_name(world, intent->spawn.type),
             .team = intent->spawn.team,
             .at = place_in_group(world, intent, i),
-            .heading = degrees_of(pose_in(world, intent->agent)->heading.angle),
+            .heading = degrees_of(heading_in(world, intent->agent)->angle),
         };
         Slot slot = roster_add(world, &arrival);
         if (slot == NO_SLOT)
@@ -111,7 +43,25 @@ static void summon(World *world, const Intent *intent)
 
 static void launch(World *world, const Intent *intent)
 {
-    missile_launch(world, intent->agent, slot_of_handle(intent->shot.target), intent->shot.weapon);
+    Slot shooter = intent->agent, target = slot_of_handle(intent->shot.target);
+    Missile missile = missile_leaving(world, shooter, intent->shot.weapon, target);
+    const AgentType *type = &world->model->types[missile_weapon(world, &missile)->agent_type];
+    Arrival arrival = {
+        .type = type,
+        .name = made_name(world, type),
+        .team = agent_in(world, shooter)->team,
+        .at = position_in(world, shooter),
+        .heading = trig_angle(vec3_flat(missile.nose)),
+    };
+    Slot slot = roster_add(world, &arrival);
+    if (slot == NO_SLOT)
+        return;
+    *missile_in(world, slot) = missile;
+    origin_in(world, shooter)->holds++;
+    LANE_PUSH(main_lane(world), &world->in_flight, slot);
+    set_attitude(main_lane(world), slot, (Attitude){pitch_of(missile.nose), 0});
+    roster_equip(world, slot, NULL, 0);
+    missile_launch(world, slot, target);
 }
 
 static void vanish(World *world, const Intent *intent)
@@ -119,35 +69,43 @@ static void vanish(World *world, const Intent *intent)
     roster_despawn(world, intent->agent);
 }
 
-// Each stage of the phase carries out the intents of its kind, in the order they were formed.
-static void carry_out(World *world, IntentKind kind, void (*effect)(World *, const Intent *),
-                      uint32_t first, uint32_t end)
+static const struct {
+    void (*carry_out)(World *world, const Intent *intent);
+    bool settles; // who lives and who dies is settled after the last of them
+} stages[INTENT_KINDS] = {
+    [INTENT_BLOW] = {deliver_blow},     [INTENT_ROUND] = {deliver_round, true},
+    [INTENT_SIGNAL] = {deliver_signal}, [INTENT_LAUNCH] = {launch},
+    [INTENT_SPAWN] = {summon},          [INTENT_DESPAWN] = {vanish, true},
+};
+
+static void sweep_missiles(World *world)
 {
-    for (uint32_t i = first; i < end; i++) {
-        if (main_lane(world)->intents.items[i].kind == kind) {
-            Intent intent = main_lane(world)->intents.items[i]; // the effect may add more
-            effect(world, &intent);
-        }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < world->in_flight.count; i++) {
+        if (agent_in(world, world->in_flight.items[i])->presence == PRESENCE_HERE)
+            world->in_flight.items[kept++] = world->in_flight.items[i];
     }
+    world->in_flight.count = kept;
 }
 
 void resolve(World *world)
 {
-    missiles_resolve(world);
-    // An agent that dies or despawns runs its states' `exit`s, which may form intents in turn.
-    uint32_t first = 0;
+    Lane *lane = main_lane(world);
+    for (uint32_t i = 0; i < world->in_flight.count; i++) {
+        if (missile_is_spent(world, world->in_flight.items[i]))
+            roster_despawn(world, world->in_flight.items[i]);
+    }
     do {
-        uint32_t end = main_lane(world)->intents.count;
-        carry_out(world, INTENT_BLOW, land_blow, first, end);
-        carry_out(world, INTENT_ROUND, land_round, first, end);
-        settle_fates(world);
-        carry_out(world, INTENT_SIGNAL, send_signal, first, end);
-        carry_out(world, INTENT_LAUNCH, launch, first, end);
-        carry_out(world, INTENT_SPAWN, summon, first, end);
-        carry_out(world, INTENT_DESPAWN, vanish, first, end);
-        settle_fates(world);
-        first = end;
-    } while (first < main_lane(world)->intents.count);
-    missiles_sweep(world);
+        lane_post_drafts(lane);
+        for (size_t kind = 0; kind < INTENT_KINDS; kind++) {
+            Intents *queue = &lane->intents[kind];
+            for (uint32_t i = 0; i < queue->count; i++)
+                stages[kind].carry_out(world, &queue->items[i]);
+            queue->count = 0;
+            if (stages[kind].settles)
+                settle_fates(world);
+        }
+    } while (lane->drafts.count > 0);
+    sweep_missiles(world);
     forget_despawned(world);
 }

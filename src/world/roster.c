@@ -1,16 +1,18 @@
+// An agent that despawns keeps its slot until the next step, so that the journal can still be read,
+// and for as long after that as a missile of its own is in flight. Slots are then used again, the
+// latest freed first. A handle holds a serial beside the slot, and so never names the wrong agent.
 #include "world/roster.h"
 
 #include <string.h>
 
-#include "base/number.h"
-#include "world/flight.h"
-#include "world/missiles.h"
+#include "world/actions/host.h"
+#include "world/combat/missiles.h"
+#include "world/motion/bodies.h"
+#include "world/phases.h"
 #include "world/placement.h"
-#include "world/pose.h"
-#include "world/proximity.h"
-#include "world/think.h"
-#include "world/variables.h"
-#include "world/walking.h"
+#include "world/state/fields.h"
+#include "world/state/pose.h"
+#include "world/state/variables.h"
 
 static uint32_t add_to_count(World *world, Table *counts, TextId key, int change)
 {
@@ -26,132 +28,107 @@ Name made_name(World *world, const AgentType *type)
     return (Name){type->id, add_to_count(world, &world->made_names, type->id, 1), MADE_NAME_MARK};
 }
 
-void name_format(const World *world, Name name, char text[AGENT_NAME_SIZE])
+static void set_alive(World *world, Slot slot, bool alive)
 {
-    const char *stem = world_text(world, name.stem);
-    size_t length = strlen(stem);
-    memcpy(text, stem, length + 1);
-    if (name.mark) {
-        char digits[NUMBER_TEXT_SIZE];
-        text[length] = name.mark;
-        memcpy(text + length + 1, digits, number_format(name.number, digits) + 1);
-    }
-}
-
-static TextId name_id(const World *world, Name name)
-{
-    char text[AGENT_NAME_SIZE];
-    name_format(world, name, text);
-    return text_id(text);
-}
-
-static void set_alive(World *world, Agent *agent, bool alive)
-{
+    Agent *agent = agent_in(world, slot);
+    const AgentType *type = type_in(world, slot);
     if (agent->alive == alive)
         return;
     agent->alive = alive;
-    if (agent->type->body == BODY_MISSILE)
+    world->solid.items[slot] = alive && type->body == BODY_WALKER && type->solid;
+    if (type->body == BODY_MISSILE)
         return;
-    add_to_count(world, &world->living, agent->type->id, alive ? 1 : -1);
-    if (agent->team != 0 && agent->team != agent->type->id)
+    add_to_count(world, &world->living, type->id, alive ? 1 : -1);
+    if (agent->team != 0 && agent->team != type->id)
         add_to_count(world, &world->living, agent->team, alive ? 1 : -1);
     if (alive)
         proximity_invalidate(world);
+}
+
+// Slots that are kept for a name count against the limit too, and so does running out of serials.
+static bool has_room(World *world, const AgentType *type)
+{
+    if (world->failure.kind != ERROR_NONE || main_lane(world)->journal.failed)
+        return false;
+    if (world->present >= MAX_AGENTS || world->serials == UINT32_MAX ||
+        (world->free_slots.count == 0 && world->agents.count == MAX_SLOTS))
+        return error_set(&world->failure, ERROR_INPUT,
+                         "a spawn would pass the limit of %d agents in a world", MAX_AGENTS);
+    size_t words = world->heap.words.count + memory_words_of(world->model, type);
+    return words * sizeof(double) <= MAX_AGENT_BYTES ||
+           error_set(&world->failure, ERROR_INPUT,
+                     "with %u agents, one more of type '%s' would pass the limit of %d MiB for "
+                     "all agents' stats, keys and brains",
+                     world->present, type->name, MAX_AGENT_BYTES >> 20);
 }
 
 static Slot take_slot(World *world)
 {
     if (world->free_slots.count > 0)
         return world->free_slots.items[--world->free_slots.count];
-    Slot slot = world->agents.count;
-    if (!ARRAY_RESERVE(&world->agents, slot + 1) || !ARRAY_RESERVE(&world->poses, slot + 1) ||
-        !ARRAY_RESERVE(&world->bodies, slot + 1) || !ARRAY_RESERVE(&world->think_at, slot + 1))
-        return NO_SLOT;
-    world->agents.count = world->poses.count = world->bodies.count = world->think_at.count =
-        slot + 1;
-    return slot;
+    return pool_add_slot(world) ? world->agents.count - 1 : NO_SLOT;
 }
 
-static uint32_t brain_offset(const Model *model, const AgentType *type)
-{
-    size_t bytes = type->weapon_count * sizeof(WeaponState) + model->host_state_size;
-    return 2 * type->cell_count + (uint32_t)((bytes + sizeof(double) - 1) / sizeof(double));
-}
-
-// Whether there is a slot for one more, counting those kept for a name, and a serial.
-static bool has_room(const World *world)
-{
-    return world->present < MAX_AGENTS && world->serials < UINT32_MAX &&
-           (world->free_slots.count > 0 || world->agents.count < MAX_SLOTS);
-}
-
+// NO_SLOT when memory runs out.
 static Slot occupy_slot(World *world, const Arrival *arrival)
 {
     const AgentType *type = arrival->type;
-    uint32_t offset = brain_offset(world->model, type);
-    size_t size = offset * sizeof(double) + (type->brain ? brain_memory_size(type->brain) : 0);
-    if (world->heap.words.count * sizeof(double) + size > MAX_AGENT_BYTES) {
-        world->too_heavy = type;
-        return NO_SLOT;
-    }
     Block memory;
+    size_t size = memory_words_of(world->model, type) * sizeof(double);
     Slot slot = heap_take(&world->heap, size, &memory) ? take_slot(world) : NO_SLOT;
-    if (slot == NO_SLOT) {
-        lane_fail(main_lane(world));
+    if (slot == NO_SLOT)
         return NO_SLOT;
-    }
     TextId name = name_id(world, arrival->name);
-    if (!table_set(&world->slots_by_name, name, slot))
-        lane_fail(main_lane(world));
-    world->present++;
-    *agent_in(world, slot) = (Agent){
-        .type = type,
-        .handle = (double)++world->serials * MAX_SLOTS + slot,
-        .random = random_stream(world->seed, name),
+    Agent *agent = agent_in(world, slot);
+    *agent = (Agent){
         .memory = memory,
-        .brain_offset = offset,
-        .presence = PRESENCE_HERE,
-        .radius = type->cells[CELL_RADIUS],
+        .cell_count = type->cell_count,
+        .brain_offset = brain_offset_of(world->model, type),
+        .random = random_stream(world->seed, name),
         .team = arrival->team,
-        .name = arrival->name,
-        .last_attacker = UNSET,
-        .evasion = random_stream(world->seed, ~name),
-        .spawn_tick = world->tick,
-        .hit_at = TICK_NEVER,
-        .evaded_at = TICK_NEVER,
-        .killer = NO_SLOT,
-        .first_missile = NO_SLOT,
+        .type = type->index,
+        .body_row = NO_ROW,
+        .act_row = NO_ROW,
+        .target_row = NO_ROW,
+        .body = (uint8_t)type->body,
     };
+    Pool pool = body_rules(world, slot)->pool;
+    if ((pool != POOL_NONE && !pool_add(world, pool, slot)) ||
+        !table_set(&world->slots_by_name, name, slot))
+        return NO_SLOT;
+    agent->presence = PRESENCE_HERE;
+    world->present++;
+    world->handles.items[slot] = (double)++world->serials * MAX_SLOTS + slot;
+    world->radii.items[slot] = type->cells[CELL_RADIUS];
+    *origin_in(world, slot) = (Origin){arrival->name, world->tick};
+    memcpy(agent_cells(world, agent), type->cells, type->cell_count * sizeof(double));
+    memcpy(agent_public_cells(world, agent), type->cells, type->cell_count * sizeof(double));
     return slot;
 }
 
 Slot roster_add(World *world, const Arrival *arrival)
 {
-    world->overcrowded |= !has_room(world);
-    if (world->overcrowded || world->too_heavy || main_lane(world)->journal.failed)
+    Lane *lane = main_lane(world);
+    if (!has_room(world, arrival->type))
         return NO_SLOT;
     Slot slot = occupy_slot(world, arrival);
-    if (slot == NO_SLOT)
+    if (slot == NO_SLOT) {
+        lane_fail(lane);
         return NO_SLOT;
+    }
     Agent *agent = agent_in(world, slot);
-    const AgentType *type = agent->type;
-    for (uint32_t i = 0; i < type->cell_count; i++)
-        agent_cells(world, agent)[i] = agent_public_cells(world, agent)[i] = type->cells[i];
-    world->bodies.items[slot] = (BodyState){0};
-    if (type->body == BODY_WALKER)
-        walker_begin(world, slot);
     Vec3 at = arrival->at_random ? random_free_place(world, &agent->random) : arrival->at;
-    Pose *pose = pose_in(world, slot);
-    *pose = (Pose){.motion.position = snap_point(at),
-                   .heading.angle = wrap_angle(fine_of(fmod(arrival->heading, 360)))};
-    pose->steer_at = type->body == BODY_AIRCRAFT || type->body == BODY_MISSILE ? 0 : TICK_NEVER;
-    note_place_taken(world, pose->motion.position);
-    set_alive(world, agent, true);
+    *motion_in(world, slot) = (Motion){.position = snap_point(at)};
+    *heading_in(world, slot) = (Heading){wrap_angle(fine_of(fmod(arrival->heading, 360)))};
+    *attitude_in(world, slot) = (Attitude){0};
+    world->steer_at.items[slot] = body_rules(world, slot)->cruises ? 0 : TICK_NEVER;
+    note_place_taken(world, position_in(world, slot));
+    set_alive(world, slot, true);
     rouse(world, slot);
-    lane_record(main_lane(world), RECORD_SPAWN, slot)->identity =
-        (Identity){agent->name, type->id, agent->team};
-    lane_record(main_lane(world), RECORD_MOTION, slot)->motion = pose->motion;
-    lane_record(main_lane(world), RECORD_HEADING, slot)->heading = pose->heading;
+    lane_record(lane, RECORD_SPAWN, slot)->identity =
+        (Identity){arrival->name, arrival->type->id, agent->team};
+    lane_record(lane, RECORD_MOTION, slot)->motion = *motion_in(world, slot);
+    lane_record(lane, RECORD_HEADING, slot)->heading = *heading_in(world, slot);
     return slot;
 }
 
@@ -160,7 +137,7 @@ Value assigned_value(const World *world, const Assignment *assignment)
     if (assignment->variable->type != TYPE_AGENT || !value_is_set(assignment->value))
         return assignment->value;
     const uint32_t *slot = table_find(&world->slots_by_name, (TextId)assignment->value.scalar);
-    return (Value){.scalar = slot && *slot != NO_SLOT ? agent_in(world, *slot)->handle : UNSET};
+    return (Value){.scalar = slot && *slot != NO_SLOT ? handle_in(world, *slot) : UNSET};
 }
 
 static const Assignment *find_override(const Variable *variable, const Assignment *overrides,
@@ -177,7 +154,7 @@ void roster_equip(World *world, Slot slot, const Assignment *overrides, uint32_t
 {
     Actor actor;
     actor_begin(&actor, main_lane(world), slot);
-    const AgentType *type = actor.agent->type;
+    const AgentType *type = actor.type;
     const double *cells = actor.mind.scope.cells;
     for (uint32_t i = 0; i < override_count; i++)
         actor_write(&actor, overrides[i].variable, assigned_value(world, &overrides[i]), "spawn");
@@ -191,21 +168,17 @@ void roster_equip(World *world, Slot slot, const Assignment *overrides, uint32_t
             actor_write(&actor, &type->variables[i], expr_value(initial, &actor.mind.scope),
                         "spawn");
     }
-    if (type->body == BODY_AIRCRAFT)
-        aircraft_begin(world, slot);
+    if (body_rules(world, slot)->begin)
+        body_rules(world, slot)->begin(world, slot);
     publish_changes(world);
 }
 
 // What death and despawning have in common.
 static void retire(World *world, Slot slot, const char *reason)
 {
-    Agent *agent = agent_in(world, slot);
-    set_alive(world, agent, false);
-    cancel_order(world, slot, reason);
-    if (agent->type->body == BODY_WALKER) {
-        walker_stop(world, slot);
-        walker_in(world, slot)->solid = false;
-    }
+    set_alive(world, slot, false);
+    cancel_act(world, slot, reason);
+    body_stop(world, slot);
     pose_halt(world, slot);
     missiles_lose_target(world, slot);
 }
@@ -218,12 +191,12 @@ void roster_despawn(World *world, Slot slot)
     agent->presence = PRESENCE_LEAVING;
     stop_brain(world, slot, "despawned");
     retire(world, slot, "despawned");
-    if (agent->type->body == BODY_MISSILE)
+    if (agent->body == BODY_MISSILE)
         missile_give_up(world, slot, "expired");
-    TextId name = name_id(world, agent->name);
-    if (agent->name.mark == MADE_NAME_MARK)
-        table_remove(&world->slots_by_name, name);
-    else if (!table_set(&world->slots_by_name, name, NO_SLOT))
+    Name name = origin_in(world, slot)->name;
+    if (name.mark == MADE_NAME_MARK)
+        table_remove(&world->slots_by_name, name_id(world, name));
+    else if (!table_set(&world->slots_by_name, name_id(world, name), NO_SLOT))
         lane_fail(main_lane(world));
     world->present--;
     LANE_PUSH(main_lane(world), &world->leaving, slot);
@@ -232,8 +205,7 @@ void roster_despawn(World *world, Slot slot)
 
 static void free_if_unheld(World *world, Slot slot)
 {
-    const Agent *agent = agent_in(world, slot);
-    if (agent->presence == PRESENCE_NONE && agent->holds == 0)
+    if (agent_in(world, slot)->presence == PRESENCE_NONE && origin_in(world, slot)->holds == 0)
         LANE_PUSH(main_lane(world), &world->free_slots, slot);
 }
 
@@ -242,57 +214,41 @@ void roster_release(World *world)
     for (uint32_t i = 0; i < world->leaving.count; i++) {
         Slot slot = world->leaving.items[i];
         Agent *agent = agent_in(world, slot);
-        BodyState *body = &world->bodies.items[slot];
+        const BodyRules *body = body_rules(world, slot);
+        assert(agent->presence == PRESENCE_LEAVING && agent->act_row == NO_ROW);
         agent->presence = PRESENCE_NONE;
         heap_give_back(&world->heap, &agent->memory);
-        heap_give_back(&world->heap, &agent->order_memory);
-        if (agent->order)
-            command_store_release(agent->order->store);
-        agent->order = NULL;
-        if (agent->type->body == BODY_WALKER)
-            heap_give_back(&world->heap, &body->walker.path);
-        if (agent->type->body == BODY_MISSILE) {
-            agent_in(world, body->missile.shooter)->holds--;
-            free_if_unheld(world, body->missile.shooter);
+        if (agent->body == BODY_MISSILE) {
+            Slot shooter = missile_in(world, slot)->shooter;
+            origin_in(world, shooter)->holds--;
+            free_if_unheld(world, shooter);
         } else {
             proximity_invalidate(world); // or a missile that takes the slot would be in the index
         }
+        if (body->release)
+            body->release(world, slot);
+        if (body->pool != POOL_NONE)
+            pool_remove(world, body->pool, slot);
+        pool_remove(world, POOL_TARGETS, slot);
         free_if_unheld(world, slot);
     }
     world->leaving.count = world->forgotten = 0;
 }
 
-void roster_wound(World *world, Slot slot, Slot attacker, double damage, const char *writer)
-{
-    Agent *agent = agent_in(world, slot);
-    double hp = agent_cells(world, agent)[CELL_HP];
-    if (hp > 0 && hp - damage <= 0)
-        agent->killer = attacker;
-    if (attacker != NO_SLOT)
-        agent->last_attacker = agent_in(world, attacker)->handle;
-    agent->hit_at = world->tick;
-    variable_set(main_lane(world), slot, &agent->type->variables[CELL_HP], (Value){hp - damage},
-                 writer);
-}
-
 static void die(World *world, Slot slot)
 {
-    Agent *agent = agent_in(world, slot);
-    lane_event(main_lane(world), slot, event_with(EVENT_DEATH, agent->killer));
-    if (!agent->type->machine)
+    lane_event(main_lane(world), slot, event_with(EVENT_DEATH, target_in(world, slot)->killer));
+    if (!type_in(world, slot)->machine)
         stop_brain(world, slot, "died");
     retire(world, slot, "died");
-    if (agent->type->body == BODY_MISSILE)
+    if (agent_in(world, slot)->body == BODY_MISSILE)
         roster_despawn(world, slot);
 }
 
 static void revive(World *world, Slot slot)
 {
-    Agent *agent = agent_in(world, slot);
-    set_alive(world, agent, true);
-    if (agent->type->body == BODY_WALKER)
-        walker_in(world, slot)->solid = agent->type->solid;
-    pose_in(world, slot)->steer_at = 0;
+    set_alive(world, slot, true);
+    steer_now(world, slot);
 }
 
 void settle_fates(World *world)
@@ -300,11 +256,12 @@ void settle_fates(World *world)
     publish_changes(world);
     for (uint32_t i = 0; i < world->fates.count; i++) {
         Slot slot = world->fates.items[i];
-        Agent *agent = agent_in(world, slot);
+        const Agent *agent = agent_in(world, slot);
         bool has_hp = agent_cells(world, agent)[CELL_HP] > 0;
         if (agent->presence == PRESENCE_HERE && has_hp != agent->alive)
             (has_hp ? revive : die)(world, slot);
-        agent->killer = NO_SLOT;
+        if (agent->target_row != NO_ROW)
+            world->targets.items[agent->target_row].killer = NO_SLOT;
         publish_changes(world); // an `exit` may have written
     }
     world->fates.count = 0;

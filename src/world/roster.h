@@ -1,7 +1,7 @@
 // Agents coming and going: their slots, names, and lives. Only for phases that run on one thread.
 #pragma once
 
-#include "world/lanes.h"
+#include "world/state/lanes.h"
 
 typedef struct {
     const AgentType *type;
@@ -14,7 +14,6 @@ typedef struct {
 
 // The next name of the form "goblin#3".
 Name made_name(World *world, const AgentType *type);
-void name_format(const World *world, Name name, char text[AGENT_NAME_SIZE]);
 
 // Gives an agent its slot, place and type's stats. NO_SLOT if the step has failed. This moves the
 // world's arrays.
@@ -28,7 +27,5 @@ void roster_despawn(World *world, Slot slot);
 // Frees the slots of those who despawned in the last tick.
 void roster_release(World *world);
 
-// Takes hp, on behalf of `attacker`, which may be NO_SLOT. The death waits for settle_fates.
-void roster_wound(World *world, Slot slot, Slot attacker, double damage, const char *writer);
 // Those whose hp has reached 0 die, and those given hp again live.
 void settle_fates(World *world);

@@ -1,44 +1,32 @@
 // A tick, from top to bottom.
-#include "world/step.h"
-#include "world/commands.h"
-#include "world/pose.h"
-#include "world/resolve.h"
+#include "world/motion/bodies.h"
+#include "world/motion/walking.h"
+#include "world/phases.h"
 #include "world/roster.h"
-#include "world/think.h"
-#include "world/walking.h"
-
-void release_held_stores(World *world)
-{
-    while (world->held.count > 0)
-        command_store_release(world->held.items[--world->held.count]);
-}
 
 static bool end_tick(World *world, Error *error)
 {
     queue_searches(world);
     if (main_lane(world)->journal.failed)
         return error_memory(error);
-    if (world->overcrowded)
-        return error_set(error, ERROR_INPUT, "a spawn would pass the limit of %d agents in a world",
-                         MAX_AGENTS);
-    if (world->too_heavy)
-        return error_set(error, ERROR_INPUT,
-                         "with %u agents, one more of type '%s' would pass the limit of %d MiB for "
-                         "all agents' stats, keys and brains",
-                         world->present, world->too_heavy->name, MAX_AGENT_BYTES >> 20);
-    if (world->flooded)
-        return error_set(error, ERROR_INPUT,
-                         "signals would pass the limit of %d changes in a tick; give them a radius",
-                         MAX_TICK_CHANGES);
-    Handles handles = {world->agents.count > 0 ? &agent_in(world, 0)->handle : NULL,
-                       sizeof(Agent) / sizeof(double)};
-    world->hash = journal_hash(world_journal(world), world->tick, world->hash, handles);
+    if (world->failure.kind != ERROR_NONE) {
+        *error = world->failure;
+        return false;
+    }
+    world->hash = journal_hash(world_journal(world), world->tick, world->hash,
+                               (Handles){world->handles.items, 1});
+#ifdef TICKFRAY_VALIDATE
+    if (!world_validate(world, error)) {
+        error->kind = ERROR_SYSTEM; // nothing that a user wrote is at fault
+        return error_prefix(error, "tick %u", world->tick);
+    }
+#endif
     return true;
 }
 
 bool run_tick_zero(World *world, Error *error)
 {
-    spawn_cast(world);
+    spawn_first_agents(world);
     apply_commands(world, NULL, 0);
     return end_tick(world, error);
 }

@@ -1,8 +1,14 @@
-#include "world/think.h"
-
-#include "world/proximity.h"
-#include "world/variables.h"
-#include "world/walking.h"
+// The think phase, and whatever else runs an agent's brain or expressions.
+//
+// Only agents that are due think. After each think the brain says when it could next have anything
+// to do, and whatever might change its mind sooner rouses it: a write to one of its variables, the
+// end of a walk, a command. A condition on a distance leaves a margin, by which that distance would
+// have to change, and the agent rests for as long as no two bodies could close it.
+#include "world/motion/bodies.h"
+#include "world/phases.h"
+#include "world/sense/proximity.h"
+#include "world/state/fields.h"
+#include "world/state/variables.h"
 
 static void report(Actor *actor, const BrainEvent *event)
 {
@@ -19,6 +25,7 @@ static inline void actor_become(Actor *actor, Slot slot)
 {
     actor->slot = slot;
     actor->agent = agent_in(actor->world, slot);
+    actor->type = type_in(actor->world, slot);
     actor->stirred = false;
     actor->mind.scope.cells = agent_cells(actor->world, actor->agent);
     actor->mind.scope.random = &actor->agent->random;
@@ -44,42 +51,49 @@ void actor_begin(Actor *actor, Lane *lane, Slot slot)
         actor_become(actor, slot);
 }
 
-static void *order_memory(const Actor *actor)
-{
-    return heap_at(&actor->world->heap, actor->agent->order_memory);
-}
-
 // Journals the agent's running leaf and state, if they have changed.
 static void note_activity(Actor *actor)
 {
+    const World *world = actor->world;
     Agent *agent = actor->agent;
-    BrainView view = {0};
-    if (agent->type->brain)
-        view = brain_view(agent->type->brain, agent_brain_memory(actor->world, agent));
-    const Node *leaf = view.leaf ? brain_leaf(agent->type->brain, view.leaf) : NULL;
-    if (agent->acting)
-        leaf =
-            brain_leaf(agent->order->act, brain_view(agent->order->act, order_memory(actor)).leaf);
+    const Brain *brain = actor->type->brain;
+    BrainView view = brain ? brain_view(brain, agent_brain_memory(world, agent)) : (BrainView){0};
+    if (agent->act_row != NO_ROW && world->acts.items[agent->act_row].running) {
+        view.leaf = brain_view(agent_act(world, agent), agent_act_memory(world, agent)).leaf;
+        view.leaf |= view.leaf ? LEAF_OF_ACT : 0;
+    }
     // An agent's last tick still shows the state in which it left.
-    const State *state = agent->presence == PRESENCE_HERE ? view.focus.state : agent->state;
-    if (leaf == agent->leaf && state == agent->state)
+    if (agent->presence != PRESENCE_HERE)
+        view.state = agent->state;
+    if (view.leaf == agent->leaf && view.state == agent->state)
         return;
-    agent->leaf = leaf;
-    agent->state = state;
-    lane_record(actor->lane, RECORD_ACTIVITY, actor->slot)->activity = (Activity){leaf, state};
+    agent->leaf = view.leaf;
+    agent->state = view.state;
+    lane_record(actor->lane, RECORD_ACTIVITY, actor->slot)->activity =
+        (Activity){leaf_in(world, actor->slot), view.state ? brain_state(brain, view.state) : NULL};
+}
+
+static bool act_goes_on(Actor *actor)
+{
+    World *world = actor->world;
+    const Agent *agent = actor->agent;
+    Status status =
+        brain_tick(agent_act(world, agent), agent_act_memory(world, agent), &actor->mind);
+    world->acts.items[agent->act_row].running = status == STATUS_RUNNING;
+    return status == STATUS_RUNNING;
 }
 
 static inline void think_once(Actor *actor)
 {
-    Agent *agent = actor->agent;
-    const AgentType *type = agent->type;
-    if (agent->acting)
-        agent->acting =
-            brain_tick(agent->order->act, order_memory(actor), &actor->mind) == STATUS_RUNNING;
-    if (!agent->acting && type->brain && (agent->alive || type->machine))
+    const Agent *agent = actor->agent;
+    const AgentType *type = actor->type;
+    bool acting = agent->act_row != NO_ROW && act_goes_on(actor);
+    if (!acting && type->brain && (agent->alive || type->machine))
         brain_tick(type->brain, actor->mind.scope.cells + agent->brain_offset, &actor->mind);
     if (actor->stirred)
         note_activity(actor);
+    if (actor->lane->drafts.count > 0)
+        lane_post_drafts(actor->lane);
 }
 
 static Slot watched_slot(const World *world)
@@ -110,8 +124,9 @@ FETCHING void fetch_ahead(const World *world, const Slot *due, uint32_t left)
     __builtin_prefetch(agent_public_cells(world, agent) - 1);
     __builtin_prefetch(brain);
     __builtin_prefetch(brain + CACHE_LINE);
-    __builtin_prefetch(pose_in(world, due[FETCH_AHEAD]));
-    __builtin_prefetch(walker_in(world, due[FETCH_AHEAD]));
+    __builtin_prefetch(motion_in(world, due[FETCH_AHEAD]));
+    if (agent->body == BODY_WALKER && agent->body_row != NO_ROW)
+        __builtin_prefetch(&world->walkers.items[agent->body_row]);
 }
 
 static void think_lane(Lane *lane)
@@ -121,7 +136,7 @@ static void think_lane(Lane *lane)
     actor_begin(&actor, lane, NO_SLOT);
     Detail usual = actor.mind.detail;
     Slot watched = watched_slot(world);
-    lane_list_due(lane, world->think_at.items, sizeof(Tick),
+    lane_list_due(lane, world->think_at.items,
                   world->options.restless || world->all_roused ? TICK_NEVER : world->tick);
     for (uint32_t i = 0; i < lane->due.count; i++) {
         Slot slot = lane->due.items[i];
@@ -134,16 +149,6 @@ static void think_lane(Lane *lane)
     }
 }
 
-void think(World *world)
-{
-    if (watched_slot(world) != NO_SLOT)
-        rouse(world, watched_slot(world));
-    if (proximity_refresh(world))
-        lanes_run(world, think_lane);
-    world->all_roused = false;
-    publish_changes(world);
-}
-
 void hold_store(World *world, CommandStore *store)
 {
     if (store && !ARRAY_PUSH(&world->held, store)) {
@@ -152,43 +157,90 @@ void hold_store(World *world, CommandStore *store)
     }
 }
 
-void cancel_order(World *world, Slot slot, const char *reason)
+void release_held_stores(World *world)
 {
-    if (!agent_in(world, slot)->acting)
+    while (world->held.count > 0)
+        command_store_release(world->held.items[--world->held.count]);
+}
+
+static void drop_act(World *world, Row row)
+{
+    hold_store(world, world->act_commands.items[row]->store);
+    heap_give_back(&world->heap, &world->acts.items[row].memory);
+    pool_remove(world, POOL_ACTS, world->act_slots.items[row]);
+}
+
+void think(World *world)
+{
+    lane_post_drafts(main_lane(world)); // of the `exit`s that commands have run
+    if (watched_slot(world) != NO_SLOT)
+        rouse(world, watched_slot(world));
+    if (proximity_refresh(world))
+        lanes_run(world, think_lane);
+    world->all_roused = false;
+    for (Row row = world->acts.count; row-- > 0;) {
+        if (!world->acts.items[row].running)
+            drop_act(world, row);
+    }
+    publish_changes(world);
+}
+
+void cancel_act(World *world, Slot slot, const char *reason)
+{
+    Row row = agent_in(world, slot)->act_row;
+    if (row == NO_ROW)
         return;
     Actor actor;
     actor_begin(&actor, main_lane(world), slot);
-    brain_abort(actor.agent->order->act, order_memory(&actor), &actor.mind, reason);
-    actor.agent->acting = false;
+    brain_abort(agent_act(world, actor.agent), agent_act_memory(world, actor.agent), &actor.mind,
+                reason);
+    drop_act(world, row);
     note_activity(&actor);
     rouse(world, slot);
 }
 
-void begin_order(World *world, Slot slot, const Command *order)
+void begin_act(World *world, Slot slot, const Command *command)
 {
-    cancel_order(world, slot, "another act");
-    Agent *agent = agent_in(world, slot);
-    if (agent->order)
-        hold_store(world, agent->order->store);
-    agent->order = order;
-    command_store_retain(order->store);
-    heap_give_back(&world->heap, &agent->order_memory);
-    agent->acting = heap_take(&world->heap, brain_memory_size(order->act), &agent->order_memory);
-    if (!agent->acting)
+    cancel_act(world, slot, "another act");
+    Block memory;
+    if (!heap_take(&world->heap, brain_memory_size(command->act), &memory) ||
+        !pool_add(world, POOL_ACTS, slot)) {
         lane_fail(main_lane(world));
+        return;
+    }
+    Row row = agent_in(world, slot)->act_row;
+    world->acts.items[row] = (Act){memory, true};
+    world->act_commands.items[row] = command;
+    command_store_retain(command->store);
     // A suspended `move_to` sees that the walk is no longer its own, and sets out again.
-    if (agent->type->body == BODY_WALKER)
-        walker_stop(world, slot);
+    body_stop(world, slot);
     rouse(world, slot);
 }
 
 void stop_brain(World *world, Slot slot, const char *reason)
 {
-    const Brain *brain = agent_in(world, slot)->type->brain;
+    const Brain *brain = type_in(world, slot)->brain;
     if (!brain)
         return;
     Actor actor;
     actor_begin(&actor, main_lane(world), slot);
     brain_abort(brain, agent_brain_memory(world, actor.agent), &actor.mind, reason);
     note_activity(&actor);
+}
+
+Value world_evaluate(World *world, const Expr *expr, Slot slot, Explanation *explanation)
+{
+    Actor actor;
+    actor_begin(&actor, main_lane(world), slot);
+    Scope *scope = &actor.mind.scope;
+    if (actor.agent && actor.type->brain && expr->flags & EXPR_VOLATILE)
+        actor.mind.focus =
+            brain_view(actor.type->brain, agent_brain_memory(world, actor.agent)).focus;
+    // The stream itself stays where it is, so the tick is mixed in to give each tick its own draw.
+    Random before = random_stream(scope->random->state, world->tick), random = before;
+    scope->random = &random;
+    Value value = expr_value(expr, scope);
+    if (explanation)
+        expr_explain(expr, scope, before, explanation);
+    return value;
 }

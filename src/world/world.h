@@ -2,19 +2,8 @@
 // thread uses a world at a time; different worlds need no locks.
 #pragma once
 
-#include "base/parallel.h"
-#include "world/journal/journal.h"
-#include "world/state/command.h"
-
-typedef struct World World;
-
-// None of these changes a result.
-typedef struct {
-    bool diagnostics;    // produce reasons, inputs, blocked nodes, paths and logs
-    const char *watched; // an agent whose passed-over conditions are journalled too; or NULL
-    bool restless;       // think every agent in every tick, even one with nothing to do
-    Parallel parallel;   // zeroed: one thread
-} WorldOptions;
+#include "base/buffer.h"
+#include "world/state/view.h"
 
 // The world at tick 0, whose journal holds the spawns. `options` may be NULL.
 World *world_create(const Model *model, uint64_t seed, const WorldOptions *options, Error *error);
@@ -33,48 +22,7 @@ bool world_check_commands(const World *world, const Command *const *commands, ui
 // failure (memory, or a limit) the world can only be freed.
 bool world_step(World *world, const Command *const *commands, uint32_t count, Error *error);
 
-const Model *world_model(const World *world);
-uint64_t world_seed(const World *world);
-Tick world_tick(const World *world);
-uint64_t world_hash(const World *world);
-const Journal *world_journal(const World *world);
-const Grid *world_grid(const World *world); // NULL on open ground
-size_t world_bytes(const World *world);     // the memory that it holds alone
-
-// Spells out a text value or a team. NULL if the world never met it.
-const char *world_text(const World *world, TextId id);
-
-typedef enum {
-    PRESENCE_NONE,    // the slot is free, or only keeps a name for missiles still in flight
-    PRESENCE_LEAVING, // despawned in this tick, the last of its life
-    PRESENCE_HERE,
-} Presence;
-
-// An agent as it stands after the latest tick. Its pointers are good until the next step.
-typedef struct {
-    Presence presence;
-    uint32_t serial;
-    double handle;
-    const AgentType *type;
-    TextId team;
-    Tick spawn_tick;
-    Motion motion;
-    Heading heading;
-    int32_t pitch, bank;
-    const double *cells; // for variable_read; hp is cells[CELL_HP]
-    const Node *leaf;
-    const State *state;
-} AgentView;
-
-enum { AGENT_NAME_SIZE = MAX_NAME_LENGTH + 16 };
-
-// Every agent is in a slot below this.
-Slot world_slot_count(const World *world);
-AgentView world_agent(const World *world, Slot slot);
-// Returns `name`. This and world_agent's serial and type work for every slot in the journal.
-const char *world_agent_name(const World *world, Slot slot, char name[AGENT_NAME_SIZE]);
-// NO_SLOT unless an agent of that name is here.
-Slot world_find_agent(const World *world, const char *name);
+size_t world_bytes(const World *world); // the memory that it holds alone
 
 // Evaluates as the agent in `slot` would, whose type the expression was compiled for, or with
 // NO_SLOT as no agent. It changes nothing and draws from no stream. `explanation` may be NULL.
@@ -84,3 +32,26 @@ Value world_evaluate(World *world, const Expr *expr, Slot slot, Explanation *exp
 // is next used. `*count` is 0 if there is none. False only when memory runs out.
 bool world_find_path(World *world, Vec2 from, Vec2 to, double radius, const Vec2 **corners,
                      uint32_t *count);
+
+// Appends a checkpoint: the whole state between two steps, and a checksum. False when memory runs
+// out.
+bool world_save(const World *world, Buffer *out);
+// A hash of all that world_save writes, or 0 when memory runs out. Unlike world_hash, it means
+// nothing to another build of the program.
+uint64_t world_digest(const World *world);
+
+// Reads the recorded form of a running `act`, for `world`. The world takes over one reference to
+// the command's store.
+typedef struct {
+    const Command *(*read)(const void *data, const World *world, const char *json, Error *error);
+    const void *data;
+} CommandReader;
+
+// The world that was saved, as world_fork would have copied it. `model` is that of the same
+// scenario. A checkpoint that is damaged, or was made by another build, is an input error.
+World *world_restore(const Model *model, const void *bytes, size_t size, CommandReader reader,
+                     Error *error);
+
+// Checks every invariant of the state between two steps, and names the first that is broken. Builds
+// with TICKFRAY_VALIDATE do this after each step.
+bool world_validate(const World *world, Error *error);

@@ -101,18 +101,16 @@ TEST(the_nearest_name_is_suggested_if_it_is_near)
     assert_suggests("", "");
 }
 
-TEST(a_copied_pool_spells_the_same_texts)
+TEST(a_pool_spells_the_texts_that_it_was_given)
 {
-    Texts texts = {0}, copy = {0};
+    Texts texts = {0};
     Error error;
     TextId guard = texts_add(&texts, "guard", &error), empty = texts_add(&texts, "", &error);
     assert_true(texts_add(&texts, "guard", &error) == guard);
-    assert_true(texts_copy(&copy, &texts));
+    assert_string_equal(texts_find(&texts, guard), "guard");
+    assert_string_equal(texts_find(&texts, empty), "");
+    assert_null(texts_find(&texts, text_id("hero")));
     texts_free(&texts);
-    assert_string_equal(texts_find(&copy, guard), "guard");
-    assert_string_equal(texts_find(&copy, empty), "");
-    assert_null(texts_find(&copy, text_id("hero")));
-    texts_free(&copy);
 }
 
 TEST(an_error_keeps_its_code_and_its_cause_under_a_place_and_advice)
@@ -145,7 +143,7 @@ int main(void)
         cmocka_unit_test(an_error_keeps_its_code_and_its_cause_under_a_place_and_advice),
         cmocka_unit_test(malformed_utf8_has_no_size),
         cmocka_unit_test(the_nearest_name_is_suggested_if_it_is_near),
-        cmocka_unit_test(a_copied_pool_spells_the_same_texts),
+        cmocka_unit_test(a_pool_spells_the_texts_that_it_was_given),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

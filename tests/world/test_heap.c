@@ -1,6 +1,14 @@
 #include "support/unit.h"
 
+#include <stdlib.h>
+
 #include "world/state/heap.h"
+
+static void heap_free(Heap *heap)
+{
+    free(heap->words.items);
+    table_free(&heap->free_lists);
+}
 
 TEST(a_block_that_is_given_back_is_used_again_zeroed)
 {
@@ -17,26 +25,24 @@ TEST(a_block_that_is_given_back_is_used_again_zeroed)
     heap_free(&heap);
 }
 
-TEST(a_copy_has_the_same_contents_and_the_same_free_blocks)
+TEST(the_words_that_were_given_back_are_counted)
 {
-    Heap heap = {0}, copy = {0};
-    Block kept = {0}, freed = {0}, ours = {0}, theirs = {0};
-    assert_true(heap_take(&heap, 8, &freed) && heap_take(&heap, 8, &kept));
-    *(double *)heap_at(&heap, kept) = 7;
-    heap_give_back(&heap, &freed);
-    assert_true(heap_copy(&copy, &heap));
-    assert_true(heap_take(&heap, 8, &ours) && heap_take(&copy, 8, &theirs));
-    assert_int_equal(ours.start, theirs.start);
+    Heap heap = {0};
+    Block blocks[3] = {0};
+    assert_true(heap_take(&heap, 8, &blocks[0]) && heap_take(&heap, 24, &blocks[1]) &&
+                heap_take(&heap, 24, &blocks[2]));
+    assert_int_equal(heap_free_words(&heap), 0);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        heap_give_back(&heap, &blocks[i]);
+    assert_int_equal(heap_free_words(&heap), 1 + 3 + 3);
     heap_free(&heap);
-    assert_near(*(double *)heap_at(&copy, kept), 7, 0);
-    heap_free(&copy);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_block_that_is_given_back_is_used_again_zeroed),
-        cmocka_unit_test(a_copy_has_the_same_contents_and_the_same_free_blocks),
+        cmocka_unit_test(the_words_that_were_given_back_are_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

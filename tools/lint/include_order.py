@@ -13,6 +13,7 @@ ROOMS = [*PORTABLE_ROOMS, "json", "maps", "scenario", "run"]
 ROOMS += ["platform", "record", "explain", "export", "api", "batch", "server", "cli"]
 # The rooms whose sub-folders have an order too. A room's own files come after all of those.
 INNER_ROOMS = {
+    "world": ["journal", "state", "sense", "motion", "combat", "actions"],
     "server": ["base", "transport", "worlds", "rpc", "methods"],
 }
 # JSON, SQLite, libuv, threads, files and the clock, of which the portable rooms know nothing.

@@ -7,8 +7,10 @@ FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 # A report must not be taken for one of the program's own exit statuses.
 SANITIZED = ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
             TSAN_OPTIONS=exitcode=99:halt_on_error=1 $(FIXED_ADDRESSES)
-ASAN := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-TSAN := -O1 -g1 -fsanitize=thread
+# These builds also check every invariant of the world after each step.
+CHECKED := -O1 -g1 -DTICKFRAY_VALIDATE
+ASAN := $(CHECKED) -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+TSAN := $(CHECKED) -fsanitize=thread
 
 .PHONY: test-asan test-tsan thread-tests
 test-asan:

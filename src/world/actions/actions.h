@@ -1,7 +1,8 @@
 // The built-in actions, and what their code shares. vocabulary.c lists them.
 #pragma once
 
-#include "world/lanes.h"
+#include "world/actions/host.h"
+#include "world/state/lanes.h"
 
 extern const ActionType action_wait, action_idle, action_succeed, action_fail, action_check,
     action_set, action_clear, action_log, action_remote;
@@ -66,12 +67,6 @@ static inline Status rest_until(Actor *actor, Tick tick)
     return STATUS_RUNNING;
 }
 
-static inline void intend(Actor *actor, Intent intent)
-{
-    intent.agent = actor->slot;
-    LANE_PUSH(actor->lane, &actor->lane->intents, intent);
-}
-
 // The `where` and `best` of an action that chooses among candidates.
 typedef struct {
     const Expr *where, *best; // either may be NULL
@@ -88,9 +83,6 @@ uint32_t route_resume(Actor *actor, const Argument *progress, uint32_t count);
 // Keeps the index in the `progress` key, and journals the new waypoint unless it is unset.
 void route_announce(Actor *actor, const Action *action, const Argument *progress, uint32_t index,
                     Vec3 point);
-
-// Why a weapon cannot be fired at the target now, or NULL if it can.
-const char *weapon_hindrance(const Actor *actor, uint32_t weapon, Slot target);
 
 // The result of the agent's first `remote` leaf that waits for this task, or NULL.
 Status *find_task(const World *world, Slot slot, TextId task);

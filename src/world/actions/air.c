@@ -1,12 +1,12 @@
 // Flying. Each of these gives the aircraft its orders afresh in every tick.
 #include "world/actions/actions.h"
-#include "world/flight.h"
-#include "world/missiles.h"
-#include "world/pose.h"
+#include "world/combat/missiles.h"
+#include "world/motion/flight.h"
+#include "world/state/pose.h"
 
 static const char *hindrance(const Actor *actor)
 {
-    if (actor->agent->type->body != BODY_AIRCRAFT)
+    if (actor->agent->body != BODY_AIRCRAFT)
         return "only an aircraft can fly";
     return actor->agent->alive ? NULL : "dead";
 }
@@ -153,15 +153,15 @@ static Status route_take(Actor *actor, const Action *action, Route *route, uint3
 // Where the route has no other waypoint to go on to, an evade makes one off to a side.
 static Status route_jink(Actor *actor, const Action *action, Route *route)
 {
-    const Pose *pose = pose_in(actor->world, actor->slot);
+    double heading = degrees_of(heading_in(actor->world, actor->slot)->angle);
+    Vec3 position = position_in(actor->world, actor->slot);
     double side = random_below(actor->mind.scope.random, 2) ? 90 : -90;
     double reach = lesser(JINK_TURN_RADII * aircraft_turn_radius(actor), MAX_COORDINATE);
     reach = greater(reach, aircraft_in(actor->world, actor->slot)->speed); // a second's flight
-    Vec2 offset = vec2_scale(trig_direction(degrees_of(pose->heading.angle) + side), reach);
+    Vec2 offset = vec2_scale(trig_direction(heading + side), reach);
     route->jinking = true;
-    return route_head_for(
-        actor, action, route,
-        snap_point(vec3_add(pose->motion.position, (Vec3){offset.x, offset.y, 0})));
+    return route_head_for(actor, action, route,
+                          snap_point(vec3_add(position, (Vec3){offset.x, offset.y, 0})));
 }
 
 static bool route_has_another(const Action *action, const Route *route)
@@ -176,7 +176,7 @@ static bool route_has_another(const Action *action, const Route *route)
 static bool route_has_arrived(Actor *actor, const Action *action, Route *route)
 {
     double step = aircraft_in(actor->world, actor->slot)->speed / actor->mind.tick_rate;
-    double within = number_or(actor, action, ROUTE_WITHIN, actor->agent->radius);
+    double within = number_or(actor, action, ROUTE_WITHIN, radius_in(actor->world, actor->slot));
     route->allowance -= step;
     double near = greater(step, within) + greater(0, -route->allowance / 4);
     return vec3_distance(position_in(actor->world, actor->slot), route->waypoint) <= near;
@@ -195,7 +195,7 @@ static Status route_tick(Actor *actor, const Action *action, void *state)
     Route *route = state;
     if (!actor->agent->alive)
         return fail_because(actor, "dead");
-    bool evades = actor->agent->evaded_at == actor->mind.now - 1 &&
+    bool evades = target_in(actor->world, actor->slot)->evaded_at == actor->mind.now - 1 &&
                   number_in(actor, action, ROUTE_EVADE) == 1;
     Status status = STATUS_RUNNING;
     if (evades && !route_has_another(action, route))
@@ -243,7 +243,7 @@ static Status pursue(Actor *actor, const Action *action, void *state)
     Slot target = agent_named_in(actor, action, PURSUE_TARGET);
     if (target == NO_SLOT || !agent_in(world, target)->alive)
         return fail_because(actor, "no living target");
-    const Motion *quarry = &pose_in(world, target)->motion;
+    const Motion *quarry = motion_in(world, target);
     Vec3 offset = vec3_sub(quarry->position, position_in(world, actor->slot));
     if (vec3_length(offset) <= number_in(actor, action, PURSUE_WITHIN))
         return STATUS_SUCCESS;
@@ -287,9 +287,8 @@ static Status break_tick(Actor *actor, const Action *action, void *state)
     Slot missile = nearest_missile(world, actor->slot);
     if (missile == NO_SLOT || actor->mind.now >= *(const Tick *)state)
         return STATUS_SUCCESS;
-    const Pose *pose = pose_in(world, actor->slot);
-    Vec2 nose = trig_direction(degrees_of(pose->heading.angle));
-    Vec2 threat = vec3_flat(vec3_sub(position_in(world, missile), pose->motion.position));
+    Vec2 nose = trig_direction(degrees_of(heading_in(world, actor->slot)->angle));
+    Vec2 threat = vec3_flat(vec3_sub(position_in(world, missile), position_in(world, actor->slot)));
     // The turn is level, and to the side that is already further from the missile.
     double angle = lesser(greater(0, number_in(actor, action, BREAK_ANGLE)), 180);
     Vec2 course =
@@ -301,7 +300,7 @@ static Status break_tick(Actor *actor, const Action *action, void *state)
 
 static Status break_start(Actor *actor, const Action *action, void *state)
 {
-    if (actor->agent->first_missile == NO_SLOT)
+    if (target_in(actor->world, actor->slot)->first_missile == NO_SLOT)
         return fail_because(actor, "no missile is locked on");
     bool timed = action->arguments[BREAK_SECONDS].expr;
     *(Tick *)state = timed ? actor->mind.now + ticks_in(actor, action, BREAK_SECONDS) : TICK_NEVER;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "world/actions/actions.h"
-#include "world/variables.h"
+#include "world/state/variables.h"
 
 enum { WAIT_SECONDS, WAIT_DEVIATION };
 static const Field wait_fields[] = {
@@ -236,10 +236,11 @@ Status *find_task(const World *world, Slot slot, TextId task)
 {
     const Agent *agent = agent_in(world, slot);
     TaskSearch search = {task};
-    if (agent->acting)
-        brain_each_leaf(agent->order->act, heap_at(&world->heap, agent->order_memory), match_task,
+    const Brain *brain = type_in(world, slot)->brain;
+    if (agent->act_row != NO_ROW)
+        brain_each_leaf(agent_act(world, agent), agent_act_memory(world, agent), match_task,
                         &search);
-    if (agent->type->brain)
-        brain_each_leaf(agent->type->brain, agent_brain_memory(world, agent), match_task, &search);
+    if (brain)
+        brain_each_leaf(brain, agent_brain_memory(world, agent), match_task, &search);
     return search.result;
 }

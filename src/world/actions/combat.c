@@ -1,6 +1,6 @@
 // Actions that reach other agents. Each only forms an intent, for the resolve phase to carry out.
 #include "world/actions/actions.h"
-#include "world/pose.h"
+#include "world/combat/weapons.h"
 
 enum {
     ATTACK_TARGET,
@@ -40,11 +40,11 @@ static void strike(Actor *actor, const Action *action, Attack *attack)
 {
     attack->struck = attack->struck_at == actor->mind.now ? attack->struck + 1 : 1;
     attack->struck_at = actor->mind.now;
-    Intent intent = {INTENT_BLOW, .blow = {.target = attack->target, .source = action}};
+    Intent intent = {INTENT_BLOW, .blow = {.target = attack->target}};
     intent.blow.range = number_in(actor, action, ATTACK_RANGE);
     intent.blow.damage = greater(0, number_in(actor, action, ATTACK_DAMAGE));
     intent.blow.arc = number_in(actor, action, ATTACK_ARC);
-    intend(actor, intent);
+    intend(actor, action, intent);
 }
 
 static Status attack_tick(Actor *actor, const Action *action, void *state)
@@ -76,8 +76,7 @@ static Status attack_start(Actor *actor, const Action *action, void *state)
     if (cost > mp)
         return fail_because(actor, "not enough mp");
     if (cost > 0)
-        actor_write(actor, &actor->agent->type->variables[CELL_MP], (Value){mp - cost},
-                    action->label);
+        actor_write(actor, &actor->type->variables[CELL_MP], (Value){mp - cost}, action->label);
     attack->blows_left =
         (uint32_t)lesser(greater(1, number_in(actor, action, ATTACK_COMBO)), MOST_BLOWS);
     attack->due = actor->mind.now + ticks_in(actor, action, ATTACK_WINDUP);
@@ -88,15 +87,8 @@ static Status attack_start(Actor *actor, const Action *action, void *state)
 static void attack_abort(Actor *actor, const Action *action, void *state)
 {
     const Attack *attack = state;
-    uint32_t left = attack->struck_at == actor->mind.now ? attack->struck : 0;
-    Intent *intents = actor->lane->intents.items;
-    for (uint32_t i = actor->lane->intents.count;
-         left > 0 && i-- > 0 && intents[i].agent == actor->slot;) {
-        if (intents[i].kind == INTENT_BLOW && intents[i].blow.source == action) {
-            intents[i].kind = INTENT_NONE;
-            left--;
-        }
-    }
+    if (attack->struck_at == actor->mind.now)
+        withdraw_drafts(actor, action, attack->struck);
 }
 
 const ActionType action_attack = {
@@ -115,47 +107,6 @@ static const Field fire_fields[] = {
     {"target", "The agent to fire at.", FIELD_VALUE, TYPES_AGENT, .required = true},
 };
 
-enum { MOST_ROUNDS_A_TICK = 100 };
-
-// A round that falls due at any time before the next tick is fired in this one.
-static bool is_reloaded(const WeaponState *held, Tick now)
-{
-    return held->ready_at < now + 1 - 1e-6;
-}
-
-const char *weapon_hindrance(const Actor *actor, uint32_t weapon_index, Slot target)
-{
-    const World *world = actor->world;
-    const Weapon *weapon = actor->agent->type->weapons[weapon_index];
-    const WeaponState *held = &agent_weapons(world, actor->agent)[weapon_index];
-    if (!actor->agent->alive)
-        return "dead";
-    if (target == NO_SLOT || target == actor->slot || !agent_in(world, target)->alive)
-        return "no living target";
-    if (held->fired + 1 > weapon->ammo)
-        return "out of ammo";
-    if (!is_reloaded(held, actor->mind.now))
-        return "reloading";
-    Vec3 place = position_in(world, target);
-    if (vec3_distance(position_in(world, actor->slot), place) > weapon->lock_range)
-        return "out of lock range";
-    if (weapon->lock_cone < 180 && angle_off_nose(world, actor->slot, place) > weapon->lock_cone)
-        return "outside the lock cone";
-    return NULL;
-}
-
-// A gun that is fired in every tick keeps its true rate, although that is no whole number of ticks.
-static void fire_gun(Actor *actor, const Weapon *gun, WeaponState *held, double target)
-{
-    double period = greater(gun->reload * actor->mind.tick_rate, 1.0 / MOST_ROUNDS_A_TICK);
-    held->ready_at = greater(held->ready_at, actor->mind.now);
-    do {
-        intend(actor, (Intent){INTENT_ROUND, .shot = {target, gun}});
-        held->fired++;
-        held->ready_at += gun->reload > 0 ? period : 0;
-    } while (gun->reload > 0 && is_reloaded(held, actor->mind.now) && held->fired + 1 <= gun->ammo);
-}
-
 static Status fire(Actor *actor, const Action *action, void *state)
 {
     (void)state;
@@ -164,16 +115,7 @@ static Status fire(Actor *actor, const Action *action, void *state)
     const char *hindered = weapon_hindrance(actor, index, target);
     if (hindered)
         return fail_because(actor, hindered);
-    const Weapon *weapon = actor->agent->type->weapons[index];
-    WeaponState *held = &agent_weapons(actor->world, actor->agent)[index];
-    double handle = agent_in(actor->world, target)->handle;
-    if (weapon->kind == WEAPON_GUN) {
-        fire_gun(actor, weapon, held, handle);
-    } else {
-        intend(actor, (Intent){INTENT_LAUNCH, .shot = {handle, weapon}});
-        held->fired++;
-        held->ready_at = actor->mind.now + ticks_of(weapon->reload, actor->mind.tick_rate);
-    }
+    weapon_fire(actor, action, index, target);
     return STATUS_SUCCESS;
 }
 
@@ -196,13 +138,12 @@ static Status send(Actor *actor, const Action *action, void *state)
 {
     (void)state;
     const Argument *arguments = action->arguments;
-    Intent intent = {INTENT_SIGNAL,
-                     .signal = {.key = arguments[SIGNAL_KEY].member, .writer = action->label}};
+    Intent intent = {INTENT_SIGNAL, .signal = {.key = arguments[SIGNAL_KEY].member}};
     intent.signal.value = expr_value(arguments[SIGNAL_TO].expr, &actor->mind.scope);
     intent.signal.radius = number_or(actor, action, SIGNAL_RADIUS, INFINITY);
     intent.signal.team =
         arguments[SIGNAL_TEAM].text ? arguments[SIGNAL_TEAM].text : actor->agent->team;
-    intend(actor, intent);
+    intend(actor, action, intent);
     return STATUS_SUCCESS;
 }
 
@@ -232,8 +173,9 @@ static Status spawn(Actor *actor, const Action *action, void *state)
     if (!is_place(at) || isnan(count))
         return fail_because(actor, "the place or the count is unset");
     TextId team = arguments[SPAWN_TEAM].text ? arguments[SPAWN_TEAM].text : type->team;
-    intend(actor, (Intent){INTENT_SPAWN,
-                           .spawn = {type, at, (uint32_t)clamp(count, 0, MAX_AGENTS + 1), team}});
+    intend(actor, action,
+           (Intent){INTENT_SPAWN,
+                    .spawn = {type, at, (uint32_t)clamp(count, 0, MAX_AGENTS + 1), team}});
     return STATUS_SUCCESS;
 }
 
@@ -246,8 +188,8 @@ const ActionType action_spawn = {
 
 static Status despawn(Actor *actor, const Action *action, void *state)
 {
-    (void)action, (void)state;
-    intend(actor, (Intent){INTENT_DESPAWN});
+    (void)state;
+    intend(actor, action, (Intent){INTENT_DESPAWN});
     return STATUS_SUCCESS;
 }
 

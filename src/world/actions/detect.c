@@ -1,8 +1,8 @@
 // The `detect` action: perception.
 #include "world/actions/actions.h"
-#include "world/ground.h"
-#include "world/pose.h"
-#include "world/proximity.h"
+#include "world/sense/ground.h"
+#include "world/sense/proximity.h"
+#include "world/state/pose.h"
 
 enum {
     DETECT_KEY,
@@ -32,7 +32,7 @@ static const Field fields[] = {
 
 typedef struct {
     double target;
-    Tick seen_at;
+    uint64_t seen_at; // a Tick, widened so that there is no padding
 } Sighting;
 
 static double look(Actor *actor, const Action *action)
@@ -55,7 +55,7 @@ static double look(Actor *actor, const Action *action)
             continue;
         if ((fov >= 360 || angle_off_nose(world, actor->slot, place) <= fov / 2) &&
             (!walls_hide || ground_in_sight(world, position, place)))
-            choosing_offer(actor, &choosing, (Value){agent_in(world, slot)->handle}, distance);
+            choosing_offer(actor, &choosing, (Value){handle_in(world, slot)}, distance);
     }
     return choosing.found ? choosing.chosen.scalar : UNSET;
 }

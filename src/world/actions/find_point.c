@@ -1,7 +1,7 @@
 // The `find_point` action: somewhere to go.
 #include "world/actions/actions.h"
-#include "world/ground.h"
-#include "world/pose.h"
+#include "world/sense/ground.h"
+#include "world/state/pose.h"
 
 enum { FIND_KEY, FIND_AROUND, FIND_RADIUS, FIND_WHERE, FIND_BEST };
 static const Field fields[] = {
@@ -36,7 +36,7 @@ static double keep_inside(double at, double low, bool wall_below, bool wall_abov
 static Vec2 off_the_walls(const Finding *finding, Vec2 point)
 {
     const World *world = finding->actor->world;
-    double margin = lesser(finding->actor->agent->radius / world->model->cell_size, 0.5);
+    double margin = lesser(radius_in(world, finding->actor->slot) / world->model->cell_size, 0.5);
     Vec2 at = in_cells(world, point);
     Cell cell = cell_at(at);
     int32_t side_x = at.x - cell.x < 0.5 ? -1 : 1, side_y = at.y - cell.y < 0.5 ? -1 : 1;
@@ -115,7 +115,7 @@ static Status find_point(Actor *actor, const Action *action, void *state)
     Finding finding = {
         .actor = actor,
         .position = vec3_flat(position_in(world, actor->slot)),
-        .bound = world->grid && actor->agent->type->body == BODY_WALKER,
+        .bound = world->grid && actor->agent->body == BODY_WALKER,
         .choosing = {arguments[FIND_WHERE].expr, arguments[FIND_BEST].expr},
     };
     finding.centre = place_of(actor, arguments[FIND_AROUND].expr);

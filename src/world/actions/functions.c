@@ -1,9 +1,10 @@
 // What expressions can ask of the world.
 #include "world/actions/actions.h"
 #include "world/actions/vocabulary.h"
-#include "world/ground.h"
-#include "world/missiles.h"
-#include "world/pose.h"
+#include "world/combat/missiles.h"
+#include "world/combat/weapons.h"
+#include "world/sense/ground.h"
+#include "world/state/pose.h"
 
 // The agent that a property or a member is read from: the one before the dot, or the actor's own.
 static Slot subject(const Expr *expr, Scope *scope)
@@ -18,7 +19,7 @@ static Value read_member(const Expr *expr, Scope *scope)
     const World *world = scope->actor->world;
     Slot slot = subject(expr, scope);
     const Agent *agent = slot != NO_SLOT ? agent_in(world, slot) : NULL;
-    const Variable *variable = agent ? member_variable(expr->member, agent->type->index) : NULL;
+    const Variable *variable = agent ? member_variable(expr->member, agent->type) : NULL;
     if (!variable)
         return (Value){.point = UNSET_POINT};
     return variable_read(variable, slot == scope->actor->slot ? scope->cells
@@ -42,7 +43,7 @@ static double text_or_unset(TextId text)
 
 static double handle_of(const World *world, Slot slot)
 {
-    return slot != NO_SLOT ? agent_in(world, slot)->handle : UNSET;
+    return slot != NO_SLOT ? handle_in(world, slot) : UNSET;
 }
 
 static double seconds_since(const World *world, Tick tick)
@@ -74,24 +75,27 @@ static bool is_missile_near(const World *world, Slot slot, const Actor *actor)
                cells[CELL_WARNING_DISTANCE];
 }
 
-static double state_name(const Agent *agent, const Actor *actor)
+static double state_name(const World *world, Slot slot, const Actor *actor)
 {
-    const State *state = agent->public_state;
-    if (agent == actor->agent)
-        state = actor->mind.focus.state ? actor->mind.focus.state : agent->state;
-    return state ? (double)state->id : UNSET;
+    const Agent *agent = agent_in(world, slot);
+    bool own = slot == actor->slot;
+    if (own && actor->mind.focus.state)
+        return (double)actor->mind.focus.state->id;
+    uint32_t state = own ? agent->state : agent->public_state;
+    return state ? (double)brain_state(type_in(world, slot)->brain, state)->id : UNSET;
 }
 
-PROPERTY(get_heading, degrees_of(pose_in(world, slot)->heading.angle))
-PROPERTY(get_pitch, degrees_of(pitch_in(world, slot)))
+PROPERTY(get_heading, degrees_of(heading_in(world, slot)->angle))
+PROPERTY(get_pitch, degrees_of(attitude_in(world, slot)->pitch))
 PROPERTY(get_alive, agent->alive)
-PROPERTY(get_state, state_name(agent, scope->actor))
+PROPERTY(get_state, state_name(world, slot, scope->actor))
 PROPERTY(get_team, text_or_unset(agent->team))
-PROPERTY(get_type, (double)agent->type->id)
-PROPERTY(get_last_attacker, handle_of(world, slot_here(world, agent->last_attacker)))
-PROPERTY(get_time_since_hit, seconds_since(world, agent->hit_at))
-PROPERTY(get_time_since_evade, seconds_since(world, agent->evaded_at))
-PROPERTY(get_missile_alert, agent->first_missile != NO_SLOT)
+PROPERTY(get_type, (double)type_in(world, slot)->id)
+PROPERTY(get_last_attacker,
+         handle_of(world, slot_here(world, target_in(world, slot)->last_attacker)))
+PROPERTY(get_time_since_hit, seconds_since(world, target_in(world, slot)->hit_at))
+PROPERTY(get_time_since_evade, seconds_since(world, target_in(world, slot)->evaded_at))
+PROPERTY(get_missile_alert, target_in(world, slot)->first_missile != NO_SLOT)
 PROPERTY(get_missile_near, is_missile_near(world, slot, scope->actor))
 PROPERTY(get_nearest_missile, handle_of(world, nearest_missile(world, slot)))
 
@@ -105,9 +109,8 @@ static Vec3 get_velocity(const Expr *expr, Scope *scope)
 {
     const World *world = scope->actor->world;
     Slot slot = subject(expr, scope);
-    return slot != NO_SLOT
-               ? vec3_scale(pose_in(world, slot)->motion.velocity, world->model->tick_rate)
-               : UNSET_POINT;
+    return slot != NO_SLOT ? vec3_scale(motion_in(world, slot)->velocity, world->model->tick_rate)
+                           : UNSET_POINT;
 }
 
 static double get_self(const Expr *expr, Scope *scope)
@@ -219,7 +222,7 @@ static double count_living(const Expr *expr, Scope *scope)
 // The index of the agent's weapon that the first argument names, or its number of weapons.
 static uint32_t weapon_named(const Expr *expr, Scope *scope)
 {
-    const AgentType *type = scope->actor->agent->type;
+    const AgentType *type = scope->actor->type;
     double name = expr_scalar(&expr->arguments[0], scope);
     uint32_t index = 0;
     while (index < type->weapon_count && (double)text_id(type->weapons[index]->name) != name)
@@ -231,9 +234,9 @@ static double ammo(const Expr *expr, Scope *scope)
 {
     const Agent *agent = scope->actor->agent;
     uint32_t index = weapon_named(expr, scope);
-    if (index == agent->type->weapon_count)
+    if (index == scope->actor->type->weapon_count)
         return UNSET;
-    return agent->type->weapons[index]->ammo -
+    return scope->actor->type->weapons[index]->ammo -
            agent_weapons(scope->actor->world, agent)[index].fired;
 }
 
@@ -241,7 +244,7 @@ static double can_fire(const Expr *expr, Scope *scope)
 {
     uint32_t index = weapon_named(expr, scope);
     Slot target = slot_here(scope->actor->world, expr_scalar(&expr->arguments[1], scope));
-    return index < scope->actor->agent->type->weapon_count &&
+    return index < scope->actor->type->weapon_count &&
            !weapon_hindrance(scope->actor, index, target);
 }
 

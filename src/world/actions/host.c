@@ -1,11 +1,11 @@
 #include "world/actions/host.h"
 
-#include "world/variables.h"
+#include "world/state/variables.h"
 
 // A host may pass any number at all, such as the handle of an agent that has long gone.
 static double checked_handle(const World *world, double handle)
 {
-    bool plausible = handle > 0 && handle < 0x1p53 && slot_of_handle(handle) < world->agents.count;
+    bool plausible = handle > 0 && handle < 0x1p53;
     return plausible && slot_here(world, handle) != NO_SLOT ? handle : UNSET;
 }
 
@@ -14,14 +14,9 @@ Mind *actor_mind(Actor *actor)
     return &actor->mind;
 }
 
-Slot actor_slot(const Actor *actor)
-{
-    return actor->slot;
-}
-
 const AgentType *actor_type(const Actor *actor)
 {
-    return actor->agent ? actor->agent->type : NULL;
+    return actor->type;
 }
 
 const World *actor_world(const Actor *actor)
@@ -33,7 +28,7 @@ void *actor_host_state(Actor *actor)
 {
     if (!actor->agent)
         return NULL;
-    return agent_weapons(actor->world, actor->agent) + actor->agent->type->weapon_count;
+    return agent_weapons(actor->world, actor->agent) + actor->type->weapon_count;
 }
 
 Vec3 actor_position_of(const Actor *actor, double handle)
@@ -44,7 +39,7 @@ Vec3 actor_position_of(const Actor *actor, double handle)
 
 double actor_handle(const Actor *actor)
 {
-    return actor->agent ? actor->agent->handle : UNSET;
+    return actor->agent ? handle_in(actor->world, actor->slot) : UNSET;
 }
 
 void actor_write(Actor *actor, const Variable *variable, Value value, const char *writer)
@@ -57,6 +52,5 @@ void actor_write(Actor *actor, const Variable *variable, Value value, const char
 void actor_damage(Actor *actor, double target, double amount)
 {
     target = checked_handle(actor->world, target);
-    Intent blow = {INTENT_BLOW, actor->slot, .blow = {target, greater(0, amount), INFINITY, 360}};
-    LANE_PUSH(actor->lane, &actor->lane->intents, blow);
+    intend(actor, NULL, (Intent){INTENT_BLOW, .blow = {target, greater(0, amount), INFINITY, 360}});
 }

@@ -1,33 +1,33 @@
 // Walking and turning.
 #include "world/actions/actions.h"
-#include "world/pose.h"
-#include "world/walking.h"
+#include "world/motion/walking.h"
+#include "world/state/pose.h"
 
 typedef struct {
     Vec2 goal;
-    double target;  // the agent that it follows, or unset
-    double within;  // as last evaluated
-    uint32_t order; // the walker's, while the walk is this action's own
+    double target;   // the agent that it follows, or unset
+    double within;   // as last evaluated
+    uint32_t number; // the walker's, while the walk is this action's own
     Tick taken_at, planned_at;
     uint32_t waypoint;
 } Walk;
 
 static const char *hindrance(const Actor *actor)
 {
-    if (actor->agent->type->body != BODY_WALKER)
+    if (actor->agent->body != BODY_WALKER)
         return "only a walker can walk";
     return actor->agent->alive ? NULL : "dead";
 }
 
 static bool owns_walker(const Actor *actor, const Walk *walk)
 {
-    return walk->order != 0 && walk->order == walker_in(actor->world, actor->slot)->order;
+    return walk->number != 0 && walk->number == walker_in(actor->world, actor->slot)->walk;
 }
 
 static void walk_abort(Actor *actor, const Action *action, void *state)
 {
     (void)action;
-    if (actor->agent->type->body == BODY_WALKER && owns_walker(actor, state))
+    if (actor->agent->body == BODY_WALKER && owns_walker(actor, state))
         walker_stop(actor->world, actor->slot);
 }
 
@@ -41,7 +41,7 @@ static Status walk_set_out(Actor *actor, Walk *walk)
 {
     if (!owns_walker(actor, walk)) {
         walker_stop(actor->world, actor->slot);
-        walk->order = walker_in(actor->world, actor->slot)->order;
+        walk->number = walker_in(actor->world, actor->slot)->walk;
         walk->taken_at = actor->mind.now;
     }
     walk->planned_at = actor->mind.now;
@@ -59,7 +59,7 @@ static Status walk_on(Actor *actor, Walk *walk, const Expr *speed)
     walker_in(actor->world, actor->slot)->within = walk->within;
     if (!owns_walker(actor, walk))
         return walk_set_out(actor, walk);
-    switch (walker_in(actor->world, actor->slot)->status) {
+    switch (stance_in(actor->world, actor->slot)->status) {
     case WALK_NO_WAY:
         return walk_end(actor, walk, "no way is wide and open enough");
     case WALK_HEMMED_IN:
@@ -101,7 +101,7 @@ static const Field move_fields[] = {
 static Status follow(Actor *actor, const Action *action, Walk *walk, Slot target)
 {
     const Argument *arguments = action->arguments;
-    double handle = agent_in(actor->world, target)->handle;
+    double handle = handle_in(actor->world, target);
     Vec2 place = vec3_flat(position_in(actor->world, target));
     Tick now = actor->mind.now, pause = ticks_in(actor, action, MOVE_REPLAN);
     if (handle != walk->target || !owns_walker(actor, walk) ||
@@ -242,22 +242,21 @@ static const Field turn_fields[] = {
 static Status turn(Actor *actor, const Action *action, void *state)
 {
     (void)state;
-    Body body = actor->agent->type->body;
-    if (body == BODY_AIRCRAFT || body == BODY_MISSILE || !actor->agent->alive)
+    Body body = actor->agent->body;
+    if (body_flies(body) || !actor->agent->alive)
         return fail_because(actor, actor->agent->alive ? "an aircraft turns by flying" : "dead");
     Vec3 target = place_of(actor, action->arguments[TURN_TARGET].expr);
     if (!is_place(target))
         return fail_because(actor, "the target is unset");
-    Pose *pose = pose_in(actor->world, actor->slot);
-    Vec2 offset = vec3_flat(vec3_sub(target, pose->motion.position));
+    int32_t heading = heading_in(actor->world, actor->slot)->angle;
+    Vec2 offset = vec3_flat(vec3_sub(target, position_in(actor->world, actor->slot)));
     if (offset.x == 0 && offset.y == 0)
         return STATUS_SUCCESS;
     double share =
         lesser(greater(0, number_in(actor, action, TURN_SPEED) / actor->mind.tick_rate), 1);
-    int32_t left = turn_between(pose->heading.angle, heading_of(offset));
+    int32_t left = turn_between(heading, heading_of(offset));
     int32_t closed = fine_of(degrees_of(left) * share);
-    LANE_PUSH(actor->lane, &actor->lane->turns,
-              (Turn){actor->slot, wrap_angle(pose->heading.angle + closed)});
+    LANE_PUSH(actor->lane, &actor->lane->turns, (Turn){actor->slot, wrap_angle(heading + closed)});
     if (body == BODY_WALKER)
         walker_look_away(actor->world, actor->slot);
     return fabs(degrees_of(left - closed)) <= 1 ? STATUS_SUCCESS : STATUS_RUNNING;

@@ -64,7 +64,7 @@ typedef struct {
 typedef struct {
     TextId stem;
     uint32_t number;
-    char mark;
+    uint32_t mark;
 } Name;
 
 // Who a new agent is.

@@ -1,6 +1,5 @@
 #include "world/state/heap.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define END_OF_LIST UINT32_MAX
@@ -34,19 +33,16 @@ void heap_give_back(Heap *heap, Block *block)
     *block = (Block){0};
 }
 
-bool heap_copy(Heap *copy, const Heap *heap)
+size_t heap_free_words(const Heap *heap)
 {
-    return ARRAY_APPEND(&copy->words, heap->words.items, heap->words.count) &&
-           table_copy(&copy->free_lists, &heap->free_lists);
-}
-
-size_t heap_bytes(const Heap *heap)
-{
-    return ARRAY_BYTES(&heap->words) + table_bytes(&heap->free_lists);
-}
-
-void heap_free(Heap *heap)
-{
-    free(heap->words.items);
-    table_free(&heap->free_lists);
+    size_t total = 0;
+    for (const TableEntry *list = NULL; (list = table_next(&heap->free_lists, list));) {
+        for (uint32_t start = list->value; start != END_OF_LIST; total += list->key) {
+            if (list->key > UINT32_MAX || total >= heap->words.count ||
+                !heap_holds(heap, (Block){start, (uint32_t)list->key}))
+                return SIZE_MAX;
+            memcpy(&start, heap->words.items + start, sizeof start);
+        }
+    }
+    return total;
 }

@@ -24,7 +24,12 @@ static inline void *heap_at(const Heap *heap, Block block)
     return heap->words.items + block.start;
 }
 
-// `copy` must be empty. It is to be freed even after a failure.
-bool heap_copy(Heap *copy, const Heap *heap);
-size_t heap_bytes(const Heap *heap);
-void heap_free(Heap *heap);
+// For validation: whether the block lies in the heap, in a size that it can be given back to.
+static inline bool heap_holds(const Heap *heap, Block block)
+{
+    return block.words == 0 || ((size_t)block.start + block.words <= heap->words.count &&
+                                table_find(&heap->free_lists, block.words));
+}
+
+// How many words wait to be used again, or SIZE_MAX if a list of them is broken.
+size_t heap_free_words(const Heap *heap);

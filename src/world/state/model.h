@@ -17,6 +17,11 @@ enum {
 
 typedef enum { BODY_WALKER, BODY_AIRCRAFT, BODY_FIXED, BODY_MISSILE } Body;
 
+static inline bool body_flies(Body body)
+{
+    return body == BODY_AIRCRAFT || body == BODY_MISSILE;
+}
+
 // Every type's variables begin with these, so that variable i is in cell i.
 enum {
     CELL_HP,

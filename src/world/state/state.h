@@ -1,150 +1,75 @@
-// The inside of a world, for the files of this folder alone.
+// The inside of a world, for the files under world/ alone.
 //
 // The think and move phases run on many threads, each over a lane: a range of slots with its own
 // output. There, code may write only to its own agent and lane, and must read of other agents only
 // what that phase leaves alone. Lanes are joined in order, so the result is that of one thread.
 #pragma once
 
+#include <assert.h>
+
 #include "nav/neighbours.h"
 #include "nav/path.h"
-#include "world/actions/host.h"
-#include "world/state/heap.h"
+#include "world/state/intent.h"
+#include "world/state/pools.h"
 
 enum { CACHE_LINE = 64 };
 
-// What changes every tick, kept apart so that moving everybody reads little memory.
-typedef struct {
-    Motion motion;
-    Heading heading;
-    Tick steer_at; // until then the motion is held
-} Pose;
-
-typedef enum { WALK_IDLE, WALK_UNDER_WAY, WALK_ARRIVED, WALK_NO_WAY, WALK_HEMMED_IN } WalkStatus;
-
-typedef struct {
-    // Other walkers read these as they steer.
-    double radius;
-    Vec2 goal;
-    Vec2 way; // the direction in which its path led at its last stride
-    WalkStatus status;
-    bool solid;
-    bool settled;  // it stands as near to `goal` as a crowd there lets it
-    bool hopeless; // it has got nowhere for so long that others do not wait for it
-
-    // The rest is its own. No bool comes first: compilers read those above as one word.
-    uint32_t order;       // numbers the walk, so that an action can tell if it is still its own
-    bool queued;          // it has a place in the queue for searches
-    bool wants_path;      // and still has a use for it
-    bool has_path;        // the rest is meaningful only then
-    bool astray;          // it left its path, and the line to `corner` is unchecked
-    Tick turned_at;       // by `turn_to`, away from where it is going
-    Slot following;       // or NO_SLOT
-    Tick aimed_at;        // when the velocity was aimed along this leg; TICK_NEVER if it is not
-    double pace;          // units a tick
-    double within;        // how near to the goal is near enough
-    Vec2 from, corner;    // the leg that it is on
-    Block path;           // corners
-    uint32_t next, count; // the corner after `corner`, and how many there are
-    double nearest;       // that it has been to `corner`, for telling if it gets anywhere
-    uint32_t jam;         // strides without progress, less those with
-    uint32_t barred;      // strides since any progress, among others who are going nowhere
-} Walker;
-
-typedef struct {
-    double speed;
-    int32_t pitch, bank;
-    Tick ordered_at; // orders last for one tick
-    Vec3 course;
-    double ordered_speed;
-} Aircraft;
-
-typedef struct {
-    const Weapon *weapon;
-    Vec3 nose;
-    double speed;
-    int32_t pitch;
-    Slot shooter;
-    Slot target;         // NO_SLOT once it is unlocked
-    Slot previous, next; // in the target's locked list
-    Tick expires_at;
-    bool warned;
-} Missile;
-
-typedef union {
-    Walker walker;
-    Aircraft aircraft;
-    Missile missile;
-} BodyState;
-
-typedef struct {
-    double ready_at; // in ticks; a gun's rate of fire keeps the fraction
-    double fired;
-} WeaponState;
-
-typedef struct {
-    const AgentType *type;
-    double handle;
-    Random random;
-    // Its cells, the cells as others see them, its weapons, the host's state, and its brain's.
-    Block memory;
-    uint32_t brain_offset; // in words
-    Presence presence;
-    bool alive;
-    bool acting;     // `order` is running, and the brain is suspended
-    bool remembered; // some key has held it
-    double radius;   // as others see it
-    TextId team;
-    const Node *leaf;
-    const State *state, *public_state;
-    Name name;
-    const Command *order; // its latest `act`
-    Block order_memory;
-    double last_attacker;
-    Random evasion; // apart from `random`, so that a warning does not change its next waypoint
-    Tick spawn_tick, hit_at, evaded_at;
-    Slot killer;        // whoever took the last of its hp
-    Slot first_missile; // of its locked list
-    uint32_t holds;     // missiles of its own, for which the slot must keep its name
-} Agent;
-
-typedef enum {
-    INTENT_NONE,
-    INTENT_BLOW,
-    INTENT_ROUND,
-    INTENT_SIGNAL,
-    INTENT_LAUNCH,
-    INTENT_SPAWN,
-    INTENT_DESPAWN,
-} IntentKind;
-
-// What an agent wants done to others, in the resolve phase of this tick.
-typedef struct {
-    IntentKind kind;
-    Slot agent;
-    union {
-        struct {
-            double target, damage, range, arc;
-            const Action *source; // by which an abort finds it
-        } blow;
-        struct {
-            double target;
-            const Weapon *weapon;
-        } shot; // a round or a launch
-        struct {
-            const Member *key;
-            Value value;
-            double radius;
-            TextId team;
-            const char *writer;
-        } signal;
-        struct {
-            const AgentType *type;
-            Vec3 at;
-            uint32_t count;
-            TextId team;
-        } spawn;
-    };
-} Intent;
+// Every field of a world, once. This list declares them, and fields.c reads it to grow, fork, save,
+// restore, weigh and free them.
+//
+//     VALUE     one item
+//     COLUMN    an item for each row of a pool
+//     POINTERS  the same, of constant things that a checkpoint has to spell out
+//     LIST      an array with a length of its own
+//     TABLE     a hash table
+//     STORE     a structure that is a list and a table
+//     SCRATCH   a list that is only for the step under way, and is neither forked nor saved
+#define WORLD_FIELDS(X)                                                                            \
+    X(VALUE, uint64_t, seed)                                                                       \
+    X(VALUE, uint64_t, hash)                                                                       \
+    X(VALUE, Tick, tick)                                                                           \
+    X(VALUE, Random, random) /* for triggers */                                                    \
+    X(VALUE, uint32_t, serials)                                                                    \
+    X(VALUE, uint32_t, present)                                                                    \
+    X(VALUE, uint32_t, timeline_next)                                                              \
+    /* An agent that watches a distance rests for as long as steps of this length cannot change */ \
+    /* its mind. When somebody outdoes it, or jumps, all must think again. */                      \
+    X(VALUE, double, longest_step)                                                                 \
+    X(VALUE, bool, all_roused)                                                                     \
+    X(COLUMN, Agent, agents, POOL_AGENTS)                                                          \
+    X(COLUMN, Origin, origins, POOL_AGENTS)                                                        \
+    X(COLUMN, double, handles, POOL_AGENTS)                                                        \
+    X(COLUMN, Motion, motions, POOL_AGENTS)                                                        \
+    X(COLUMN, Heading, headings, POOL_AGENTS)                                                      \
+    X(COLUMN, Attitude, attitudes, POOL_AGENTS)                                                    \
+    X(COLUMN, double, radii, POOL_AGENTS)  /* as others see them */                                \
+    X(COLUMN, bool, solid, POOL_AGENTS)    /* a living walker that others steer round */           \
+    X(COLUMN, Tick, think_at, POOL_AGENTS) /* until then, thinking would change nothing */         \
+    X(COLUMN, Tick, steer_at, POOL_AGENTS) /* until then the motion is held */                     \
+    X(COLUMN, Slot, walker_slots, POOL_WALKERS)                                                    \
+    X(COLUMN, Stance, stances, POOL_WALKERS)                                                       \
+    X(COLUMN, Walker, walkers, POOL_WALKERS)                                                       \
+    X(COLUMN, Slot, aircraft_slots, POOL_AIRCRAFT)                                                 \
+    X(COLUMN, Aircraft, aircraft, POOL_AIRCRAFT)                                                   \
+    X(COLUMN, Slot, missile_slots, POOL_MISSILES)                                                  \
+    X(COLUMN, Missile, missiles, POOL_MISSILES)                                                    \
+    X(COLUMN, Slot, act_slots, POOL_ACTS)                                                          \
+    X(COLUMN, Act, acts, POOL_ACTS)                                                                \
+    X(POINTERS, const Command *, act_commands, POOL_ACTS) /* each holds its store */               \
+    X(COLUMN, Slot, target_slots, POOL_TARGETS)                                                    \
+    X(COLUMN, Target, targets, POOL_TARGETS)                                                       \
+    X(LIST, Slot, free_slots)                                                                      \
+    X(LIST, Slot, leaving)         /* despawned in this tick */                                    \
+    X(LIST, Slot, in_flight)       /* missiles, in the order of launch */                          \
+    X(LIST, double, searches)      /* the handles of walkers that wait for a path, oldest first */ \
+    X(LIST, Tick, triggered)       /* when each trigger fired, or TICK_NEVER */                    \
+    X(TABLE, Table, slots_by_name) /* NO_SLOT for an author's name whose agent has gone */         \
+    X(TABLE, Table, made_names)    /* by stem, how many */                                         \
+    X(TABLE, Table, living)        /* by team and by type, how many */                             \
+    X(STORE, Heap, heap, words, free_lists)                                                        \
+    X(STORE, Texts, texts, bytes, offsets)                                                         \
+    X(SCRATCH, Slot, fates)          /* agents whose hp has left or reached 0 */                   \
+    X(SCRATCH, CommandStore *, held) /* stores that the journal points into */
 
 // A body's decision in the first half of the move phase, carried out in the second.
 typedef struct {
@@ -152,7 +77,7 @@ typedef struct {
     Tick steer_at;
     Motion motion;
     int32_t facing, turn_rate; // a `turn_rate` of 0 leaves the heading be
-    int32_t pitch, bank;
+    Attitude attitude;
     WalkStatus status;
     bool settled, hopeless;
     Vec2 way;
@@ -167,8 +92,9 @@ typedef struct {
     World *world;
     Slot first, end;
     Journal journal;
-    Record lost; // takes the records for which there is no memory
-    ARRAY(Intent) intents;
+    Record lost;    // takes the records for which there is no memory
+    Intents drafts; // of the agent that is thinking, which may yet think better of them
+    Intents intents[INTENT_KINDS];
     ARRAY(Slot) searches; // walkers that ask for a path
     ARRAY(Turn) turns;
     ARRAY(Stride) strides;
@@ -192,59 +118,31 @@ typedef struct {
     double widest;  // the largest radius of a solid walker
 } Proximity;
 
-// The state proper: a fork copies these arrays as they are.
-#define WORLD_ARRAYS(X)                                                                            \
-    X(Agent, agents)                                                                               \
-    X(Pose, poses)                                                                                 \
-    X(BodyState, bodies)                                                                           \
-    X(Tick, think_at) /* until then, thinking would change nothing */                              \
-    X(Slot, free_slots)                                                                            \
-    X(Slot, leaving)    /* despawned in this tick */                                               \
-    X(Slot, missiles)   /* in the order of launch */                                               \
-    X(double, searches) /* the handles of walkers that wait for a path, oldest first */            \
-    X(Tick, triggered)  /* when each trigger fired, or TICK_NEVER */
-
-#define WORLD_TABLES(X)                                                                            \
-    X(slots_by_name) /* NO_SLOT for an author's name whose agent has gone */                       \
-    X(made_names)    /* by stem, how many */                                                       \
-    X(living)        /* by team and by type, how many */
+#define DECLARE_VALUE(Type, name) Type name;
+#define DECLARE_COLUMN(Type, name, pool) ARRAY(Type) name;
+#define DECLARE_POINTERS DECLARE_COLUMN
+#define DECLARE_LIST(Type, name) ARRAY(Type) name;
+#define DECLARE_TABLE DECLARE_VALUE
+#define DECLARE_STORE(Type, name, list, table) Type name;
+#define DECLARE_SCRATCH DECLARE_LIST
+#define DECLARE_FIELD(kind, ...) DECLARE_##kind(__VA_ARGS__)
 
 struct World {
     const Model *model;
-    uint64_t seed, hash;
-    Tick tick;
-    Random random; // for triggers
-    uint32_t serials, present;
-    uint32_t timeline_next;
-    // An agent that watches a distance rests for as long as steps of this length cannot change its
-    // mind. When somebody outdoes it, or jumps, all must think again.
-    double longest_step;
-    bool all_roused;
-    Grid *grid;
-    Heap heap;
-    Texts texts;
-#define DECLARE(Type, name) ARRAY(Type) name;
-    WORLD_ARRAYS(DECLARE)
-#undef DECLARE
-#define DECLARE(name) Table name;
-    WORLD_TABLES(DECLARE)
-#undef DECLARE
+    Grid *grid; // the model's, until it is edited
+    WORLD_FIELDS(DECLARE_FIELD)
 
     // From here on, nothing outlasts a step or affects a result, and a fork starts without it.
     WorldOptions options;
     TextId watched;
-    ARRAY(Lane) lanes;          // the first also serves the phases that run on one thread
-    uint32_t published;         // how much of the journal has been made visible
-    uint32_t forgotten;         // how many of `leaving` no key names any more
-    ARRAY(Slot) fates;          // agents whose hp has left or reached 0
-    ARRAY(CommandStore *) held; // stores that the journal points into
-    bool placing;               // agents are being placed at random
+    ARRAY(Lane) lanes;  // the first also serves the phases that run on one thread
+    uint32_t published; // how much of the journal has been made visible
+    uint32_t forgotten; // how many of `leaving` no key names any more
+    bool placing;       // agents are being placed at random
     Table taken_cells;
     uint32_t free_cell; // where to look on from, once random picks keep failing
     Proximity proximity;
-    bool overcrowded;           // a spawn would have passed MAX_AGENTS
-    bool flooded;               // signals took the journal past MAX_TICK_CHANGES
-    const AgentType *too_heavy; // or MAX_AGENT_BYTES, being of this type
+    Error failure; // a limit that the step has met. It goes on harmlessly, and fails at its end.
 };
 
 // An agent at work, or with no agent the world itself.
@@ -254,40 +152,86 @@ struct Actor {
     Lane *lane;
     Slot slot;
     Agent *agent;
+    const AgentType *type;
     bool stirred; // a node or state was entered or left
 };
-
-static inline Lane *main_lane(const World *world)
-{
-    return &world->lanes.items[0];
-}
-
-// Memory ran out. The step goes on harmlessly, and fails at its end.
-static inline void lane_fail(Lane *lane)
-{
-    lane->journal.failed = true;
-}
-
-// Adds to an array, or fails the lane.
-#define LANE_PUSH(lane, array, ...)                                                                \
-    do {                                                                                           \
-        if (!ARRAY_PUSH(array, __VA_ARGS__))                                                       \
-            lane_fail(lane);                                                                       \
-    } while (0)
 
 static inline Agent *agent_in(const World *world, Slot slot)
 {
     return &world->agents.items[slot];
 }
 
-static inline Pose *pose_in(const World *world, Slot slot)
+static inline const AgentType *type_in(const World *world, Slot slot)
 {
-    return &world->poses.items[slot];
+    return &world->model->types[agent_in(world, slot)->type];
+}
+
+static inline Origin *origin_in(const World *world, Slot slot)
+{
+    return &world->origins.items[slot];
+}
+
+static inline double handle_in(const World *world, Slot slot)
+{
+    return world->handles.items[slot];
+}
+
+static inline double radius_in(const World *world, Slot slot)
+{
+    return world->radii.items[slot];
+}
+
+static inline Motion *motion_in(const World *world, Slot slot)
+{
+    return &world->motions.items[slot];
 }
 
 static inline Vec3 position_in(const World *world, Slot slot)
 {
-    return pose_in(world, slot)->motion.position;
+    return motion_in(world, slot)->position;
+}
+
+static inline Heading *heading_in(const World *world, Slot slot)
+{
+    return &world->headings.items[slot];
+}
+
+static inline Attitude *attitude_in(const World *world, Slot slot)
+{
+    return &world->attitudes.items[slot];
+}
+
+static inline Walker *walker_in(const World *world, Slot slot)
+{
+    return &world->walkers.items[agent_in(world, slot)->body_row];
+}
+
+static inline Stance *stance_in(const World *world, Slot slot)
+{
+    return &world->stances.items[agent_in(world, slot)->body_row];
+}
+
+static inline Aircraft *aircraft_in(const World *world, Slot slot)
+{
+    return &world->aircraft.items[agent_in(world, slot)->body_row];
+}
+
+static inline Missile *missile_in(const World *world, Slot slot)
+{
+    return &world->missiles.items[agent_in(world, slot)->body_row];
+}
+
+static inline const Weapon *missile_weapon(const World *world, const Missile *missile)
+{
+    return type_in(world, missile->shooter)->weapons[missile->weapon];
+}
+
+// An agent that has never been attacked has no row, and reads as a fresh one would.
+static inline const Target *target_in(const World *world, Slot slot)
+{
+    static const Target untouched = {UNSET, {0}, TICK_NEVER, TICK_NEVER, NO_SLOT, NO_SLOT};
+    Row row = agent_in(world, slot)->target_row;
+    return row != NO_ROW ? &world->targets.items[row] : &untouched;
 }
 
 // NO_SLOT if the handle is unset or its agent has gone.
@@ -295,9 +239,11 @@ static inline Slot slot_here(const World *world, double handle)
 {
     if (isnan(handle))
         return NO_SLOT;
-    const Agent *agent = agent_in(world, slot_of_handle(handle));
-    return agent->handle == handle && agent->presence == PRESENCE_HERE ? slot_of_handle(handle)
-                                                                       : NO_SLOT;
+    Slot slot = slot_of_handle(handle);
+    return slot < world->handles.count && handle_in(world, slot) == handle &&
+                   agent_in(world, slot)->presence == PRESENCE_HERE
+               ? slot
+               : NO_SLOT;
 }
 
 static inline double *agent_cells(const World *world, const Agent *agent)
@@ -305,14 +251,19 @@ static inline double *agent_cells(const World *world, const Agent *agent)
     return heap_at(&world->heap, agent->memory);
 }
 
+static inline double *cells_in(const World *world, Slot slot)
+{
+    return agent_cells(world, agent_in(world, slot));
+}
+
 static inline double *agent_public_cells(const World *world, const Agent *agent)
 {
-    return agent_cells(world, agent) + agent->type->cell_count;
+    return agent_cells(world, agent) + agent->cell_count;
 }
 
 static inline WeaponState *agent_weapons(const World *world, const Agent *agent)
 {
-    return (WeaponState *)(agent_public_cells(world, agent) + agent->type->cell_count);
+    return (WeaponState *)(agent_public_cells(world, agent) + agent->cell_count);
 }
 
 static inline void *agent_brain_memory(const World *world, const Agent *agent)
@@ -320,8 +271,49 @@ static inline void *agent_brain_memory(const World *world, const Agent *agent)
     return agent_cells(world, agent) + agent->brain_offset;
 }
 
+// Where a type's brain begins in an agent's memory, and where that ends; both in words.
+static inline uint32_t brain_offset_of(const Model *model, const AgentType *type)
+{
+    size_t bytes = type->weapon_count * sizeof(WeaponState) + model->host_state_size;
+    return 2 * type->cell_count + (uint32_t)((bytes + sizeof(double) - 1) / sizeof(double));
+}
+
+static inline size_t memory_words_of(const Model *model, const AgentType *type)
+{
+    return brain_offset_of(model, type) +
+           (type->brain ? brain_memory_size(type->brain) / sizeof(double) : 0);
+}
+
+// These two are for an agent that has an `act_row`.
+static inline const Brain *agent_act(const World *world, const Agent *agent)
+{
+    return world->act_commands.items[agent->act_row]->act;
+}
+
+static inline void *agent_act_memory(const World *world, const Agent *agent)
+{
+    return heap_at(&world->heap, world->acts.items[agent->act_row].memory);
+}
+
 // Has the agent think in the next think phase, however idle it was.
 static inline void rouse(World *world, Slot slot)
 {
     world->think_at.items[slot] = 0;
 }
+
+// Has its body decide in the next move phase, however long it meant to hold its motion.
+static inline void steer_now(World *world, Slot slot)
+{
+    world->steer_at.items[slot] = 0;
+}
+
+// Somebody appeared, jumped, grew or came back to life.
+static inline void proximity_invalidate(World *world)
+{
+    world->proximity.built = false;
+}
+
+// view.c
+const Node *leaf_in(const World *world, Slot slot);
+void name_format(const World *world, Name name, char text[AGENT_NAME_SIZE]);
+TextId name_id(const World *world, Name name);

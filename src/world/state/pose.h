@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/trig.h"
-#include "world/lanes.h"
+#include "world/state/lanes.h"
 
 // The nearest multiple of 1/65536, within the world's bounds.
 static inline double snap(double length)
@@ -58,14 +58,41 @@ static inline int32_t fine_turn_rate(const World *world, double degrees_a_second
 
 // The unit vector of a heading and a pitch.
 Vec3 direction_of(int32_t heading, int32_t pitch);
-int32_t pitch_in(const World *world, Slot slot);
+
+static inline Vec3 nose_in(const World *world, Slot slot)
+{
+    return direction_of(heading_in(world, slot)->angle, attitude_in(world, slot)->pitch);
+}
+
 // The angle from an agent's nose to a point, 0 to 180. For one on the ground, as seen from above.
 double angle_off_nose(const World *world, Slot slot, Vec3 point);
+
+// These three journal what they set, if it is a change.
+
+static inline void set_motion(Lane *lane, Slot slot, Motion motion)
+{
+    Motion *held = motion_in(lane->world, slot);
+    if (vec3_equal(held->position, motion.position) && vec3_equal(held->velocity, motion.velocity))
+        return;
+    *held = motion;
+    lane_record(lane, RECORD_MOTION, slot)->motion = motion;
+}
+
+static inline void set_heading(Lane *lane, Slot slot, Heading heading)
+{
+    Heading *held = heading_in(lane->world, slot);
+    if (heading.turn == 0)
+        heading.rate = 0;
+    if (held->angle == heading.angle && held->turn == heading.turn &&
+        (held->turn == 0 || held->rate == heading.rate))
+        return;
+    *held = heading;
+    lane_record(lane, RECORD_HEADING, slot)->heading = heading;
+}
+
+void set_attitude(Lane *lane, Slot slot, Attitude attitude);
 
 // Puts an agent at rest somewhere, outside the move phase.
 void pose_place(World *world, Slot slot, Vec3 position);
 // Stops an agent where it is, and its turning too.
 void pose_halt(World *world, Slot slot);
-
-// The move phase: every body that is due decides, and then all move.
-void move_bodies(World *world);

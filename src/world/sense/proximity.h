@@ -1,13 +1,7 @@
 // Who is near whom.
 #pragma once
 
-#include "world/lanes.h"
-
-// Somebody appeared, jumped, grew or came back to life.
-static inline void proximity_invalidate(World *world)
-{
-    world->proximity.built = false;
-}
+#include "world/state/lanes.h"
 
 // Nobody's step in this tick, or held from it, was longer than `fastest`.
 void proximity_note_move(World *world, double fastest);

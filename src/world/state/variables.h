@@ -1,9 +1,10 @@
 // Writing keys, stats and vitals, and letting other agents see what was written.
 #pragma once
 
-#include "world/lanes.h"
+#include "world/state/lanes.h"
 
-// As actor_write, for any agent.
+// Sets a variable, and journals it if that is a change. A number that is not finite becomes unset;
+// hp and mp stay between 0 and their maximum.
 void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value, const char *writer);
 
 void variable_set_scalar(Actor *actor, const Variable *variable, double value, const char *writer);

@@ -1,19 +1,12 @@
 // Walkers: their orders and paths (routes.c), and their strides (walking.c).
 #pragma once
 
-#include "world/lanes.h"
-
-static inline Walker *walker_in(const World *world, Slot slot)
-{
-    return &world->bodies.items[slot].walker;
-}
+#include "world/state/lanes.h"
 
 static inline const Vec2 *walker_corners(const World *world, const Walker *walker)
 {
     return heap_at(&world->heap, walker->path);
 }
-
-void walker_begin(World *world, Slot slot);
 
 // These four may be called while the walker itself is thinking.
 
@@ -23,7 +16,7 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following);
 void walker_set_speed(World *world, Slot slot, double speed);
 // It was turned by something else, and will turn back to its way once that stops.
 void walker_look_away(World *world, Slot slot);
-// Ends the walk, and so gives the next one a new `order`.
+// Ends the walk, and so gives the next one a new number.
 void walker_stop(World *world, Slot slot);
 
 // Queues a search from wherever the walker then is.
@@ -35,12 +28,11 @@ void walkers_meet_edit(World *world, const Patch *patch);
 // Whether a disc can slide from one point to the other.
 bool walker_fits(const World *world, Vec2 from, Vec2 to, double radius);
 
+// A path whose corners are in the world's units and on its lattice, good until the lane's next.
+// False when memory runs out.
+bool find_path(Lane *lane, Vec2 from, Vec2 to, double radius, Path *path);
+
 // Moves the lanes' requests into the world's queue, which outlasts the tick.
 void queue_searches(World *world);
 // The plan phase: serves queued searches, oldest first, until the tick's budget is spent.
 void plan_paths(World *world);
-
-// The first half of the move phase, for a living walker that is due.
-void walker_decide(Lane *lane, Stride *stride);
-// The second half: shows other walkers what was decided.
-void walker_conclude(World *world, const Stride *stride);

@@ -1,10 +1,14 @@
 // Where walkers are going, and by which corners.
+//
+// A walker that can slide straight to its goal sets out at once. Any other joins a queue, which the
+// plan phase serves oldest first until the tick's budget of search steps is spent. Until its turn
+// comes it keeps to its old path, if it has one.
 #include <string.h>
 
 #include "nav/sight.h"
-#include "world/ground.h"
-#include "world/pose.h"
-#include "world/walking.h"
+#include "world/motion/walking.h"
+#include "world/sense/ground.h"
+#include "world/state/pose.h"
 
 // Steps of search in one tick. A search that has begun is finished, so every tick serves at least
 // one. The figure is part of the rules.
@@ -22,18 +26,6 @@ bool walker_fits(const World *world, Vec2 from, Vec2 to, double radius)
 {
     return !world->grid || sight_fits(world->grid, in_cells(world, from), in_cells(world, to),
                                       radius_in_cells(world, radius));
-}
-
-void walker_begin(World *world, Slot slot)
-{
-    const Agent *agent = agent_in(world, slot);
-    *walker_in(world, slot) =
-        (Walker){.radius = agent->radius, .solid = agent->type->solid, .following = NO_SLOT};
-}
-
-static void steer_now(World *world, Slot slot)
-{
-    pose_in(world, slot)->steer_at = 0;
 }
 
 // A path of more than one corner must be in the walker's block already.
@@ -69,16 +61,17 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
 {
     World *world = lane->world;
     Walker *walker = walker_in(world, slot);
+    Stance *stance = stance_in(world, slot);
     Vec2 position = vec3_flat(position_in(world, slot));
     goal = (Vec2){snap(goal.x), snap(goal.y)};
     if (!ground_connects(world, position, goal))
         return false;
-    walker->settled &= vec2_equal(goal, walker->goal);
-    walker->goal = goal;
+    stance->settled &= vec2_equal(goal, stance->goal);
+    stance->goal = goal;
     walker->following = following;
-    walker->status = WALK_UNDER_WAY;
+    stance->status = WALK_UNDER_WAY;
     // A straight line is as short as any path, and needs no search.
-    if (walker_fits(world, position, goal, walker->radius))
+    if (walker_fits(world, position, goal, radius_in(world, slot)))
         take_path(lane, slot, &goal, 1);
     else
         walker_ask_for_path(lane, slot);
@@ -107,8 +100,9 @@ void walker_look_away(World *world, Slot slot)
 void walker_stop(World *world, Slot slot)
 {
     Walker *walker = walker_in(world, slot);
-    walker->order++;
-    walker->status = WALK_IDLE;
+    Stance *stance = stance_in(world, slot);
+    walker->walk++;
+    stance->status = WALK_IDLE;
     walker->has_path = walker->wants_path = false;
     walker->following = NO_SLOT;
     walker->jam = walker->barred = 0;
@@ -118,30 +112,32 @@ void walker_stop(World *world, Slot slot)
 void walker_lose_path(World *world, Slot slot)
 {
     Walker *walker = walker_in(world, slot);
-    walker->has_path = walker->settled = false;
+    Stance *stance = stance_in(world, slot);
+    walker->has_path = stance->settled = false;
     steer_now(world, slot);
-    if (walker->status == WALK_ARRIVED) // its action has not yet seen that, and it is no longer so
-        walker->status = WALK_UNDER_WAY;
-    if (walker->status == WALK_UNDER_WAY)
+    if (stance->status == WALK_ARRIVED) // its action has not yet seen that, and it is no longer so
+        stance->status = WALK_UNDER_WAY;
+    if (stance->status == WALK_UNDER_WAY)
         walker_ask_for_path(main_lane(world), slot);
 }
 
 typedef struct {
     Vec2 low, high;
-} Box;
+} Bounds;
 
-static bool leg_nears(Box box, Vec2 a, Vec2 b, double margin)
+static bool leg_nears(Bounds box, Vec2 a, Vec2 b, double margin)
 {
     return greater(a.x, b.x) + margin >= box.low.x && lesser(a.x, b.x) - margin <= box.high.x &&
            greater(a.y, b.y) + margin >= box.low.y && lesser(a.y, b.y) - margin <= box.high.y;
 }
 
 // A wall beside a leg can narrow it too, so any leg that comes near the edit counts.
-static bool path_nears(const World *world, Slot slot, Box box)
+static bool path_nears(const World *world, Slot slot, Bounds box)
 {
     const Walker *walker = walker_in(world, slot);
     Vec2 position = vec3_flat(position_in(world, slot));
-    double margin = 2 * walker->radius + walker->pace; // it may be holding a stride off the path
+    double margin =
+        2 * radius_in(world, slot) + walker->pace; // it may be holding a stride off the path
     if (leg_nears(box, position, walker->corner, margin))
         return true;
     for (uint32_t i = walker->next; i < walker->count; i++) {
@@ -158,10 +154,10 @@ void walkers_meet_edit(World *world, const Patch *patch)
         return;
     double size = world->model->cell_size;
     Vec2 low = {patch->origin.x * size, patch->origin.y * size};
-    Box box = {low, vec2_add(low, (Vec2){patch->width * size, patch->height * size})};
+    Bounds box = {low, vec2_add(low, (Vec2){patch->width * size, patch->height * size})};
     for (Slot slot = 0; slot < world->agents.count; slot++) {
         const Agent *agent = agent_in(world, slot);
-        if (agent->presence != PRESENCE_HERE || agent->type->body != BODY_WALKER)
+        if (agent->presence != PRESENCE_HERE || agent->body != BODY_WALKER)
             continue;
         Vec3 position = position_in(world, slot);
         bool built_over = !ground_walkable(world, vec3_flat(position));
@@ -172,8 +168,7 @@ void walkers_meet_edit(World *world, const Patch *patch)
     }
 }
 
-// Finds a path whose corners are in the world's units and on its lattice.
-static bool find_path(Lane *lane, Vec2 from, Vec2 to, double radius, Path *path)
+bool find_path(Lane *lane, Vec2 from, Vec2 to, double radius, Path *path)
 {
     const World *world = lane->world;
     *path = (Path){.corners = &to, .count = 1};
@@ -190,17 +185,6 @@ static bool find_path(Lane *lane, Vec2 from, Vec2 to, double radius, Path *path)
         lane->corners.items[i] = (Vec2){snap(corner.x), snap(corner.y)};
     }
     path->corners = lane->corners.items;
-    return true;
-}
-
-bool world_find_path(World *world, Vec2 from, Vec2 to, double radius, const Vec2 **corners,
-                     uint32_t *count)
-{
-    Path path;
-    if (!find_path(main_lane(world), from, to, radius, &path))
-        return false;
-    *corners = path.corners;
-    *count = path.count;
     return true;
 }
 
@@ -224,12 +208,13 @@ static uint32_t serve(World *world, Slot slot)
 {
     Lane *lane = main_lane(world);
     Walker *walker = walker_in(world, slot);
-    bool wanted = walker->wants_path && walker->status == WALK_UNDER_WAY;
+    Stance *stance = stance_in(world, slot);
+    bool wanted = walker->wants_path && stance->status == WALK_UNDER_WAY;
     walker->queued = walker->wants_path = false;
     if (!wanted)
         return 0;
     Path path;
-    if (!find_path(lane, vec3_flat(position_in(world, slot)), walker->goal, walker->radius,
+    if (!find_path(lane, vec3_flat(position_in(world, slot)), stance->goal, radius_in(world, slot),
                    &path) ||
         (path.count > 0 && !store_corners(world, walker, &path))) {
         lane_fail(lane);
@@ -238,7 +223,7 @@ static uint32_t serve(World *world, Slot slot)
     if (path.count > 0) {
         take_path(lane, slot, path.corners, path.count);
     } else {
-        walker->status = WALK_NO_WAY;
+        stance->status = WALK_NO_WAY;
         steer_now(world, slot);
         rouse(world, slot);
     }
@@ -249,7 +234,7 @@ void queue_searches(World *world)
 {
     Lane *lane = main_lane(world);
     for (uint32_t i = 0; i < lane->searches.count; i++)
-        LANE_PUSH(lane, &world->searches, agent_in(world, lane->searches.items[i])->handle);
+        LANE_PUSH(lane, &world->searches, handle_in(world, lane->searches.items[i]));
     lane->searches.count = 0;
 }
 

@@ -1,6 +1,11 @@
-#include "world/proximity.h"
+// The index of who stands where is built seldom. In between, `drift` bounds how far anybody can
+// have gone from where it has them; a query reaches that much further, and then measures true
+// positions.
+#include "world/sense/proximity.h"
 
 #include <stdlib.h>
+
+#include "base/sort.h"
 
 // A bucket is this many mean radii wide, and the index is rebuilt after this share of one.
 #define RADII_PER_BUCKET 8.0
@@ -35,16 +40,16 @@ bool proximity_refresh(World *world)
     proximity->widest = 0;
     for (Slot slot = 0; slot < world->agents.count; slot++) {
         const Agent *agent = agent_in(world, slot);
-        if (!agent->alive || agent->type->body == BODY_MISSILE)
+        if (!agent->alive || agent->body == BODY_MISSILE)
             continue;
-        const Motion *motion = &pose_in(world, slot)->motion;
-        bool solid = agent->type->body == BODY_WALKER && agent->type->solid;
+        const Motion *motion = motion_in(world, slot);
+        bool solid = world->solid.items[slot];
         proximity->things.items[count++] =
             (Neighbour){vec3_flat(motion->position), slot, team_tag(agent->team) | solid};
         fastest_squared = greater(fastest_squared, vec3_dot(motion->velocity, motion->velocity));
-        radii += agent->radius;
+        radii += radius_in(world, slot);
         if (solid)
-            proximity->widest = greater(proximity->widest, agent->radius);
+            proximity->widest = greater(proximity->widest, radius_in(world, slot));
     }
     proximity->fastest = sqrt(fastest_squared);
     proximity->drift = 1.0 / FINE_STEPS; // covers rounding in the distances
@@ -89,12 +94,6 @@ static inline void collect(const Neighbour *neighbour, void *data)
         LANE_PUSH(query->lane, &query->lane->nearby, neighbour->id);
 }
 
-static int by_slot(const void *a, const void *b)
-{
-    Slot first = *(const Slot *)a, second = *(const Slot *)b;
-    return (first > second) - (first < second);
-}
-
 void agents_near(Lane *lane, Slot self, double range, TextId team, bool other_teams)
 {
     const Proximity *proximity = &lane->world->proximity;
@@ -104,6 +103,9 @@ void agents_near(Lane *lane, Slot self, double range, TextId team, bool other_te
         return;
     neighbours_visit(&proximity->index, vec3_flat(query.centre), range + proximity->drift, collect,
                      &query);
-    if (lane->nearby.count > 1)
-        qsort(lane->nearby.items, lane->nearby.count, sizeof(Slot), by_slot);
+    uint32_t count = lane->nearby.count;
+    if (ARRAY_RESERVE(&lane->nearby, 2 * (size_t)count))
+        sort_numbers(lane->nearby.items, count, lane->world->agents.count);
+    else
+        lane_fail(lane);
 }

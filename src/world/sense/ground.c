@@ -1,4 +1,4 @@
-#include "world/ground.h"
+#include "world/sense/ground.h"
 
 #include "nav/sight.h"
 

@@ -1,6 +1,10 @@
-#include "world/flight.h"
+// An aircraft is a point that flies where its nose points. In each tick an action names a course,
+// and the nose swings toward it, with heading and pitch sharing the turn rate. Near a limit of
+// altitude the pitch is held to that from which it can still level off. Bank is only for show.
+#include "world/motion/flight.h"
 
-#include "world/pose.h"
+#include "world/motion/bodies.h"
+#include "world/state/pose.h"
 
 // Degrees, and degrees a second. Short of the vertical, a heading always means something.
 #define STEEPEST_PITCH 80.0
@@ -29,9 +33,9 @@ static double allowed_speed(const World *world, const double *cells, double spee
     return clamp(speed, crawl, MAX_SPEED);
 }
 
-void aircraft_begin(World *world, Slot slot)
+static void aircraft_begin(World *world, Slot slot)
 {
-    const double *cells = agent_cells(world, agent_in(world, slot));
+    const double *cells = cells_in(world, slot);
     *aircraft_in(world, slot) = (Aircraft){.speed = allowed_speed(world, cells, cells[CELL_SPEED]),
                                            .ordered_at = TICK_NEVER};
 }
@@ -64,9 +68,8 @@ Vec3 aircraft_attainable(const Actor *actor, Vec3 point)
 
 void aircraft_head_for(Actor *actor, Vec3 point, double speed)
 {
-    const Pose *pose = pose_in(actor->world, actor->slot);
-    Vec3 nose = direction_of(pose->heading.angle, aircraft_in(actor->world, actor->slot)->pitch);
-    Vec3 offset = vec3_sub(point, pose->motion.position);
+    Vec3 nose = nose_in(actor->world, actor->slot);
+    Vec3 offset = vec3_sub(point, position_in(actor->world, actor->slot));
     double radius = aircraft_turn_radius(actor), ahead = vec3_dot(nose, offset);
     // The point as seen from the centre of the turn, which stays put for as long as the turn lasts.
     Vec2 from_centre = {ahead, vec3_length(vec3_cross(nose, offset)) - radius};
@@ -96,19 +99,19 @@ typedef struct {
 static Swing wanted_swing(const World *world, Slot slot, const double *cells)
 {
     const Aircraft *aircraft = aircraft_in(world, slot);
-    const Pose *pose = pose_in(world, slot);
-    double heading = 0, pitch = degrees_of(aircraft->pitch);
+    double held_pitch = degrees_of(attitude_in(world, slot)->pitch);
+    double heading = 0, pitch = held_pitch;
     if (aircraft->ordered_at == world->tick) {
         Vec2 level = vec3_flat(aircraft->course);
         if (level.x != 0 || level.y != 0)
-            heading = degrees_of(turn_between(pose->heading.angle, heading_of(level)));
+            heading = degrees_of(turn_between(heading_in(world, slot)->angle, heading_of(level)));
         pitch = trig_angle((Vec2){vec2_length(level), aircraft->course.z});
     }
     double radius = turn_radius(aircraft->speed, cells[CELL_TURN_RATE]);
-    double step = aircraft->speed / world->model->tick_rate, altitude = pose->motion.position.z;
+    double step = aircraft->speed / world->model->tick_rate, altitude = position_in(world, slot).z;
     pitch = lesser(pitch, steepest_toward(cells[CELL_MAX_ALTITUDE] - altitude, radius, step));
     pitch = greater(pitch, -steepest_toward(altitude - cells[CELL_MIN_ALTITUDE], radius, step));
-    return (Swing){heading, pitch - degrees_of(aircraft->pitch)};
+    return (Swing){heading, pitch - held_pitch};
 }
 
 // Heading and pitch share the turn rate, so the nose as a whole never exceeds it.
@@ -136,31 +139,46 @@ static int32_t whole_steps(double degrees)
     return (int32_t)(degrees * FINE_STEPS);
 }
 
-void aircraft_decide(const World *world, Stride *stride)
+static void aircraft_decide(Lane *lane, Stride *stride)
 {
+    const World *world = lane->world;
     Aircraft *aircraft = aircraft_in(world, stride->agent);
-    const Pose *pose = pose_in(world, stride->agent);
-    const double *cells = agent_cells(world, agent_in(world, stride->agent));
+    Attitude held = *attitude_in(world, stride->agent);
+    const double *cells = cells_in(world, stride->agent);
     double tick_rate = world->model->tick_rate;
     aircraft->speed = next_speed(world, aircraft, cells);
 
     double most = lesser(cells[CELL_TURN_RATE] / tick_rate, 180);
     Swing swing = allowed_swing(wanted_swing(world, stride->agent, cells), most);
-    stride->facing = wrap_angle(pose->heading.angle + whole_steps(swing.heading));
-    stride->pitch = aircraft->pitch + whole_steps(swing.pitch);
+    stride->facing =
+        wrap_angle(heading_in(world, stride->agent)->angle + whole_steps(swing.heading));
+    stride->attitude.pitch = held.pitch + whole_steps(swing.pitch);
     double bank = most > 0 ? STEEPEST_BANK * swing.heading / most : 0;
     double roll =
-        clamp(bank - degrees_of(aircraft->bank), -ROLL_RATE / tick_rate, ROLL_RATE / tick_rate);
-    stride->bank = aircraft->bank + fine_of(roll);
+        clamp(bank - degrees_of(held.bank), -ROLL_RATE / tick_rate, ROLL_RATE / tick_rate);
+    stride->attitude.bank = held.bank + fine_of(roll);
 
-    Vec3 velocity =
-        vec3_scale(direction_of(stride->facing, stride->pitch), aircraft->speed / tick_rate);
+    Vec3 velocity = vec3_scale(direction_of(stride->facing, stride->attitude.pitch),
+                               aircraft->speed / tick_rate);
     // Whatever its pitch, it never crosses a limit that it is inside.
-    double altitude = pose->motion.position.z;
+    double altitude = position_in(world, stride->agent).z;
     velocity.z = at_most(velocity.z, at_least(cells[CELL_MAX_ALTITUDE] - altitude, 0));
     velocity.z = at_least(velocity.z, at_most(cells[CELL_MIN_ALTITUDE] - altitude, 0));
     stride_through_air(world, stride, velocity);
 }
+
+void conclude_flight(Lane *lane, const Stride *stride)
+{
+    set_attitude(lane, stride->agent, stride->attitude);
+}
+
+const BodyRules aircraft_rules = {
+    .pool = POOL_AIRCRAFT,
+    .cruises = true,
+    .begin = aircraft_begin,
+    .decide = aircraft_decide,
+    .conclude = conclude_flight,
+};
 
 void stride_through_air(const World *world, Stride *stride, Vec3 velocity)
 {

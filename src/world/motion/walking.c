@@ -1,10 +1,22 @@
-// A walker's strides. With nobody in the way it follows its path at a constant velocity, so a leg
-// costs one record however long it is. Otherwise it leaves the path for a stride, and rejoins it.
-#include "world/walking.h"
+// A walker's strides.
+//
+// With nobody in the way, a walker follows its path at a constant velocity, so a leg costs one
+// record however long it is. A solid one looks round once a stride, which lasts a few ticks. If the
+// path is not clear for that long, it leaves it for the best direction that nav/avoid.h finds, and
+// rejoins it afterwards.
+//
+// That alone deadlocks in doors and packs, so a walker counts its strides without progress, `jam`,
+// and the higher the count, the more it is ready to do: keep right of those who oppose it, squeeze
+// past others, press to the wall, try a direction at random, and at last settle for where it is if
+// the goal is crowded. Progress takes the count down again. Where all round it stand still, waiting
+// cannot help, so it counts `barred` too: it skirts them one way, then the other, and then gives
+// up.
+#include "world/motion/walking.h"
 
-#include "world/crowd.h"
-#include "world/ground.h"
-#include "world/pose.h"
+#include "world/motion/bodies.h"
+#include "world/motion/crowd.h"
+#include "world/sense/ground.h"
+#include "world/state/pose.h"
 
 // A rounded velocity drifts off the leg by up to half a fine step a tick, so it is aimed again.
 enum { AIM_TICKS = 256 };
@@ -112,13 +124,13 @@ static Course follow_path(const World *world, const Walker *walker, const Motion
 static void set_out(const World *world, Stride *stride, Vec2 position, Vec2 velocity,
                     uint32_t more_ticks)
 {
-    const Pose *pose = pose_in(world, stride->agent);
-    Vec2 step = vec2_sub(position, vec3_flat(pose->motion.position));
+    const Motion *motion = motion_in(world, stride->agent);
+    Vec2 step = vec2_sub(position, vec3_flat(motion->position));
     stride->motion =
-        (Motion){{position.x, position.y, pose->motion.position.z}, {velocity.x, velocity.y, 0}};
+        (Motion){{position.x, position.y, motion->position.z}, {velocity.x, velocity.y, 0}};
     stride->steer_at = world->tick + 1 + more_ticks;
     // It turns toward a new velocity, or toward the only step of a very short walk.
-    Vec2 held = vec3_flat(pose->motion.velocity), none = {0};
+    Vec2 held = vec3_flat(motion->velocity), none = {0};
     Vec2 way = vec2_equal(velocity, none) && vec2_equal(held, none) ? step : velocity;
     Tick turned_at = walker_in(world, stride->agent)->turned_at;
     if (turned_at == world->tick) {
@@ -128,8 +140,7 @@ static void set_out(const World *world, Stride *stride, Vec2 position, Vec2 velo
     if (vec2_equal(way, none) || (vec2_equal(way, held) && turned_at + 1 != world->tick))
         return;
     stride->facing = heading_of(way);
-    stride->turn_rate =
-        fine_turn_rate(world, agent_cells(world, agent_in(world, stride->agent))[CELL_TURN_RATE]);
+    stride->turn_rate = fine_turn_rate(world, cells_in(world, stride->agent)[CELL_TURN_RATE]);
 }
 
 static void note_progress(Walker *walker, double remaining, double stride)
@@ -162,24 +173,24 @@ static void keep_to_course(const World *world, Walker *walker, const Course *cou
 }
 
 // A follower that is nearly there waits its turn, or a pack would press itself solid.
-static bool is_patient(const Walker *walker)
+static bool is_patient(const Walker *walker, double radius)
 {
     return walker->following != NO_SLOT && walker->next == walker->count &&
-           walker->nearest < CLOSING_IN * walker->radius && walker->jam < JAM_RESTLESS;
+           walker->nearest < CLOSING_IN * radius && walker->jam < JAM_RESTLESS;
 }
 
-static double squeeze_of(const Walker *walker)
+static double squeeze_of(const Walker *walker, double radius)
 {
-    if (is_patient(walker))
+    if (is_patient(walker, radius))
         return 0;
     return lesser(walker->jam * (1.0 / JAM_SQUEEZED), 1);
 }
 
 // Half its radius from each wall lets two pass in a door. Getting past one who stands in the middle
 // of it takes more.
-static double clearance_of(const Walker *walker)
+static double clearance_of(const Walker *walker, double radius)
 {
-    return walker->radius * (walker->jam >= JAM_PRESSING ? 0.1 : 1 - squeeze_of(walker) / 2);
+    return radius * (walker->jam >= JAM_PRESSING ? 0.1 : 1 - squeeze_of(walker, radius) / 2);
 }
 
 // After a detour, makes for the next corner if it can, since somebody may stand on this one.
@@ -187,28 +198,29 @@ static void rejoin_path(Lane *lane, Slot slot, Walker *walker)
 {
     const World *world = lane->world;
     Vec3 position = position_in(world, slot);
+    double radius = radius_in(world, slot);
     walker->from = vec3_flat(position);
     if (walker->next < walker->count) {
         Vec2 after = walker_corners(world, walker)[walker->next];
-        if (walker_fits(world, walker->from, after, clearance_of(walker))) {
+        if (walker_fits(world, walker->from, after, clearance_of(walker, radius))) {
             walker->corner = after;
             walker->next++;
             walker->nearest = vec2_distance(walker->from, after);
         }
     }
-    walker->astray = !walker_fits(world, walker->from, walker->corner, walker->radius);
-    if (walker->astray && !walker_fits(world, walker->from, walker->corner, walker->radius / 4))
+    walker->astray = !walker_fits(world, walker->from, walker->corner, radius);
+    if (walker->astray && !walker_fits(world, walker->from, walker->corner, radius / 4))
         walker_ask_for_path(lane, slot);
 }
 
 // Toward a point some way along the path, so that all who queue for a door agree on the direction,
 // from whichever side they close in on it.
-static Vec2 way_of(const World *world, const Walker *walker, Vec2 position)
+static Vec2 way_of(const World *world, const Walker *walker, Vec2 position, double radius)
 {
     Vec2 ahead = walker->corner;
     if (walker->next < walker->count)
-        ahead = vec2_add(ahead, toward(ahead, walker_corners(world, walker)[walker->next],
-                                       WAY_AHEAD * walker->radius));
+        ahead = vec2_add(
+            ahead, toward(ahead, walker_corners(world, walker)[walker->next], WAY_AHEAD * radius));
     return toward(position, ahead, 1);
 }
 
@@ -216,21 +228,22 @@ static Vec2 way_of(const World *world, const Walker *walker, Vec2 position)
 static void describe(const World *world, Slot slot, uint32_t ticks, Steering *steering)
 {
     const Walker *walker = walker_in(world, slot);
-    const Motion *motion = &pose_in(world, slot)->motion;
+    const Motion *motion = motion_in(world, slot);
     Vec2 position = vec3_flat(motion->position);
+    double radius = radius_in(world, slot);
     steering->grid = world->grid;
     steering->cell_size = world->model->cell_size;
     steering->position = position;
     steering->velocity = vec3_flat(motion->velocity);
-    steering->radius = walker->radius;
+    steering->radius = radius;
     steering->pace = walker->pace;
     steering->ticks = ticks;
     steering->wish = toward(position, walker->corner, 1);
-    steering->way = way_of(world, walker, position);
-    steering->look = lesser(avoid_look(walker->radius, walker->pace * ticks),
-                            vec2_distance(position, walker->corner));
-    steering->squeeze = squeeze_of(walker);
-    steering->clearance = clearance_of(walker);
+    steering->way = way_of(world, walker, position, radius);
+    steering->look =
+        lesser(avoid_look(radius, walker->pace * ticks), vec2_distance(position, walker->corner));
+    steering->squeeze = squeeze_of(walker, radius);
+    steering->clearance = clearance_of(walker, radius);
 }
 
 // A jam that squeezing does not clear is shaken loose: for a few strides at a time, some of those
@@ -238,14 +251,13 @@ static void describe(const World *world, Slot slot, uint32_t ticks, Steering *st
 // changes nobody's rolls.
 static void shake_loose(const World *world, Slot slot, Steering *steering)
 {
-    const Walker *walker = walker_in(world, slot);
     uint32_t spell = world->tick / (STRIDES_IN_A_SHAKE * steering->ticks);
-    const Name *name = &agent_in(world, slot)->name;
+    const Name *name = &origin_in(world, slot)->name;
     Random random = random_stream(spell, name->stem + name->number);
     if (random_unit(&random) < 0.5)
         return;
     steering->wish = vec2_rotate(steering->wish, trig_direction(random_between(&random, 60, 300)));
-    steering->look = avoid_look(walker->radius, steering->pace * steering->ticks);
+    steering->look = avoid_look(steering->radius, steering->pace * steering->ticks);
 }
 
 // In a jam with others who come the opposite way, all lean to their right, and two lanes form.
@@ -311,26 +323,28 @@ static void make_detour(const World *world, Walker *walker, const Crowd *crowd, 
     set_out(world, stride, vec2_add(steering->position, velocity), velocity, ticks - 1);
 }
 
-void walker_decide(Lane *lane, Stride *stride)
+static void walker_decide(Lane *lane, Stride *stride)
 {
     const World *world = lane->world;
     Slot slot = stride->agent;
     Walker *walker = walker_in(world, slot);
-    stride->status = walker->status;
-    if (walker->status != WALK_UNDER_WAY || !walker->has_path || walker->pace == 0) {
+    const Stance *stance = stance_in(world, slot);
+    stride->status = stance->status;
+    if (stance->status != WALK_UNDER_WAY || !walker->has_path || walker->pace == 0) {
         walker->aimed_at = TICK_NEVER;
-        stride->settled = walker->settled;
+        stride->settled = stance->settled;
         return;
     }
     if (walker->astray)
         rejoin_path(lane, slot, walker);
-    Course course = follow_path(world, walker, &pose_in(world, slot)->motion);
-    if (!walker->solid) {
+    Course course = follow_path(world, walker, motion_in(world, slot));
+    if (!world->solid.items[slot]) {
         keep_to_course(world, walker, &course, stride);
         return;
     }
 
-    uint32_t ticks = crowd_stride_ticks(world, walker);
+    double radius = radius_in(world, slot);
+    uint32_t ticks = crowd_stride_ticks(world, radius, walker->pace);
     if (course.more_ticks >= ticks)
         course.more_ticks = ticks - 1;
     Crowd crowd;
@@ -343,7 +357,7 @@ void walker_decide(Lane *lane, Stride *stride)
     Steering steering;
     describe(world, slot, ticks, &steering);
     // A small pack gains by working its way round; in a throng there is nowhere to get to.
-    steering.patient = is_patient(walker) && crowd.count >= THRONG;
+    steering.patient = is_patient(walker, radius) && crowd.count >= THRONG;
     stride->way = steering.way;
     note_progress(walker, vec2_distance(steering.position, walker->corner), walker->pace * ticks);
     Vec2 first = vec2_sub(course.position, steering.position);
@@ -355,14 +369,35 @@ void walker_decide(Lane *lane, Stride *stride)
         make_detour(world, walker, &crowd, &steering, stride);
 }
 
-void walker_conclude(World *world, const Stride *stride)
+// Shows other walkers what was decided.
+static void walker_conclude(Lane *lane, const Stride *stride)
 {
-    Walker *walker = walker_in(world, stride->agent);
-    walker->way = stride->way;
-    walker->settled = stride->settled;
-    walker->hopeless = stride->hopeless;
-    if (walker->status == stride->status)
+    Stance *stance = stance_in(lane->world, stride->agent);
+    stance->way = stride->way;
+    stance->settled = stride->settled;
+    stance->hopeless = stride->hopeless;
+    if (stance->status == stride->status)
         return;
-    walker->status = stride->status;
-    rouse(world, stride->agent);
+    stance->status = stride->status;
+    rouse(lane->world, stride->agent);
 }
+
+static void walker_begin(World *world, Slot slot)
+{
+    walker_in(world, slot)->following = NO_SLOT;
+}
+
+static void walker_release(World *world, Slot slot)
+{
+    heap_give_back(&world->heap, &walker_in(world, slot)->path);
+}
+
+const BodyRules walker_rules = {
+    .pool = POOL_WALKERS,
+    .begin = walker_begin,
+    .decide = walker_decide,
+    .conclude = walker_conclude,
+    .stop = walker_stop,
+    .displace = walker_lose_path,
+    .release = walker_release,
+};

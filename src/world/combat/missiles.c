@@ -1,13 +1,22 @@
-#include "world/missiles.h"
+// The missiles that are locked on one agent form a list, linked both ways through their own rows.
+// Missile and target both move in straight lines during a tick, so warnings and hits go by the
+// closest that they came, and no speed is high enough to pass through a target unnoticed.
+#include "world/combat/missiles.h"
 
-#include "world/flight.h"
-#include "world/pose.h"
-#include "world/roster.h"
+#include "world/combat/effects.h"
+#include "world/state/pose.h"
+
+// A locked agent has its row already.
+static Target *locked_target(const World *world, Slot slot)
+{
+    assert(agent_in(world, slot)->target_row != NO_ROW);
+    return &world->targets.items[agent_in(world, slot)->target_row];
+}
 
 static void lock(World *world, Slot slot, Slot target)
 {
     Missile *missile = missile_in(world, slot);
-    Slot *first = &agent_in(world, target)->first_missile;
+    Slot *first = &locked_target(world, target)->first_missile;
     missile->target = target;
     missile->previous = NO_SLOT;
     missile->next = *first;
@@ -17,46 +26,44 @@ static void lock(World *world, Slot slot, Slot target)
     lane_event(main_lane(world), target, event_with(EVENT_LOCK, slot));
 }
 
-// Every missile comes here exactly once.
-static void unlock(World *world, Slot slot, EventKind outcome, const char *reason)
+// Every missile comes here exactly once: with the reason why it has `missed`, or NULL for a hit.
+static void unlock(World *world, Slot slot, const char *missed)
 {
     Missile *missile = missile_in(world, slot);
     Slot target = missile->target;
     if (missile->previous != NO_SLOT)
         missile_in(world, missile->previous)->next = missile->next;
     else
-        agent_in(world, target)->first_missile = missile->next;
+        locked_target(world, target)->first_missile = missile->next;
     if (missile->next != NO_SLOT)
         missile_in(world, missile->next)->previous = missile->previous;
     missile->target = NO_SLOT;
 
     Event event = event_with(EVENT_UNLOCK, slot);
-    event.text = reason;
+    event.text = missed ? missed : "hit";
     lane_event(main_lane(world), target, event);
-    event = event_with(outcome, target);
+    event = event_with(EVENT_HIT, target);
     event.missile = slot;
-    event.number = outcome == EVENT_HIT ? missile->weapon->damage : 0;
-    event.text = outcome == EVENT_HIT ? NULL : reason;
-    lane_event(main_lane(world), missile->shooter, event);
+    conclude_attack(world, missile->shooter, event, missile_weapon(world, missile)->damage, missed);
 }
 
 void missile_give_up(World *world, Slot slot, const char *reason)
 {
     if (missile_in(world, slot)->target != NO_SLOT)
-        unlock(world, slot, EVENT_MISS, reason);
+        unlock(world, slot, reason);
 }
 
 void missiles_lose_target(World *world, Slot target)
 {
-    while (agent_in(world, target)->first_missile != NO_SLOT)
-        missile_give_up(world, agent_in(world, target)->first_missile, "target_gone");
+    while (target_in(world, target)->first_missile != NO_SLOT)
+        unlock(world, target_in(world, target)->first_missile, "target_gone");
 }
 
 Slot nearest_missile(const World *world, Slot target)
 {
     Slot nearest = NO_SLOT;
     double least = INFINITY;
-    for (Slot slot = agent_in(world, target)->first_missile; slot != NO_SLOT;
+    for (Slot slot = target_in(world, target)->first_missile; slot != NO_SLOT;
          slot = missile_in(world, slot)->next) {
         double distance = vec3_distance(position_in(world, slot), position_in(world, target));
         if (distance <= least) { // the list is newest first, and the oldest of equals wins
@@ -72,8 +79,7 @@ Slot nearest_missile(const World *world, Slot target)
 static void warn_once(World *world, Slot slot, double passed)
 {
     Missile *missile = missile_in(world, slot);
-    Agent *target = agent_in(world, missile->target);
-    const double *cells = agent_cells(world, target);
+    const double *cells = cells_in(world, missile->target);
     if (missile->warned || !(passed < cells[CELL_WARNING_DISTANCE]))
         return;
     missile->warned = true;
@@ -84,6 +90,7 @@ static void warn_once(World *world, Slot slot, double passed)
         warning.number = passed;
     lane_event(main_lane(world), missile->target, warning);
 
+    Target *target = locked_target(world, missile->target);
     Event roll = event_with(EVENT_EVADE_SKIPPED, slot);
     roll.number = random_unit(&target->evasion);
     roll.limit = cells[CELL_EVASION_RATE];
@@ -94,57 +101,42 @@ static void warn_once(World *world, Slot slot, double passed)
     lane_event(main_lane(world), missile->target, roll);
 }
 
-static Missile missile_leaving(const World *world, Slot shooter, Slot target, const Weapon *weapon)
+Missile missile_leaving(const World *world, Slot shooter, uint32_t weapon_index, Slot target)
 {
-    const Pose *pose = pose_in(world, shooter);
+    const Weapon *weapon = type_in(world, shooter)->weapons[weapon_index];
+    const Motion *motion = motion_in(world, shooter);
     Missile missile = {
-        .weapon = weapon,
-        .nose = direction_of(pose->heading.angle, pitch_in(world, shooter)),
+        .nose = nose_in(world, shooter),
         .speed = lesser(weapon->speed, MAX_SPEED),
         .shooter = shooter,
+        .weapon = weapon_index,
+        .target = NO_SLOT,
         .expires_at = world->tick + ticks_of(weapon->lifetime, world->model->tick_rate),
     };
-    if (agent_in(world, shooter)->type->body != BODY_AIRCRAFT)
-        missile.nose = vec3_direction(vec3_sub(position_in(world, target), pose->motion.position),
-                                      missile.nose);
+    if (agent_in(world, shooter)->body != BODY_AIRCRAFT)
+        missile.nose =
+            vec3_direction(vec3_sub(position_in(world, target), motion->position), missile.nose);
     if (isfinite(weapon->acceleration)) {
-        double carried = vec3_length(pose->motion.velocity) * world->model->tick_rate;
+        double carried = vec3_length(motion->velocity) * world->model->tick_rate;
         missile.speed = clamp(carried + weapon->launch_speed, 0, missile.speed);
     }
-    missile.pitch = pitch_of(missile.nose);
     return missile;
 }
 
-void missile_launch(World *world, Slot shooter, Slot target, const Weapon *weapon)
+void missile_launch(World *world, Slot slot, Slot target)
 {
-    Missile missile = missile_leaving(world, shooter, target, weapon);
-    const AgentType *type = &world->model->types[weapon->agent_type];
-    Arrival arrival = {
-        .type = type,
-        .name = made_name(world, type),
-        .team = agent_in(world, shooter)->team,
-        .at = position_in(world, shooter),
-        .heading = trig_angle(vec3_flat(missile.nose)),
-    };
-    Lane *lane = main_lane(world);
-    Slot slot = roster_add(world, &arrival);
-    if (slot == NO_SLOT)
-        return;
-    *missile_in(world, slot) = missile;
-    agent_in(world, shooter)->holds++;
-    LANE_PUSH(lane, &world->missiles, slot);
-    if (missile.pitch != 0)
-        lane_record(lane, RECORD_ATTITUDE, slot)->attitude = (Attitude){missile.pitch, 0};
-    roster_equip(world, slot, NULL, 0);
-
+    const Missile *missile = missile_in(world, slot);
     Event launch = event_with(EVENT_LAUNCH, slot);
-    launch.weapon = weapon;
-    lane_event(lane, shooter, launch);
+    launch.weapon = missile_weapon(world, missile);
+    lane_event(main_lane(world), missile->shooter, launch);
+    if (!make_target(world, target))
+        return;
     lock(world, slot, target);
     if (agent_in(world, target)->alive)
-        warn_once(world, slot, vec3_distance(arrival.at, position_in(world, target)));
+        warn_once(world, slot,
+                  vec3_distance(position_in(world, missile->shooter), position_in(world, target)));
     else // it died in this very tick
-        missile_give_up(world, slot, "target_gone");
+        unlock(world, slot, "target_gone");
 }
 
 // The least distance between two agents during the tick in which both have just moved straight.
@@ -160,38 +152,23 @@ static double closest_approach(const Motion *a, const Motion *b)
 static bool close_in(World *world, Slot slot)
 {
     const Missile *missile = missile_in(world, slot);
-    Slot target = missile->target;
-    const Motion *motion = &pose_in(world, slot)->motion, *quarry = &pose_in(world, target)->motion;
+    const Weapon *weapon = missile_weapon(world, missile);
+    const Motion *motion = motion_in(world, slot), *quarry = motion_in(world, missile->target);
     double passed = closest_approach(motion, quarry);
     warn_once(world, slot, passed);
-    if (passed <= agent_in(world, target)->radius + missile->weapon->radius) {
-        unlock(world, slot, EVENT_HIT, "hit");
-        roster_wound(world, target, missile->shooter, missile->weapon->damage, "hit");
+    if (passed <= radius_in(world, missile->target) + weapon->radius) {
+        unlock(world, slot, NULL);
         return true;
     }
     if (trig_angle_between(missile->nose, vec3_sub(quarry->position, motion->position)) >
-        missile->weapon->boresight)
-        missile_give_up(world, slot, "boresight");
+        weapon->boresight)
+        unlock(world, slot, "boresight");
     return false;
 }
 
-void missiles_resolve(World *world)
+bool missile_is_spent(World *world, Slot slot)
 {
-    for (uint32_t i = 0; i < world->missiles.count; i++) {
-        Slot slot = world->missiles.items[i];
-        const Missile *missile = missile_in(world, slot);
-        bool hit = missile->target != NO_SLOT && close_in(world, slot);
-        if (hit || world->tick >= missile->expires_at)
-            roster_despawn(world, slot);
-    }
-}
-
-void missiles_sweep(World *world)
-{
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < world->missiles.count; i++) {
-        if (agent_in(world, world->missiles.items[i])->presence == PRESENCE_HERE)
-            world->missiles.items[kept++] = world->missiles.items[i];
-    }
-    world->missiles.count = kept;
+    const Missile *missile = missile_in(world, slot);
+    return (missile->target != NO_SLOT && close_in(world, slot)) ||
+           world->tick >= missile->expires_at;
 }

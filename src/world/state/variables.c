@@ -1,7 +1,4 @@
-#include "world/variables.h"
-
-#include "world/proximity.h"
-#include "world/walking.h"
+#include "world/state/variables.h"
 
 const BuiltinVariable builtin_variables[AIRCRAFT_CELLS] = {
     {"hp", "Hit points. At 0 the agent is dead.", VARIABLE_VITAL, UNSET, 0, INFINITY},
@@ -53,7 +50,7 @@ static void store(Lane *lane, Slot slot, const Variable *variable, Value value, 
     const Agent *agent = agent_in(lane->world, slot);
     double *cells = agent_cells(lane->world, agent);
     value = finite_or_unset(variable->type, value);
-    if (variable->cell < (agent->type->body == BODY_AIRCRAFT ? AIRCRAFT_CELLS : COMMON_CELLS))
+    if (variable->cell < (agent->body == BODY_AIRCRAFT ? AIRCRAFT_CELLS : COMMON_CELLS))
         value.scalar = within_bounds(cells, variable->cell, value.scalar);
     Value before = variable_read(variable, cells);
     if (value_equal(variable->type, before, value))
@@ -67,10 +64,9 @@ void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value, 
 {
     store(lane, slot, variable, value, writer);
     if (variable->cell == CELL_MAX_HP || variable->cell == CELL_MAX_MP) {
-        const Agent *agent = agent_in(lane->world, slot);
-        const Variable *vital =
-            &agent->type->variables[variable->cell == CELL_MAX_HP ? CELL_HP : CELL_MP];
-        store(lane, slot, vital, variable_read(vital, agent_cells(lane->world, agent)), writer);
+        const Variable *vital = &type_in(lane->world, slot)
+                                     ->variables[variable->cell == CELL_MAX_HP ? CELL_HP : CELL_MP];
+        store(lane, slot, vital, variable_read(vital, cells_in(lane->world, slot)), writer);
     }
 }
 
@@ -82,13 +78,10 @@ void variable_set_scalar(Actor *actor, const Variable *variable, double value, c
 // What the world keeps in step with a built-in variable.
 static void follow_builtin(World *world, Slot slot, uint32_t cell, double value)
 {
-    Agent *agent = agent_in(world, slot);
-    if (cell == CELL_HP && (value > 0) != agent->alive) {
+    if (cell == CELL_HP && (value > 0) != agent_in(world, slot)->alive) {
         LANE_PUSH(main_lane(world), &world->fates, slot);
     } else if (cell == CELL_RADIUS) {
-        agent->radius = value;
-        if (agent->type->body == BODY_WALKER)
-            walker_in(world, slot)->radius = value;
+        world->radii.items[slot] = value;
         proximity_invalidate(world);
     }
 }
@@ -106,7 +99,8 @@ void publish_changes(World *world)
     for (const Record *record = journal->records.items + first; record < end; record++) {
         if (record->kind != RECORD_VARIABLE) {
             if (record->kind == RECORD_ACTIVITY)
-                agent_in(world, record->agent)->public_state = record->activity.state;
+                agent_in(world, record->agent)->public_state =
+                    agent_in(world, record->agent)->state;
             continue;
         }
         if (!cells || record->agent != slot) {
@@ -128,11 +122,11 @@ void publish_changes(World *world)
 
 static void forget_in(World *world, Slot slot)
 {
-    const Agent *agent = agent_in(world, slot);
-    for (uint32_t i = COMMON_CELLS; i < agent->type->variable_count; i++) {
-        const Variable *key = &agent->type->variables[i];
+    const AgentType *type = type_in(world, slot);
+    for (uint32_t i = COMMON_CELLS; i < type->variable_count; i++) {
+        const Variable *key = &type->variables[i];
         if (key->type == TYPE_AGENT &&
-            slot_here(world, agent_cells(world, agent)[key->cell]) == NO_SLOT)
+            slot_here(world, cells_in(world, slot)[key->cell]) == NO_SLOT)
             variable_set(main_lane(world), slot, key, (Value){.scalar = UNSET}, "despawn");
     }
 }

@@ -1,4 +1,4 @@
-#include "world/lanes.h"
+#include "world/state/lanes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 enum { LANES_PER_THREAD = 4, LEAST_SLOTS_PER_LANE = 8 };
 
 #define LANE_ARRAYS(X)                                                                             \
-    X(journal.records) X(intents) X(searches) X(turns) X(strides) X(due) X(nearby) X(corners)
+    X(journal.records) X(drafts) X(searches) X(turns) X(strides) X(due) X(nearby) X(corners)
 
 bool lanes_begin(World *world)
 {
@@ -36,6 +36,8 @@ void lanes_free(World *world)
 #define FREE(name) free(lane->name.items);
         LANE_ARRAYS(FREE)
 #undef FREE
+        for (size_t kind = 0; kind < INTENT_KINDS; kind++)
+            free(lane->intents[kind].items);
         arena_free(&lane->journal.details);
         search_free(lane->search);
     }
@@ -50,6 +52,8 @@ size_t lanes_bytes(const World *world)
 #define ADD(name) bytes += ARRAY_BYTES(&lane->name);
         LANE_ARRAYS(ADD)
 #undef ADD
+        for (size_t kind = 0; kind < INTENT_KINDS; kind++)
+            bytes += ARRAY_BYTES(&lane->intents[kind]);
         bytes += lane->journal.details.size + (lane->search ? search_bytes(lane->search) : 0);
     }
     return bytes;
@@ -73,8 +77,10 @@ static void join(Lane *main, Lane *lane)
         lane_fail(main);                                                                           \
     lane->name.count = 0;
     MOVE(journal.records)
-    MOVE(intents)
     MOVE(searches)
+    for (size_t kind = 0; kind < INTENT_KINDS; kind++) {
+        MOVE(intents[kind])
+    }
 #undef MOVE
     main->journal.failed |= lane->journal.failed;
     main->fastest = greater(main->fastest, lane->fastest);
@@ -85,8 +91,9 @@ void lanes_run(World *world, void (*work)(Lane *lane))
     const Parallel *parallel = &world->options.parallel;
     uint64_t slots = world->agents.count;
     uint32_t count = parallel->threads > 1 ? world->lanes.count : 1;
-    if (count > slots / LEAST_SLOTS_PER_LANE)
-        count = (uint32_t)(slots / LEAST_SLOTS_PER_LANE);
+    uint32_t least = world->options.lane_slots ? world->options.lane_slots : LEAST_SLOTS_PER_LANE;
+    if (count > slots / least)
+        count = (uint32_t)(slots / least);
     if (count <= 1) {
         main_lane(world)->first = 0;
         main_lane(world)->end = (Slot)slots;
@@ -102,7 +109,7 @@ void lanes_run(World *world, void (*work)(Lane *lane))
         join(main_lane(world), &world->lanes.items[i]);
 }
 
-void lane_list_due(Lane *lane, const Tick *ticks, size_t spacing, Tick by)
+void lane_list_due(Lane *lane, const Tick *ticks, Tick by)
 {
     lane->due.count = 0;
     if (!ARRAY_RESERVE(&lane->due, lane->end - lane->first)) {
@@ -113,9 +120,28 @@ void lane_list_due(Lane *lane, const Tick *ticks, size_t spacing, Tick by)
     uint32_t count = 0;
     for (Slot slot = lane->first, end = lane->end; slot < end; slot++) {
         due[count] = slot;
-        count += ticks[slot * (spacing / sizeof(Tick))] <= by;
+        count += ticks[slot] <= by;
     }
     lane->due.count = count;
+}
+
+void withdraw_drafts(Actor *actor, const Action *source, uint32_t count)
+{
+    Intents *drafts = &actor->lane->drafts;
+    for (uint32_t i = drafts->count; count > 0 && i-- > 0;) {
+        Intent *draft = &drafts->items[i];
+        if (draft->agent == actor->slot && draft->source == source) {
+            memmove(draft, draft + 1, (--drafts->count - i) * sizeof *draft);
+            count--;
+        }
+    }
+}
+
+void lane_post_drafts(Lane *lane)
+{
+    for (uint32_t i = 0; i < lane->drafts.count; i++)
+        LANE_PUSH(lane, &lane->intents[lane->drafts.items[i].kind], lane->drafts.items[i]);
+    lane->drafts.count = 0;
 }
 
 Search *lane_search(Lane *lane)

@@ -1,7 +1,9 @@
-#include "world/crowd.h"
+// Gathering keeps the MAX_OBSTACLES nearest walkers within reach of a stride, with ties going to
+// the lower slot, so the set does not depend on the order in which the index offers them.
+#include "world/motion/crowd.h"
 
-#include "world/proximity.h"
-#include "world/walking.h"
+#include "world/motion/walking.h"
+#include "world/sense/proximity.h"
 
 #define LONGEST_STRIDE_SECONDS 0.15
 #define MOST_STRIDE_TICKS 30.0
@@ -11,14 +13,16 @@
 #define ON_THE_GOAL 0.55
 
 // A stride of several ticks is never longer than the radius, which avoid_reach relies on.
-uint32_t crowd_stride_ticks(const World *world, const Walker *walker)
+uint32_t crowd_stride_ticks(const World *world, double radius, double pace)
 {
     double longest = ticks_of(LONGEST_STRIDE_SECONDS, world->model->tick_rate);
-    return (uint32_t)clamp(walker->radius / walker->pace, 1, lesser(longest, MOST_STRIDE_TICKS));
+    return (uint32_t)clamp(radius / pace, 1, lesser(longest, MOST_STRIDE_TICKS));
 }
 
 typedef struct {
-    const World *world;
+    const Motion *motions;
+    const double *radii;
+    const bool *solid;
     Slot self, following;
     Vec2 position;
     double radius, stride;
@@ -60,14 +64,13 @@ static inline void notice(const Neighbour *neighbour, void *data)
     Slot slot = neighbour->id;
     if (!(neighbour->tag & TAG_SOLID))
         return;
-    const Walker *other = walker_in(gathering->world, slot);
-    Vec2 offset = vec2_sub(vec3_flat(position_in(gathering->world, slot)), gathering->position);
+    Vec2 offset = vec2_sub(vec3_flat(gathering->motions[slot].position), gathering->position);
     double distance = vec2_dot(offset, offset);
-    double reach = avoid_reach(gathering->radius, gathering->stride, other->radius);
+    double reach = avoid_reach(gathering->radius, gathering->stride, gathering->radii[slot]);
     crowd->slots[crowd->count] = slot;
     gathering->distances[crowd->count] = distance;
-    crowd->count += (distance < reach * reach) & other->solid & (slot != gathering->self) &
-                    (slot != gathering->following);
+    crowd->count += (distance < reach * reach) & gathering->solid[slot] &
+                    (slot != gathering->self) & (slot != gathering->following);
     if (crowd->count > MAX_OBSTACLES) {
         exchange(gathering, furthest_of(gathering, crowd->count), MAX_OBSTACLES);
         crowd->count--;
@@ -87,18 +90,19 @@ static void bring_nearest_forward(Gathering *gathering)
 
 static Obstacle obstacle_of(const World *world, Slot slot, Vec2 origin)
 {
-    const Pose *pose = pose_in(world, slot);
-    const Walker *walker = walker_in(world, slot);
+    const Motion *motion = motion_in(world, slot);
+    const Stance *stance = stance_in(world, slot);
     Obstacle obstacle = {
-        .offset = vec2_sub(vec3_flat(pose->motion.position), origin),
-        .radius = walker->radius,
+        .offset = vec2_sub(vec3_flat(motion->position), origin),
+        .radius = radius_in(world, slot),
     };
-    if (walker->status == WALK_UNDER_WAY) {
-        obstacle.velocity = vec3_flat(pose->motion.velocity);
-        obstacle.way = walker->way;
-        obstacle.deciding = pose->steer_at <= world->tick;
+    if (stance->status == WALK_UNDER_WAY) {
+        Tick steer_at = world->steer_at.items[slot];
+        obstacle.velocity = vec3_flat(motion->velocity);
+        obstacle.way = stance->way;
+        obstacle.deciding = steer_at <= world->tick;
         if (!obstacle.deciding)
-            obstacle.claim = vec2_scale(obstacle.velocity, pose->steer_at - world->tick);
+            obstacle.claim = vec2_scale(obstacle.velocity, steer_at - world->tick);
     }
     return obstacle;
 }
@@ -108,15 +112,17 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
     const Walker *walker = walker_in(world, slot);
     const Proximity *proximity = &world->proximity;
     Gathering gathering;
-    gathering.world = world;
+    gathering.motions = world->motions.items;
+    gathering.radii = world->radii.items;
+    gathering.solid = world->solid.items;
     gathering.self = slot;
     gathering.following = walker->following;
     gathering.position = vec3_flat(position_in(world, slot));
-    gathering.radius = walker->radius;
+    gathering.radius = radius_in(world, slot);
     gathering.stride = walker->pace * ticks;
     gathering.crowd = crowd;
     crowd->count = 0;
-    double reach = avoid_reach(walker->radius, gathering.stride, proximity->widest);
+    double reach = avoid_reach(gathering.radius, gathering.stride, proximity->widest);
     neighbours_visit(&proximity->index, gathering.position, reach + proximity->drift, notice,
                      &gathering);
     if (crowd->count > MAX_HAZARDS)
@@ -125,9 +131,9 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
         crowd->obstacles[i] = obstacle_of(world, crowd->slots[i], gathering.position);
 }
 
-static bool is_standing(const Walker *walker)
+static bool is_standing(const Stance *stance)
 {
-    return walker->status != WALK_UNDER_WAY || walker->settled;
+    return stance->status != WALK_UNDER_WAY || stance->settled;
 }
 
 // Somebody in the way stands on the goal. Or one who is near enough to it or has settled is in the
@@ -135,16 +141,17 @@ static bool is_standing(const Walker *walker)
 bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd, bool stuck)
 {
     const Walker *walker = walker_in(world, slot);
+    const Stance *stance = stance_in(world, slot);
     Vec2 position = vec3_flat(position_in(world, slot));
-    Vec2 to_goal = vec2_sub(walker->goal, position), ahead = vec2_sub(walker->corner, position);
-    bool full = stuck || walker->settled, blocked = false;
+    Vec2 to_goal = vec2_sub(stance->goal, position), ahead = vec2_sub(walker->corner, position);
+    bool full = stuck || stance->settled, blocked = false;
     for (uint32_t i = 0; i < crowd->count; i++) {
-        const Walker *other = walker_in(world, crowd->slots[i]);
+        const Stance *other = stance_in(world, crowd->slots[i]);
         if (!is_standing(other))
             continue;
         Vec2 offset = crowd->obstacles[i].offset;
-        double touch = walker->radius + other->radius;
-        bool settled = other->settled && vec2_distance(other->goal, walker->goal) < touch;
+        double touch = radius_in(world, slot) + crowd->obstacles[i].radius;
+        bool settled = other->settled && vec2_distance(other->goal, stance->goal) < touch;
         // The further off, the longer it tries, or the crowd would grow a tail toward newcomers.
         full |= settled && walker->jam * touch * touch > vec2_dot(to_goal, to_goal);
         if (vec2_length(offset) > TOUCHING * touch || vec2_dot(offset, ahead) <= 0)
@@ -161,7 +168,7 @@ bool crowd_stands_still(const World *world, const Crowd *crowd)
 {
     bool barred = crowd->count == 0; // by walls alone
     for (uint32_t i = 0; i < crowd->count; i++) {
-        const Walker *other = walker_in(world, crowd->slots[i]);
+        const Stance *other = stance_in(world, crowd->slots[i]);
         if (!is_standing(other) && !other->hopeless)
             return false;
         barred |= is_standing(other);

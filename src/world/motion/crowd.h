@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nav/avoid.h"
-#include "world/lanes.h"
+#include "world/state/lanes.h"
 
 typedef struct {
     Obstacle obstacles[MAX_OBSTACLES]; // the nearest, as avoid_survey wants them
@@ -11,7 +11,7 @@ typedef struct {
 } Crowd;
 
 // How many ticks a walker holds a stride for.
-uint32_t crowd_stride_ticks(const World *world, const Walker *walker);
+uint32_t crowd_stride_ticks(const World *world, double radius, double pace);
 // Those who matter to a stride of that many ticks.
 void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd);
 

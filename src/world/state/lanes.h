@@ -3,6 +3,24 @@
 
 #include "world/state/state.h"
 
+static inline Lane *main_lane(const World *world)
+{
+    return &world->lanes.items[0];
+}
+
+// Memory ran out. The step goes on harmlessly, and fails at its end.
+static inline void lane_fail(Lane *lane)
+{
+    lane->journal.failed = true;
+}
+
+// Adds to an array, or fails the lane.
+#define LANE_PUSH(lane, array, ...)                                                                \
+    do {                                                                                           \
+        if (!ARRAY_PUSH(array, __VA_ARGS__))                                                       \
+            lane_fail(lane);                                                                       \
+    } while (0)
+
 // Empties the lanes for a new tick, with as many as the world's options call for.
 bool lanes_begin(World *world);
 void lanes_free(World *world);
@@ -12,13 +30,25 @@ size_t lanes_bytes(const World *world);
 // onto the main lane. While the number of slots stays the same, so do the shares.
 void lanes_run(World *world, void (*work)(Lane *lane));
 
-// Lists in `lane->due` its slots whose tick, found every `spacing` bytes from `ticks`, is no later
-// than `by`. Listing them first costs no mispredicted branches, and lets their memory be fetched
-// ahead of its use.
-void lane_list_due(Lane *lane, const Tick *ticks, size_t spacing, Tick by);
+// Lists in `lane->due` its slots whose tick in the column is no later than `by`. Listing them first
+// costs no mispredicted branches, and lets their memory be fetched ahead of its use.
+void lane_list_due(Lane *lane, const Tick *ticks, Tick by);
 enum { FETCH_AHEAD = 4 };
 // For a function that only prefetches. Left as a call, gcc takes it to have no effect and drops it.
 #define FETCHING static inline __attribute__((always_inline))
+
+// Drafts an intent of the actor's. Until it has finished thinking, an abort can take that back.
+static inline void intend(Actor *actor, const Action *source, Intent intent)
+{
+    intent.agent = actor->slot;
+    intent.source = source;
+    LANE_PUSH(actor->lane, &actor->lane->drafts, intent);
+}
+
+// Takes back the actor's latest `count` drafts that came from `source`.
+void withdraw_drafts(Actor *actor, const Action *source, uint32_t count);
+// Moves the drafts to the queues of their kinds, where nothing changes them any more.
+void lane_post_drafts(Lane *lane);
 
 // NULL, with the lane failed, when memory runs out.
 Search *lane_search(Lane *lane);

@@ -1,7 +1,8 @@
-// Where a missile points its nose. Velocities and times here are per tick.
-#include "world/flight.h"
-#include "world/missiles.h"
-#include "world/pose.h"
+// Where a missile points its nose. In each tick its law of guidance names a course, and the nose
+// turns toward that as far as the turn rate allows. Velocities and times here are per tick.
+#include "world/motion/bodies.h"
+#include "world/motion/flight.h"
+#include "world/state/pose.h"
 
 // Aims at where the target will be, `lead` of the way to the meeting. Even pure pursuit allows for
 // the tick that both are about to fly, or it would miss a small target by the width of that step.
@@ -14,26 +15,27 @@ static Vec3 lead_course(Vec3 offset, Vec3 velocity, double step, double lead)
 
 // Turns `gain` times as fast as the line of sight does. That needs a closing target ahead, and in
 // the last ticks the line swings too fast to follow; pursuit or a full lead stands in there.
-static Vec3 proportional_course(const Missile *missile, Vec3 offset, Vec3 velocity, double step)
+static Vec3 proportional_course(const Missile *missile, double gain, Vec3 offset, Vec3 velocity,
+                                double step)
 {
     Vec3 relative = vec3_sub(velocity, vec3_scale(missile->nose, step));
     double closing = -vec3_dot(offset, relative), range_squared = vec3_dot(offset, offset);
     if (closing <= 0 || vec3_dot(offset, missile->nose) <= 0)
         return lead_course(offset, velocity, step, 0);
-    if (range_squared < missile->weapon->gain * closing)
+    if (range_squared < gain * closing)
         return lead_course(offset, velocity, step, 1);
-    Vec3 swing = vec3_scale(vec3_cross(offset, relative), missile->weapon->gain / range_squared);
+    Vec3 swing = vec3_scale(vec3_cross(offset, relative), gain / range_squared);
     return vec3_add(missile->nose, vec3_cross(swing, missile->nose));
 }
 
 static Vec3 wanted_course(const World *world, Slot slot, double step)
 {
     const Missile *missile = missile_in(world, slot);
-    const Weapon *weapon = missile->weapon;
-    const Motion *target = &pose_in(world, missile->target)->motion;
+    const Weapon *weapon = missile_weapon(world, missile);
+    const Motion *target = motion_in(world, missile->target);
     Vec3 offset = vec3_sub(target->position, position_in(world, slot));
     if (weapon->guidance == GUIDANCE_PROPORTIONAL)
-        return proportional_course(missile, offset, target->velocity, step);
+        return proportional_course(missile, weapon->gain, offset, target->velocity, step);
     return lead_course(offset, target->velocity, step,
                        weapon->guidance == GUIDANCE_LEAD ? weapon->lead : 0);
 }
@@ -51,10 +53,11 @@ static Vec3 turn_toward(Vec3 nose, Vec3 wanted, double degrees)
     return vec3_direction(vec3_add(vec3_scale(nose, most.x), vec3_scale(aside, most.y)), nose);
 }
 
-void missile_decide(const World *world, Stride *stride)
+static void missile_decide(Lane *lane, Stride *stride)
 {
+    const World *world = lane->world;
     Missile *missile = missile_in(world, stride->agent);
-    const Weapon *weapon = missile->weapon;
+    const Weapon *weapon = missile_weapon(world, missile);
     double tick_rate = world->model->tick_rate;
     missile->speed =
         lesser(missile->speed + weapon->acceleration / tick_rate, lesser(weapon->speed, MAX_SPEED));
@@ -65,6 +68,13 @@ void missile_decide(const World *world, Stride *stride)
             turn_toward(missile->nose, wanted, lesser(weapon->turn_rate / tick_rate, 180));
     }
     stride->facing = heading_of(vec3_flat(missile->nose));
-    stride->pitch = pitch_of(missile->nose);
+    stride->attitude.pitch = pitch_of(missile->nose);
     stride_through_air(world, stride, vec3_scale(missile->nose, step));
 }
+
+const BodyRules missile_rules = {
+    .pool = POOL_MISSILES,
+    .cruises = true,
+    .decide = missile_decide,
+    .conclude = conclude_flight,
+};

@@ -1,14 +1,7 @@
 // How aircraft fly: within their limits, toward the course that an action asks for in each tick.
 #pragma once
 
-#include "world/lanes.h"
-
-static inline Aircraft *aircraft_in(const World *world, Slot slot)
-{
-    return &world->bodies.items[slot].aircraft;
-}
-
-void aircraft_begin(World *world, Slot slot);
+#include "world/state/lanes.h"
 
 // Orders for this tick alone. An unset speed is the `speed` stat.
 void aircraft_steer(Actor *actor, Vec3 course, double speed);
@@ -20,12 +13,10 @@ double aircraft_turn_radius(const Actor *actor);
 // The point, moved up or down into the aircraft's altitudes.
 Vec3 aircraft_attainable(const Actor *actor, Vec3 point);
 
-// The first half of the move phase, for a living aircraft.
-void aircraft_decide(const World *world, Stride *stride);
-
 // Completes the stride of something that flies `velocity` in this tick, and decides again in the
 // next.
 void stride_through_air(const World *world, Stride *stride, Vec3 velocity);
+void conclude_flight(Lane *lane, const Stride *stride);
 
 // When something at `speed` can meet a target at `offset` that holds `velocity`, in the units of
 // time that the speeds are in. If it never can, the time to where the target is now.

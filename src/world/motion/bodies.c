@@ -1,0 +1,129 @@
+// The move phase has two halves. In the first, every body that is due looks at the others as they
+// stood when the tick began, and decides on a stride; in the second, all move. So the order in
+// which they decide changes nothing. A body that is not due goes on with the velocity and the turn
+// that it holds, which needs no record.
+#include "world/motion/bodies.h"
+
+#include "world/sense/proximity.h"
+#include "world/state/pose.h"
+
+// So that steps that differ only by rounding, or a steady acceleration, seldom rouse everybody.
+#define STEP_HEADROOM 1.05
+
+static const BodyRules *const rules_by_body[] = {
+    [BODY_WALKER] = &walker_rules,
+    [BODY_AIRCRAFT] = &aircraft_rules,
+    [BODY_FIXED] = &(const BodyRules){POOL_NONE},
+    [BODY_MISSILE] = &missile_rules,
+};
+
+const BodyRules *body_rules(const World *world, Slot slot)
+{
+    return rules_by_body[agent_in(world, slot)->body];
+}
+
+void body_stop(World *world, Slot slot)
+{
+    if (body_rules(world, slot)->stop)
+        body_rules(world, slot)->stop(world, slot);
+}
+
+static inline Heading heading_after_a_tick(Heading heading)
+{
+    int32_t turned = heading.turn > heading.rate    ? heading.rate
+                     : heading.turn < -heading.rate ? -heading.rate
+                                                    : heading.turn;
+    return (Heading){wrap_angle(heading.angle + turned), heading.turn - turned, heading.rate};
+}
+
+FETCHING void fetch_body(const World *world, Slot slot)
+{
+    const Agent *agent = agent_in(world, slot);
+    __builtin_prefetch(agent_cells(world, agent) + CELL_TURN_RATE);
+    if (agent->body != BODY_WALKER || agent->body_row == NO_ROW)
+        return;
+    __builtin_prefetch(stance_in(world, slot));
+    __builtin_prefetch(walker_in(world, slot));
+    __builtin_prefetch((const char *)walker_in(world, slot) + CACHE_LINE);
+}
+
+static void decide(Lane *lane)
+{
+    const World *world = lane->world;
+    lane_list_due(lane, world->steer_at.items, world->tick);
+    if (!ARRAY_RESERVE(&lane->strides, lane->due.count)) {
+        lane_fail(lane);
+        return;
+    }
+    double fastest_squared = 0;
+    for (uint32_t i = 0; i < lane->due.count; i++) {
+        if (i + 2 * FETCH_AHEAD < lane->due.count) {
+            __builtin_prefetch(agent_in(world, lane->due.items[i + 2 * FETCH_AHEAD]));
+            fetch_body(world, lane->due.items[i + FETCH_AHEAD]);
+        }
+        Slot slot = lane->due.items[i];
+        Stride *stride = &lane->strides.items[lane->strides.count++];
+        *stride = (Stride){slot, TICK_NEVER};
+        stride->motion.position = position_in(world, slot);
+        if (agent_in(world, slot)->alive && body_rules(world, slot)->decide)
+            body_rules(world, slot)->decide(lane, stride);
+        Vec3 step = vec3_sub(stride->motion.position, position_in(world, slot));
+        Vec3 held = stride->motion.velocity;
+        fastest_squared =
+            greater(fastest_squared, greater(vec3_dot(step, step), vec3_dot(held, held)));
+    }
+    lane->fastest = sqrt(fastest_squared);
+}
+
+// `before` is the heading as the tick began.
+static void take_stride(Lane *lane, const Stride *stride, int32_t before)
+{
+    World *world = lane->world;
+    Slot slot = stride->agent;
+    set_motion(lane, slot, stride->motion);
+    world->steer_at.items[slot] = stride->steer_at;
+    if (stride->turn_rate > 0) {
+        Heading turning = {before, turn_between(before, stride->facing), stride->turn_rate};
+        set_heading(lane, slot, heading_after_a_tick(turning));
+    }
+    if (agent_in(world, slot)->alive && body_rules(world, slot)->conclude)
+        body_rules(world, slot)->conclude(lane, stride);
+}
+
+// Everybody goes on as held; a stride then corrects that where it differs.
+static void advance(Lane *lane)
+{
+    const World *world = lane->world;
+    if (world->longest_step == 0 && lane->strides.count == 0 && lane->turns.count == 0)
+        return; // nobody has ever moved
+    const Stride *strides = lane->strides.items;
+    const Turn *turns = lane->turns.items;
+    uint32_t next_stride = 0, next_turn = 0;
+    Motion *motions = world->motions.items;
+    Heading *headings = world->headings.items;
+    for (Slot slot = lane->first, end = lane->end; slot < end; slot++) {
+        int32_t before = headings[slot].angle;
+        motions[slot].position = vec3_add(motions[slot].position, motions[slot].velocity);
+        if (headings[slot].turn != 0)
+            headings[slot] = heading_after_a_tick(headings[slot]);
+        if (next_stride < lane->strides.count && strides[next_stride].agent == slot)
+            take_stride(lane, &strides[next_stride++], before);
+        while (next_turn < lane->turns.count && turns[next_turn].agent == slot)
+            set_heading(lane, slot, (Heading){.angle = turns[next_turn++].angle});
+    }
+    assert(next_stride == lane->strides.count && next_turn == lane->turns.count);
+}
+
+void move_bodies(World *world)
+{
+    if (!proximity_refresh(world))
+        return;
+    lanes_run(world, decide);
+    lanes_run(world, advance);
+    double fastest = main_lane(world)->fastest;
+    proximity_note_move(world, fastest);
+    if (fastest > world->longest_step) {
+        world->longest_step = fastest * STEP_HEADROOM;
+        world->all_roused = true;
+    }
+}

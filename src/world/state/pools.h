@@ -1,0 +1,135 @@
+// What a world keeps for each agent: the rows of its pools.
+//
+// Every agent has a slot, which is its row in the pool of agents for as long as it is present. What
+// only some agents need is in dense pools of their own: a body's state, a running `act`, a history
+// of being attacked. An agent links to its rows there, and each row back to its slot.
+//
+// All of it is plain data, linked by index, so that copying the bytes copies the world. Padding is
+// spelled out, since stray bytes in it would make equal worlds save differently.
+#pragma once
+
+#include "world/state/heap.h"
+#include "world/state/view.h"
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded"
+
+typedef uint32_t Row;
+#define NO_ROW UINT32_MAX
+
+// Set in `leaf` if the number is that of a leaf of the agent's `act`.
+#define LEAF_OF_ACT 0x80000000U
+
+// What thinking reads of an agent, in one cache line.
+typedef struct {
+    // Its cells, the cells as others see them, its weapons, the host's state, and its brain's.
+    Block memory;
+    uint32_t cell_count, brain_offset; // in words
+    Random random;
+    TextId team;
+    uint32_t type;
+    uint32_t leaf, state, public_state; // as its brain numbers them
+    Row body_row, act_row, target_row;
+    uint8_t presence; // a Presence
+    uint8_t body;     // its type's Body
+    bool alive;
+    bool remembered; // some key has held it
+} Agent;
+
+// What is seldom read.
+typedef struct {
+    Name name;
+    Tick spawn_tick;
+    uint32_t holds; // missiles of its own, for which the slot must keep its name and type
+} Origin;
+
+typedef struct {
+    double ready_at; // in ticks; a gun's rate of fire keeps the fraction
+    double fired;
+} WeaponState;
+
+// An `act` command, which runs while the brain is suspended.
+typedef struct {
+    Block memory;
+    uint32_t running; // it is 0 only during the think phase in which it ended
+} Act;
+
+// An agent has one from when it is first hit or locked on.
+typedef struct {
+    double last_attacker;
+    Random evasion; // apart from `random`, so that a warning does not change its next waypoint
+    Tick hit_at, evaded_at;
+    Slot killer;        // whoever took the last of its hp
+    Slot first_missile; // of its locked list
+} Target;
+
+typedef enum { WALK_IDLE, WALK_UNDER_WAY, WALK_ARRIVED, WALK_NO_WAY, WALK_HEMMED_IN } WalkStatus;
+
+// What other walkers read of a walker as they steer.
+typedef struct {
+    Vec2 goal;
+    Vec2 way; // the direction in which its path led at its last stride
+    WalkStatus status;
+    bool settled;  // it stands as near to `goal` as a crowd there lets it
+    bool hopeless; // it has got nowhere for so long that others do not wait for it
+    uint16_t unused;
+} Stance;
+
+// What only the walker itself reads.
+typedef struct {
+    double pace;          // units a tick
+    double within;        // how near to the goal is near enough
+    double nearest;       // that it has been to `corner`, for telling if it gets anywhere
+    Vec2 from, corner;    // the leg that it is on
+    Block path;           // corners
+    uint32_t next, count; // the corner after `corner`, and how many there are
+    uint32_t walk;        // numbers the walk, so that an action can tell if it is still its own
+    Slot following;       // or NO_SLOT
+    Tick turned_at;       // by `turn_to`, away from where it is going
+    Tick aimed_at;        // when the velocity was aimed along this leg; TICK_NEVER if it is not
+    uint32_t jam;         // strides without progress, less those with
+    uint32_t barred;      // strides since any progress, among others who are going nowhere
+    bool queued;          // it has a place in the queue for searches
+    bool wants_path;      // and still has a use for it
+    bool has_path;        // the leg and the corners are meaningful only then
+    bool astray;          // it left its path, and the line to `corner` is unchecked
+    uint32_t unused;
+} Walker;
+
+typedef struct {
+    double speed;
+    Vec3 course; // this and `ordered_speed` are its orders, which last for one tick
+    double ordered_speed;
+    Tick ordered_at;
+    uint32_t unused;
+} Aircraft;
+
+typedef struct {
+    Vec3 nose;
+    double speed;
+    Slot shooter;
+    uint32_t weapon;     // among those of the shooter's type
+    Slot target;         // NO_SLOT once it is unlocked
+    Slot previous, next; // in the target's locked list
+    Tick expires_at;
+    bool warned;
+    uint8_t unused[7];
+} Missile;
+
+#pragma GCC diagnostic pop
+
+// Each pool but that of the agents: its column of slots, and the agent's link to its row.
+#define WORLD_POOLS(X)                                                                             \
+    X(POOL_WALKERS, walker_slots, body_row)                                                        \
+    X(POOL_AIRCRAFT, aircraft_slots, body_row)                                                     \
+    X(POOL_MISSILES, missile_slots, body_row)                                                      \
+    X(POOL_ACTS, act_slots, act_row)                                                               \
+    X(POOL_TARGETS, target_slots, target_row)
+
+typedef enum {
+    POOL_NONE,
+    POOL_AGENTS,
+#define NAME(pool, slots, link) pool,
+    WORLD_POOLS(NAME)
+#undef NAME
+} Pool;

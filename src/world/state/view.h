@@ -1,0 +1,59 @@
+// What can be read of a world from outside, and the options under which it runs.
+#pragma once
+
+#include "base/parallel.h"
+#include "world/journal/journal.h"
+#include "world/state/command.h"
+
+typedef struct World World;
+
+// None of these changes a result.
+typedef struct {
+    bool diagnostics;    // produce reasons, inputs, blocked nodes, paths and logs
+    const char *watched; // an agent whose passed-over conditions are journalled too; or NULL
+    bool restless;       // think every agent in every tick, even one with nothing to do
+    Parallel parallel;   // zeroed: one thread
+    uint32_t lane_slots; // the fewest slots that are worth handing to a thread; 0 is the default
+} WorldOptions;
+
+const Model *world_model(const World *world);
+uint64_t world_seed(const World *world);
+Tick world_tick(const World *world);
+uint64_t world_hash(const World *world);
+const Journal *world_journal(const World *world);
+const Grid *world_grid(const World *world); // NULL on open ground
+
+// Spells out a text value or a team. NULL if the world never met it.
+const char *world_text(const World *world, TextId id);
+
+typedef enum {
+    PRESENCE_NONE,    // the slot is free, or only keeps a name for missiles still in flight
+    PRESENCE_LEAVING, // despawned in this tick, the last of its life
+    PRESENCE_HERE,
+} Presence;
+
+// An agent as it stands after the latest tick. Its pointers are good until the next step.
+typedef struct {
+    Presence presence;
+    uint32_t serial;
+    double handle;
+    const AgentType *type;
+    TextId team;
+    Tick spawn_tick;
+    Motion motion;
+    Heading heading;
+    int32_t pitch, bank;
+    const double *cells; // for variable_read; hp is cells[CELL_HP]
+    const Node *leaf;
+    const State *state;
+} AgentView;
+
+enum { AGENT_NAME_SIZE = MAX_NAME_LENGTH + 16 };
+
+// Every agent is in a slot below this.
+Slot world_slot_count(const World *world);
+AgentView world_agent(const World *world, Slot slot);
+// Returns `name`. This and world_agent's serial and type work for every slot in the journal.
+const char *world_agent_name(const World *world, Slot slot, char name[AGENT_NAME_SIZE]);
+// NO_SLOT unless an agent of that name is here.
+Slot world_find_agent(const World *world, const char *name);

@@ -1,0 +1,253 @@
+// What is true of every world between two steps. Each check relies only on those before it, so
+// that any bytes at all can be given to it, as a checkpoint's are.
+#include "world/motion/bodies.h"
+#include "world/phases.h"
+#include "world/state/fields.h"
+#include "world/state/pose.h"
+
+#define REQUIRE(condition)                                                                         \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            return error_set(error, ERROR_INPUT, "a world is unsound: %s", #condition);            \
+    } while (0)
+
+// What the agents add up to, to be held against what the world says of itself.
+typedef struct {
+    uint32_t here, leaving, unheld, holds, locked, listed, bodies, targets, acts;
+    uint64_t living; // once for each of its groups
+    size_t words;
+} Census;
+
+static bool is_handle(const World *world, double handle)
+{
+    return handle >= MAX_SLOTS && handle < 0x1p53 && slot_of_handle(handle) < world->agents.count &&
+           serial_of_handle(handle) <= world->serials;
+}
+
+static bool is_on_lattice(Vec3 point)
+{
+    Vec3 steps = vec3_scale(point, FINE_STEPS);
+    return isfinite(steps.x + steps.y + steps.z) && floor(steps.x) == steps.x &&
+           floor(steps.y) == steps.y && floor(steps.z) == steps.z;
+}
+
+static bool is_missile(const World *world, Slot slot)
+{
+    return slot < world->agents.count && agent_in(world, slot)->presence != PRESENCE_NONE &&
+           agent_in(world, slot)->body == BODY_MISSILE;
+}
+
+static bool check_texts(const World *world, Error *error)
+{
+    const Texts *texts = &world->texts;
+    REQUIRE(texts->bytes.count == 0 || texts->bytes.items[texts->bytes.count - 1] == '\0');
+    for (const TableEntry *text = NULL; (text = table_next(&texts->offsets, text));)
+        REQUIRE(text->value < texts->bytes.count);
+    return true;
+}
+
+// What holds for a slot even when it is free.
+static bool check_slot(const World *world, Slot slot, Error *error)
+{
+    const Agent *agent = agent_in(world, slot);
+    REQUIRE(agent->type < world->model->type_count && agent->presence <= PRESENCE_HERE);
+    const AgentType *type = type_in(world, slot);
+    REQUIRE(agent->body == type->body);
+    REQUIRE(is_handle(world, handle_in(world, slot)));
+    REQUIRE(slot_of_handle(handle_in(world, slot)) == slot);
+    const char *stem = world_text(world, origin_in(world, slot)->name.stem);
+    REQUIRE(stem && strlen(stem) <= MAX_NAME_LENGTH);
+    REQUIRE(agent->team == 0 || world_text(world, agent->team));
+    REQUIRE(!agent->alive || agent->presence == PRESENCE_HERE);
+    REQUIRE(world->solid.items[slot] == (agent->alive && type->body == BODY_WALKER && type->solid));
+    REQUIRE(!agent->state || (type->brain && brain_state(type->brain, agent->state)));
+    REQUIRE(agent->public_state == agent->state);
+    if (agent->leaf & LEAF_OF_ACT)
+        REQUIRE(agent->act_row != NO_ROW);
+    else
+        REQUIRE(!agent->leaf || (type->brain && brain_leaf(type->brain, agent->leaf)));
+    const Heading *heading = heading_in(world, slot);
+    REQUIRE(is_on_lattice(position_in(world, slot)));
+    REQUIRE(is_on_lattice(motion_in(world, slot)->velocity));
+    REQUIRE(heading->angle >= 0 && heading->angle < FULL_TURN && heading->rate >= 0);
+    REQUIRE(heading->turn >= -FULL_TURN / 2 && heading->turn <= FULL_TURN / 2);
+    return true;
+}
+
+static bool check_memory(const World *world, Slot slot, Error *error)
+{
+    const Agent *agent = agent_in(world, slot);
+    const AgentType *type = type_in(world, slot);
+    REQUIRE(agent->memory.words == memory_words_of(world->model, type));
+    REQUIRE(heap_holds(&world->heap, agent->memory));
+    REQUIRE(agent->cell_count == type->cell_count);
+    REQUIRE(agent->brain_offset == brain_offset_of(world->model, type));
+    REQUIRE(!type->brain || brain_is_sound(type->brain, agent_brain_memory(world, agent)));
+    const double *cells = agent_cells(world, agent), *shown = agent_public_cells(world, agent);
+    for (uint32_t i = 0; i < type->variable_count; i++) {
+        const Variable *variable = &type->variables[i];
+        Value value = variable_read(variable, cells);
+        REQUIRE(value_equal(variable->type, value, variable_read(variable, shown)));
+        if (variable->type == TYPE_AGENT && value_is_set(value))
+            REQUIRE(is_handle(world, value.scalar));
+    }
+    REQUIRE(cells[CELL_HP] >= 0 && cells[CELL_HP] <= cells[CELL_MAX_HP]);
+    REQUIRE(agent->presence != PRESENCE_HERE || agent->alive == (cells[CELL_HP] > 0));
+    REQUIRE(radius_in(world, slot) == cells[CELL_RADIUS]);
+    return true;
+}
+
+static bool count_agent(const World *world, Slot slot, Census *census, Error *error)
+{
+    const Agent *agent = agent_in(world, slot);
+    census->holds += origin_in(world, slot)->holds;
+    census->bodies += agent->body_row != NO_ROW;
+    census->targets += agent->target_row != NO_ROW;
+    census->acts += agent->act_row != NO_ROW;
+    if (agent->presence == PRESENCE_NONE) {
+        census->unheld += origin_in(world, slot)->holds == 0;
+        REQUIRE(agent->memory.words == 0 && agent->body_row == NO_ROW);
+        REQUIRE(agent->target_row == NO_ROW && agent->act_row == NO_ROW);
+        return true;
+    }
+    REQUIRE((agent->body_row != NO_ROW) == (body_rules(world, slot)->pool != POOL_NONE));
+    census->here += agent->presence == PRESENCE_HERE;
+    census->leaving += agent->presence == PRESENCE_LEAVING;
+    census->words += agent->memory.words;
+    if (agent->alive && agent->body != BODY_MISSILE)
+        census->living += 1 + (agent->team != 0 && agent->team != type_in(world, slot)->id);
+    return check_memory(world, slot, error);
+}
+
+static bool check_walker(const World *world, Slot slot, Census *census, Error *error)
+{
+    REQUIRE(agent_in(world, slot)->body == BODY_WALKER);
+    const Walker *walker = walker_in(world, slot);
+    REQUIRE(heap_holds(&world->heap, walker->path));
+    REQUIRE(walker->following == NO_SLOT || walker->following < world->agents.count);
+    REQUIRE(walker->next <= walker->count && (walker->next > 0 || !walker->has_path));
+    REQUIRE(walker->count <= 1 ||
+            walker->count * sizeof(Vec2) <= walker->path.words * sizeof(double));
+    REQUIRE(walker->queued || !walker->wants_path);
+    census->words += walker->path.words;
+    return true;
+}
+
+static bool check_missile(const World *world, Slot slot, Census *census, Error *error)
+{
+    REQUIRE(agent_in(world, slot)->body == BODY_MISSILE);
+    const Missile *missile = missile_in(world, slot);
+    REQUIRE(missile->shooter < world->agents.count);
+    REQUIRE(origin_in(world, missile->shooter)->holds > 0);
+    REQUIRE(missile->weapon < type_in(world, missile->shooter)->weapon_count);
+    census->locked += missile->target != NO_SLOT;
+    return true;
+}
+
+static bool check_target(const World *world, Slot slot, Census *census, Error *error)
+{
+    const Target *target = target_in(world, slot);
+    REQUIRE(target->killer == NO_SLOT);
+    REQUIRE(isnan(target->last_attacker) || is_handle(world, target->last_attacker));
+    REQUIRE(target->first_missile == NO_SLOT || agent_in(world, slot)->alive);
+    Slot previous = NO_SLOT;
+    for (Slot at = target->first_missile; at != NO_SLOT; at = missile_in(world, at)->next) {
+        REQUIRE(is_missile(world, at));
+        REQUIRE(missile_in(world, at)->target == slot);
+        REQUIRE(missile_in(world, at)->previous == previous);
+        previous = at;
+        census->listed++;
+    }
+    return true;
+}
+
+// Every row links to a slot that links back. With as many links as rows, the reverse holds too.
+static bool check_pools(const World *world, Census *census, Error *error)
+{
+    REQUIRE(census->bodies == world->walkers.count + world->aircraft.count + world->missiles.count);
+    REQUIRE(census->targets == world->targets.count && census->acts == world->acts.count);
+    for (Row row = 0; row < world->aircraft.count; row++)
+        REQUIRE(agent_in(world, world->aircraft_slots.items[row])->body == BODY_AIRCRAFT);
+    for (Row row = 0; row < world->acts.count; row++) {
+        REQUIRE(world->acts.items[row].running);
+        REQUIRE(heap_holds(&world->heap, world->acts.items[row].memory));
+        census->words += world->acts.items[row].memory.words;
+    }
+    bool sound = true;
+    for (Row row = 0; sound && row < world->walkers.count; row++)
+        sound = check_walker(world, world->walker_slots.items[row], census, error);
+    for (Row row = 0; sound && row < world->missiles.count; row++)
+        sound = check_missile(world, world->missile_slots.items[row], census, error);
+    for (Row row = 0; sound && row < world->targets.count; row++)
+        sound = check_target(world, world->target_slots.items[row], census, error);
+    return sound;
+}
+
+static bool has_presence(const World *world, Slot slot, Presence presence)
+{
+    return slot < world->agents.count && agent_in(world, slot)->presence == presence;
+}
+
+static bool check_lists(const World *world, const Census *census, Error *error)
+{
+    REQUIRE(world->free_slots.count == census->unheld && world->leaving.count == census->leaving);
+    for (uint32_t i = 0; i < world->free_slots.count; i++)
+        REQUIRE(has_presence(world, world->free_slots.items[i], PRESENCE_NONE));
+    for (uint32_t i = 0; i < world->leaving.count; i++)
+        REQUIRE(has_presence(world, world->leaving.items[i], PRESENCE_LEAVING));
+    for (uint32_t i = 0; i < world->in_flight.count; i++)
+        REQUIRE(is_missile(world, world->in_flight.items[i]));
+    for (uint32_t i = 0; i < world->searches.count; i++) {
+        REQUIRE(is_handle(world, world->searches.items[i]));
+        Slot slot = slot_here(world, world->searches.items[i]);
+        REQUIRE(slot == NO_SLOT || agent_in(world, slot)->body == BODY_WALKER);
+    }
+    REQUIRE(world->triggered.count == world->model->trigger_count);
+    return true;
+}
+
+static bool check_totals(const World *world, const Census *census, Error *error)
+{
+    uint64_t named = 0, living = 0;
+    for (const TableEntry *name = NULL; (name = table_next(&world->slots_by_name, name));) {
+        REQUIRE(name->value == NO_SLOT || has_presence(world, name->value, PRESENCE_HERE));
+        named += name->value != NO_SLOT;
+    }
+    for (const TableEntry *group = NULL; (group = table_next(&world->living, group));)
+        living += group->value;
+    REQUIRE(world->present == census->here && named == census->here && living == census->living);
+    REQUIRE(census->holds == world->missiles.count && census->locked == census->listed);
+    REQUIRE(heap_free_words(&world->heap) == world->heap.words.count - census->words);
+    return true;
+}
+
+bool validate_fields(const World *world, Error *error)
+{
+    REQUIRE(world->tick <= MAX_TICKS && world->timeline_next <= world->model->timeline_count);
+    REQUIRE(world->agents.count <= MAX_SLOTS && world->longest_step >= 0);
+    REQUIRE(pools_are_linked(world));
+    Census census = {0};
+    bool sound = check_texts(world, error);
+    for (Slot slot = 0; sound && slot < world->agents.count; slot++)
+        sound = check_slot(world, slot, error) && count_agent(world, slot, &census, error);
+    return sound && check_pools(world, &census, error) && check_lists(world, &census, error) &&
+           check_totals(world, &census, error);
+}
+
+bool validate_acts(const World *world, Error *error)
+{
+    for (Row row = 0; row < world->acts.count; row++) {
+        Slot slot = world->act_slots.items[row];
+        const Command *command = world->act_commands.items[row];
+        REQUIRE(command->kind == COMMAND_ACT && command->type == type_in(world, slot));
+        REQUIRE(world->acts.items[row].memory.words * sizeof(double) ==
+                brain_memory_size(command->act));
+        REQUIRE(brain_is_sound(command->act, agent_act_memory(world, agent_in(world, slot))));
+    }
+    return true;
+}
+
+bool world_validate(const World *world, Error *error)
+{
+    return validate_fields(world, error) && validate_acts(world, error);
+}
