@@ -101,7 +101,7 @@ static bool keep_name(FrayHost *host, const char *name, const char **kept, Error
 static bool is_taken(const Field *fields, size_t count, const char *name)
 {
     bool taken = strcmp(name, "type") == 0;
-    for (const Property *common = shape_node.properties; common->name; common++)
+    for (const Field *common = shape_node.fields; common->name; common++)
         taken |= strcmp(name, common->name) == 0;
     for (size_t i = 0; i < count; i++)
         taken |= strcmp(name, fields[i].name) == 0;
@@ -117,10 +117,12 @@ static bool keep_fields(FrayHost *host, const FrayAction *action, Field *fields,
         if (!keep_name(host, action->fields[i].name, &field->name, error) ||
             !check_type(action->fields[i].type, &field->types, error))
             return error_prefix(error, "fields[%zu]", i);
+        field->forms = FORMS_OF(field->types);
         if (is_taken(fields, i, field->name))
             return error_set(error, ERROR_INPUT, "the field name '%s' is taken", field->name);
-        field->fallback = fallback ? arena_text(&host->arena, fallback, strlen(fallback)) : NULL;
-        if (fallback && !field->fallback)
+        field->fallback_text =
+            fallback ? arena_text(&host->arena, fallback, strlen(fallback)) : NULL;
+        if (fallback && !field->fallback_text)
             return error_memory(error);
     }
     return true;
@@ -134,7 +136,7 @@ static bool add_action(FrayHost *host, const FrayAction *action, Error *error)
         !check_size(action->field_count, HOST_MAX_FIELDS, "`field_count`", error))
         return false;
     ActionType *type = ARENA_NEW(&host->arena, ActionType, 1);
-    Field *fields = ARENA_NEW(&host->arena, Field, action->field_count);
+    Field *fields = ARENA_NEW(&host->arena, Field, action->field_count + 1);
     const FrayAction *own = arena_copy(&host->arena, action, 1, sizeof *action);
     if (!type || !fields || !own)
         return error_memory(error);

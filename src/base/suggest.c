@@ -67,3 +67,28 @@ bool suggestion_advise(const Suggestion *suggestion, Error *error)
         error->advice = ADVICE_NEAR_NAME;
     return error_append(error, "%s", suggestion->text);
 }
+
+void offer_name(Offer *offer, const char *name)
+{
+    suggestion_offer(&offer->suggestion, name);
+    if (offer->length < sizeof offer->list) {
+        offer->length +=
+            (size_t)snprintf(offer->list + offer->length, sizeof offer->list - offer->length,
+                             "%s%s", offer->length == 0 ? "; expected one of: " : ", ", name);
+    }
+}
+
+const char *offer_text(const Offer *offer)
+{
+    const char *nearest = suggestion_text(&offer->suggestion);
+    return *nearest || offer->length >= sizeof offer->list ? nearest : offer->list;
+}
+
+bool offer_advise(const Offer *offer, Error *error)
+{
+    if (*suggestion_text(&offer->suggestion))
+        return suggestion_advise(&offer->suggestion, error);
+    if (*offer_text(offer))
+        error->advice = ADVICE_GENERAL;
+    return error_append(error, "%s", offer_text(offer));
+}

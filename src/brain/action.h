@@ -1,39 +1,31 @@
 // Actions: the leaves of trees, the services, the `enter` and `exit` of states, and what the `act`
-// command runs. An ActionType is one row of a table, which the loader and the schema read too.
+// command runs. An ActionType says all that is known of an action: the loader, its warnings, the
+// schema, diagrams and the viewer read it, and none of them knows an action by name.
 #pragma once
 
 #include <stddef.h>
 
-#include "expr/expr.h"
+#include "brain/field.h"
 
 typedef enum { STATUS_RUNNING, STATUS_SUCCESS, STATUS_FAILURE } Status;
 
-// What a field holds in a scenario, and which part of its Argument the loader fills.
-typedef enum {
-    FIELD_VALUE,      // `expr`: a literal or an expression of one of `types`
-    FIELD_TEST,       // `expr`: an expression even in a command, whose other values are literals
-    FIELD_ASSIGNED,   // `expr`: a value of the type of the action's first field, a key
-    FIELD_KEY,        // `variable`: names a key of the agent, of one of `types`
-    FIELD_VARIABLE,   // `variable`: names a key, a stat, hp or mp
-    FIELD_MEMBER,     // `member`: names a key that other agents have
-    FIELD_POINTS,     // `points`, `count`: a list of points, or the name of a route on the map
-    FIELD_LABEL,      // `text`: plain text, such as a team
-    FIELD_CHOICE,     // `index`: one of `choices`
-    FIELD_WEAPON,     // `index`: into the agent type's weapons
-    FIELD_AGENT_TYPE, // `index`: into the model's types
-} FieldKind;
-
-typedef struct {
-    const char *name;
-    const char *help;
-    FieldKind kind;
-    TypeSet types;
-    bool required;
-    const char *fallback; // an expression, or a choice, that stands in when the field is absent
-    ValueType candidate;  // the type of `candidate` in this field's expression, if it has one
-    const char *const *choices; // ends with NULL
-    uint32_t least_points;      // for FIELD_POINTS
-} Field;
+// What an action's field takes. One of these follows its name and its help.
+#define FORMS_OF(set)                                                                              \
+    (IS_EXPRESSION | ((set)&TYPES_BOOL ? IS_BOOL : 0) | ((set)&TYPES_NUMBER ? IS_NUMBER : 0) |     \
+     ((set)&TYPES_POINT ? IS_POINT : 0))
+#define TAKES_VALUE(set) FORMS_OF(set), .kind = FIELD_VALUE, .types = (set)
+// A time, a distance, a rate or the like.
+#define TAKES_AMOUNT TAKES_VALUE(TYPES_NUMBER), .range = NOT_NEGATIVE
+#define TAKES_TEST(set) FORMS_OF(set), .kind = FIELD_TEST, .types = (set)
+#define TAKES_ASSIGNED FORMS_OF(TYPES_ANY) | IS_NULL, .kind = FIELD_ASSIGNED, .types = TYPES_ANY
+#define TAKES_KEY(set) IS_TEXT, .kind = FIELD_KEY, .types = (set)
+#define TAKES_VARIABLE IS_TEXT, .kind = FIELD_VARIABLE, .types = TYPES_ANY
+#define TAKES_MEMBER IS_TEXT, .kind = FIELD_MEMBER, .types = TYPES_ANY
+#define TAKES_POINTS IS_PLACE | IS_LIST, IS_PLACE, .kind = FIELD_POINTS
+#define TAKES_LABEL IS_TEXT, .kind = FIELD_LABEL
+#define TAKES_CHOICE(names) IS_TEXT, .kind = FIELD_CHOICE, .choices = (names)
+#define TAKES_WEAPON IS_TEXT, .kind = FIELD_WEAPON
+#define TAKES_AGENT_TYPE IS_TEXT, .kind = FIELD_AGENT_TYPE
 
 // A field's value. It is all zero when the field is absent and has no fallback.
 typedef struct {
@@ -54,8 +46,11 @@ typedef Status ActionStep(Actor *actor, const Action *action, void *state);
 typedef struct {
     const char *name;
     const char *help;
-    const Field *fields;
-    uint32_t field_count;
+    const Field *fields;  // may be NULL
+    uint32_t field_count; // without the zeroed one that ends them
+    // For warnings of what can never happen.
+    bool never_succeeds, never_fails;
+    unsigned bodies; // as bits, those with which it does not always fail; 0 for any
     size_t state_size;
     // The first tick. An action with no `tick` is instant: it never returns STATUS_RUNNING, and it
     // alone may be a service, an `enter` or an `exit`. Its state is zeroed only once, so that it

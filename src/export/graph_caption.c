@@ -4,9 +4,9 @@
 
 #include "scenario/load/shapes.h"
 
-static const char *choice_name(const Shape *shape, const char *property, unsigned choice)
+static const char *choice_name(const Shape *shape, const char *field, unsigned choice)
 {
-    return shape_property(shape, property)->choices[choice];
+    return shape_field(shape, field)->choices[choice];
 }
 
 static const Shape *node_shape(const Node *node)
@@ -61,7 +61,7 @@ static void add_arguments(Buffer *out, const Captioner *captioner, const Action 
         if (field->kind == FIELD_POINTS && argument->count > 0) {
             add_item(out, start, field->name);
             buffer_printf(out, "%u point%s", argument->count, argument->count == 1 ? "" : "s");
-        } else if (text && !(field->fallback && strcmp(text, field->fallback) == 0)) {
+        } else if (text && !(field->fallback_text && strcmp(text, field->fallback_text) == 0)) {
             add_item(out, start, field->name);
             buffer_text(out, text);
         }
@@ -103,7 +103,7 @@ void caption_decorator(Buffer *out, const Decorator *decorator)
     buffer_text(out, decorator->kind == DECORATOR_CONDITION ? "if" : shape->name);
     if (decorator->expr)
         buffer_printf(out, " %s", decorator->expr->source);
-    if (decorator->expr && shape_property(shape, "seconds"))
+    if (decorator->expr && shape_field(shape, "seconds"))
         buffer_text(out, " s");
     if (decorator->kind == DECORATOR_FORCE)
         buffer_printf(out, " %s", choice_name(shape, "result", decorator->result - STATUS_SUCCESS));

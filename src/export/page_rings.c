@@ -8,6 +8,10 @@
 
 enum { MAX_RINGS = 16 }; // of one type; the page says if there are more
 
+// Kinds of ring, as the viewer calls them.
+#define SIGHT_RING "detect"
+#define STRIKE_RING "attack"
+
 // An expression, or with none, a number.
 typedef struct {
     const Expr *expr;
@@ -67,10 +71,10 @@ static void add_ring(Rings *rings, Ring ring)
         rings->overflowed = true;
 }
 
-static Argument argument_named(const Action *action, const char *name)
+static Argument argument_for(const Action *action, FieldRole role)
 {
     for (uint32_t i = 0; i < action->type->field_count; i++) {
-        if (strcmp(action->type->fields[i].name, name) == 0)
+        if (action->type->fields[i].role == role)
             return action->arguments[i];
     }
     return (Argument){0};
@@ -96,17 +100,13 @@ static void search_term(const Expr *term, void *rings)
 
 static void search_action(Rings *rings, const Action *action)
 {
-    static const char *const reaching[][2] = {{"detect", "fov"}, {"attack", "arc"}};
     const char *name = action->type->name;
-    for (size_t i = 0; i < COUNT_OF(reaching); i++) {
-        if (strcmp(name, reaching[i][0]) == 0)
-            add_ring(rings, (Ring){name,
-                                   name,
-                                   (uint32_t)strlen(name),
-                                   argument_named(action, "key").variable,
-                                   {argument_named(action, "range").expr, INFINITY},
-                                   {argument_named(action, reaching[i][1]).expr, 360}});
-    }
+    const Expr *sight = argument_for(action, ROLE_SIGHT_RANGE).expr;
+    const Expr *range = sight ? sight : argument_for(action, ROLE_STRIKE_RANGE).expr;
+    if (range)
+        add_ring(rings, (Ring){sight ? SIGHT_RING : STRIKE_RING, name, (uint32_t)strlen(name),
+                               argument_for(action, ROLE_SIGHTED).variable, .radius = {range},
+                               .angle = {argument_for(action, ROLE_ARC).expr, 360}});
 }
 
 static void search_machine(Rings *rings, const Machine *machine);
@@ -147,7 +147,7 @@ static void find_rings(Rings *rings, const AgentType *type)
     *rings = (Rings){0};
     for (uint32_t i = 0; i < type->weapon_count; i++) {
         const Weapon *weapon = type->weapons[i];
-        add_ring(rings, (Ring){"attack", weapon->name, (uint32_t)strlen(weapon->name),
+        add_ring(rings, (Ring){STRIKE_RING, weapon->name, (uint32_t)strlen(weapon->name),
                                .radius = {NULL, weapon->lock_range},
                                .angle = {NULL, lesser(2 * weapon->lock_cone, 360)}});
     }

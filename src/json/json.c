@@ -220,6 +220,12 @@ const JsonValue *json_get(const JsonValue *object, const char *key)
     return NULL;
 }
 
+const JsonValue *json_given(const JsonValue *object, const char *key)
+{
+    const JsonValue *value = json_get(object, key);
+    return json_is(value, JSON_NULL) ? NULL : value;
+}
+
 const char *json_get_text(const JsonValue *object, const char *key)
 {
     const JsonValue *member = json_get(object, key);
@@ -245,6 +251,22 @@ bool json_to_seed(const JsonValue *value, uint64_t *seed)
     }
     *seed = whole;
     return true;
+}
+
+bool json_equal(const JsonValue *a, const JsonValue *b)
+{
+    if (!a || !b || a->kind != b->kind || a->count != b->count)
+        return false;
+    for (uint32_t i = 0; i < a->count; i++) {
+        const JsonValue *item = &a->items[i];
+        if (!json_equal(item, item->key ? json_get(b, item->key) : &b->items[i]))
+            return false;
+    }
+    if (a->kind == JSON_TEXT)
+        return strcmp(a->text, b->text) == 0;
+    if (a->kind == JSON_BOOL)
+        return a->truth == b->truth;
+    return a->kind != JSON_NUMBER || a->number == b->number;
 }
 
 const char *json_kind_name(JsonKind kind)
@@ -293,6 +315,13 @@ void json_path(const JsonValue *value, Buffer *out)
 bool json_fail(const JsonValue *value, Error *error, const char *format, ...)
 {
     ERROR_SET_FORMATTED(error, ERROR_INPUT, format);
+    return json_place_error(value, error);
+}
+
+bool json_place_error(const JsonValue *value, Error *error)
+{
+    if (error->kind != ERROR_INPUT)
+        return false;
     Buffer path = {0};
     json_path(value, &path);
     if (path.length > 0)

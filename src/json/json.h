@@ -12,16 +12,6 @@ enum { JSON_MAX_DEPTH = 256, JSON_MAX_VALUES = 8000000, JSON_MAX_BYTES = 1 << 30
 
 typedef enum { JSON_NULL, JSON_BOOL, JSON_NUMBER, JSON_TEXT, JSON_ARRAY, JSON_OBJECT } JsonKind;
 
-// The same as bits, for tables that say which kinds a value may have.
-enum {
-    IS_NULL = 1 << JSON_NULL,
-    IS_BOOL = 1 << JSON_BOOL,
-    IS_NUMBER = 1 << JSON_NUMBER,
-    IS_TEXT = 1 << JSON_TEXT,
-    IS_LIST = 1 << JSON_ARRAY,
-    IS_OBJECT = 1 << JSON_OBJECT,
-};
-
 // Both count from 1, the column in characters.
 typedef struct {
     uint32_t line, column;
@@ -83,10 +73,14 @@ static inline bool json_is(const JsonValue *value, JsonKind kind)
 
 // NULL if `object` is NULL, is no object, or lacks the key. Letter case counts.
 const JsonValue *json_get(const JsonValue *object, const char *key);
+// The same, but a member that is null counts as absent.
+const JsonValue *json_given(const JsonValue *object, const char *key);
 // NULL unless that member is text.
 const char *json_get_text(const JsonValue *object, const char *key);
 // Whether it is a whole number from 0 to 2^64 - 1, as a number or as decimal text.
 bool json_to_seed(const JsonValue *value, uint64_t *seed);
+// The order of members does not count. NULL equals nothing.
+bool json_equal(const JsonValue *a, const JsonValue *b);
 // "a number", "a list".
 const char *json_kind_name(JsonKind kind);
 
@@ -99,6 +93,8 @@ void json_path(const JsonValue *value, Buffer *out);
 // Sets an input error, "file:line:column: path: message" or with no file "path: message", and
 // returns false.
 bool json_fail(const JsonValue *value, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+// Puts the same place in front of an error, if that is one of input. Returns false.
+bool json_place_error(const JsonValue *value, Error *error);
 
 // Writes it as json_write.h does, without its key. Every number reads back the same.
 void json_tree(Buffer *out, const JsonValue *value);

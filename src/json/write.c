@@ -158,3 +158,9 @@ void json_bool_field(Buffer *out, const char *key, bool truth)
     json_key(out, key);
     json_bool(out, truth);
 }
+
+void json_open_field(Buffer *out, const char *key, char bracket)
+{
+    json_key(out, key);
+    json_open(out, bracket);
+}

@@ -32,3 +32,4 @@ void json_raw(Buffer *out, const char *json);
 void json_text_field(Buffer *out, const char *key, const char *text);
 void json_number_field(Buffer *out, const char *key, double number);
 void json_bool_field(Buffer *out, const char *key, bool truth);
+void json_open_field(Buffer *out, const char *key, char bracket);

@@ -10,7 +10,7 @@ static const Variable *read_key(Loader *loader, const JsonValue *json, const Fie
 {
     unsigned kinds = field->kind == FIELD_KEY ? KINDS_KEY : KINDS_ANY;
     const Variable *variable = read_variable(loader, json, json->text, kinds);
-    if (!variable || !field->types || field->types >> variable->type & 1)
+    if (!variable || field->types >> variable->type & 1)
         return variable;
     loader_fault(loader, json, "expected a key of type %s, but '%s' is of type %s",
                  type_name((ValueType)__builtin_ctz(field->types)), json->text,
@@ -129,10 +129,9 @@ static const Expr *read_value(Loader *loader, const JsonValue *json, const Field
 {
     if (field->kind == FIELD_ASSIGNED)
         return assignable(first) ? read_operand(loader, json, assignable(first)) : NULL;
-    TypeSet types = field->types ? field->types : TYPES_BOOL;
     if (field->kind == FIELD_TEST || field->candidate != TYPE_NONE)
-        return read_expression(loader, json, types, field->candidate);
-    return read_operand(loader, json, types);
+        return read_expression(loader, json, field->types, field->candidate);
+    return read_operand(loader, json, field->types);
 }
 
 // The kinds of field that need the agent's type.
@@ -167,25 +166,23 @@ static void fall_back(Loader *loader, const JsonValue *action, const Field *fiel
                       Argument *argument)
 {
     if (field->kind == FIELD_CHOICE) {
-        while (strcmp(field->choices[argument->index], field->fallback) != 0 &&
+        while (strcmp(field->choices[argument->index], field->fallback_text) != 0 &&
                field->choices[argument->index + 1])
             argument->index++;
     } else if (field->kind == FIELD_LABEL) {
-        argument->text = loader_intern(loader, field->fallback);
+        argument->text = loader_intern(loader, field->fallback_text);
     } else if (!loader->context.outline) {
-        argument->expr = compile_builtin(loader, action, field->fallback,
-                                         field->types ? field->types : TYPES_ANY);
+        argument->expr = compile_builtin(loader, action, field->fallback_text, field->types);
     }
 }
 
-// Each built-in field that takes only a number is a time, a distance, a rate or an amount.
-static void check_amounts(Loader *loader, const Object *object, const Argument *arguments)
+static void check_ranges(Loader *loader, const Object *object, const Argument *arguments)
 {
     for (uint32_t i = 0; i < object->action->field_count; i++) {
         const Field *field = &object->action->fields[i];
         const JsonValue *json = arguments[i].expr ? json_get(object->json, field->name) : NULL;
-        if (json && field->kind == FIELD_VALUE && field->types == TYPES_NUMBER)
-            check_if_constant(loader, json, arguments[i].expr, &range_not_negative);
+        if (json && field->range)
+            check_if_constant(loader, json, arguments[i].expr, field->range);
     }
 }
 
@@ -196,7 +193,7 @@ Action read_action(Loader *loader, const Object *object, const char *label)
     for (uint32_t i = 0; arguments && i < type->field_count; i++) {
         const Field *field = &type->fields[i];
         const JsonValue *json = object_get(object, field->name);
-        if (!json && field->fallback)
+        if (!json && field->fallback_text)
             fall_back(loader, object->json, field, &arguments[i]);
         else if (json && field->kind == FIELD_CHOICE)
             read_choice(loader, json, field->choices, false, &arguments[i].index);
@@ -208,13 +205,10 @@ Action read_action(Loader *loader, const Object *object, const char *label)
     Action action = {type, arguments, label};
     if (!arguments || loader->context.outline)
         return action;
-    if (symbols_is_host_action(loader->scenario->symbols, type)) {
-        if (loader->builder)
-            builder_use_action(loader, type);
-    } else {
-        check_amounts(loader, object, arguments);
-        warn_about_body(loader, object);
-    }
+    if (loader->builder)
+        builder_use_action(loader, type);
+    check_ranges(loader, object, arguments);
+    warn_about_body(loader, object);
     warnings_note_action(loader, object, &action);
     return action;
 }

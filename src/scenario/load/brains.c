@@ -110,7 +110,7 @@ static void read_brain_of_base(Loader *loader, uint32_t index)
 // A file that is only there to be included has none of a scenario's own fields.
 static bool is_library(const ScenarioBuilder *builder)
 {
-    for (const Property *own = shape_scenario.properties; own < shape_library.properties; own++) {
+    for (const Field *own = shape_scenario.fields; own < shape_library.fields; own++) {
         if (json_get(builder->root.json, own->name))
             return false;
     }

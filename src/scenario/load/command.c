@@ -213,8 +213,7 @@ static const char *write_command(Loader *loader, const Object *object, const Com
     if (command->agent && !json_get(object->json, naming))
         json_text_field(out, naming, command->agent);
     JSON_EACH (member, object->json) {
-        if (strcmp(member->key, "command") != 0 &&
-            !shape_property(&shape_timeline_entry, member->key))
+        if (strcmp(member->key, "command") != 0 && !shape_field(&shape_timeline_entry, member->key))
             rewrite_write_member(loader, member, true, out);
     }
     json_close(out, '}');
@@ -243,7 +242,7 @@ const Command *read_command(Loader *loader, const Object *object)
     Context outer = loader->context;
     loader->context = (Context){.literal = true};
     loader->command_texts.count = 0;
-    if (shape_property(object->variant, "agent"))
+    if (shape_field(object->variant, "agent"))
         read_addressee(loader, object, command);
     if (readers[command->kind])
         readers[command->kind](loader, object, command);

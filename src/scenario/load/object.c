@@ -1,114 +1,50 @@
 #include "scenario/load/object.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "scenario/load/values.h"
 
 bool check_form(Loader *loader, const JsonValue *json, unsigned forms)
 {
-    if (forms_allow(forms, json->kind))
-        return true;
-    Buffer wanted = {0};
-    for (unsigned bit = 0, left = forms; left; bit++) {
-        unsigned form = 1U << bit;
-        if (!(left & form))
-            continue;
-        left &= ~form;
-        buffer_text(&wanted, wanted.length == 0 ? "" : left ? ", " : " or ");
-        buffer_text(&wanted, form == IS_EXPRESSION ? "an expression"
-                             : form == IS_POINT    ? "a point [x, y]"
-                                                   : json_kind_name((JsonKind)bit));
-    }
-    loader_fault(loader, json, "expected %s, not %s", loader_built_text(loader, &wanted),
-                 json_kind_name(json->kind));
-    buffer_free(&wanted);
-    return false;
+    Error error;
+    return forms_check(forms, json, &error) || loader_pass_on(loader, json, &error);
 }
 
-static unsigned outer_forms(const Property *property)
+// The loader asks only for fields that the object's tables have.
+static const Field *field_of(const Object *object, const char *name)
 {
-    switch (property->holds) {
-    case HOLDS_LIST:
-        return IS_LIST;
-    case HOLDS_ONE_OR_LIST:
-        return property->forms | IS_LIST;
-    case HOLDS_NAMED:
-        return IS_OBJECT;
-    default:
-        return property->forms;
-    }
-}
-
-// Its name is NULL if the object can have no such field.
-static Property find_property(const Object *object, const char *name)
-{
-    for (uint32_t i = 0; object->action && i < object->action->field_count; i++) {
-        if (strcmp(object->action->fields[i].name, name) == 0)
-            return field_property(&object->action->fields[i]);
-    }
-    const Property *property = shape_property(object->variant, name);
-    if (!property)
-        property = shape_property(object->shape, name);
-    if (property)
-        return *property;
-    return strcmp(name, property_description.name) == 0 ? property_description : (Property){0};
-}
-
-static const char *object_title(const Object *object)
-{
-    return object->action    ? object->action->name
-           : object->variant ? object->variant->name
-                             : object->shape->name;
-}
-
-static void offer_property(const Property *property, void *offer)
-{
-    offer_name(offer, property->name);
-}
-
-static void report_unknown(Loader *loader, const Object *object, const JsonValue *member)
-{
-    if (object->shape == &shape_library && shape_property(&shape_scenario, member->key)) {
-        loader_fault_at(loader, member, member->key_at,
-                        "'%s' belongs in the scenario itself; an included file holds params, "
-                        "types, trees, machines and weapons",
-                        member->key);
-        return;
-    }
-    Offer offer = {.suggestion.wanted = member->key};
-    each_property(object->shape, object->variant, object->action, offer_property, &offer);
-    loader_fault_at(loader, member, member->key_at, "unknown field '%s'%s", member->key,
-                    offer_text(&offer));
-}
-
-// Then the report of the unknown field says all that there is to say.
-static bool is_misspelled(const Object *object, const char *name)
-{
-    JSON_EACH (member, object->json) {
-        Suggestion suggestion = {.wanted = member->key};
-        suggestion_offer(&suggestion, name);
-        if (*suggestion_text(&suggestion) && !find_property(object, member->key).name)
-            return true;
-    }
-    return false;
+    const Field *field = field_set_find(&object->fields, name);
+    assert(field);
+    return field;
 }
 
 void object_require(Loader *loader, const Object *object, const char *name)
 {
-    if (!json_get(object->json, name) && !is_misspelled(object, name))
-        loader_fault(loader, object->json, "this %s needs '%s'", object_title(object), name);
+    Error error;
+    if (!field_set_require(&object->fields, object->json, name, &error))
+        loader_pass_on(loader, object->json, &error);
 }
 
 typedef struct {
     Loader *loader;
-    const Object *object;
-} Inspection;
+    const Shape *shape;
+} Opening;
 
-static void check_present(const Property *property, void *data)
+static bool report_field(void *data, const JsonValue *json, const Error *error)
 {
-    const Inspection *inspection = data;
-    if (property->required)
-        object_require(inspection->loader, inspection->object, property->name);
+    const Opening *opening = data;
+    Loader *loader = opening->loader;
+    if (error->code != CODE_UNKNOWN_FIELD)
+        loader_pass_on(loader, json, error);
+    else if (opening->shape != &shape_library || !shape_field(&shape_scenario, json->key))
+        loader_report(loader, json, json->key_at, error);
+    else
+        loader_fault_at(loader, json, json->key_at,
+                        "'%s' belongs in the scenario itself; an included file holds params, "
+                        "types, trees, machines and weapons",
+                        json->key);
+    return !loader->stopped;
 }
 
 static bool report_tag(Loader *loader, const Shape *shape, const JsonValue *tag)
@@ -173,32 +109,21 @@ static bool resolve_tag(Loader *loader, Object *object)
 bool object_open(Loader *loader, const JsonValue *json, const Shape *shape, Object *object)
 {
     *object = (Object){.json = json, .shape = shape};
-    if (loader->stopped || !check_form(loader, json, IS_OBJECT) ||
-        (shape->tag && !resolve_tag(loader, object))) {
+    bool fine = !loader->stopped && check_form(loader, json, IS_OBJECT) &&
+                (!shape->tag || resolve_tag(loader, object));
+    object->fields = shape_field_set(shape, object->variant, object->action);
+    if (fine)
+        field_set_check(&object->fields, json, report_field, &(Opening){loader, shape});
+    else
         object->json = NULL;
-        return false;
-    }
-    JSON_EACH (member, json) {
-        if (loader->stopped || (shape->tag && strcmp(member->key, shape->tag) == 0))
-            continue;
-        Property property = find_property(object, member->key);
-        if (property.name)
-            check_form(loader, member, outer_forms(&property));
-        else
-            report_unknown(loader, object, member);
-    }
-    each_property(object->shape, object->variant, object->action, check_present,
-                  &(Inspection){loader, object});
-    return true;
+    return fine;
 }
 
 const JsonValue *object_get(const Object *object, const char *name)
 {
     const JsonValue *json = json_get(object->json, name);
-    if (!json)
-        return NULL;
-    Property property = find_property(object, name);
-    return forms_allow(outer_forms(&property), json->kind) ? json : NULL;
+    const Field *field = json ? field_set_find(&object->fields, name) : NULL;
+    return field && forms_allow(field->forms, json) ? json : NULL;
 }
 
 int object_which(Loader *loader, const Object *object, const char *const *names)
@@ -219,10 +144,10 @@ int object_which(Loader *loader, const Object *object, const char *const *names)
     bool misspelled = false;
     for (int i = 0; names[i]; i++) {
         buffer_printf(&list, "%s'%s'", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
-        misspelled |= is_misspelled(object, names[i]);
+        misspelled |= field_set_is_misspelled(&object->fields, object->json, names[i]);
     }
     if (!misspelled) {
-        loader_fault(loader, object->json, "this %s needs %s", object_title(object),
+        loader_fault(loader, object->json, "this %s needs %s", object->fields.title,
                      loader_built_text(loader, &list));
     }
     buffer_free(&list);
@@ -232,16 +157,17 @@ int object_which(Loader *loader, const Object *object, const char *const *names)
 void object_needs(Loader *loader, const Object *object, const char *name, const char *needed)
 {
     const JsonValue *json = json_get(object->json, name);
-    if (json && !json_get(object->json, needed) && !is_misspelled(object, needed))
+    if (json && !json_get(object->json, needed) &&
+        !field_set_is_misspelled(&object->fields, object->json, needed))
         loader_fault_at(loader, json, json->key_at, "'%s' needs '%s' beside it", name, needed);
 }
 
 double object_number(Loader *loader, const Object *object, const char *name)
 {
-    Property property = find_property(object, name);
+    const Field *field = field_of(object, name);
     const JsonValue *json = object_get(object, name);
     double number;
-    return json && read_number(loader, json, property.range, &number) ? number : property.fallback;
+    return json && read_number(loader, json, field->range, &number) ? number : field->fallback;
 }
 
 bool object_bool(Loader *loader, const Object *object, const char *name)
@@ -250,18 +176,18 @@ bool object_bool(Loader *loader, const Object *object, const char *name)
     Value value;
     if (json && read_literal(loader, json, TYPE_BOOL, &value))
         return value.scalar == 1;
-    return find_property(object, name).fallback != 0;
+    return field_of(object, name)->fallback != 0;
 }
 
 uint32_t object_choice(Loader *loader, const Object *object, const char *name)
 {
-    Property property = find_property(object, name);
+    const Field *field = field_of(object, name);
     const JsonValue *json = object_get(object, name);
     uint32_t index;
-    bool by_param = property.forms & IS_EXPRESSION;
-    if (json && read_choice(loader, json, property.choices, by_param, &index))
+    bool by_param = field->forms & IS_EXPRESSION;
+    if (json && read_choice(loader, json, field->choices, by_param, &index))
         return index;
-    return (uint32_t)property.fallback;
+    return (uint32_t)field->fallback;
 }
 
 const char *object_name(Loader *loader, const Object *object, const char *name)
@@ -275,7 +201,7 @@ const Expr *object_expression(Loader *loader, const Object *object, const char *
 {
     const JsonValue *json = object_get(object, name);
     const Expr *expr = json ? read_expression(loader, json, wanted, TYPE_NONE) : NULL;
-    const Range *range = expr ? find_property(object, name).range : NULL;
+    const Range *range = expr ? field_of(object, name)->range : NULL;
     return range && !check_if_constant(loader, json, expr, range) ? NULL : expr;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     const Shape *shape;
     const Shape *variant; // one of these two, if the shape has a tag
     const ActionType *action;
+    FieldSet fields;
 } Object;
 
 // Reports fields that are unknown, missing or of the wrong kind. False if it is no object, or its

@@ -127,7 +127,7 @@ void write_resolved(Loader *loader)
         if (builder->map_json && strcmp(member->key, "map") == 0) {
             json_key(&out, member->key);
             json_raw(&out, builder->map_json);
-        } else if (!shape_property(&shape_library, member->key)) {
+        } else if (!shape_field(&shape_library, member->key)) {
             rewrite_write_member(loader, member, false, &out);
         }
     }

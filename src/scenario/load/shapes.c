@@ -1,6 +1,8 @@
 // The scenario format: every kind of object, and its fields.
 #include "scenario/load/shapes.h"
 
+#include <assert.h>
+
 #include "maps/map.h"
 #include "scenario/scenario.h"
 #include "world/state/command.h"
@@ -27,11 +29,8 @@ const char *const body_names[] = {"walker", "aircraft", "fixed", NULL};
 static const char *const weapon_kind_names[] = {"missile", "gun", NULL};
 static const char *const guidance_names[] = {"pursuit", "lead", "proportional", NULL};
 
-const Property property_description = {"description", "A note for whoever reads the file.",
-                                       IS_TEXT};
-
-static const Property map_properties[] = {
-    {"rows", "The cells, a text for each row: '.' is floor and '#' is wall.", IS_TEXT, HOLDS_LIST},
+static const Field map_fields[] = {
+    {"rows", "The cells, a text for each row: '.' is floor and '#' is wall.", IS_LIST, IS_TEXT},
     {"file", "A Tiled map, a Moving AI map or a file of rows, found beside this file.", IS_TEXT},
     {"walls", "For a Tiled map, the layer or property that marks its walls.", IS_TEXT},
     {"width", "With height, the size in cells of a floor with no walls.", IS_AMOUNT,
@@ -41,37 +40,37 @@ static const Property map_properties[] = {
     {"cell_size", "The side of a cell, in units.", IS_AMOUNT, .fallback = 1,
      .range = &range_cell_size},
     {"origin", "The column and row of the first cell.", IS_POINT},
-    {"places", "Named points, [x, y], and routes, [[x, y], ...], in units.", IS_LIST, HOLDS_NAMED},
+    {"places", "Named points, [x, y], and routes, [[x, y], ...], in units.", IS_OBJECT, IS_LIST},
     {0},
 };
-const Shape shape_map = {"map", "The ground that walkers are bound to.", map_properties};
+const Shape shape_map = {"map", "The ground that walkers are bound to.", map_fields};
 
-static const Property key_properties[] = {
+static const Field key_fields[] = {
     {"type", "What the key holds.", IS_TEXT, .required = true, .choices = key_type_names},
     {"initial", "Its value as the agent spawns; text is written 'like this'.",
      IS_NULL | IS_BOOL | IS_AMOUNT | IS_POINT},
     {0},
 };
-const Shape shape_key = {"key", "A key of a blackboard.", key_properties};
+const Shape shape_key = {"key", "A key of a blackboard.", key_fields};
 
-static const Property type_properties[] = {
+static const Field type_fields[] = {
     {"extends", "The type from which this one takes whatever it does not give.", IS_TEXT},
     {"body", "How it moves; a walker if absent.", IS_TEXT, .choices = body_names},
     {"team", "The side that it is on.", IS_TEXT},
     {"solid", "Whether other walkers steer round it.", IS_CONDITION, .fallback = true},
-    {"stats", "Numbers: max_hp, speed and the other built-in ones, and any of your own.", IS_AMOUNT,
-     HOLDS_NAMED},
-    {"blackboard", "The keys that it remembers things in, each with its type.", IS_TEXT | IS_OBJECT,
-     HOLDS_NAMED, .choices = key_type_names, .shape = &shape_key},
-    {"weapons", "The names of the weapons that it carries.", IS_TEXT, HOLDS_LIST},
+    {"stats", "Numbers: max_hp, speed and the other built-in ones, and any of your own.", IS_OBJECT,
+     IS_AMOUNT},
+    {"blackboard", "The keys that it remembers things in, each with its type.", IS_OBJECT,
+     IS_TEXT | IS_OBJECT, .choices = key_type_names, .shape = &shape_key},
+    {"weapons", "The names of the weapons that it carries.", IS_LIST, IS_TEXT},
     {"tree", "Its behaviour tree: a name, or a node.", IS_TEXT | IS_OBJECT, .shape = &shape_node},
     {"machine", "Its state machine: a name, or a machine.", IS_TEXT | IS_OBJECT,
      .shape = &shape_machine},
     {0},
 };
-const Shape shape_type = {"type", "A kind of agent.", type_properties};
+const Shape shape_type = {"type", "A kind of agent.", type_fields};
 
-static const Property weapon_properties[] = {
+static const Field weapon_fields[] = {
     {"kind", "A missile flies to its target; a gun's round strikes at once.", IS_TEXT,
      .choices = weapon_kind_names},
     {"damage", "The hp that a hit takes.", IS_AMOUNT, .fallback = 1, .range = &range_not_negative},
@@ -106,9 +105,9 @@ static const Property weapon_properties[] = {
      .range = &range_not_negative},
     {0},
 };
-const Shape shape_weapon = {"weapon", "A missile or a gun.", weapon_properties};
+const Shape shape_weapon = {"weapon", "A missile or a gun.", weapon_fields};
 
-static const Property metric_properties[] = {
+static const Field metric_fields[] = {
     {"end", "The value in the last tick.", IS_AMOUNT},
     {"sum", "The sum over all ticks.", IS_AMOUNT},
     {"min", "The least value of any tick.", IS_AMOUNT},
@@ -120,9 +119,9 @@ static const Property metric_properties[] = {
     {"other", "With count: only events whose other agent has this name, type or team.", IS_TEXT},
     {0},
 };
-const Shape shape_metric = {"metric", "One figure about a run.", metric_properties};
+const Shape shape_metric = {"metric", "One figure about a run.", metric_fields};
 
-static const Property expectation_properties[] = {
+static const Field expectation_fields[] = {
     {"name", "What reports call it.", IS_TEXT},
     {"always", "A condition that holds in every tick.", IS_CONDITION},
     {"never", "A condition that holds in no tick.", IS_CONDITION},
@@ -131,31 +130,31 @@ static const Property expectation_properties[] = {
      .range = &range_not_negative},
     {"at_end", "A condition that holds in the last tick.", IS_CONDITION},
     {"sql", "A query of the recording.", IS_TEXT},
-    {"rows", "With sql: the rows that it must give.", IS_LIST, HOLDS_LIST},
+    {"rows", "With sql: the rows that it must give.", IS_LIST, IS_LIST},
     {"for", "A type: the condition is checked for each agent of it or of a type that extends it.",
      IS_TEXT},
-    {"rate", "[low, high]: the share of seeds in which it must hold, in place of all.", IS_AMOUNT,
-     HOLDS_LIST, .range = &range_share},
+    {"rate", "[low, high]: the share of seeds in which it must hold, in place of all.", IS_LIST,
+     IS_AMOUNT, .range = &range_share},
     {0},
 };
 const Shape shape_expectation = {"expectation", "Something that a run must show.",
-                                 expectation_properties};
+                                 expectation_fields};
 
-static const Property observation_properties[] = {
+static const Field observation_fields[] = {
     {"value", "A number or a bool.", IS_AMOUNT, .required = true},
     {"low", "The least that it can be.", IS_AMOUNT, .fallback = -INFINITY},
     {"high", "The most that it can be.", IS_AMOUNT, .fallback = INFINITY},
     {0},
 };
 const Shape shape_observation = {"observation", "One number that the learner sees.",
-                                 observation_properties};
+                                 observation_fields};
 
-static const Property environment_properties[] = {
+static const Field environment_fields[] = {
     {"agent", "The agent that the learner steers; the expressions are its own.", IS_TEXT,
      .required = true},
-    {"observations", "What the learner sees.", IS_EXPRESSION | IS_OBJECT, HOLDS_NAMED,
+    {"observations", "What the learner sees.", IS_OBJECT, IS_EXPRESSION | IS_OBJECT,
      .required = true, .shape = &shape_observation},
-    {"actions", "What the learner can do: for each, a list of commands.", IS_LIST, HOLDS_NAMED,
+    {"actions", "What the learner can do: for each, a list of commands.", IS_OBJECT, IS_LIST,
      .required = true, .shape = &shape_command},
     {"reward", "The reward of a step.", IS_AMOUNT},
     {"terminated", "Ends an episode.", IS_CONDITION},
@@ -163,41 +162,41 @@ static const Property environment_properties[] = {
     {0},
 };
 const Shape shape_environment = {"environment", "The scenario as a Gymnasium environment.",
-                                 environment_properties};
+                                 environment_fields};
 
-enum { SCENARIO_ONLY = 10 }; // the properties before those that an included file may have too
+enum { SCENARIO_ONLY = 10 }; // the fields before those that an included file may have too
 
-static const Property scenario_properties[] = {
+static const Field scenario_fields[] = {
     {"seed", "From 0 to 2^64 - 1; the same seed gives the same run.", IS_AMOUNT},
     {"tick_rate", "Ticks in a second.", IS_AMOUNT, .fallback = 60, .range = &range_tick_rate},
     {"duration", "The seconds for which it runs.", IS_AMOUNT, .fallback = 60,
      .range = &range_not_negative},
     {"stop_when", "A condition that ends the run early.", IS_CONDITION},
     {"map", "With none, the ground is open and unbounded.", IS_OBJECT, .shape = &shape_map},
-    {"agents", "Who is there at tick 0.", IS_OBJECT, HOLDS_LIST, .shape = &shape_agent},
-    {"timeline", "Commands, each at a tick or when a condition first holds.", IS_OBJECT, HOLDS_LIST,
+    {"agents", "Who is there at tick 0.", IS_LIST, IS_OBJECT, .shape = &shape_agent},
+    {"timeline", "Commands, each at a tick or when a condition first holds.", IS_LIST, IS_OBJECT,
      .shape = &shape_timeline_entry},
-    {"metrics", "Figures about a run; a bare expression gives its value at the end.",
-     IS_EXPRESSION | IS_OBJECT, HOLDS_NAMED, .shape = &shape_metric},
-    {"expect", "What a run must show.", IS_OBJECT, HOLDS_LIST, .shape = &shape_expectation},
+    {"metrics", "Figures about a run; a bare expression gives its value at the end.", IS_OBJECT,
+     IS_EXPRESSION | IS_OBJECT, .shape = &shape_metric},
+    {"expect", "What a run must show.", IS_LIST, IS_OBJECT, .shape = &shape_expectation},
     {"environment", "For reinforcement learning.", IS_OBJECT, .shape = &shape_environment},
     [SCENARIO_ONLY] = {"$schema", "Where editors find this schema.", IS_TEXT},
     {"format", "The version of this format.", IS_NUMBER, .fallback = 1, .range = &range_format},
     {"name", "What reports call it; the file's name if absent.", IS_TEXT},
     {"include", "Files of params, types, trees, machines and weapons, found beside this one.",
-     IS_TEXT, HOLDS_ONE_OR_LIST},
-    {"params", "Values that expressions can use, and that --set and --vary change.",
-     IS_NUMBER | IS_BOOL | IS_TEXT, HOLDS_NAMED},
-    {"types", "The kinds of agent.", IS_OBJECT, HOLDS_NAMED, .shape = &shape_type},
-    {"trees", "Behaviour trees, each given by its root.", IS_OBJECT, HOLDS_NAMED,
+     IS_TEXT | IS_LIST, IS_TEXT},
+    {"params", "Values that expressions can use, and that --set and --vary change.", IS_OBJECT,
+     IS_NUMBER | IS_BOOL | IS_TEXT},
+    {"types", "The kinds of agent.", IS_OBJECT, IS_OBJECT, .shape = &shape_type},
+    {"trees", "Behaviour trees, each given by its root.", IS_OBJECT, IS_OBJECT,
      .shape = &shape_node},
-    {"machines", "State machines.", IS_OBJECT, HOLDS_NAMED, .shape = &shape_machine},
-    {"weapons", "Missiles and guns.", IS_OBJECT, HOLDS_NAMED, .shape = &shape_weapon},
+    {"machines", "State machines.", IS_OBJECT, IS_OBJECT, .shape = &shape_machine},
+    {"weapons", "Missiles and guns.", IS_OBJECT, IS_OBJECT, .shape = &shape_weapon},
     {0},
 };
 const Shape shape_scenario = {"scenario", "A tickfray scenario, or a file that one includes.",
-                              scenario_properties};
-const Shape shape_library = {"included file", NULL, scenario_properties + SCENARIO_ONLY};
+                              scenario_fields};
+const Shape shape_library = {"included file", NULL, scenario_fields + SCENARIO_ONLY};
 
 // ---- Trees and machines ----
 
@@ -209,7 +208,7 @@ static const char *const choose_names[] = {"priority", "weight", "score", NULL};
 
 static const Range range_times = {0, INFINITY, .whole = true};
 
-static const Property condition_properties[] = {
+static const Field condition_fields[] = {
     {"if", "The node is entered only if this holds.", IS_CONDITION, .required = true},
     {"aborts", "What a change interrupts: this node, later ones, both, or by default none.",
      IS_TEXT, .choices = aborts_names},
@@ -217,36 +216,36 @@ static const Property condition_properties[] = {
      .choices = notify_names},
     {0},
 };
-static const Property seconds_properties[] = {
+static const Field seconds_fields[] = {
     {"seconds", "How long.", IS_AMOUNT, .required = true, .range = &range_not_negative},
     {0},
 };
-static const Property times_properties[] = {
+static const Field times_fields[] = {
     {"times", "The most rounds; for ever if absent.", IS_AMOUNT, .range = &range_times},
     {0},
 };
-static const Property force_properties[] = {
+static const Field force_fields[] = {
     {"result", "What the parent sees; success if absent.", IS_TEXT, .choices = result_names},
     {0},
 };
 static const Shape decorators[] = {
-    {"condition", "A gate, which can also interrupt.", condition_properties},
-    {"cooldown", "Blocks the node for a while after it ends.", seconds_properties},
-    {"time_limit", "Aborts the node after a while.", seconds_properties},
-    {"repeat", "Runs the node again when it succeeds.", times_properties},
-    {"retry", "Runs the node again when it fails.", times_properties},
+    {"condition", "A gate, which can also interrupt.", condition_fields},
+    {"cooldown", "Blocks the node for a while after it ends.", seconds_fields},
+    {"time_limit", "Aborts the node after a while.", seconds_fields},
+    {"repeat", "Runs the node again when it succeeds.", times_fields},
+    {"retry", "Runs the node again when it fails.", times_fields},
     {"invert", "Swaps success and failure."},
-    {"force", "Replaces the node's result.", force_properties},
+    {"force", "Replaces the node's result.", force_fields},
     {0},
 };
-static const Property name_properties[] = {
+static const Field name_fields[] = {
     {"name", "A name, for whoever reads the file.", IS_TEXT},
     {0},
 };
-const Shape shape_decorator = {"decorator", "Gates, limits or repeats a node.", name_properties,
-                               "type", decorators};
+const Shape shape_decorator = {"decorator", "Gates, limits or repeats a node.", name_fields, "type",
+                               decorators};
 
-static const Property service_properties[] = {
+static const Field service_fields[] = {
     {"name", "What a recording calls it, after its node's name; its type if absent.", IS_TEXT},
     {"interval", "The seconds between runs; every tick if absent.", IS_AMOUNT,
      .range = &range_not_negative},
@@ -257,106 +256,106 @@ static const Property service_properties[] = {
 };
 const Shape shape_service = {"service",
                              "An action that runs now and then while its node is active.",
-                             service_properties, "type", .actions = ACTIONS_INSTANT};
-const Shape shape_instant_action = {"instant action", "An action that ends at once.",
-                                    name_properties, "type", .actions = ACTIONS_INSTANT};
+                             service_fields, "type", .actions = ACTIONS_INSTANT};
+const Shape shape_instant_action = {"instant action", "An action that ends at once.", name_fields,
+                                    "type", .actions = ACTIONS_INSTANT};
 
 #define CHILDREN                                                                                   \
     {                                                                                              \
-        "children", "The nodes beneath it; the earlier has priority.", IS_OBJECT, HOLDS_LIST,      \
+        "children", "The nodes beneath it; the earlier has priority.", IS_LIST, IS_OBJECT,         \
             .required = true, .shape = &shape_node                                                 \
     }
 
-static const Property sequence_properties[] = {CHILDREN, {0}};
-static const Property selector_properties[] = {
+static const Field sequence_fields[] = {CHILDREN, {0}};
+static const Field selector_fields[] = {
     CHILDREN,
     {"choose", "The order in which children are tried; if absent, told by what they carry.",
      IS_TEXT, .choices = choose_names},
     {0},
 };
-static const Property parallel_properties[] = {
+static const Field parallel_fields[] = {
     CHILDREN,
     {"finish", "When it ends; by default, with its first child.", IS_TEXT, .choices = finish_names},
     {0},
 };
-static const Property subtree_properties[] = {
+static const Field subtree_fields[] = {
     {"tree", "The name of the tree.", IS_TEXT, .required = true},
-    {"keys", "For each name that the tree uses, the key or stat that it means here.", IS_TEXT,
-     HOLDS_NAMED},
+    {"keys", "For each name that the tree uses, the key or stat that it means here.", IS_OBJECT,
+     IS_TEXT},
     {0},
 };
-static const Property machine_leaf_properties[] = {
+static const Field machine_leaf_fields[] = {
     {"machine", "A name, or a machine.", IS_TEXT | IS_OBJECT, .required = true,
      .shape = &shape_machine},
     {0},
 };
 static const Shape nodes[] = {
-    {"sequence", "Runs its children in order until one fails.", sequence_properties},
-    {"selector", "Runs its children in order until one succeeds.", selector_properties},
-    {"parallel", "Runs its children side by side.", parallel_properties},
-    {"subtree", "Runs another tree in its place.", subtree_properties},
-    {"machine", "Runs a state machine until it reaches a final state.", machine_leaf_properties},
+    {"sequence", "Runs its children in order until one fails.", sequence_fields},
+    {"selector", "Runs its children in order until one succeeds.", selector_fields},
+    {"parallel", "Runs its children side by side.", parallel_fields},
+    {"subtree", "Runs another tree in its place.", subtree_fields},
+    {"machine", "Runs a state machine until it reaches a final state.", machine_leaf_fields},
     {0},
 };
 
-enum { RANKS = 2 }; // the properties before those that a commanded action may have too
+enum { RANKS = 2 }; // the fields before those that a commanded action may have too
 
-static const Property node_properties[] = {
+static const Field node_fields[] = {
     {"weight", "Under a selector: its share in a random choice.", IS_AMOUNT,
      .range = &range_not_negative},
     {"score", "Under a selector: the highest is tried first.", IS_AMOUNT},
     [RANKS] = {"name", "What a recording calls it; its type and number if absent.", IS_TEXT},
-    {"decorators", "Conditions, limits and repeats.", IS_OBJECT, HOLDS_LIST,
+    {"decorators", "Conditions, limits and repeats.", IS_LIST, IS_OBJECT,
      .shape = &shape_decorator},
-    {"services", "Actions that run now and then while it is active.", IS_OBJECT, HOLDS_LIST,
+    {"services", "Actions that run now and then while it is active.", IS_LIST, IS_OBJECT,
      .shape = &shape_service},
     {0},
 };
-const Shape shape_node = {"node",     "A node of a behaviour tree.", node_properties, "type", nodes,
+const Shape shape_node = {"node",     "A node of a behaviour tree.", node_fields, "type", nodes,
                           ACTIONS_ALL};
-const Shape shape_act = {"action", "One action, whose values are literals.",
-                         node_properties + RANKS, "type", .actions = ACTIONS_ALL};
+const Shape shape_act = {"action", "One action, whose values are literals.", node_fields + RANKS,
+                         "type", .actions = ACTIONS_ALL};
 
-static const Property state_properties[] = {
-    {"enter", "Instant actions, run as it is entered.", IS_OBJECT, HOLDS_ONE_OR_LIST,
+static const Field state_fields[] = {
+    {"enter", "Instant actions, run as it is entered.", IS_OBJECT | IS_LIST, IS_OBJECT,
      .shape = &shape_instant_action},
     {"update", "A tree that runs while it is active: a name, or a node.", IS_TEXT | IS_OBJECT,
      .shape = &shape_node},
-    {"exit", "Instant actions, run as it is left.", IS_OBJECT, HOLDS_ONE_OR_LIST,
+    {"exit", "Instant actions, run as it is left.", IS_OBJECT | IS_LIST, IS_OBJECT,
      .shape = &shape_instant_action},
-    {"states", "States nested in it.", IS_OBJECT, HOLDS_NAMED, .shape = &shape_state},
+    {"states", "States nested in it.", IS_OBJECT, IS_OBJECT, .shape = &shape_state},
     {"initial", "With states: the one that is entered first.", IS_TEXT},
     {"history", "With states: whether it comes back to the one that it left.", IS_BOOL},
     {"final", "Whether the machine ends here.", IS_BOOL},
     {0},
 };
-const Shape shape_state = {"state", "A state of a machine.", state_properties};
+const Shape shape_state = {"state", "A state of a machine.", state_fields};
 
-static const Property transition_properties[] = {
-    {"from", "A state, a list of states, or * for any.", IS_TEXT, HOLDS_ONE_OR_LIST,
+static const Field transition_fields[] = {
+    {"from", "A state, a list of states, or * for any.", IS_TEXT | IS_LIST, IS_TEXT,
      .required = true},
     {"to", "The state that is entered.", IS_TEXT, .required = true},
     {"when", "The condition; true if absent.", IS_CONDITION},
     {"reenter", "Whether it leaves and enters a state that is active already.", IS_BOOL},
     {0},
 };
-const Shape shape_transition = {"transition", "A way between states.", transition_properties};
+const Shape shape_transition = {"transition", "A way between states.", transition_fields};
 
-static const Property machine_properties[] = {
+static const Field machine_fields[] = {
     {"initial", "The state that is entered first.", IS_TEXT, .required = true},
-    {"states", "Its states.", IS_OBJECT, HOLDS_NAMED, .required = true, .shape = &shape_state},
-    {"transitions", "In each tick, the first that applies is taken.", IS_OBJECT, HOLDS_LIST,
+    {"states", "Its states.", IS_OBJECT, IS_OBJECT, .required = true, .shape = &shape_state},
+    {"transitions", "In each tick, the first that applies is taken.", IS_LIST, IS_OBJECT,
      .shape = &shape_transition},
     {0},
 };
-const Shape shape_machine = {"machine", "A state machine.", machine_properties};
+const Shape shape_machine = {"machine", "A state machine.", machine_fields};
 
 // ---- Agents and commands ----
 
 static const Range range_count = {0, MAX_AGENTS, .whole = true};
 static const Range range_tick = {0, MAX_TICKS, .whole = true};
 
-static const Property agent_properties[] = {
+static const Field agent_fields[] = {
     {"name", "Never used twice in a run; its type's if absent.", IS_TEXT},
     {"type", "The name of its type.", IS_TEXT, .required = true},
     {"at", "A point, a place of the map, or \"random\" for a free cell.", IS_PLACE},
@@ -364,11 +363,11 @@ static const Property agent_properties[] = {
     {"count", "Makes this many, named NAME_1, NAME_2 and so on.", IS_AMOUNT, .fallback = 1,
      .range = &range_count},
     {"team", "In place of its type's.", IS_TEXT},
-    {"stats", "Values in place of its type's.", IS_AMOUNT, HOLDS_NAMED},
-    {"blackboard", "Literal values that its keys start with.", IS_LITERAL, HOLDS_NAMED},
+    {"stats", "Values in place of its type's.", IS_OBJECT, IS_AMOUNT},
+    {"blackboard", "Literal values that its keys start with.", IS_OBJECT, IS_LITERAL},
     {0},
 };
-const Shape shape_agent = {"agent", "One agent, or several alike.", agent_properties};
+const Shape shape_agent = {"agent", "One agent, or several alike.", agent_fields};
 
 // Required, but for the commands of an environment, which has an agent of its own.
 #define AGENT                                                                                      \
@@ -376,42 +375,42 @@ const Shape shape_agent = {"agent", "One agent, or several alike.", agent_proper
         "agent", "The name of the agent.", IS_TEXT                                                 \
     }
 
-static const Property named_agent_properties[] = {AGENT, {0}};
-static const Property set_properties[] = {
+static const Field named_agent_fields[] = {AGENT, {0}};
+static const Field set_fields[] = {
     AGENT,
     {"key", "A key, a stat, hp or mp.", IS_TEXT, .required = true},
     {"value", "A literal, or an agent's name; null clears.", IS_LITERAL, .required = true},
     {0},
 };
-static const Property act_properties[] = {
+static const Field act_fields[] = {
     AGENT,
     {"action", "What it does.", IS_OBJECT, .required = true, .shape = &shape_act},
     {0},
 };
-static const Property teleport_properties[] = {
+static const Field teleport_fields[] = {
     AGENT,
     {"to", "A point, or a place of the map.", IS_PLACE, .required = true},
     {0},
 };
-static const Property damage_properties[] = {
+static const Field damage_fields[] = {
     AGENT,
     {"amount", "The hp that it loses.", IS_AMOUNT, .required = true, .range = &range_not_negative},
     {0},
 };
-static const Property set_cells_properties[] = {
+static const Field set_cells_fields[] = {
     {"at", "The column and row of the first cell.", IS_POINT, .required = true},
     {"size", "The width and height in cells; one cell if absent.", IS_POINT},
     {"walkable", "Floor if true, wall if false.", IS_BOOL, .required = true},
     {0},
 };
-static const Property add_stage_properties[] = {
+static const Field add_stage_fields[] = {
     {"at", "The column and row of the stage's first cell.", IS_POINT, .required = true},
-    {"rows", "The stage's cells, as a map's rows.", IS_TEXT, HOLDS_LIST},
+    {"rows", "The stage's cells, as a map's rows.", IS_LIST, IS_TEXT},
     {"file", "A map file, in place of rows.", IS_TEXT},
     {"walls", "For a Tiled map, the layer or property that marks its walls.", IS_TEXT},
     {0},
 };
-static const Property finish_task_properties[] = {
+static const Field finish_task_fields[] = {
     AGENT,
     {"task", "The task of the remote leaf.", IS_TEXT, .required = true},
     {"result", "How it ended; success if absent.", IS_TEXT, .choices = result_names},
@@ -419,26 +418,50 @@ static const Property finish_task_properties[] = {
 };
 
 static const Shape commands[] = {
-    [COMMAND_SET] = {"set", "Sets a key or a stat.", set_properties},
-    [COMMAND_ACT] = {"act", "Suspends an agent's brain for one action.", act_properties},
-    [COMMAND_CANCEL] = {"cancel", "Ends an act early.", named_agent_properties},
-    [COMMAND_SPAWN] = {"spawn", "Adds agents.", agent_properties},
-    [COMMAND_DESPAWN] = {"despawn", "Removes an agent.", named_agent_properties},
-    [COMMAND_TELEPORT] = {"teleport", "Moves an agent at once.", teleport_properties},
-    [COMMAND_DAMAGE] = {"damage", "Takes hp from an agent.", damage_properties},
-    [COMMAND_SET_CELLS] = {"set_cells", "Opens or closes a rectangle of cells.",
-                           set_cells_properties},
+    [COMMAND_SET] = {"set", "Sets a key or a stat.", set_fields},
+    [COMMAND_ACT] = {"act", "Suspends an agent's brain for one action.", act_fields},
+    [COMMAND_CANCEL] = {"cancel", "Ends an act early.", named_agent_fields},
+    [COMMAND_SPAWN] = {"spawn", "Adds agents.", agent_fields},
+    [COMMAND_DESPAWN] = {"despawn", "Removes an agent.", named_agent_fields},
+    [COMMAND_TELEPORT] = {"teleport", "Moves an agent at once.", teleport_fields},
+    [COMMAND_DAMAGE] = {"damage", "Takes hp from an agent.", damage_fields},
+    [COMMAND_SET_CELLS] = {"set_cells", "Opens or closes a rectangle of cells.", set_cells_fields},
     [COMMAND_ADD_STAGE] = {"add_stage", "Stamps a map onto the grid, which grows if need be.",
-                           add_stage_properties},
-    [COMMAND_FINISH_TASK] = {"finish_task", "Ends a remote leaf.", finish_task_properties},
+                           add_stage_fields},
+    [COMMAND_FINISH_TASK] = {"finish_task", "Ends a remote leaf.", finish_task_fields},
     {0},
 };
 const Shape shape_command = {"command", "A change from outside.", NULL, "command", commands};
 
-static const Property timeline_properties[] = {
+static const Field timeline_fields[] = {
     {"tick", "The tick in which it applies.", IS_AMOUNT, .range = &range_tick},
     {"when", "In place of tick: it applies once, when this first holds.", IS_CONDITION},
     {0},
 };
 const Shape shape_timeline_entry = {"timeline entry", "A command, and when it applies.",
-                                    timeline_properties, "command", commands};
+                                    timeline_fields, "command", commands};
+
+// ---- Looking things up ----
+
+const Field *shape_field(const Shape *shape, const char *name)
+{
+    return shape ? field_find(shape->fields, name) : NULL;
+}
+
+bool shape_allows(const Shape *shape, const ActionType *action)
+{
+    return shape->actions == ACTIONS_ALL || (shape->actions == ACTIONS_INSTANT && !action->tick);
+}
+
+FieldSet shape_field_set(const Shape *shape, const Shape *variant, const ActionType *action)
+{
+    static const Field everywhere[] = {
+        {"description", "A note for whoever reads the file.", IS_TEXT},
+        {0},
+    };
+    assert(!variant || !action);
+    assert(!action || !action->fields || !action->fields[action->field_count].name);
+    const Field *own = action ? action->fields : variant ? variant->fields : NULL;
+    const char *title = action ? action->name : variant ? variant->name : shape->name;
+    return (FieldSet){{own, shape->fields, everywhere}, shape->tag, title};
+}

@@ -27,15 +27,6 @@ const Variable *type_variable(const AgentType *type, const char *name)
     return NULL;
 }
 
-bool symbols_is_host_action(const SymbolTable *symbols, const ActionType *action)
-{
-    for (uint32_t i = 0; i < symbols->host_action_count; i++) {
-        if (symbols->actions[i] == action)
-            return true;
-    }
-    return false;
-}
-
 size_t symbols_bytes(const SymbolTable *symbols)
 {
     return table_bytes(&symbols->places_by_name) + table_bytes(&symbols->types_by_name) +

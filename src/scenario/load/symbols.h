@@ -37,8 +37,6 @@ ExprNames symbols_names(const SymbolTable *symbols, const AgentType *type, Texts
 const Place *symbols_place(const SymbolTable *symbols, const char *name);
 const Variable *type_variable(const AgentType *type, const char *name);
 
-bool symbols_is_host_action(const SymbolTable *symbols, const ActionType *action);
-
 size_t symbols_bytes(const SymbolTable *symbols);
 // Frees what is not in the scenario's arena.
 void symbols_free(SymbolTable *symbols);

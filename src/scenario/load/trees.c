@@ -113,7 +113,7 @@ static const Expr *read_rank(Loader *loader, const Object *object, Choose parent
 {
     for (Choose choose = CHOOSE_WEIGHT; choose <= CHOOSE_SCORE; choose++) {
         const JsonValue *json = json_get(object->json, rank_names[choose]);
-        if (json && choose != parent && shape_property(object->shape, json->key)) {
+        if (json && choose != parent && shape_field(object->shape, json->key)) {
             loader_fault_at(loader, json, json->key_at,
                             "'%s' needs a parent that is a selector and chooses by %s", json->key,
                             json->key);

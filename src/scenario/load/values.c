@@ -1,36 +1,10 @@
 #include "scenario/load/values.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "scenario/load/names.h"
 #include "scenario/load/object.h"
 #include "scenario/load/rewrite.h"
-
-void offer_name(Offer *offer, const char *name)
-{
-    suggestion_offer(&offer->suggestion, name);
-    if (offer->length < sizeof offer->list) {
-        offer->length +=
-            (size_t)snprintf(offer->list + offer->length, sizeof offer->list - offer->length,
-                             "%s%s", offer->length == 0 ? "; expected one of: " : ", ", name);
-    }
-}
-
-const char *offer_text(const Offer *offer)
-{
-    const char *nearest = suggestion_text(&offer->suggestion);
-    return *nearest || offer->length >= sizeof offer->list ? nearest : offer->list;
-}
-
-bool offer_advise(const Offer *offer, Error *error)
-{
-    if (*suggestion_text(&offer->suggestion))
-        return suggestion_advise(&offer->suggestion, error);
-    if (*offer_text(offer))
-        error->advice = ADVICE_GENERAL;
-    return error_append(error, "%s", offer_text(offer));
-}
 
 static const char *check_name(Loader *loader, const JsonValue *json, JsonPosition at,
                               const char *name)
@@ -123,24 +97,8 @@ bool check_range(Loader *loader, const JsonValue *json, const Range *range, doub
     double nearest = floor(*number + 0.5);
     if (range->whole && json->kind == JSON_TEXT && fabs(*number - nearest) < 1e-6)
         *number = nearest;
-    if ((range->above ? *number > range->low : *number >= range->low) && *number <= range->high &&
-        (!range->whole || *number == floor(*number)))
-        return true;
-    Buffer text = {0};
-    buffer_text(&text, range->whole ? "expected a whole number" : "expected a number");
-    if (isfinite(range->low)) {
-        buffer_text(&text, range->above ? " above " : " of at least ");
-        buffer_number(&text, range->low);
-    }
-    if (isfinite(range->high)) {
-        buffer_text(&text, isfinite(range->low) ? " and at most " : " of at most ");
-        buffer_number(&text, range->high);
-    }
-    buffer_text(&text, ", not ");
-    buffer_number(&text, *number);
-    loader_fault(loader, json, "%s", loader_built_text(loader, &text));
-    buffer_free(&text);
-    return false;
+    Error error;
+    return range_check(range, *number, &error) || loader_pass_on(loader, json, &error);
 }
 
 bool check_if_constant(Loader *loader, const JsonValue *json, const Expr *expr, const Range *range)

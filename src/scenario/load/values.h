@@ -5,18 +5,6 @@
 #include "scenario/load/loader.h"
 #include "scenario/load/shapes.h"
 
-// What to say after "unknown ...": the nearest of the names offered, or else all, if they are few.
-typedef struct {
-    Suggestion suggestion;
-    char list[480];
-    size_t length;
-} Offer;
-
-void offer_name(Offer *offer, const char *name);
-const char *offer_text(const Offer *offer);
-// Adds that text to an error as its advice. Returns false.
-bool offer_advise(const Offer *offer, Error *error);
-
 // An author's name for something, as a value or as a member's key. The text is the document's.
 const char *read_name(Loader *loader, const JsonValue *json);
 const char *read_key_name(Loader *loader, const JsonValue *member);

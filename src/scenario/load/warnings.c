@@ -18,24 +18,12 @@
 // The ways in which a node may end. Where there is doubt, both.
 enum { MAY_SUCCEED = 1, MAY_FAIL = 2, MAY_DO_EITHER = 3 };
 
-static unsigned endings_of_action(const Loader *loader, const ActionType *action)
+static unsigned endings_of_action(const ActionType *action)
 {
-    static const struct {
-        const char *name;
-        unsigned endings;
-    } certain[] = {{"idle", 0},           {"fail", MAY_FAIL},   {"succeed", MAY_SUCCEED},
-                   {"wait", MAY_SUCCEED}, {"log", MAY_SUCCEED}, {"set", MAY_SUCCEED},
-                   {"clear", MAY_SUCCEED}};
-    if (symbols_is_host_action(loader->scenario->symbols, action))
-        return MAY_DO_EITHER;
-    for (size_t i = 0; i < COUNT_OF(certain); i++) {
-        if (strcmp(certain[i].name, action->name) == 0)
-            return certain[i].endings;
-    }
-    return MAY_DO_EITHER;
+    return (action->never_succeeds ? 0 : MAY_SUCCEED) | (action->never_fails ? 0 : MAY_FAIL);
 }
 
-static unsigned endings_of(const Loader *loader, const Node *node);
+static unsigned endings_of(const Node *node);
 
 // The ending on which a composite tries its next child, or 0 if it has no fixed order.
 static unsigned goes_on_after(const Node *node)
@@ -45,17 +33,17 @@ static unsigned goes_on_after(const Node *node)
     return node->kind == NODE_SELECTOR && node->choose == CHOOSE_PRIORITY ? MAY_FAIL : 0;
 }
 
-static unsigned endings_undecorated(const Loader *loader, const Node *node)
+static unsigned endings_undecorated(const Node *node)
 {
     if (node->kind == NODE_ACTION)
-        return endings_of_action(loader, node->action.type);
+        return endings_of_action(node->action.type);
     if (node->kind == NODE_SUBTREE && node->child_count == 1)
-        return endings_of(loader, node->children);
+        return endings_of(node->children);
     unsigned onward = goes_on_after(node), endings = 0;
     if (!onward)
         return MAY_DO_EITHER;
     for (uint32_t i = 0; i < node->child_count; i++) {
-        unsigned child = endings_of(loader, &node->children[i]);
+        unsigned child = endings_of(&node->children[i]);
         endings |= child & ~onward;
         if (!(child & onward))
             return endings;
@@ -80,32 +68,22 @@ static unsigned endings_under(const Decorator *decorator, unsigned endings)
 }
 
 // With several decorators their order matters, and this does not try to follow it.
-static unsigned endings_of(const Loader *loader, const Node *node)
+static unsigned endings_of(const Node *node)
 {
     if (node->decorator_count > 1)
         return MAY_DO_EITHER;
-    unsigned endings = endings_undecorated(loader, node);
+    unsigned endings = endings_undecorated(node);
     return node->decorator_count == 1 ? endings_under(node->decorators, endings) : endings;
 }
 
 void warn_about_body(Loader *loader, const Object *action)
 {
-    static const struct {
-        const char *action;
-        Body body;
-    } needs[] = {{"move_to", BODY_WALKER},
-                 {"walk_route", BODY_WALKER},
-                 {"fly_route", BODY_AIRCRAFT},
-                 {"pursue", BODY_AIRCRAFT},
-                 {"break_turn", BODY_AIRCRAFT}};
     const AgentType *type = loader->context.type;
-    for (size_t i = 0; loader_warns(loader) && i < COUNT_OF(needs); i++) {
-        if (strcmp(needs[i].action, action->action->name) == 0 && needs[i].body != type->body) {
-            loader_warn(loader, action->json,
-                        "%s always fails, since the body of type '%s' is not "
-                        "\"%s\"",
-                        needs[i].action, type->name, body_names[needs[i].body]);
-        }
+    unsigned bodies = action->action->bodies;
+    if (bodies && !(bodies >> type->body & 1)) {
+        loader_warn(loader, action->json,
+                    "%s always fails, since the body of type '%s' is not \"%s\"",
+                    action->action->name, type->name, body_names[__builtin_ctz(bodies)]);
     }
 }
 
@@ -131,7 +109,7 @@ void warn_about_children(Loader *loader, const JsonValue *children, const Node *
         check_branches(loader, children, node);
     unsigned onward = goes_on_after(node);
     for (uint32_t i = 0; onward && i + 1 < node->child_count; i++) {
-        if (!(endings_of(loader, &node->children[i]) & onward)) {
+        if (!(endings_of(&node->children[i]) & onward)) {
             loader_warn(loader, &children->items[i + 1],
                         "'%s' is never tried, since '%s' cannot %s", node->children[i + 1].name,
                         node->children[i].name, onward == MAY_FAIL ? "fail" : "succeed");
@@ -252,28 +230,27 @@ void warnings_note_expression(Loader *loader, const JsonValue *json, const Expr 
 // Whether it sets a key to a fixed text, such as an animation's name. That is for whoever watches.
 static bool sets_label(const Action *action)
 {
-    const Expr *value = strcmp(action->type->name, "set") == 0 ? action->arguments[1].expr : NULL;
-    return value && value->type == TYPE_TEXT && expr_is_constant(value);
+    for (uint32_t i = 0; i < action->type->field_count; i++) {
+        const Expr *value = action->arguments[i].expr;
+        if (value && action->type->fields[i].kind == FIELD_ASSIGNED)
+            return value->type == TYPE_TEXT && expr_is_constant(value);
+    }
+    return false;
 }
 
 void warnings_note_action(Loader *loader, const Object *object, const Action *action)
 {
-    if (!loader->diagnostics)
-        return;
-    const ActionType *type = action->type;
-    bool hosts = symbols_is_host_action(loader->scenario->symbols, type);
-    for (uint32_t i = 0; i < type->field_count; i++) {
+    for (uint32_t i = 0; loader->diagnostics && i < action->type->field_count; i++) {
         const Argument *argument = &action->arguments[i];
-        const char *field = type->fields[i].name;
-        // A built-in action only writes a key that it requires; an optional one is its memory.
-        if (argument->variable && (hosts || !type->fields[i].required || sets_label(action)))
+        const Field *field = &action->type->fields[i];
+        // An action only writes a key that it requires; an optional one is its memory.
+        if (argument->variable && (!field->required || sets_label(action)))
             loader_remember(loader, &loader->builder->reads, address_key(argument->variable), 0);
-        if (hosts || !argument->text || strcmp(field, "team") != 0)
-            continue;
-        if (strcmp(type->name, "spawn") == 0)
+        if (argument->text && field->role == ROLE_TEAM_JOINED)
             loader_remember(loader, &loader->builder->teams, argument->text, 0);
-        else
-            warnings_note_mention(loader, MENTION_TEAM, object_get(object, field), argument->text);
+        if (argument->text && field->role == ROLE_TEAM_SOUGHT)
+            warnings_note_mention(loader, MENTION_TEAM, object_get(object, field->name),
+                                  argument->text);
     }
 }
 

@@ -24,17 +24,17 @@ const Method method_observe = {
     .name = "world.observe",
     .summary = "Gives agents' states and blackboards",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"agents", IS_LIST, "Only the agents of these names", .items = IS_TEXT},
-            {"fields", IS_LIST, "Only these, of the fields that server.info lists",
+            {"agents", "Only the agents of these names", IS_LIST, .items = IS_TEXT},
+            {"fields", "Only these, of the fields that server.info lists", IS_LIST,
              .items = IS_TEXT},
             {0},
         },
     .results =
-        (const Param[]){
-            {"tick", IS_WHOLE, "The tick at which the world stands"},
-            {"agents", IS_OBJECT, "By name: the columns of agent_state, and `blackboard`"},
+        (const Field[]){
+            {"tick", "The tick at which the world stands", IS_WHOLE},
+            {"agents", "By name: the columns of agent_state, and `blackboard`", IS_OBJECT},
             {0},
         },
     .first = {observe, NEEDS_WORLD},
@@ -68,16 +68,16 @@ static Next describe(Call *call)
 const Method method_describe = {
     .name = "world.describe",
     .summary = "Tells what a world was made from",
-    .params = (const Param[]){PARAM_WORLD, {0}},
+    .params = (const Field[]){PARAM_WORLD, {0}},
     .results =
-        (const Param[]){
+        (const Field[]){
             RESULT_STATE,
-            {"scenario", IS_TEXT, "The scenario's name"},
-            {"seed", IS_WHOLE | IS_TEXT, "Above 2^53, as decimal text"},
-            {"tick_rate", IS_NUMBER, "Ticks in a simulated second"},
-            {"duration_ticks", IS_WHOLE, "The scenario's duration, which does not stop a step"},
-            {"params", IS_OBJECT, "The values of the scenario's params"},
-            {"environment", IS_OBJECT | IS_NULL, "The scenario's `environment`"},
+            {"scenario", "The scenario's name", IS_TEXT},
+            {"seed", "Above 2^53, as decimal text", IS_WHOLE | IS_TEXT},
+            {"tick_rate", "Ticks in a simulated second", IS_NUMBER},
+            {"duration_ticks", "The scenario's duration, which does not stop a step", IS_WHOLE},
+            {"params", "The values of the scenario's params", IS_OBJECT},
+            {"environment", "The scenario's `environment`", IS_OBJECT | IS_NULL},
             {0},
         },
     .first = {describe, NEEDS_WORLD},
@@ -103,7 +103,7 @@ static bool write_value(Call *call, const JsonValue *source, Slot slot)
     }
     texts_free(&literals);
     arena_free(&arena);
-    return expr || params_place_error(source, error);
+    return expr || json_place_error(source, error);
 }
 
 // Writes `source` with each expression in it replaced by its value.
@@ -167,17 +167,17 @@ const Method method_eval = {
     .name = "world.eval",
     .summary = "Evaluates expressions",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"expression", IS_TEXT | IS_LIST | IS_OBJECT, "One, or lists and objects of them",
+            {"expression", "One, or lists and objects of them", IS_TEXT | IS_LIST | IS_OBJECT,
              .required = true},
-            {"agent", IS_TEXT, "Evaluate as this agent, with its keys and stats"},
+            {"agent", "Evaluate as this agent, with its keys and stats", IS_TEXT},
             {0},
         },
     .results =
-        (const Param[]){
-            {"tick", IS_WHOLE, "The tick at which the world stands"},
-            {"value", IS_ANY, "In the shape of `expression`; null is unset, and 1e999 infinite"},
+        (const Field[]){
+            {"tick", "The tick at which the world stands", IS_WHOLE},
+            {"value", "In the shape of `expression`; null is unset, and 1e999 infinite", IS_ANY},
             {0},
         },
     .first = {schedule_evaluation, NEEDS_WORLD},
@@ -249,20 +249,20 @@ const Method method_path = {
     .name = "world.path",
     .summary = "Finds the way that a walker would take",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"from", IS_LIST | IS_TEXT, "A point or an agent", .required = true,
+            {"from", "A point or an agent", IS_LIST | IS_TEXT, .required = true,
              .items = IS_NUMBER},
-            {"to", IS_LIST | IS_TEXT, "A point or an agent", .required = true, .items = IS_NUMBER},
-            {"radius", IS_NUMBER, "The walker's; by default that of `from`, or the usual one",
-             .most = MAX_COORDINATE},
+            {"to", "A point or an agent", IS_LIST | IS_TEXT, .required = true, .items = IS_NUMBER},
+            {"radius", "The walker's; by default that of `from`, or the usual one", IS_NUMBER,
+             .range = AT_MOST(MAX_COORDINATE)},
             {0},
         },
     .results =
-        (const Param[]){
-            {"path", IS_LIST | IS_NULL, "The corners, ending in the goal; null if there is no way",
+        (const Field[]){
+            {"path", "The corners, ending in the goal; null if there is no way", IS_LIST | IS_NULL,
              .items = IS_LIST},
-            {"length", IS_NUMBER | IS_NULL, "Along those corners"},
+            {"length", "Along those corners", IS_NUMBER | IS_NULL},
             {0},
         },
     .first = {find_path, NEEDS_WORLD | NEEDS_WORKER},

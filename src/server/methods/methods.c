@@ -39,7 +39,7 @@ const Method *const methods[] = {
     NULL,
 };
 
-const Param method_state_results[] = {RESULT_STATE, {0}};
+const Field method_state_results[] = {RESULT_STATE, {0}};
 
 Next method_reply_with_state(Call *call)
 {

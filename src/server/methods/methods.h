@@ -7,15 +7,15 @@
 extern const Method *const methods[];
 
 // clang-format off
-#define PARAM_WORLD {"world", IS_WHOLE, "The world's number", .required = true}
+#define PARAM_WORLD {"world", "The world's number", IS_WHOLE, .required = true}
 #define RESULT_STATE \
-    {"world", IS_WHOLE, "The world's number"}, \
-    {"tick", IS_WHOLE, "The tick at which it stands"}, \
-    {"hash", IS_TEXT, "That tick's hash, as 16 hex digits"}
+    {"world", "The world's number", IS_WHOLE}, \
+    {"tick", "The tick at which it stands", IS_WHOLE}, \
+    {"hash", "That tick's hash, as 16 hex digits", IS_TEXT}
 // clang-format on
 
 // Only what RESULT_STATE lists, and a last stage that gives it.
-extern const Param method_state_results[];
+extern const Field method_state_results[];
 Next method_reply_with_state(Call *call);
 
 // Stops a world's play, on the loop. A slice that is under way ends at its next tick. Does nothing

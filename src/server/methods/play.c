@@ -173,9 +173,10 @@ const Method method_play = {
     .name = "world.play",
     .summary = "Runs a world in real time, until it is paused or stopped",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"speed", IS_NUMBER, "Simulated seconds in a real one; by default 1", .most = 1e15},
+            {"speed", "Simulated seconds in a real one; by default 1", IS_NUMBER,
+             .range = AT_MOST(1e15)},
             {0},
         },
     .results = method_state_results,
@@ -193,7 +194,7 @@ static Next pause_world(Call *call)
 const Method method_pause = {
     .name = "world.pause",
     .summary = "Stops a world's play, or another connection's step of it",
-    .params = (const Param[]){PARAM_WORLD, {0}},
+    .params = (const Field[]){PARAM_WORLD, {0}},
     .results = method_state_results,
     .first = {pause_world, NEEDS_WORLD},
     .accepts_lost_world = true,

@@ -89,15 +89,15 @@ const Method method_sql = {
     .name = "world.sql",
     .summary = "Queries a world's run so far, read-only and within a time limit",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"query", IS_TEXT, "One SQL statement", .required = true},
+            {"query", "One SQL statement", IS_TEXT, .required = true},
             {0},
         },
     .results =
-        (const Param[]){
-            {"columns", IS_LIST, "Their names", .items = IS_TEXT},
-            {"rows", IS_LIST, "Each a list of values", .items = IS_LIST},
+        (const Field[]){
+            {"columns", "Their names", IS_LIST, .items = IS_TEXT},
+            {"rows", "Each a list of values", IS_LIST, .items = IS_LIST},
             {0},
         },
     .first = {sql, NEEDS_WORLD | NEEDS_WORKER},
@@ -127,10 +127,10 @@ const Method method_why = {
     .name = "world.why",
     .summary = "Explains what an agent was doing, as `why --json` does",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"agent", IS_TEXT, "Its name", .required = true},
-            {"tick", IS_WHOLE, "By default the latest", .most = MAX_TICKS},
+            {"agent", "Its name", IS_TEXT, .required = true},
+            {"tick", "By default the latest", IS_WHOLE, .range = AT_MOST(MAX_TICKS)},
             {0},
         },
     .first = {why, NEEDS_WORLD | NEEDS_WORKER},

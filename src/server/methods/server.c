@@ -6,7 +6,7 @@
 #include "server/methods/methods.h"
 #include "server/rpc/client.h"
 
-static const Param no_results[] = {{0}};
+static const Field no_results[] = {{0}};
 
 static Next reply_with_nothing(Call *call)
 {
@@ -42,7 +42,7 @@ const Method method_authenticate = {
     .name = "server.authenticate",
     .summary = "Gives the server's token, if it has one; a wrong one closes the connection",
     .params =
-        (const Param[]){{"token", IS_TEXT, "As the server was given it", .required = true}, {0}},
+        (const Field[]){{"token", "As the server was given it", IS_TEXT, .required = true}, {0}},
     .results = no_results,
     .first = {authenticate, 0},
     .needs_no_token = true,
@@ -92,18 +92,18 @@ const Method method_info = {
     .name = "server.info",
     .summary = "Tells the server's version, load and limits",
     .results =
-        (const Param[]){
-            {"version", IS_TEXT, "Of the program"},
-            {"rules", IS_WHOLE, "The number of the simulation's rules"},
-            {"root", IS_TEXT, "The folder under which it reads and writes"},
-            {"scenario", IS_TEXT | IS_NULL, "For a world.create that names none"},
-            {"connections", IS_WHOLE, "How many are open"},
-            {"worlds", IS_WHOLE, "How many there are"},
-            {"memory_bytes", IS_WHOLE, "What counts toward the memory limit"},
-            {"limits", IS_OBJECT,
-             "line_bytes, batch, connections, worlds, memory_bytes and query_seconds"},
-            {"kinds", IS_LIST, "The kinds of record in a journal", .items = IS_TEXT},
-            {"fields", IS_LIST, "The fields of an agent that can be observed", .items = IS_TEXT},
+        (const Field[]){
+            {"version", "Of the program", IS_TEXT},
+            {"rules", "The number of the simulation's rules", IS_WHOLE},
+            {"root", "The folder under which it reads and writes", IS_TEXT},
+            {"scenario", "For a world.create that names none", IS_TEXT | IS_NULL},
+            {"connections", "How many are open", IS_WHOLE},
+            {"worlds", "How many there are", IS_WHOLE},
+            {"memory_bytes", "What counts toward the memory limit", IS_WHOLE},
+            {"limits", "line_bytes, batch, connections, worlds, memory_bytes and query_seconds",
+             IS_OBJECT},
+            {"kinds", "The kinds of record in a journal", IS_LIST, .items = IS_TEXT},
+            {"fields", "The fields of an agent that can be observed", IS_LIST, .items = IS_TEXT},
             {0},
         },
     .first = {info, 0},
@@ -140,9 +140,9 @@ static bool names_busy_message(const JsonValue *params, const Client *client)
 {
     const JsonValue *id = json_get(params, "id");
     if (client->message->kind == JSON_OBJECT)
-        return params_equal(id, json_get(client->message, "id"));
+        return json_equal(id, json_get(client->message, "id"));
     JSON_EACH (request, client->message) {
-        if (params_equal(id, json_get(request, "id")))
+        if (json_equal(id, json_get(request, "id")))
             return true;
     }
     return false;
@@ -152,7 +152,7 @@ static bool names_busy_message(const JsonValue *params, const Client *client)
 const Method method_cancel_request = {
     .name = "rpc.cancel",
     .summary = "Cancels an earlier request of this connection, with the rest of its batch",
-    .params = (const Param[]){{"id", IS_NUMBER | IS_TEXT, "That request's", .required = true}, {0}},
+    .params = (const Field[]){{"id", "That request's", IS_NUMBER | IS_TEXT, .required = true}, {0}},
     .results = no_results,
     .first = {reply_with_nothing, 0},
     .interrupts = names_busy_message,

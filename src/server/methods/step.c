@@ -68,9 +68,9 @@ static bool read_goal(const Call *call, Tick *goal, Error *error)
     return *goal <= MAX_TICKS || error_set(error, ERROR_INPUT, "a run ends at tick %u", MAX_TICKS);
 }
 
-static const Param observe_fields[] = {
-    {"agents", IS_LIST, .items = IS_TEXT},
-    {"fields", IS_LIST, .items = IS_TEXT},
+static const Field observe_fields[] = {
+    {"agents", NULL, IS_LIST, .items = IS_TEXT},
+    {"fields", NULL, IS_LIST, .items = IS_TEXT},
     {0},
 };
 
@@ -81,7 +81,7 @@ static bool read_step(Call *call, StepRequest *request, Error *error)
     const JsonValue *until = call_param(call, "until");
     request->observes = json_is(observe, JSON_OBJECT) || call_flag(call, "observe");
     return read_goal(call, &request->goal.tick, error) &&
-           params_check(observe_fields, observe, error) &&
+           fields_check(observe_fields, observe, error) &&
            observation_read(&request->observation, observe, error) &&
            (!until || conditions_read(&request->goal.until, until, episode->run.scenario,
                                       episode->run.world, error));
@@ -123,25 +123,28 @@ const Method method_step = {
     .name = "world.step",
     .summary = "Applies commands, steps a world, and observes it",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"ticks", IS_WHOLE, "By default 1, or with `until` as many as the scenario's duration",
-             .most = MAX_TICKS},
-            {"commands", IS_LIST,
-             "For the first tick stepped. If one is invalid, none applies and nothing steps"},
-            {"until", IS_TEXT | IS_OBJECT | IS_LIST,
+            {"ticks", "By default 1, or with `until` as many as the scenario's duration", IS_WHOLE,
+             .range = AT_MOST(MAX_TICKS)},
+            {"commands",
+             "For the first tick stepped. If one is invalid, none applies and nothing steps",
+             IS_LIST},
+            {"until",
              "Stop after the first tick that meets one of these conditions: an expression, "
-             "{when, agent} or {event, agent, other, where}"},
-            {"observe", IS_BOOL | IS_OBJECT, "true, or {agents, fields} as for world.observe"},
+             "{when, agent} or {event, agent, other, where}",
+             IS_TEXT | IS_OBJECT | IS_LIST},
+            {"observe", "true, or {agents, fields} as for world.observe", IS_BOOL | IS_OBJECT},
             {0},
         },
     .results =
-        (const Param[]){
+        (const Field[]){
             RESULT_STATE,
-            {"stopped", IS_OBJECT | IS_NULL,
+            {"stopped",
              "Its `reason` is until or breakpoint, both with the condition's `index` and the "
-             "`records` that met it; stop_when; or cancelled"},
-            {"observation", IS_OBJECT | IS_NULL, "As world.observe gives it, if it was asked for"},
+             "`records` that met it; stop_when; or cancelled",
+             IS_OBJECT | IS_NULL},
+            {"observation", "As world.observe gives it, if it was asked for", IS_OBJECT | IS_NULL},
             {0},
         },
     .first = {step, NEEDS_TURN},
@@ -180,16 +183,16 @@ const Method method_command = {
     .name = "world.command",
     .summary = "Queues commands for the tick after the one in the result",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"commands", IS_LIST, "If one is invalid, none is queued"},
-            {"command", IS_OBJECT, "Instead, just one"},
+            {"commands", "If one is invalid, none is queued", IS_LIST},
+            {"command", "Instead, just one", IS_OBJECT},
             {0},
         },
     .results =
-        (const Param[]){
+        (const Field[]){
             RESULT_STATE,
-            {"queued", IS_WHOLE, "How many commands now wait for the next tick"},
+            {"queued", "How many commands now wait for the next tick", IS_WHOLE},
             {0},
         },
     .first = {command, 0},
@@ -217,14 +220,14 @@ const Method method_set_breakpoints = {
     .name = "world.set_breakpoints",
     .summary = "Replaces the conditions that stop every step of a world, and its play",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"breakpoints", IS_LIST,
-             "As for `until`; an expression stops the world each time that it comes true",
+            {"breakpoints",
+             "As for `until`; an expression stops the world each time that it comes true", IS_LIST,
              .required = true, .items = IS_TEXT | IS_OBJECT},
             {0},
         },
-    .results = (const Param[]){{"breakpoints", IS_WHOLE, "How many there now are"}, {0}},
+    .results = (const Field[]){{"breakpoints", "How many there now are", IS_WHOLE}, {0}},
     .first = {set_breakpoints, NEEDS_WORLD | NEEDS_WORKER},
 };
 
@@ -243,7 +246,7 @@ static bool names_busy_world(const JsonValue *params, const Client *client)
 const Method method_cancel = {
     .name = "world.cancel",
     .summary = "Cancels the steps and queries of a world that are under way, on any connection",
-    .params = (const Param[]){PARAM_WORLD, {0}},
+    .params = (const Field[]){PARAM_WORLD, {0}},
     .results = method_state_results,
     .first = {cancel, 0},
     .accepts_lost_world = true,

@@ -21,18 +21,18 @@ const Method method_subscribe = {
     .name = "world.subscribe",
     .summary = "Sends the journal of each later tick as a world.journal notification",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"kinds", IS_LIST, "Only records of these kinds, which server.info lists",
+            {"kinds", "Only records of these kinds, which server.info lists", IS_LIST,
              .items = IS_TEXT},
-            {"agents", IS_LIST, "Only records whose `agent` or `other` is one of these",
+            {"agents", "Only records whose `agent` or `other` is one of these", IS_LIST,
              .items = IS_TEXT},
-            {"every_tick", IS_BOOL, "Also send the ticks that have no such record"},
+            {"every_tick", "Also send the ticks that have no such record", IS_BOOL},
             {0},
         },
     .results =
-        (const Param[]){
-            {"subscription", IS_WHOLE, "Its number, which each notification carries"},
+        (const Field[]){
+            {"subscription", "Its number, which each notification carries", IS_WHOLE},
             RESULT_STATE,
             {0},
         },
@@ -55,12 +55,12 @@ const Method method_unsubscribe = {
     .name = "world.unsubscribe",
     .summary = "Ends this connection's subscriptions to a world",
     .params =
-        (const Param[]){
+        (const Field[]){
             PARAM_WORLD,
-            {"subscription", IS_WHOLE, "Only this one"},
+            {"subscription", "Only this one", IS_WHOLE},
             {0},
         },
-    .results = (const Param[]){{"ended", IS_WHOLE, "How many were ended"}, {0}},
+    .results = (const Field[]){{"ended", "How many were ended", IS_WHOLE}, {0}},
     .first = {unsubscribe, NEEDS_WORLD},
     .accepts_lost_world = true,
 };

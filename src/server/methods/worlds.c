@@ -17,10 +17,10 @@ typedef struct {
 
 // clang-format off
 #define PARAM_SEED \
-    {"seed", IS_WHOLE | IS_TEXT, "Up to 2^64 - 1; above 2^53, as decimal text"}
+    {"seed", "Up to 2^64 - 1; above 2^53, as decimal text", IS_WHOLE | IS_TEXT}
 #define PARAMS_RECORD \
-    {"record", IS_TEXT, "A path under the root, to record the run to from tick 0"}, \
-    {"overwrite", IS_BOOL, "Replace a recording that is at that path"}
+    {"record", "A path under the root, to record the run to from tick 0", IS_TEXT}, \
+    {"overwrite", "Replace a recording that is at that path", IS_BOOL}
 // clang-format on
 
 static void clean_up_pending(Call *call)
@@ -163,11 +163,12 @@ const Method method_create = {
     .name = "world.create",
     .summary = "Loads a scenario, and makes a world at tick 0",
     .params =
-        (const Param[]){
-            {"scenario", IS_TEXT | IS_OBJECT,
-             "A path under the root, or the scenario itself; by default the server's own"},
+        (const Field[]){
+            {"scenario",
+             "A path under the root, or the scenario itself; by default the server's own",
+             IS_TEXT | IS_OBJECT},
             PARAM_SEED,
-            {"params", IS_OBJECT, "Values for the scenario's params"},
+            {"params", "Values for the scenario's params", IS_OBJECT},
             PARAMS_RECORD,
             {0},
         },
@@ -239,10 +240,11 @@ const Method method_fork = {
     .name = "world.fork",
     .summary = "Makes a new world that goes on from another, or from a tick of a recording",
     .params =
-        (const Param[]){
-            {"world", IS_WHOLE, "The world to copy"},
-            {"recording", IS_TEXT, "Instead, a path under the root"},
-            {"tick", IS_WHOLE, "Of the recording; by default its last", .most = MAX_TICKS},
+        (const Field[]){
+            {"world", "The world to copy", IS_WHOLE},
+            {"recording", "Instead, a path under the root", IS_TEXT},
+            {"tick", "Of the recording; by default its last", IS_WHOLE,
+             .range = AT_MOST(MAX_TICKS)},
             PARAMS_RECORD,
             {0},
         },
@@ -305,7 +307,7 @@ static Next reset(Call *call)
 const Method method_reset = {
     .name = "world.reset",
     .summary = "Takes a world back to tick 0, paused, and completes its recording",
-    .params = (const Param[]){PARAM_WORLD, PARAM_SEED, PARAMS_RECORD, {0}},
+    .params = (const Field[]){PARAM_WORLD, PARAM_SEED, PARAMS_RECORD, {0}},
     .results = method_state_results,
     .first = {reset, NEEDS_TURN},
     .state_size = sizeof(PendingEpisode),
@@ -336,7 +338,7 @@ static Next close_world(Call *call)
 const Method method_close = {
     .name = "world.close",
     .summary = "Frees a world and completes its recording, cancelling any step of it",
-    .params = (const Param[]){PARAM_WORLD, {0}},
+    .params = (const Field[]){PARAM_WORLD, {0}},
     .results = method_state_results,
     .first = {close_world, 0},
     .state_size = sizeof(PendingEpisode),
@@ -376,8 +378,8 @@ const Method method_list = {
     .name = "world.list",
     .summary = "Lists the server's worlds",
     .results =
-        (const Param[]){
-            {"worlds", IS_LIST, "Each has world, tick, hash, scenario, seed, record and playing",
+        (const Field[]){
+            {"worlds", "Each has world, tick, hash, scenario, seed, record and playing", IS_LIST,
              .items = IS_OBJECT},
             {0},
         },

@@ -168,7 +168,7 @@ void call_cancel(Call *call)
 
 const JsonValue *call_param(const Call *call, const char *name)
 {
-    return params_get(call->params, name);
+    return json_given(call->params, name);
 }
 
 bool call_flag(const Call *call, const char *name)

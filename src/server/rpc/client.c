@@ -104,7 +104,7 @@ static void start_request(Client *client)
     Call *call = &client->call;
     call->method = message_read_request(client->server->methods, client->request, client->trusted,
                                         &call->fault);
-    call->params = params_get(client->request, "params");
+    call->params = json_given(client->request, "params");
     const JsonValue *world = call_param(call, "world");
     Session *session = NULL;
     if (!call->method || !may_start(client, &call->fault) ||
@@ -219,7 +219,7 @@ static bool interrupts(const Client *client, Line line)
         request ? message_read_request(client->server->methods, request, client->trusted, &fault)
                 : NULL;
     bool does =
-        method && method->interrupts && method->interrupts(params_get(request, "params"), client);
+        method && method->interrupts && method->interrupts(json_given(request, "params"), client);
     arena_free(&arena);
     return does;
 }

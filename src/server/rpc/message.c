@@ -14,7 +14,7 @@ static const char *envelope_flaw(const JsonValue *request)
 {
     const char *version = json_get_text(request, "jsonrpc");
     const JsonValue *id = json_get(request, "id");
-    const JsonValue *params = params_get(request, "params");
+    const JsonValue *params = json_given(request, "params");
     if (request->kind != JSON_OBJECT)
         return "a request is an object, and a batch a list of one or more of them";
     if (!version || strcmp(version, "2.0") != 0)
@@ -30,10 +30,9 @@ static const char *envelope_flaw(const JsonValue *request)
 
 static bool check_params(const Method *method, const JsonValue *params, Fault *fault)
 {
-    static const Param none[] = {{0}};
     if (json_is(params, JSON_ARRAY) && params->count > 0)
         return fault_set(fault, RPC_INVALID_PARAMS, "params are named: give an object, not a list");
-    return params_check(method->params ? method->params : none, params, &fault->error) ||
+    return fields_check(method->params, params, &fault->error) ||
            fault_as(fault, RPC_INVALID_PARAMS);
 }
 
@@ -51,7 +50,7 @@ const Method *message_read_request(const Method *const *methods, const JsonValue
                   "this server has a token: first call server.authenticate with it as `token`");
         return NULL;
     }
-    return method && check_params(method, params_get(request, "params"), fault) ? method : NULL;
+    return method && check_params(method, json_given(request, "params"), fault) ? method : NULL;
 }
 
 bool message_is_notification(const JsonValue *request, RpcCode outcome)

@@ -21,39 +21,20 @@ const Method *router_find(const Method *const *methods, const char *name, Fault 
     return NULL;
 }
 
-static void describe_params(const Param *params, Buffer *out)
+static void describe_params(const Field *params, Buffer *out)
 {
     json_open(out, '[');
-    for (const Param *param = params; param && param->name; param++) {
+    for (const Field *param = params; param && param->name; param++) {
         json_open(out, '{');
         json_text_field(out, "name", param->name);
         json_text_field(out, "description", param->help);
         json_bool_field(out, "required", param->required);
         json_key(out, "schema");
         json_open(out, '{');
-        params_write_schema(param, out);
+        field_write_schema(&(SchemaWriter){out}, param);
         json_close(out, '}');
         json_close(out, '}');
     }
-    json_close(out, ']');
-}
-
-static void describe_members(const Param *members, Buffer *out)
-{
-    json_key(out, "properties");
-    json_open(out, '{');
-    for (const Param *member = members; member->name; member++) {
-        json_key(out, member->name);
-        json_open(out, '{');
-        json_text_field(out, "description", member->help);
-        params_write_schema(member, out);
-        json_close(out, '}');
-    }
-    json_close(out, '}');
-    json_key(out, "required");
-    json_open(out, '[');
-    for (const Param *member = members; member->name; member++)
-        json_text(out, member->name);
     json_close(out, ']');
 }
 
@@ -72,7 +53,8 @@ static void describe_method(const Method *method, Buffer *out)
     json_open(out, '{');
     json_text_field(out, "type", "object");
     if (method->results)
-        describe_members(method->results, out);
+        field_set_write_schema(&(SchemaWriter){out},
+                               &(FieldSet){{method->results}, .complete = true}, NULL);
     json_close(out, '}');
     json_close(out, '}');
     json_close(out, '}');

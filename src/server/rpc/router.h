@@ -2,14 +2,14 @@
 // the OpenRPC document.
 #pragma once
 
-#include "server/base/params.h"
 #include "server/rpc/call.h"
+#include "json/fields.h"
 
 struct Method {
     const char *name;
     const char *summary;
-    const Param *params; // NULL for none. A `world` among them is looked up before the first stage.
-    const Param *results; // the members of its result, all always present; NULL: any
+    const Field *params; // NULL for none. A `world` among them is looked up before the first stage.
+    const Field *results; // the members of its result, all always present; NULL: any
     Next first;
     size_t state_size;
     void (*clean_up)(Call *call); // on the loop, however the call ends; may be NULL

@@ -4,10 +4,10 @@
 
 #include "scenario/journal_json.h"
 #include "server/base/limits.h"
-#include "server/base/params.h"
 #include "server/worlds/filter.h"
 #include "server/worlds/observation.h"
 #include "server/worlds/where.h"
+#include "json/fields.h"
 
 struct StopCondition {
     const Expr *when;  // NULL for a pattern
@@ -19,17 +19,17 @@ struct StopCondition {
     const JsonValue *where; // may be NULL
 };
 
-static const Param expression_fields[] = {
-    {"when", IS_TEXT, .required = true},
-    {"agent", IS_TEXT},
+static const Field expression_fields[] = {
+    {"when", NULL, IS_TEXT, .required = true},
+    {"agent", NULL, IS_TEXT},
     {0},
 };
 
-static const Param pattern_fields[] = {
-    {"event", IS_TEXT | IS_LIST, .required = true},
-    {"agent", IS_TEXT | IS_LIST},
-    {"other", IS_TEXT},
-    {"where", IS_OBJECT},
+static const Field pattern_fields[] = {
+    {"event", NULL, IS_TEXT | IS_LIST, .required = true},
+    {"agent", NULL, IS_TEXT | IS_LIST},
+    {"other", NULL, IS_TEXT},
+    {"where", NULL, IS_OBJECT},
     {0},
 };
 
@@ -58,17 +58,17 @@ static bool read_expression(const Reading *reading, const JsonValue *source, con
                                        reading->arena, &literals, reading->error);
     texts_free(&literals);
     if (!condition->when)
-        return params_place_error(source, reading->error);
+        return json_place_error(source, reading->error);
     return keep_text(reading, agent, &condition->agent);
 }
 
 static bool read_pattern(const Reading *reading, const JsonValue *json, StopCondition *condition)
 {
-    const JsonValue *where = params_get(json, "where");
+    const JsonValue *where = json_given(json, "where");
     if (where && !(condition->where = json_copy(where, reading->arena)))
         return error_memory(reading->error);
-    return keep_text(reading, params_get(json, "other"), &condition->other) &&
-           filter_read(&condition->filter, params_get(json, "event"), params_get(json, "agent"),
+    return keep_text(reading, json_given(json, "other"), &condition->other) &&
+           filter_read(&condition->filter, json_given(json, "event"), json_given(json, "agent"),
                        reading->arena, reading->error);
 }
 
@@ -77,11 +77,11 @@ static bool read_condition(const Reading *reading, const JsonValue *json, StopCo
     if (json->kind == JSON_TEXT)
         return read_expression(reading, json, NULL, condition);
     if (json_get(json, "event"))
-        return params_check(pattern_fields, json, reading->error) &&
+        return fields_check(pattern_fields, json, reading->error) &&
                read_pattern(reading, json, condition);
     if (json_get(json, "when"))
-        return params_check(expression_fields, json, reading->error) &&
-               read_expression(reading, json_get(json, "when"), params_get(json, "agent"),
+        return fields_check(expression_fields, json, reading->error) &&
+               read_expression(reading, json_get(json, "when"), json_given(json, "agent"),
                                condition);
     return json_fail(json, reading->error,
                      "a condition is an expression, or an object with `when` or with `event`");

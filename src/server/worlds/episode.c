@@ -129,20 +129,6 @@ bool episode_stop_recording(Episode *episode, Fault *fault)
     return fine || fault_as(fault, RPC_FILE);
 }
 
-// The index in the path with which the reader's message places a fault in `commands`.
-static uint32_t index_in_message(const JsonValue *commands, const char *message)
-{
-    Buffer place = {0};
-    uint32_t index = 0;
-    json_path(commands, &place);
-    buffer_char(&place, '[');
-    const char *found = place.failed ? NULL : strstr(message, place.bytes);
-    if (found)
-        index = (uint32_t)strtoul(found + place.length, NULL, 10);
-    buffer_free(&place);
-    return index;
-}
-
 static bool check_queue(Episode *episode, const JsonValue *commands, uint32_t first, Fault *fault)
 {
     uint32_t refused;
@@ -183,7 +169,7 @@ bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root
                                     .reader = &reader};
     CommandList list;
     if (!commands_read(episode->run.scenario, commands, &options, &list, &fault->error)) {
-        fault->index = index_in_message(commands, fault->error.message);
+        fault->index = fault->error.index;
         return fault_as(fault, RPC_COMMAND);
     }
     size_t bytes = list.store->arena.size;

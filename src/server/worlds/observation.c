@@ -4,7 +4,7 @@
 
 #include "base/suggest.h"
 #include "scenario/journal_json.h"
-#include "server/base/params.h"
+#include "json/fields.h"
 
 static bool read_field(const JsonValue *name, unsigned *fields, Error *error)
 {
@@ -23,8 +23,8 @@ static bool read_field(const JsonValue *name, unsigned *fields, Error *error)
 
 bool observation_read(Observation *observation, const JsonValue *object, Error *error)
 {
-    const JsonValue *fields = params_get(object, "fields");
-    observation->agents = params_get(object, "agents");
+    const JsonValue *fields = json_given(object, "fields");
+    observation->agents = json_given(object, "agents");
     observation->fields = fields ? 0 : AGENT_USUAL_FIELDS;
     JSON_EACH (name, fields) {
         if (!read_field(name, &observation->fields, error))

@@ -5,7 +5,7 @@
 
 #include "maps/map.h"
 #include "scenario/journal_json.h"
-#include "server/base/params.h"
+#include "json/fields.h"
 
 typedef struct {
     const World *world;
@@ -100,7 +100,7 @@ static bool is_command(Match *match, const JsonValue *json, const Command *comma
     const JsonValue *own =
         json_parse(command->json, strlen(command->json), JSON_STRICT, NULL, &arena, &error);
     match->failed |= !own && error.kind == ERROR_MEMORY;
-    bool same = params_equal(own, json);
+    bool same = json_equal(own, json);
     arena_free(&arena);
     return same;
 }

@@ -1,17 +1,11 @@
-// The built-in actions, and what their code shares. vocabulary.c lists them.
+// What the code of the built-in actions shares. vocabulary.h lists them.
 #pragma once
 
 #include "world/actions/host.h"
+#include "world/actions/vocabulary.h"
 #include "world/state/lanes.h"
 
-extern const ActionType action_wait, action_idle, action_succeed, action_fail, action_check,
-    action_set, action_clear, action_log, action_remote;
-extern const ActionType action_move_to, action_walk_route, action_turn_to;
-extern const ActionType action_find_point, action_detect;
-extern const ActionType action_attack, action_fire, action_signal, action_spawn, action_despawn;
-extern const ActionType action_fly_route, action_pursue, action_break_turn;
-
-#define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table)
+#define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table) - 1
 
 // Unset if the field is absent.
 static inline double number_in(Actor *actor, const Action *action, int field)

@@ -25,22 +25,20 @@ enum {
 enum { THEN_LOOP, THEN_END, THEN_ROAM };
 static const char *const endings[] = {"loop", "end", "roam", NULL};
 static const Field route_fields[] = {
-    {"waypoints", "The points, in order. With none it roams from the start.", FIELD_POINTS},
-    {"then", "What to do after the last.", FIELD_CHOICE, .fallback = "end", .choices = endings},
+    {"waypoints", "The points, in order. With none it roams from the start.", TAKES_POINTS},
+    {"then", "What to do after the last.", TAKES_CHOICE(endings), .fallback_text = "end"},
     {"area", "Opposite corners of the box to roam in. The default is the box round the waypoints.",
-     FIELD_POINTS, .least_points = 2},
-    {"min_leg", "The least distance to a random waypoint, where the area allows.", FIELD_VALUE,
-     TYPES_NUMBER},
-    {"max_leg", "The most distance to a random waypoint, where the area allows.", FIELD_VALUE,
-     TYPES_NUMBER},
+     TAKES_POINTS, .least_points = 2},
+    {"min_leg", "The least distance to a random waypoint, where the area allows.", TAKES_AMOUNT},
+    {"max_leg", "The most distance to a random waypoint, where the area allows.", TAKES_AMOUNT},
     {"within", "Near enough to a waypoint. The default is one tick's flight, or the radius.",
-     FIELD_VALUE, TYPES_NUMBER},
-    {"speed", "In place of the `speed` stat, and of roaming's random speeds.", FIELD_VALUE,
-     TYPES_NUMBER},
-    {"evade", "Whether an `evade` roll makes it take a new waypoint.", FIELD_VALUE, TYPES_BOOL,
-     .fallback = "true"},
+     TAKES_AMOUNT},
+    {"speed", "In place of the `speed` stat, and of roaming's random speeds.", TAKES_AMOUNT},
+    {"evade", "Whether an `evade` roll makes it take a new waypoint.", TAKES_VALUE(TYPES_BOOL),
+     .fallback_text = "true"},
     {"progress", "A key that holds the waypoint's index, so that the route resumes after an abort.",
-     FIELD_KEY, TYPES_NUMBER},
+     TAKES_KEY(TYPES_NUMBER)},
+    {0},
 };
 
 enum { ROAM_TRIES = 32, JINK_TURN_RADII = 3 };
@@ -220,17 +218,19 @@ const ActionType action_fly_route = {
     .help = "Flies through its waypoints, and then loops, ends or roams.",
     FIELDS(route_fields),
     .state_size = sizeof(Route),
+    .bodies = 1 << BODY_AIRCRAFT,
     .start = route_start,
     .tick = route_tick,
 };
 
 enum { PURSUE_TARGET, PURSUE_LEAD, PURSUE_WITHIN, PURSUE_SPEED };
 static const Field pursue_fields[] = {
-    {"target", "The agent to fly at.", FIELD_VALUE, TYPES_AGENT, .required = true},
-    {"lead", "0 flies at where it is, and 1 at where they would meet.", FIELD_VALUE, TYPES_NUMBER,
-     .fallback = "0"},
-    {"within", "Succeeds this near. The default is never.", FIELD_VALUE, TYPES_NUMBER},
-    {"speed", "In place of the `speed` stat.", FIELD_VALUE, TYPES_NUMBER},
+    {"target", "The agent to fly at.", TAKES_VALUE(TYPES_AGENT), .required = true},
+    {"lead", "0 flies at where it is, and 1 at where they would meet.", TAKES_AMOUNT,
+     .fallback_text = "0"},
+    {"within", "Succeeds this near. The default is never.", TAKES_AMOUNT},
+    {"speed", "In place of the `speed` stat.", TAKES_AMOUNT},
+    {0},
 };
 
 static Status pursue(Actor *actor, const Action *action, void *state)
@@ -265,6 +265,7 @@ const ActionType action_pursue = {
     .name = "pursue",
     .help = "Flies at an agent. Fails once that is dead or gone.",
     FIELDS(pursue_fields),
+    .bodies = 1 << BODY_AIRCRAFT,
     .start = pursue,
     .tick = pursue,
 };
@@ -272,10 +273,10 @@ const ActionType action_pursue = {
 enum { BREAK_ANGLE, BREAK_SECONDS, BREAK_SPEED };
 static const Field break_fields[] = {
     {"angle", "Where to put the missile, off the nose: 180 runs from it, 90 flies across it.",
-     FIELD_VALUE, TYPES_NUMBER, .fallback = "180"},
-    {"seconds", "Succeeds after this long, even if a missile is still locked.", FIELD_VALUE,
-     TYPES_NUMBER},
-    {"speed", "The default is `max_speed`, if the aircraft has one.", FIELD_VALUE, TYPES_NUMBER},
+     TAKES_AMOUNT, .fallback_text = "180"},
+    {"seconds", "Succeeds after this long, even if a missile is still locked.", TAKES_AMOUNT},
+    {"speed", "The default is `max_speed`, if the aircraft has one.", TAKES_AMOUNT},
+    {0},
 };
 
 static Status break_tick(Actor *actor, const Action *action, void *state)
@@ -312,6 +313,7 @@ const ActionType action_break_turn = {
     .help = "Turns hard away from the nearest locked missile, and succeeds once there is none.",
     FIELDS(break_fields),
     .state_size = sizeof(Tick),
+    .bodies = 1 << BODY_AIRCRAFT,
     .start = break_start,
     .tick = break_tick,
 };

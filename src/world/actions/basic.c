@@ -6,8 +6,9 @@
 
 enum { WAIT_SECONDS, WAIT_DEVIATION };
 static const Field wait_fields[] = {
-    {"seconds", "How long to wait.", FIELD_VALUE, TYPES_NUMBER, .required = true},
-    {"deviation", "Up to this many seconds more or less, uniformly.", FIELD_VALUE, TYPES_NUMBER},
+    {"seconds", "How long to wait.", TAKES_AMOUNT, .required = true},
+    {"deviation", "Up to this many seconds more or less, uniformly.", TAKES_AMOUNT},
+    {0},
 };
 
 static Status wait_tick(Actor *actor, const Action *action, void *state)
@@ -34,6 +35,7 @@ const ActionType action_wait = {
     .help = "Succeeds after a time.",
     FIELDS(wait_fields),
     .state_size = sizeof(Tick),
+    .never_fails = true,
     .start = wait_start,
     .tick = wait_tick,
 };
@@ -47,6 +49,8 @@ static Status idle(Actor *actor, const Action *action, void *state)
 const ActionType action_idle = {
     .name = "idle",
     .help = "Runs until it is aborted.",
+    .never_succeeds = true,
+    .never_fails = true,
     .start = idle,
     .tick = idle,
 };
@@ -58,7 +62,11 @@ static Status succeed(Actor *actor, const Action *action, void *state)
 }
 
 const ActionType action_succeed = {
-    .name = "succeed", .help = "Succeeds at once.", .start = succeed};
+    .name = "succeed",
+    .help = "Succeeds at once.",
+    .never_fails = true,
+    .start = succeed,
+};
 
 static Status fail(Actor *actor, const Action *action, void *state)
 {
@@ -66,10 +74,16 @@ static Status fail(Actor *actor, const Action *action, void *state)
     return STATUS_FAILURE;
 }
 
-const ActionType action_fail = {.name = "fail", .help = "Fails at once.", .start = fail};
+const ActionType action_fail = {
+    .name = "fail",
+    .help = "Fails at once.",
+    .never_succeeds = true,
+    .start = fail,
+};
 
 static const Field check_fields[] = {
-    {"if", "The condition.", FIELD_TEST, TYPES_BOOL, .required = true},
+    {"if", "The condition.", TAKES_TEST(TYPES_BOOL), .required = true},
+    {0},
 };
 
 static Status check(Actor *actor, const Action *action, void *state)
@@ -89,9 +103,9 @@ const ActionType action_check = {
 
 enum { SET_KEY, SET_TO };
 static const Field set_fields[] = {
-    {"key", "One of the agent's keys or stats, or hp or mp.", FIELD_VARIABLE, TYPES_ANY,
-     .required = true},
-    {"to", "The new value.", FIELD_ASSIGNED, TYPES_ANY, .required = true},
+    {"key", "One of the agent's keys or stats, or hp or mp.", TAKES_VARIABLE, .required = true},
+    {"to", "The new value.", TAKES_ASSIGNED, .required = true},
+    {0},
 };
 
 // Out of line, so that the common case pays nothing for its values on the stack.
@@ -118,11 +132,13 @@ const ActionType action_set = {
     .name = "set",
     .help = "Sets a key, a stat, hp or mp of the agent itself.",
     FIELDS(set_fields),
+    .never_fails = true,
     .start = set,
 };
 
 static const Field clear_fields[] = {
-    {"key", "One of the agent's keys.", FIELD_KEY, TYPES_ANY, .required = true},
+    {"key", "One of the agent's keys.", TAKES_KEY(TYPES_ANY), .required = true},
+    {0},
 };
 
 static Status clear(Actor *actor, const Action *action, void *state)
@@ -136,12 +152,14 @@ const ActionType action_clear = {
     .name = "clear",
     .help = "Unsets a key.",
     FIELDS(clear_fields),
+    .never_fails = true,
     .start = clear,
 };
 
 static const Field log_fields[] = {
-    {"text", "What to record: text such as 'hello', or any other value.", FIELD_VALUE, TYPES_ANY,
+    {"text", "What to record: text such as 'hello', or any other value.", TAKES_VALUE(TYPES_ANY),
      .required = true},
+    {0},
 };
 
 static Event event_with_value(Actor *actor, EventKind kind, const Expr *expr)
@@ -168,13 +186,15 @@ const ActionType action_log = {
     .name = "log",
     .help = "Records a `log` event.",
     FIELDS(log_fields),
+    .never_fails = true,
     .start = write_log,
 };
 
 enum { REMOTE_TASK, REMOTE_ARGUMENT };
 static const Field remote_fields[] = {
-    {"task", "The name that the client knows the task by.", FIELD_LABEL, .required = true},
-    {"argument", "A value for the client.", FIELD_VALUE, TYPES_ANY},
+    {"task", "The name that the client knows the task by.", TAKES_LABEL, .required = true},
+    {"argument", "A value for the client.", TAKES_VALUE(TYPES_ANY)},
+    {0},
 };
 
 static const char *task_name(const Actor *actor, const Action *action)

@@ -13,17 +13,18 @@ enum {
     ATTACK_MP
 };
 static const Field attack_fields[] = {
-    {"target", "The agent to strike, read once.", FIELD_VALUE, TYPES_AGENT, .required = true},
-    {"range", "The furthest that a blow reaches, between centres.", FIELD_VALUE, TYPES_NUMBER,
-     .required = true},
-    {"damage", "The hp that each blow takes.", FIELD_VALUE, TYPES_NUMBER, .required = true},
-    {"windup", "Seconds before each blow. The default is 0.", FIELD_VALUE, TYPES_NUMBER},
-    {"recovery", "Seconds after each blow. The default is 0.", FIELD_VALUE, TYPES_NUMBER},
-    {"arc", "The whole angle in front that a blow covers, in degrees.", FIELD_VALUE, TYPES_NUMBER,
-     .fallback = "360"},
-    {"combo", "How many blows.", FIELD_VALUE, TYPES_NUMBER, .fallback = "1"},
+    {"target", "The agent to strike, read once.", TAKES_VALUE(TYPES_AGENT), .required = true},
+    {"range", "The furthest that a blow reaches, between centres.", TAKES_AMOUNT, .required = true,
+     .role = ROLE_STRIKE_RANGE},
+    {"damage", "The hp that each blow takes.", TAKES_AMOUNT, .required = true},
+    {"windup", "Seconds before each blow. The default is 0.", TAKES_AMOUNT},
+    {"recovery", "Seconds after each blow. The default is 0.", TAKES_AMOUNT},
+    {"arc", "The whole angle in front that a blow covers, in degrees.", TAKES_AMOUNT,
+     .fallback_text = "360", .role = ROLE_ARC},
+    {"combo", "How many blows.", TAKES_AMOUNT, .fallback_text = "1"},
     {"mp", "The cost of the whole attack, paid at its start. Without it the attack fails.",
-     FIELD_VALUE, TYPES_NUMBER},
+     TAKES_AMOUNT},
+    {0},
 };
 
 enum { MOST_BLOWS = 1000 };
@@ -103,8 +104,9 @@ const ActionType action_attack = {
 
 enum { FIRE_WEAPON, FIRE_TARGET };
 static const Field fire_fields[] = {
-    {"weapon", "One of the agent's weapons.", FIELD_WEAPON, .required = true},
-    {"target", "The agent to fire at.", FIELD_VALUE, TYPES_AGENT, .required = true},
+    {"weapon", "One of the agent's weapons.", TAKES_WEAPON, .required = true},
+    {"target", "The agent to fire at.", TAKES_VALUE(TYPES_AGENT), .required = true},
+    {0},
 };
 
 static Status fire(Actor *actor, const Action *action, void *state)
@@ -128,10 +130,12 @@ const ActionType action_fire = {
 
 enum { SIGNAL_KEY, SIGNAL_TO, SIGNAL_RADIUS, SIGNAL_TEAM };
 static const Field signal_fields[] = {
-    {"key", "The key to set on those who have it.", FIELD_MEMBER, TYPES_ANY, .required = true},
-    {"to", "The value, as the sender sees it.", FIELD_ASSIGNED, TYPES_ANY, .required = true},
-    {"radius", "How far it carries. The default is no limit.", FIELD_VALUE, TYPES_NUMBER},
-    {"team", "Who hears it. The default is the sender's team.", FIELD_LABEL},
+    {"key", "The key to set on those who have it.", TAKES_MEMBER, .required = true},
+    {"to", "The value, as the sender sees it.", TAKES_ASSIGNED, .required = true},
+    {"radius", "How far it carries. The default is no limit.", TAKES_AMOUNT},
+    {"team", "Who hears it. The default is the sender's team.", TAKES_LABEL,
+     .role = ROLE_TEAM_SOUGHT},
+    {0},
 };
 
 static Status send(Actor *actor, const Action *action, void *state)
@@ -156,11 +160,11 @@ const ActionType action_signal = {
 
 enum { SPAWN_TYPE, SPAWN_AT, SPAWN_COUNT, SPAWN_TEAM };
 static const Field spawn_fields[] = {
-    {"agent_type", "The type of the new agents.", FIELD_AGENT_TYPE, .required = true},
-    {"at", "A point or an agent. The default is the agent itself.", FIELD_VALUE, TYPES_PLACE},
-    {"count", "How many. They are spread round the point.", FIELD_VALUE, TYPES_NUMBER,
-     .fallback = "1"},
-    {"team", "In place of the type's team.", FIELD_LABEL},
+    {"agent_type", "The type of the new agents.", TAKES_AGENT_TYPE, .required = true},
+    {"at", "A point or an agent. The default is the agent itself.", TAKES_VALUE(TYPES_PLACE)},
+    {"count", "How many. They are spread round the point.", TAKES_AMOUNT, .fallback_text = "1"},
+    {"team", "In place of the type's team.", TAKES_LABEL, .role = ROLE_TEAM_JOINED},
+    {0},
 };
 
 static Status spawn(Actor *actor, const Action *action, void *state)

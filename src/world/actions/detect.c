@@ -15,19 +15,21 @@ enum {
     DETECT_BEST
 };
 static const Field fields[] = {
-    {"key", "Takes the agent, or is unset if there is none.", FIELD_KEY, TYPES_AGENT,
-     .required = true},
-    {"range", "The furthest, between centres. The default is no limit.", FIELD_VALUE, TYPES_NUMBER},
-    {"team", "The team to look for. The default is any other than the agent's.", FIELD_LABEL},
-    {"fov", "The whole angle of view, in degrees. The default is all round.", FIELD_VALUE,
-     TYPES_NUMBER},
-    {"line_of_sight", "Whether walls hide.", FIELD_VALUE, TYPES_BOOL},
-    {"memory", "Seconds for which a living target that is lost is kept.", FIELD_VALUE,
-     TYPES_NUMBER},
-    {"where", "A condition that the `candidate` agent must meet.", FIELD_TEST, TYPES_BOOL,
+    {"key", "Takes the agent, or is unset if there is none.", TAKES_KEY(TYPES_AGENT),
+     .required = true, .role = ROLE_SIGHTED},
+    {"range", "The furthest, between centres. The default is no limit.", TAKES_AMOUNT,
+     .role = ROLE_SIGHT_RANGE},
+    {"team", "The team to look for. The default is any other than the agent's.", TAKES_LABEL,
+     .role = ROLE_TEAM_SOUGHT},
+    {"fov", "The whole angle of view, in degrees. The default is all round.", TAKES_AMOUNT,
+     .role = ROLE_ARC},
+    {"line_of_sight", "Whether walls hide.", TAKES_VALUE(TYPES_BOOL)},
+    {"memory", "Seconds for which a living target that is lost is kept.", TAKES_AMOUNT},
+    {"where", "A condition that the `candidate` agent must meet.", TAKES_TEST(TYPES_BOOL),
      .candidate = TYPE_AGENT},
-    {"best", "Takes the `candidate` for which this is highest, instead of the nearest.", FIELD_TEST,
-     TYPES_NUMBER, .candidate = TYPE_AGENT},
+    {"best", "Takes the `candidate` for which this is highest, instead of the nearest.",
+     TAKES_TEST(TYPES_NUMBER), .candidate = TYPE_AGENT},
+    {0},
 };
 
 typedef struct {

@@ -5,13 +5,14 @@
 
 enum { FIND_KEY, FIND_AROUND, FIND_RADIUS, FIND_WHERE, FIND_BEST };
 static const Field fields[] = {
-    {"key", "Takes the point.", FIELD_KEY, TYPES_POINT, .required = true},
-    {"around", "A point or an agent. The default is the agent itself.", FIELD_VALUE, TYPES_PLACE},
-    {"radius", "How far from there.", FIELD_VALUE, TYPES_NUMBER, .required = true},
-    {"where", "A condition that the `candidate` point must meet.", FIELD_TEST, TYPES_BOOL,
+    {"key", "Takes the point.", TAKES_KEY(TYPES_POINT), .required = true},
+    {"around", "A point or an agent. The default is the agent itself.", TAKES_VALUE(TYPES_PLACE)},
+    {"radius", "How far from there.", TAKES_AMOUNT, .required = true},
+    {"where", "A condition that the `candidate` point must meet.", TAKES_TEST(TYPES_BOOL),
      .candidate = TYPE_POINT},
-    {"best", "Of the `candidate` points, the one for which this is highest.", FIELD_TEST,
-     TYPES_NUMBER, .candidate = TYPE_POINT},
+    {"best", "Of the `candidate` points, the one for which this is highest.",
+     TAKES_TEST(TYPES_NUMBER), .candidate = TYPE_POINT},
+    {0},
 };
 
 // Random points tried before every cell is. A `best` tries every cell of a disc up to this size.

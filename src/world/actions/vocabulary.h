@@ -3,6 +3,34 @@
 
 #include "brain/action.h"
 
+// A row for each `const ActionType action_NAME`, in the order in which they are offered to users.
+#define WORLD_ACTIONS(ROW)                                                                         \
+    ROW(wait)                                                                                      \
+    ROW(idle)                                                                                      \
+    ROW(succeed)                                                                                   \
+    ROW(fail)                                                                                      \
+    ROW(check)                                                                                     \
+    ROW(set)                                                                                       \
+    ROW(clear)                                                                                     \
+    ROW(log)                                                                                       \
+    ROW(remote)                                                                                    \
+    ROW(detect)                                                                                    \
+    ROW(find_point)                                                                                \
+    ROW(move_to)                                                                                   \
+    ROW(walk_route)                                                                                \
+    ROW(turn_to)                                                                                   \
+    ROW(attack)                                                                                    \
+    ROW(signal)                                                                                    \
+    ROW(spawn)                                                                                     \
+    ROW(despawn)                                                                                   \
+    ROW(fly_route)                                                                                 \
+    ROW(pursue)                                                                                    \
+    ROW(break_turn)                                                                                \
+    ROW(fire)
+
+#define DECLARE_ACTION(name) extern const ActionType action_##name;
+WORLD_ACTIONS(DECLARE_ACTION)
+
 extern const ActionType *const world_actions[];
 extern const uint32_t world_action_count;
 

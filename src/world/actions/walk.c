@@ -89,12 +89,13 @@ static bool is_within(Actor *actor, Walk *walk, Vec2 point, const Expr *within)
 
 enum { MOVE_TO, MOVE_WITHIN, MOVE_SPEED, MOVE_REPLAN };
 static const Field move_fields[] = {
-    {"to", "A point, read once, or an agent, which is followed.", FIELD_VALUE, TYPES_PLACE,
+    {"to", "A point, read once, or an agent, which is followed.", TAKES_VALUE(TYPES_PLACE),
      .required = true},
-    {"within", "Near enough, between centres. The default is 0.", FIELD_VALUE, TYPES_NUMBER},
-    {"speed", "In place of the `speed` stat.", FIELD_VALUE, TYPES_NUMBER},
-    {"replan", "The least seconds between searches while following.", FIELD_VALUE, TYPES_NUMBER,
-     .fallback = "0.25"},
+    {"within", "Near enough, between centres. The default is 0.", TAKES_AMOUNT},
+    {"speed", "In place of the `speed` stat.", TAKES_AMOUNT},
+    {"replan", "The least seconds between searches while following.", TAKES_AMOUNT,
+     .fallback_text = "0.25"},
+    {0},
 };
 
 // Takes the target's position as the goal, if it has moved and a search is allowed again.
@@ -162,6 +163,7 @@ const ActionType action_move_to = {
     .help = "Walks to a point or an agent. Fails if there is no way.",
     FIELDS(move_fields),
     .state_size = sizeof(Walk),
+    .bodies = 1 << BODY_WALKER,
     .start = move_start,
     .tick = move_tick,
     .abort = walk_abort,
@@ -171,12 +173,13 @@ enum { ROUTE_WAYPOINTS, ROUTE_THEN, ROUTE_WITHIN, ROUTE_SPEED, ROUTE_PROGRESS };
 enum { THEN_LOOP, THEN_END };
 static const char *const endings[] = {"loop", "end", NULL};
 static const Field route_fields[] = {
-    {"waypoints", "The points, in order.", FIELD_POINTS, .required = true, .least_points = 1},
-    {"then", "What to do after the last.", FIELD_CHOICE, .fallback = "end", .choices = endings},
-    {"within", "Near enough to a waypoint. The default is 0.", FIELD_VALUE, TYPES_NUMBER},
-    {"speed", "In place of the `speed` stat.", FIELD_VALUE, TYPES_NUMBER},
+    {"waypoints", "The points, in order.", TAKES_POINTS, .required = true, .least_points = 1},
+    {"then", "What to do after the last.", TAKES_CHOICE(endings), .fallback_text = "end"},
+    {"within", "Near enough to a waypoint. The default is 0.", TAKES_AMOUNT},
+    {"speed", "In place of the `speed` stat.", TAKES_AMOUNT},
     {"progress", "A key that holds the waypoint's index, so that the route resumes after an abort.",
-     FIELD_KEY, TYPES_NUMBER},
+     TAKES_KEY(TYPES_NUMBER)},
+    {0},
 };
 
 static Status route_take(Actor *actor, const Action *action, Walk *walk, uint32_t index)
@@ -227,6 +230,7 @@ const ActionType action_walk_route = {
     .help = "Walks to each waypoint in turn. Fails if there is no way to one.",
     FIELDS(route_fields),
     .state_size = sizeof(Walk),
+    .bodies = 1 << BODY_WALKER,
     .start = route_start,
     .tick = route_tick,
     .abort = walk_abort,
@@ -234,9 +238,10 @@ const ActionType action_walk_route = {
 
 enum { TURN_TARGET, TURN_SPEED };
 static const Field turn_fields[] = {
-    {"target", "A point or an agent.", FIELD_VALUE, TYPES_PLACE, .required = true},
-    {"speed", "Each tick closes speed / tick_rate of the angle that is left.", FIELD_VALUE,
-     TYPES_NUMBER, .fallback = "10"},
+    {"target", "A point or an agent.", TAKES_VALUE(TYPES_PLACE), .required = true},
+    {"speed", "Each tick closes speed / tick_rate of the angle that is left.", TAKES_AMOUNT,
+     .fallback_text = "10"},
+    {0},
 };
 
 static Status turn(Actor *actor, const Action *action, void *state)
