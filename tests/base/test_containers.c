@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/random.h"
+#include "base/sort.h"
 #include "base/table.h"
 
 TEST(a_table_agrees_with_a_plain_array)
@@ -53,9 +54,30 @@ TEST(random_streams_are_splitmix64)
     assert_true(random_bits(&random) == UINT64_C(3203168211198807973));
 }
 
+TEST(sorting_keeps_every_number_and_puts_them_in_order)
+{
+    enum { MOST = 300 };
+    Random random = {1};
+    for (uint32_t count = 0; count < MOST; count++) {
+        uint32_t numbers[2 * MOST], limit = 1 + random_below(&random, 1U << count % 32);
+        uint64_t squares = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            numbers[i] = random_below(&random, limit);
+            squares += (uint64_t)numbers[i] * numbers[i];
+        }
+        sort_numbers(numbers, count, limit);
+        for (uint32_t i = 0; i < count; i++) {
+            assert_true(i == 0 || numbers[i - 1] <= numbers[i]);
+            squares -= (uint64_t)numbers[i] * numbers[i];
+        }
+        assert_int_equal(squares, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sorting_keeps_every_number_and_puts_them_in_order),
         cmocka_unit_test(a_table_agrees_with_a_plain_array),
         cmocka_unit_test(an_arena_stops_growing_under_steady_use),
         cmocka_unit_test(random_streams_are_splitmix64),

@@ -26,8 +26,6 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(SUPPORT) $(CORE)
 	@mkdir -p $(@D)
 	$(call brief,link)$(LINK) -o $@ $^ $(ALL_LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
-$(BUILD)/tests/world/test_steady_state: private LINK += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
-
 # Programs run side by side, so each one's output is held back: all of it is shown after a failure,
 # and otherwise only its totals.
 unit-tests: $(UNIT_RUNS)
