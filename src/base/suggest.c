@@ -1,3 +1,5 @@
+// "Did you mean": the candidate that is the fewest edits away, where case does not count, nor does
+// the choice between a hyphen, a space and an underscore.
 #include "base/suggest.h"
 
 #include <stdbool.h>

@@ -1,3 +1,4 @@
+// Open addressing with linear probing, in a power of two of entries that is at most 3/4 full.
 #include "base/table.h"
 
 #include <assert.h>

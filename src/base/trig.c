@@ -1,3 +1,6 @@
+// The C library's trigonometry differs between platforms in its last bits, so this uses arithmetic
+// alone. An angle is first brought, exactly, into a range where a short series is good to the last
+// place, and symmetry gives the rest.
 #include "base/trig.h"
 
 #include "base/array.h"

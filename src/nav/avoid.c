@@ -1,3 +1,6 @@
+// avoid.h gives the two rules. A survey turns the neighbours into half-planes for the hard one, and
+// moving discs for the soft one. Directions are then tried in a fan about the wish, the straightest
+// first, and the search stops as soon as no wider one could be worth more than the best so far.
 #include "nav/avoid.h"
 
 #include "base/array.h"
@@ -141,7 +144,7 @@ static bool keeps_off_walls(const Steering *steering, Vec2 stride)
 typedef struct {
     Vec2 stride;
     double worth;
-} Choice;
+} Direction;
 
 static double hard_distance(const Limit *limits, uint32_t count, Vec2 direction, double distance)
 {
@@ -154,7 +157,7 @@ static double hard_distance(const Limit *limits, uint32_t count, Vec2 direction,
 
 // A direction is worth the share of it that is toward the goal, and much less if it is not open as
 // far as the walker looks, so that it swerves early and keeps its speed.
-static void consider(const Steering *steering, Vec2 swerve, Choice *best)
+static void consider(const Steering *steering, Vec2 swerve, Direction *best)
 {
     Vec2 wish = steering->wish;
     double worth = swerve.y < 0 ? swerve.x * OTHER_SIDE_WORTH : swerve.x;
@@ -176,7 +179,7 @@ static void consider(const Steering *steering, Vec2 swerve, Choice *best)
     // Part of a stride may fit where a whole one does not, as when lining up with a door.
     for (int tries = 0; tries < 2 && worth > best->worth; tries++) {
         if (keeps_off_walls(steering, vec2_scale(direction, length)))
-            *best = (Choice){vec2_scale(direction, length), worth};
+            *best = (Direction){vec2_scale(direction, length), worth};
         length /= 3;
         worth /= 10;
     }
@@ -184,7 +187,7 @@ static void consider(const Steering *steering, Vec2 swerve, Choice *best)
 
 Vec2 avoid_velocity(const Steering *steering)
 {
-    Choice best = {.worth = steering->patient ? WORTH_MOVING_FOR : 0};
+    Direction best = {.worth = steering->patient ? WORTH_MOVING_FOR : 0};
     for (size_t i = 0; i < COUNT_OF(swerves) && swerves[i].x > best.worth; i++) {
         consider(steering, swerves[i], &best);
         if (i > 0)

@@ -1,3 +1,6 @@
+// A binary heap of estimates over a hash table of nodes. A node that is reached more cheaply is
+// queued again rather than moved, and its old entry is skipped when it comes up. The table is never
+// cleared: a slot counts only if its node points back at it, so a reset costs nothing.
 #include "nav/frontier.h"
 
 #include <stdlib.h>

@@ -1,5 +1,9 @@
+// The cells are kept twice, by rows and by columns, so that a scan in any direction reads whole
+// words. An edit writes the rows, and then brings all that is derived from them up to date for the
+// tiles that it touched: the columns, the regions, and the counts that pick the nth walkable cell.
 #include "nav/grid.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -9,7 +13,7 @@
 // overflow it.
 typedef struct {
     int64_t left, top, right, bottom;
-} Box;
+} CellBox;
 
 static int64_t least(int64_t a, int64_t b)
 {
@@ -21,36 +25,36 @@ static int64_t most(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-static Box patch_box(const Patch *patch)
+static CellBox patch_box(const Patch *patch)
 {
     int64_t left = patch->origin.x, top = patch->origin.y;
-    return (Box){left, top, left + patch->width, top + patch->height};
+    return (CellBox){left, top, left + patch->width, top + patch->height};
 }
 
-static Box grid_box(const Grid *grid)
+static CellBox grid_box(const Grid *grid)
 {
     Patch bounds = grid_bounds(grid);
     return patch_box(&bounds);
 }
 
-static Box box_round(Box a, Box b)
+static CellBox box_round(CellBox a, CellBox b)
 {
-    return (Box){least(a.left, b.left), least(a.top, b.top), most(a.right, b.right),
-                 most(a.bottom, b.bottom)};
+    return (CellBox){least(a.left, b.left), least(a.top, b.top), most(a.right, b.right),
+                     most(a.bottom, b.bottom)};
 }
 
-static Box box_overlap(Box a, Box b)
+static CellBox box_overlap(CellBox a, CellBox b)
 {
-    return (Box){most(a.left, b.left), most(a.top, b.top), least(a.right, b.right),
-                 least(a.bottom, b.bottom)};
+    return (CellBox){most(a.left, b.left), most(a.top, b.top), least(a.right, b.right),
+                     least(a.bottom, b.bottom)};
 }
 
-static bool box_empty(Box box)
+static bool box_empty(CellBox box)
 {
     return box.right <= box.left || box.bottom <= box.top;
 }
 
-static bool check_size(Box box, Error *error)
+static bool check_size(CellBox box, Error *error)
 {
     int64_t width = box.right - box.left, height = box.bottom - box.top;
     if (box_empty(box))
@@ -68,7 +72,7 @@ static bool check_size(Box box, Error *error)
 }
 
 // A grid that is all wall, or NULL.
-static Grid *allocate(Box box)
+static Grid *allocate(CellBox box)
 {
     int32_t width = (int32_t)(box.right - box.left), height = (int32_t)(box.bottom - box.top);
     Grid *grid = calloc(1, sizeof *grid);
@@ -99,7 +103,7 @@ static void count_rows(Grid *grid, int32_t top, int32_t bottom)
 }
 
 // Brings all that is derived from the rows up to date, after the cells in `box` were written.
-static void refresh(Grid *grid, Box box)
+static void refresh(Grid *grid, CellBox box)
 {
     int32_t left = (int32_t)box.left - grid->origin.x, right = (int32_t)box.right - grid->origin.x;
     int32_t top = (int32_t)box.top - grid->origin.y, bottom = (int32_t)box.bottom - grid->origin.y;
@@ -131,7 +135,8 @@ static uint64_t patch_cells(const Patch *patch, int64_t x, int64_t y, int32_t co
 
 static void write_patch(Grid *grid, const Patch *patch)
 {
-    Box box = box_overlap(grid_box(grid), patch_box(patch));
+    CellBox box = box_overlap(grid_box(grid), patch_box(patch));
+    assert(!box_empty(box) && atomic_load(&grid->references) == 1);
     for (int64_t y = box.top; y < box.bottom; y++) {
         for (int64_t x = box.left; x < box.right; x += BITS_SPAN) {
             int32_t count = (int32_t)least(BITS_SPAN, box.right - x);
@@ -196,7 +201,7 @@ static void copy_into_larger(Grid *copy, const Grid *grid)
 
 bool grid_check_stamp(const Grid *grid, const Patch *patch, bool grow, Error *error)
 {
-    Box own = grid_box(grid), added = patch_box(patch);
+    CellBox own = grid_box(grid), added = patch_box(patch);
     if (box_empty(added))
         return error_set(error, ERROR_INPUT, "the size must be at least 1 by 1");
     if (grow)
@@ -213,7 +218,7 @@ bool grid_stamp(Grid **grid, const Patch *patch, bool grow, Error *error)
 {
     if (!grid_check_stamp(*grid, patch, grow, error))
         return false;
-    Box own = grid_box(*grid), wanted = grow ? box_round(own, patch_box(patch)) : own;
+    CellBox own = grid_box(*grid), wanted = grow ? box_round(own, patch_box(patch)) : own;
     bool widens = memcmp(&own, &wanted, sizeof own) != 0;
     if (widens || atomic_load(&(*grid)->references) > 1) {
         Grid *copy = allocate(wanted);
@@ -257,6 +262,7 @@ uint32_t grid_walkable_count(const Grid *grid)
 
 Cell grid_walkable_cell(const Grid *grid, uint32_t index)
 {
+    assert(index < grid_walkable_count(grid));
     int32_t y = 0;
     for (int32_t beyond = grid->rows.line_count; beyond - y > 1;) {
         int32_t middle = (y + beyond) / 2;

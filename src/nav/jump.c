@@ -2,6 +2,7 @@
 // path turns only where it has just passed a wall, so only those cells become nodes.
 #include "nav/jump.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 // Each direction, and the block of one cell, gets code of its own, which halves the time.
@@ -213,6 +214,7 @@ SPECIALISED void expand(Jumper *jumper, PathNode node, int32_t side)
 uint32_t jump_search(Frontier *frontier, const Grid *grid, JumpQuery query, uint32_t *work)
 {
     Jumper jumper = {frontier, grid->rows, grid->columns, query.goal, NO_NODE};
+    assert(query.side >= 1 && is_open(&jumper, query.start.x, query.start.y, query.side));
     frontier_reset(frontier);
     offer(&jumper, query.start.x, query.start.y, 0, 0, 0);
     while ((jumper.parent = frontier_take(frontier)) != NO_NODE) {

@@ -1,5 +1,9 @@
+// A spatial hash: square buckets that wrap round in both directions, so that its size follows the
+// number of things and not the ground that they cover. A counting sort lays the things out bucket
+// by bucket, and a query reads one stretch of memory for each row of buckets.
 #include "nav/neighbours.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,6 +50,7 @@ bool neighbours_build(Neighbours *index, const Neighbour *things, uint32_t count
     index->buckets_per_unit = 1 / lesser(greater(1e-9, spacing), 1e12);
     choose_shape(index, things, count);
     uint32_t buckets = index->columns * index->rows;
+    assert(buckets > 0 && (buckets & (buckets - 1)) == 0);
     if (!ARRAY_RESERVE(&index->sorted, count) || !ARRAY_RESERVE(&index->starts, buckets + 1) ||
         !ARRAY_RESERVE(&index->buckets, count))
         return false;

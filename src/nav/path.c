@@ -1,3 +1,7 @@
+// A query goes through cheap answers first: a straight line that fits is the path, and a goal in
+// another region has none. Otherwise jump point search finds a shortest way for a square block of
+// cells that holds the walker, and that is straightened as it is read back: each new corner drops
+// those before it that the walker can then do without.
 #include "nav/path.h"
 
 #include <stdlib.h>

@@ -1,3 +1,7 @@
+// A line is followed from cell to cell (Amanatides and Woo, 1987), in whole numbers, so that it
+// gives one answer from either end. A disc fits along a clear line unless it meets a corner at
+// which a wall juts out, and those are found a word of cells at a time. Most queries are in open
+// ground, so each first asks whether the box round it holds any wall at all.
 #include "nav/sight.h"
 
 #include <stdlib.h>
@@ -33,7 +37,7 @@ static inline Axis axis_between(double from, double to, int32_t origin)
 }
 
 // Both points are on walkable cells.
-static bool walk_line(const Grid *grid, Vec2 from, Vec2 to)
+static bool follow_line(const Grid *grid, Vec2 from, Vec2 to)
 {
     const Bits *rows = &grid->rows;
     Axis x = axis_between(from.x, to.x, grid->origin.x);
@@ -59,7 +63,7 @@ bool sight_clear(const Grid *grid, Vec2 from, Vec2 to)
 {
     Cell first = cell_at(from), last = cell_at(to);
     return grid_box_open(grid, first, last) ||
-           (grid_walkable(grid, first) && grid_walkable(grid, last) && walk_line(grid, from, to));
+           (grid_walkable(grid, first) && grid_walkable(grid, last) && follow_line(grid, from, to));
 }
 
 // Bit i is set where the top left of cell (x + i, y) is a corner at which a wall juts out.
@@ -75,29 +79,29 @@ static uint64_t jutting_corners(const Bits *rows, int32_t x, int32_t y)
 typedef struct {
     Vec2 from, to;
     double radius;
-} Sweep;
+} Capsule;
 
-static bool sweep_hits(const Sweep *sweep, Vec2 corner)
+static bool capsule_hits(const Capsule *capsule, Vec2 corner)
 {
-    Vec2 along = vec2_sub(sweep->to, sweep->from), offset = vec2_sub(corner, sweep->from);
+    Vec2 along = vec2_sub(capsule->to, capsule->from), offset = vec2_sub(corner, capsule->from);
     double squared_length = vec2_dot(along, along), progress = vec2_dot(offset, along);
     if (progress <= 0 || progress >= squared_length)
         return false;
     double side = vec2_cross(along, offset);
-    if (side * side >= sweep->radius * sweep->radius * squared_length)
+    if (side * side >= capsule->radius * capsule->radius * squared_length)
         return false;
-    double at_an_end = lesser(vec2_length(offset), vec2_distance(corner, sweep->to));
+    double at_an_end = lesser(vec2_length(offset), vec2_distance(corner, capsule->to));
     return fabs(side) < (at_an_end - SIGHT_SLACK) * sqrt(squared_length);
 }
 
-static bool sweep_hits_row(const Sweep *sweep, const Bits *rows, int32_t y, double left,
-                           double right)
+static bool capsule_hits_row(const Capsule *capsule, const Bits *rows, int32_t y, double left,
+                             double right)
 {
     int32_t first = (int32_t)greater(left, 0), last = (int32_t)lesser(right, rows->length);
     for (int32_t x = first; x <= last; x += BITS_SPAN) {
         uint64_t corners = jutting_corners(rows, x, y) & bits_mask(last - x + 1);
         for (; corners; corners &= corners - 1) {
-            if (sweep_hits(sweep, (Vec2){x + __builtin_ctzll(corners), y}))
+            if (capsule_hits(capsule, (Vec2){x + __builtin_ctzll(corners), y}))
                 return true;
         }
     }
@@ -106,18 +110,18 @@ static bool sweep_hits_row(const Sweep *sweep, const Bits *rows, int32_t y, doub
 
 // A line that crosses no wall is nearest to each wall either at one of its own ends or at one of
 // the wall's jutting corners, so only those corners need a look.
-static bool sweep_hits_corner(const Sweep *sweep, const Bits *rows)
+static bool capsule_hits_corner(const Capsule *capsule, const Bits *rows)
 {
-    Vec2 from = sweep->from, to = sweep->to;
-    double radius = sweep->radius, left = lesser(from.x, to.x), right = greater(from.x, to.x);
+    Vec2 from = capsule->from, to = capsule->to;
+    double radius = capsule->radius, left = lesser(from.x, to.x), right = greater(from.x, to.x);
     bool slants = to.y - from.y > 1;
     double slope = slants ? (to.x - from.x) / (to.y - from.y) : 0;
     double half_width = slants ? radius * (1 + fabs(slope)) : INFINITY;
     int32_t last = (int32_t)lesser(to.y + radius, rows->line_count);
     for (int32_t y = (int32_t)greater(from.y - radius, 0) + 1; y <= last; y++) {
         double middle = from.x + (y - from.y) * slope;
-        if (sweep_hits_row(sweep, rows, y, greater(middle - half_width, left - radius),
-                           lesser(middle + half_width, right + radius)))
+        if (capsule_hits_row(capsule, rows, y, greater(middle - half_width, left - radius),
+                             lesser(middle + half_width, right + radius)))
             return true;
     }
     return false;
@@ -146,9 +150,9 @@ bool sight_fits(const Grid *grid, Vec2 from, Vec2 to, double radius)
     // Always swept from the same end, so that rounding cannot make the two ways differ.
     bool forward = from.y != to.y ? from.y < to.y : from.x < to.x;
     Vec2 origin = {grid->origin.x, grid->origin.y};
-    Sweep sweep = {vec2_sub(forward ? from : to, origin), vec2_sub(forward ? to : from, origin),
-                   radius};
-    return !sweep_hits_corner(&sweep, &grid->rows);
+    Capsule capsule = {vec2_sub(forward ? from : to, origin), vec2_sub(forward ? to : from, origin),
+                       radius};
+    return !capsule_hits_corner(&capsule, &grid->rows);
 }
 
 double sight_clearance(const Grid *grid, Vec2 point, double limit)

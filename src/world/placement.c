@@ -1,3 +1,5 @@
+// A place is drawn from the walkable cells until one is free. On a map that is nearly full that
+// could take for ever, so after RANDOM_TRIES it takes the next free cell in order instead.
 #include "world/placement.h"
 
 #include "world/sense/ground.h"

@@ -78,6 +78,7 @@ static Slot occupy_slot(World *world, const Arrival *arrival)
     Slot slot = heap_take(&world->heap, size, &memory) ? take_slot(world) : NO_SLOT;
     if (slot == NO_SLOT)
         return NO_SLOT;
+    assert(agent_in(world, slot)->presence == PRESENCE_NONE && origin_in(world, slot)->holds == 0);
     TextId name = name_id(world, arrival->name);
     Agent *agent = agent_in(world, slot);
     *agent = (Agent){

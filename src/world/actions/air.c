@@ -53,16 +53,16 @@ typedef struct {
 
 typedef struct {
     Vec3 low, high;
-} Box;
+} Volume;
 
 // Unset if any of the points is.
-static Box box_round(Actor *actor, const Argument *points)
+static Volume box_round(Actor *actor, const Argument *points)
 {
-    Box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    Volume box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (uint32_t i = 0; i < points->count; i++) {
         Vec3 point = expr_point(points->points[i], &actor->mind.scope);
         if (!is_place(point))
-            return (Box){UNSET_POINT, UNSET_POINT};
+            return (Volume){UNSET_POINT, UNSET_POINT};
         point = aircraft_attainable(actor, point);
         box.low = (Vec3){lesser(box.low.x, point.x), lesser(box.low.y, point.y),
                          lesser(box.low.z, point.z)};
@@ -72,7 +72,7 @@ static Box box_round(Actor *actor, const Argument *points)
     return box;
 }
 
-static Vec3 inside(Box box, Vec3 point)
+static Vec3 inside(Volume box, Vec3 point)
 {
     return (Vec3){clamp(point.x, box.low.x, box.high.x), clamp(point.y, box.low.y, box.high.y),
                   clamp(point.z, box.low.z, box.high.z)};
@@ -83,7 +83,7 @@ static Vec3 inside(Box box, Vec3 point)
 static Vec3 roaming_point(Actor *actor, const Action *action)
 {
     const Argument *area = &action->arguments[ROUTE_AREA];
-    Box box = box_round(actor, area->count > 0 ? area : &action->arguments[ROUTE_WAYPOINTS]);
+    Volume box = box_round(actor, area->count > 0 ? area : &action->arguments[ROUTE_WAYPOINTS]);
     if (!is_place(box.low))
         return UNSET_POINT;
     double shortest = number_in(actor, action, ROUTE_MIN_LEG);
@@ -91,7 +91,8 @@ static Vec3 roaming_point(Actor *actor, const Action *action)
     Vec3 position = position_in(actor->world, actor->slot), best = position;
     if (longest > 0) { // only the part of the area that is within reach is worth trying
         Vec3 reach = {longest, longest, longest};
-        box = (Box){inside(box, vec3_sub(position, reach)), inside(box, vec3_add(position, reach))};
+        box = (Volume){inside(box, vec3_sub(position, reach)),
+                       inside(box, vec3_add(position, reach))};
     }
     double least_error = INFINITY;
     for (int i = 0; i < ROAM_TRIES && least_error > 0; i++) {

@@ -31,6 +31,7 @@ static void unlock(World *world, Slot slot, const char *missed)
 {
     Missile *missile = missile_in(world, slot);
     Slot target = missile->target;
+    assert(target != NO_SLOT);
     if (missile->previous != NO_SLOT)
         missile_in(world, missile->previous)->next = missile->next;
     else

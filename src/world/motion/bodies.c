@@ -65,6 +65,7 @@ static void decide(Lane *lane)
         Stride *stride = &lane->strides.items[lane->strides.count++];
         *stride = (Stride){slot, TICK_NEVER};
         stride->motion.position = position_in(world, slot);
+        stride->faced = heading_in(world, slot)->angle;
         if (agent_in(world, slot)->alive && body_rules(world, slot)->decide)
             body_rules(world, slot)->decide(lane, stride);
         Vec3 step = vec3_sub(stride->motion.position, position_in(world, slot));
@@ -75,43 +76,54 @@ static void decide(Lane *lane)
     lane->fastest = sqrt(fastest_squared);
 }
 
-// `before` is the heading as the tick began.
-static void take_stride(Lane *lane, const Stride *stride, int32_t before)
+static void take_stride(Lane *lane, const Stride *stride)
 {
     World *world = lane->world;
     Slot slot = stride->agent;
     set_motion(lane, slot, stride->motion);
     world->steer_at.items[slot] = stride->steer_at;
     if (stride->turn_rate > 0) {
-        Heading turning = {before, turn_between(before, stride->facing), stride->turn_rate};
+        Heading turning = {stride->faced, turn_between(stride->faced, stride->facing),
+                           stride->turn_rate};
         set_heading(lane, slot, heading_after_a_tick(turning));
     }
     if (agent_in(world, slot)->alive && body_rules(world, slot)->conclude)
         body_rules(world, slot)->conclude(lane, stride);
 }
 
-// Everybody goes on as held; a stride then corrects that where it differs.
-static void advance(Lane *lane)
+static void go_on_as_held(const Lane *lane)
 {
-    const World *world = lane->world;
-    if (world->longest_step == 0 && lane->strides.count == 0 && lane->turns.count == 0)
-        return; // nobody has ever moved
-    const Stride *strides = lane->strides.items;
-    const Turn *turns = lane->turns.items;
-    uint32_t next_stride = 0, next_turn = 0;
-    Motion *motions = world->motions.items;
-    Heading *headings = world->headings.items;
-    for (Slot slot = lane->first, end = lane->end; slot < end; slot++) {
-        int32_t before = headings[slot].angle;
+    Motion *motions = lane->world->motions.items;
+    Heading *headings = lane->world->headings.items;
+    for (size_t slot = lane->first, end = lane->end; slot < end; slot++) {
         motions[slot].position = vec3_add(motions[slot].position, motions[slot].velocity);
         if (headings[slot].turn != 0)
             headings[slot] = heading_after_a_tick(headings[slot]);
-        if (next_stride < lane->strides.count && strides[next_stride].agent == slot)
-            take_stride(lane, &strides[next_stride++], before);
-        while (next_turn < lane->turns.count && turns[next_turn].agent == slot)
-            set_heading(lane, slot, (Heading){.angle = turns[next_turn++].angle});
     }
-    assert(next_stride == lane->strides.count && next_turn == lane->turns.count);
+}
+
+static void take_turn(Lane *lane, const Turn *turn)
+{
+    assert(turn->agent >= lane->first && turn->agent < lane->end);
+    set_heading(lane, turn->agent, (Heading){.angle = turn->angle});
+}
+
+// Strides and turns correct what is held where they differ: in the order of slots, and for one
+// agent the stride first.
+static void advance(Lane *lane)
+{
+    if (lane->world->longest_step == 0 && lane->strides.count == 0 && lane->turns.count == 0)
+        return; // nobody has ever moved
+    go_on_as_held(lane);
+    uint32_t turn = 0;
+    for (uint32_t i = 0; i < lane->strides.count; i++) {
+        const Stride *stride = &lane->strides.items[i];
+        while (turn < lane->turns.count && lane->turns.items[turn].agent < stride->agent)
+            take_turn(lane, &lane->turns.items[turn++]);
+        take_stride(lane, stride);
+    }
+    while (turn < lane->turns.count)
+        take_turn(lane, &lane->turns.items[turn++]);
 }
 
 void move_bodies(World *world)

@@ -32,6 +32,7 @@ bool walker_fits(const World *world, Vec2 from, Vec2 to, double radius)
 static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count)
 {
     Walker *walker = walker_in(lane->world, slot);
+    assert(count == 1 || count * sizeof *corners <= walker->path.words * sizeof(double));
     walker->has_path = true;
     walker->wants_path = walker->astray = false;
     walker->from = vec3_flat(position_in(lane->world, slot));
@@ -123,16 +124,16 @@ void walker_lose_path(World *world, Slot slot)
 
 typedef struct {
     Vec2 low, high;
-} Bounds;
+} Box;
 
-static bool leg_nears(Bounds box, Vec2 a, Vec2 b, double margin)
+static bool leg_nears(Box box, Vec2 a, Vec2 b, double margin)
 {
     return greater(a.x, b.x) + margin >= box.low.x && lesser(a.x, b.x) - margin <= box.high.x &&
            greater(a.y, b.y) + margin >= box.low.y && lesser(a.y, b.y) - margin <= box.high.y;
 }
 
 // A wall beside a leg can narrow it too, so any leg that comes near the edit counts.
-static bool path_nears(const World *world, Slot slot, Bounds box)
+static bool path_nears(const World *world, Slot slot, Box box)
 {
     const Walker *walker = walker_in(world, slot);
     Vec2 position = vec3_flat(position_in(world, slot));
@@ -154,7 +155,7 @@ void walkers_meet_edit(World *world, const Patch *patch)
         return;
     double size = world->model->cell_size;
     Vec2 low = {patch->origin.x * size, patch->origin.y * size};
-    Bounds box = {low, vec2_add(low, (Vec2){patch->width * size, patch->height * size})};
+    Box box = {low, vec2_add(low, (Vec2){patch->width * size, patch->height * size})};
     for (Slot slot = 0; slot < world->agents.count; slot++) {
         const Agent *agent = agent_in(world, slot);
         if (agent->presence != PRESENCE_HERE || agent->body != BODY_WALKER)

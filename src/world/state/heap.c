@@ -1,5 +1,8 @@
+// Free blocks are kept in one list for each size, and are never split or joined. A world asks for
+// few sizes, one for each type of agent and a handful for paths, so little is wasted.
 #include "world/state/heap.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define END_OF_LIST UINT32_MAX
@@ -27,6 +30,7 @@ void heap_give_back(Heap *heap, Block *block)
 {
     if (block->words == 0)
         return;
+    assert(heap_holds(heap, *block));
     uint32_t *first_free = table_find(&heap->free_lists, block->words);
     memcpy(heap_at(heap, *block), first_free, sizeof *first_free);
     *first_free = block->start;

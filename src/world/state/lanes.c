@@ -90,6 +90,7 @@ void lanes_run(World *world, void (*work)(Lane *lane))
 {
     const Parallel *parallel = &world->options.parallel;
     uint64_t slots = world->agents.count;
+    assert(main_lane(world)->drafts.count == 0 || main_lane(world)->journal.failed);
     uint32_t count = parallel->threads > 1 ? world->lanes.count : 1;
     uint32_t least = world->options.lane_slots ? world->options.lane_slots : LEAST_SLOTS_PER_LANE;
     if (count > slots / least)

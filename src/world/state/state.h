@@ -76,6 +76,7 @@ typedef struct {
     Slot agent;
     Tick steer_at;
     Motion motion;
+    int32_t faced;             // its heading as the tick began
     int32_t facing, turn_rate; // a `turn_rate` of 0 leaves the heading be
     Attitude attitude;
     WalkStatus status;
