@@ -1,4 +1,7 @@
-"""The examples give their golden hashes on several threads too, while they are recorded."""
+"""The examples give their golden hashes with `--threads`, while they are recorded.
+
+Only the larger ones are split that way. tests/run/test_golden_threads.c splits them all.
+"""
 
 import pytest
 
