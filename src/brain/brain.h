@@ -36,10 +36,11 @@ size_t brain_memory_size(const Brain *brain);
 
 typedef enum { BRAIN_EVENTS(AS_ENUMERATOR) } BrainEventKind;
 
+// NULL for a number that is no kind.
 static inline const char *brain_event_name(BrainEventKind kind)
 {
     static const char *const names[] = {BRAIN_EVENTS(AS_NAME)};
-    return names[kind];
+    return kind < sizeof names / sizeof *names ? names[kind] : NULL;
 }
 
 static inline bool brain_event_changes_state(BrainEventKind kind)
@@ -50,6 +51,9 @@ static inline bool brain_event_changes_state(BrainEventKind kind)
 #undef AS_ENUMERATOR
 #undef AS_NAME
 #undef AS_TEST
+
+// The reason of the one abort that is routine, and that nothing decided.
+#define REASON_PARALLEL_ENDED "the parallel ended"
 
 typedef enum { DETAIL_CHANGES, DETAIL_REASONS, DETAIL_CHECKS } Detail;
 

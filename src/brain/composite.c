@@ -111,7 +111,7 @@ Status parallel_tick(BrainRun *run, const Task *task)
         if (status == STATUS_RUNNING) {
             running = true;
         } else if (ends_parallel(finish, i, status)) {
-            parallel_abort(run, task, (Cause){"the parallel ended"});
+            parallel_abort(run, task, (Cause){REASON_PARALLEL_ENDED});
             return status;
         }
     }

@@ -34,7 +34,8 @@ const Subcommand subcommand_why = {
     .details = "Tells what is running and since when, which condition aborted what, the values\n"
                "that it read and who wrote them, and of missile warnings and evasion rolls.\n"
                "For each branch or transition not taken it gives the part of the condition that\n"
-               "was false; to find those, the run is simulated again up to TICK.",
+               "was false; to find those, the run is simulated again from the checkpoint "
+               "before TICK.",
     .examples = "tickfray why run.db guard 412\n"
                 "tickfray why run.db guard 412 --json\n",
     .options = options,

@@ -6,9 +6,12 @@
 //     why_inputs.c   the values that a condition read, and who wrote them
 //     why_choices.c  the branches and transitions not taken, by simulating again
 //     why_text.c     the text
+//     lookback.c     searches for the latest row of some sort
 #pragma once
 
 #include "explain/why.h"
+#include "record/checkpoint.h"
+#include "record/landmarks.h"
 #include "json/write.h"
 
 typedef struct {
@@ -18,6 +21,8 @@ typedef struct {
     Buffer *out;
     Arena arena;
     Error *error;
+    Checkpoint checkpoint;  // the one last read, without its world
+    Tick checkpoint_serves; // the last tick known to come before the next one
 } Inquiry;
 
 // A place among all the rows of a recording.
@@ -31,6 +36,25 @@ typedef struct {
 Rows inquiry_rows(const Inquiry *inquiry, const char *query);
 // Writes the current row's first `count` columns as members, under their names.
 void inquiry_columns(Inquiry *inquiry, Rows *rows, int count);
+
+// An agent's past up to some tick: every row from `since` on, and before that only its landmarks.
+typedef struct {
+    Tick since;
+    SavedLandmarks landmarks; // good until the next past or lookback
+} Past;
+
+Past inquiry_past(Inquiry *inquiry, const char *agent, Tick tick);
+
+// The rows of a query that looks for an agent's latest record of a subject. ?1 is the agent, ?2 the
+// tick, and ?3 to ?4 the ticks to search, which go further back as the rows run out.
+typedef struct {
+    Rows rows;
+    Tick landmark; // still to be searched, or TICK_NEVER
+} Lookback;
+
+Lookback lookback_start(Inquiry *inquiry, const char *query, const char *agent, Tick tick,
+                        uint64_t subject);
+bool lookback_next(Lookback *lookback);
 
 // Each of these writes members of the answer.
 bool why_branch(Inquiry *inquiry);

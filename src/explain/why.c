@@ -73,78 +73,126 @@ static bool write_identity(Inquiry *inquiry)
     return inquiry->type || error_memory(inquiry->error);
 }
 
-static bool write_rows(Inquiry *inquiry, const char *key, const char *query, bool list)
+// Ends `rows`.
+static bool write_list(Inquiry *inquiry, const char *key, Rows *rows)
 {
-    Buffer *out = inquiry->out;
-    Rows rows = inquiry_rows(inquiry, query);
-    json_key(out, key);
-    if (list)
-        json_open(out, '[');
-    bool any = false;
-    for (; rows_next(&rows); any = true) {
-        json_open(out, '{');
-        inquiry_columns(inquiry, &rows, sqlite3_column_count(rows.statement));
-        json_close(out, '}');
+    json_key(inquiry->out, key);
+    json_open(inquiry->out, '[');
+    while (rows_next(rows)) {
+        json_open(inquiry->out, '{');
+        inquiry_columns(inquiry, rows, sqlite3_column_count(rows->statement));
+        json_close(inquiry->out, '}');
     }
-    if (list)
-        json_close(out, ']');
-    else if (!any)
-        json_null(out);
-    return rows_end(&rows, inquiry->error);
+    json_close(inquiry->out, ']');
+    return rows_end(rows, inquiry->error);
 }
 
-// The members of the answer that one query gives: a list of its rows, or its one row or null.
+// The members of the answer that are one row, or null. Those with a subject look back for it.
 static const struct {
     const char *key;
-    bool list;
+    uint64_t subject;
     const char *query;
-} parts[] = {
-    {"body", false,
+} facts[] = {
+    {"body", 0,
      "SELECT x, y, z, heading, hp, mp, node FROM agent_state WHERE agent = ?1 AND tick = ?2"},
-    {"death", false,
-     "SELECT tick, other AS killer FROM events WHERE kind = 'death' AND agent = ?1 AND tick <= ?2"
+    {"death", SUBJECT_TOPIC + TOPIC_DEATH,
+     "SELECT tick, other AS killer FROM events WHERE kind = 'death' AND agent = ?1"
      " AND (SELECT hp FROM agent_state WHERE agent = ?1 AND tick = ?2) = 0"
-     " ORDER BY tick DESC LIMIT 1"},
-    {"launch", false,
+     " AND tick BETWEEN ?3 AND ?4 ORDER BY tick DESC LIMIT 1"},
+    {"launch", 0,
      "SELECT tick, agent AS shooter FROM events WHERE kind = 'launch' AND other = ?1"
      " AND tick = (SELECT spawn_tick FROM agents WHERE agent = ?1 AND spawn_tick <= ?2)"},
-    {"state", false,
+    {"state", SUBJECT_SPAN,
      "SELECT state AS name, from_tick AS since FROM state_spans"
-     " WHERE agent = ?1 AND ?2 BETWEEN from_tick AND to_tick LIMIT 1"},
-    {"events", true,
-     "SELECT tick, kind, agent, other, data FROM events WHERE tick = ?2 AND ?1 IN (agent, other)"
-     " AND kind NOT IN (SELECT value FROM json_each(:lock))"
-     " ORDER BY seq"},
-    // All the missiles that are still locked, and the three that were last to let go.
-    {"missiles", true,
-     "WITH news AS (SELECT * FROM events WHERE tick <= ?2 AND ?1 IN (agent, other)"
-     "   AND kind IN (SELECT value FROM json_each(:lock))),"
-     " ended AS (SELECT other, tick FROM news WHERE kind = 'unlock')"
-     " SELECT tick, kind, agent AS target, other AS missile, data FROM news"
-     " WHERE other NOT IN (SELECT other FROM ended ORDER BY tick DESC LIMIT -1 OFFSET 3)"
-     " ORDER BY tick, seq"},
+     " WHERE agent = ?1 AND to_tick >= ?2 AND from_tick BETWEEN ?3 AND ?4 LIMIT 1"},
 };
+
+static Lookback look_back(Inquiry *inquiry, const char *query, uint64_t subject)
+{
+    const WhyQuestion *question = inquiry->question;
+    return subject ? lookback_start(inquiry, query, question->agent, (Tick)question->tick, subject)
+                   : (Lookback){inquiry_rows(inquiry, query), TICK_NEVER};
+}
+
+static bool write_facts(Inquiry *inquiry)
+{
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        Lookback latest = look_back(inquiry, facts[i].query, facts[i].subject);
+        json_key(inquiry->out, facts[i].key);
+        if (lookback_next(&latest)) {
+            json_open(inquiry->out, '{');
+            inquiry_columns(inquiry, &latest.rows, sqlite3_column_count(latest.rows.statement));
+            json_close(inquiry->out, '}');
+        } else {
+            json_null(inquiry->out);
+        }
+        if (!rows_end(&latest.rows, inquiry->error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_events(Inquiry *inquiry)
+{
+    Rows rows = inquiry_rows(inquiry, "SELECT tick, kind, agent, other, data FROM events"
+                                      " WHERE ?1 IN (agent, other) AND tick = ?2"
+                                      " AND kind NOT IN (SELECT value FROM json_each(:lock))"
+                                      " ORDER BY seq");
+    return write_list(inquiry, "events", &rows);
+}
+
+// All the missiles that are still locked, and the few that were last to let go.
+static bool write_missiles(Inquiry *inquiry)
+{
+    Past past = inquiry_past(inquiry, inquiry->question->agent, (Tick)inquiry->question->tick);
+    Buffer places = {0};
+    json_open(&places, '[');
+    for (uint32_t i = 0; i < past.landmarks.count; i++) {
+        const Landmark *landmark = &past.landmarks.items[i];
+        if (SUBJECT_SORT(landmark->subject) == SUBJECT_LOCK)
+            buffer_printf(&places, "%s[%u,%u]", places.length > 1 ? "," : "", landmark->tick,
+                          (uint32_t)landmark->place);
+    }
+    json_close(&places, ']');
+    Rows rows = inquiry_rows(
+        inquiry,
+        "WITH news AS (SELECT events.* FROM json_each(?5) place CROSS JOIN events"
+        "   ON tick = json_extract(place.value, '$[0]') AND seq = json_extract(place.value, '$[1]')"
+        "  UNION ALL SELECT * FROM events WHERE tick BETWEEN ?3 AND ?2 AND ?1 IN (agent, other)"
+        "   AND kind IN (SELECT value FROM json_each(:lock))),"
+        " ended AS (SELECT other, tick, seq FROM news WHERE kind = 'unlock')"
+        " SELECT tick, kind, agent AS target, other AS missile, data FROM news WHERE other NOT IN"
+        "  (SELECT other FROM ended ORDER BY tick DESC, seq LIMIT -1 OFFSET ?4)"
+        " ORDER BY tick, seq");
+    rows_bind_integer(&rows, 3, past.since);
+    rows_bind_integer(&rows, 4, LOCKS_REMEMBERED);
+    rows_bind_buffer(&rows, 5, &places);
+    return write_list(inquiry, "missiles", &rows);
+}
 
 static bool write_transition(Inquiry *inquiry)
 {
-    Rows rows = inquiry_rows(
-        inquiry, "SELECT tick, machine, from_state, to_state, reason, inputs, seq,"
-                 " (SELECT aliases FROM track_aliases WHERE tick = x.tick AND seq = x.seq)"
-                 " FROM (SELECT * FROM transitions WHERE agent = ?1 AND tick <= ?2"
-                 "  ORDER BY tick DESC, seq DESC LIMIT 1) x");
+    Lookback latest =
+        look_back(inquiry,
+                  "SELECT tick, machine, from_state, to_state, reason, inputs, seq,"
+                  " (SELECT aliases FROM track_aliases WHERE tick = x.tick AND seq = x.seq)"
+                  " FROM (SELECT * FROM transitions WHERE agent = ?1 AND tick BETWEEN ?3 AND ?4"
+                  "  ORDER BY tick DESC, seq DESC LIMIT 1) x",
+                  SUBJECT_TOPIC + TOPIC_TRANSITION);
+    Rows *rows = &latest.rows;
     json_key(inquiry->out, "transition");
     bool fine = true;
-    if (rows_next(&rows)) {
+    if (lookback_next(&latest)) {
         json_open(inquiry->out, '{');
-        inquiry_columns(inquiry, &rows, 5);
+        inquiry_columns(inquiry, rows, 5);
         json_key(inquiry->out, "inputs");
-        Moment moment = {rows_integer(&rows, 0), rows_integer(&rows, 6)};
-        fine = why_inputs(inquiry, rows_text(&rows, 5), rows_text(&rows, 7), moment);
+        Moment moment = {rows_integer(rows, 0), rows_integer(rows, 6)};
+        fine = why_inputs(inquiry, rows_text(rows, 5), rows_text(rows, 7), moment);
         json_close(inquiry->out, '}');
     } else {
         json_null(inquiry->out);
     }
-    return rows_end(&rows, inquiry->error) && fine;
+    return rows_end(rows, inquiry->error) && fine;
 }
 
 static bool write_blackboard(Inquiry *inquiry)
@@ -177,14 +225,9 @@ static bool write_blackboard(Inquiry *inquiry)
 static bool write_answer(Inquiry *inquiry)
 {
     json_open(inquiry->out, '{');
-    if (!write_identity(inquiry))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (!write_rows(inquiry, parts[i].key, parts[i].query, parts[i].list))
-            return false;
-    }
-    if (!write_transition(inquiry) || !why_branch(inquiry) || !write_blackboard(inquiry) ||
-        !why_choices(inquiry))
+    if (!write_identity(inquiry) || !write_facts(inquiry) || !write_events(inquiry) ||
+        !write_missiles(inquiry) || !write_transition(inquiry) || !why_branch(inquiry) ||
+        !write_blackboard(inquiry) || !why_choices(inquiry))
         return false;
     json_close(inquiry->out, '}');
     return !inquiry->out->failed || error_memory(inquiry->error);
@@ -205,5 +248,6 @@ bool why_answer(Recording *recording, const WhyQuestion *question, Buffer *out, 
     }
     buffer_free(&json);
     arena_free(&inquiry.arena);
+    checkpoint_free(&inquiry.checkpoint);
     return fine && (!out->failed || error_memory(error));
 }

@@ -1,6 +1,6 @@
 // Explains what an agent was doing at a tick, and why. What happened is read from the recorded
-// rows. The branches not taken are found by simulating again, which takes time in proportion to
-// the tick; if that cannot be done, the answer goes without them and says why.
+// rows. The branches not taken are found by simulating again from the nearest checkpoint;
+// if that cannot be done, the answer goes without them and says why.
 #pragma once
 
 #include "record/query.h"

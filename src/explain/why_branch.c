@@ -32,7 +32,7 @@ static bool follow_event(Inquiry *inquiry, Branch *branch, Rows *rows)
         return ARRAY_PUSH(&branch->running, node) || error_memory(inquiry->error);
     if (strcmp(event, "blocked") == 0)
         return true;
-    if (strcmp(event, "abort") == 0 && strcmp(rows_text(rows, 5), "the parallel ended") != 0)
+    if (strcmp(event, "abort") == 0 && strcmp(rows_text(rows, 5), REASON_PARALLEL_ENDED) != 0)
         branch->abort = (Moment){node.since, rows_integer(rows, 1)};
     Running *items = branch->running.items;
     for (uint32_t i = branch->running.count; i-- > 0;) {
@@ -44,14 +44,62 @@ static bool follow_event(Inquiry *inquiry, Branch *branch, Rows *rows)
     return true;
 }
 
+#define NODE_EVENTS "SELECT tick, seq, tree, node, event, reason FROM node_events WHERE agent = ?1"
+
+// Ends `rows`.
+static bool follow_rows(Inquiry *inquiry, Branch *branch, Rows *rows)
+{
+    bool fine = true;
+    while (fine && rows_next(rows))
+        fine = follow_event(inquiry, branch, rows);
+    return rows_end(rows, inquiry->error) && fine;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    uint64_t first = *(const uint64_t *)a;
+    uint64_t second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+// Brings the branch to where it stood at the checkpoint, by entering the nodes that were running.
+static bool follow_landmarks(Inquiry *inquiry, Branch *branch, SavedLandmarks landmarks)
+{
+    uint64_t *entries = ARENA_NEW(&inquiry->arena, uint64_t, landmarks.count + 1);
+    if (!entries)
+        return error_memory(inquiry->error);
+    uint32_t count = 0;
+    Tick latest = 0;
+    for (uint32_t i = 0; i < landmarks.count; i++) {
+        const Landmark *landmark = &landmarks.items[i];
+        if (landmark->subject == SUBJECT_ABORT)
+            branch->abort = (Moment){landmark->tick, (uint32_t)landmark->place};
+        if (SUBJECT_SORT(landmark->subject) != SUBJECT_NODE)
+            continue;
+        latest = landmark->tick > latest ? landmark->tick : latest;
+        if (landmark->kind == BRAIN_ENTER)
+            entries[count++] = landmark->place;
+    }
+    qsort(entries, count, sizeof *entries, compare_places);
+    for (uint32_t i = 0; i < count; i++) {
+        Rows rows = inquiry_rows(inquiry, NODE_EVENTS " AND tick = ?3 AND seq = ?4");
+        rows_bind_integer(&rows, 3, (int64_t)(entries[i] >> 32));
+        rows_bind_integer(&rows, 4, (uint32_t)entries[i]);
+        if (!follow_rows(inquiry, branch, &rows))
+            return false;
+    }
+    branch->latest_tick = latest;
+    return true;
+}
+
 static bool follow_events(Inquiry *inquiry, Branch *branch)
 {
-    Rows rows = inquiry_rows(inquiry, "SELECT tick, seq, tree, node, event, reason FROM node_events"
-                                      " WHERE agent = ?1 AND tick <= ?2 ORDER BY tick, seq");
-    bool fine = true;
-    while (fine && rows_next(&rows))
-        fine = follow_event(inquiry, branch, &rows);
-    return rows_end(&rows, inquiry->error) && fine;
+    Past past = inquiry_past(inquiry, inquiry->question->agent, (Tick)inquiry->question->tick);
+    if (!follow_landmarks(inquiry, branch, past.landmarks))
+        return false;
+    Rows rows = inquiry_rows(inquiry, NODE_EVENTS " AND tick BETWEEN ?3 AND ?2 ORDER BY tick, seq");
+    rows_bind_integer(&rows, 3, past.since);
+    return follow_rows(inquiry, branch, &rows);
 }
 
 // A subtree that is used twice has two parents, of which the one that is running counts.

@@ -1,3 +1,8 @@
+// The branches and transitions not taken. A recording does not hold what a blocked node's condition
+// read, so the run is simulated again with the agent watched, keeping the latest outcome of each of
+// its nodes. That starts from the checkpoint before the tick, whose landmarks give the outcomes so
+// far but not their conditions. If the answer needs one of those, the ticks before that outcome are
+// simulated too, from their own checkpoint.
 #include <stdlib.h>
 
 #include "explain/inquiry.h"
@@ -23,9 +28,11 @@ typedef struct {
 // The latest that happened to one of the agent's nodes.
 typedef struct {
     const Node *node;
+    bool met; // whether anything has
     BrainEventKind kind;
     Tick tick;
-    uint64_t order; // of its latest try, among all
+    uint64_t order; // the place of its latest try
+    bool unread;    // it has a reason that lies before the checkpoint
     Evaluation evaluation;
     Readings readings;
     bool reported;
@@ -33,14 +40,17 @@ typedef struct {
 
 typedef struct {
     Inquiry *inquiry;
-    World *world;
-    Slot slot;
+    const Scenario *scenario;
+    QueryClock *clock;
     Tick tick;
-    ARRAY(Outcome) outcomes;
-    Table places; // of outcomes, by the node's address
-    uint64_t tries;
+    Run run;
+    World *world; // the run's
+    Slot slot;
+    ARRAY(Outcome) outcomes; // the brain's nodes in pre-order, and then those of `act` commands
+    Table places;            // of outcomes, by the node's address
     Readings scratch;
     bool failed; // the error is set
+    bool lost;   // the error says why an earlier tick could not be simulated
 } Watch;
 
 static void readings_free(Readings *readings)
@@ -52,7 +62,40 @@ static void readings_free(Readings *readings)
 static Outcome *outcome_of(const Watch *watch, const Node *node)
 {
     const uint32_t *place = table_find(&watch->places, (uintptr_t)node);
-    return place ? &watch->outcomes.items[*place] : NULL;
+    return place && watch->outcomes.items[*place].met ? &watch->outcomes.items[*place] : NULL;
+}
+
+// NULL, with the error set, when memory runs out.
+static Outcome *make_outcome(Watch *watch, const Node *node)
+{
+    const uint32_t *place = table_find(&watch->places, (uintptr_t)node);
+    if (place)
+        return &watch->outcomes.items[*place];
+    if (ARRAY_PUSH(&watch->outcomes, (Outcome){.node = node}) &&
+        table_set(&watch->places, (uintptr_t)node, watch->outcomes.count - 1))
+        return &watch->outcomes.items[watch->outcomes.count - 1];
+    error_memory(watch->inquiry->error);
+    return NULL;
+}
+
+static bool begin_outcomes(Watch *watch, const Checkpoint *checkpoint)
+{
+    const Inquiry *inquiry = watch->inquiry;
+    const AgentType *type = scenario_find_type(watch->scenario, inquiry->type);
+    SavedLandmarks landmarks =
+        landmarks_of(&checkpoint->landmarks, text_id(inquiry->question->agent));
+    NodeList nodes = {0};
+    bool fine = !type || landmarks_list_nodes(type, &nodes) || error_memory(inquiry->error);
+    for (uint32_t i = 0; fine && i < nodes.count; i++) {
+        Outcome *outcome = make_outcome(watch, nodes.items[i]);
+        const Landmark *last = landmarks_find(landmarks, SUBJECT_NODE + i);
+        if (outcome && last && brain_event_name(last->kind))
+            *outcome =
+                (Outcome){outcome->node, true, last->kind, last->tick, last->place, last->reasoned};
+        fine = outcome != NULL;
+    }
+    free(nodes.items);
+    return fine;
 }
 
 static Evaluation evaluation_of(Watch *watch, const char *text, const Explanation *explanation,
@@ -74,18 +117,17 @@ static Evaluation evaluation_of(Watch *watch, const char *text, const Explanatio
     return evaluation;
 }
 
-static bool note_event(Watch *watch, const BrainEvent *event)
+static bool note_event(Watch *watch, const BrainEvent *event, uint32_t seq)
 {
-    const Node *node = event->node;
-    if (!outcome_of(watch, node) &&
-        !(ARRAY_PUSH(&watch->outcomes, (Outcome){.node = node}) &&
-          table_set(&watch->places, (uintptr_t)node, watch->outcomes.count - 1)))
-        return error_memory(watch->inquiry->error);
-    Outcome *outcome = outcome_of(watch, node);
+    Outcome *outcome = make_outcome(watch, event->node);
+    if (!outcome)
+        return false;
+    outcome->met = true;
+    outcome->unread = false;
     outcome->kind = event->kind;
     outcome->tick = world_tick(watch->world);
     if (event->kind == BRAIN_ENTER || event->kind == BRAIN_BLOCKED)
-        outcome->order = ++watch->tries;
+        outcome->order = place_of(outcome->tick, seq);
     outcome->evaluation =
         evaluation_of(watch, event->reason, event->explanation, &outcome->readings);
     return true;
@@ -103,12 +145,41 @@ static const BrainEvent *next_event(const Watch *watch, uint32_t *seq)
     return NULL;
 }
 
-static bool simulate(Watch *watch, Replay *replay)
+static Replay *begin_watch(Watch *watch)
 {
     Inquiry *inquiry = watch->inquiry;
-    QueryClock clock = query_clock_start(inquiry->question->limits);
-    for (Tick tick = 0; tick <= watch->tick; tick++) {
-        if ((tick % TICKS_BETWEEN_CHECKS == 0 && !query_clock_check(&clock, inquiry->error)) ||
+    WorldOptions options = {.diagnostics = true, .watched = inquiry->question->agent};
+    Checkpoint checkpoint =
+        checkpoint_read(inquiry->recording, watch->tick - (watch->tick > 0), watch->scenario);
+    Replay *replay = begin_outcomes(watch, &checkpoint)
+                         ? replay_resume(&watch->run, inquiry->recording, watch->scenario,
+                                         &checkpoint, watch->tick, &options, inquiry->error)
+                         : NULL;
+    checkpoint_free(&checkpoint);
+    watch->world = watch->run.world;
+    watch->slot = NO_SLOT;
+    return replay;
+}
+
+static void end_watch(Watch *watch)
+{
+    for (uint32_t i = 0; i < watch->outcomes.count; i++)
+        readings_free(&watch->outcomes.items[i].readings);
+    free(watch->outcomes.items);
+    table_free(&watch->places);
+    readings_free(&watch->scratch);
+    run_free(&watch->run);
+}
+
+static bool simulate(Watch *watch)
+{
+    Inquiry *inquiry = watch->inquiry;
+    Replay *replay = begin_watch(watch);
+    if (!replay)
+        return false;
+    for (Tick tick = world_tick(watch->world); tick <= watch->tick; tick++) {
+        if ((tick % TICKS_BETWEEN_CHECKS == 0 &&
+             !query_clock_check(watch->clock, inquiry->error)) ||
             !replay_advance(replay, tick, inquiry->error))
             return false;
         // In its last tick an agent can no longer be found by name, but it keeps its slot.
@@ -117,11 +188,30 @@ static bool simulate(Watch *watch, Replay *replay)
         uint32_t seq = 0;
         for (const BrainEvent *event;
              watch->slot != NO_SLOT && (event = next_event(watch, &seq));) {
-            if (event->node && event->kind != BRAIN_PASSED_OVER && !note_event(watch, event))
+            if (event->node && event->kind != BRAIN_PASSED_OVER &&
+                !note_event(watch, event, seq - 1))
                 return false;
         }
     }
     return true;
+}
+
+// Simulates up to `tick`, and takes from that the reasons of all the outcomes that it reaches.
+static void read_reasons(Watch *watch, Tick tick)
+{
+    Watch earlier = {watch->inquiry, watch->scenario, watch->clock, tick};
+    watch->lost = watch->lost || !simulate(&earlier);
+    for (uint32_t i = 0; !watch->lost && i < watch->outcomes.count; i++) {
+        Outcome *outcome = &watch->outcomes.items[i];
+        Outcome *then = outcome->unread ? outcome_of(&earlier, outcome->node) : NULL;
+        if (!then || then->unread || then->tick != outcome->tick)
+            continue;
+        outcome->unread = false;
+        outcome->evaluation = then->evaluation;
+        outcome->readings = then->readings;
+        then->readings = (Readings){0};
+    }
+    end_watch(&earlier);
 }
 
 // `what` is how the node ended, or "watched" or "unwatched" for a condition as it stands.
@@ -166,6 +256,8 @@ static void write_last_try(Watch *watch, Outcome *outcome)
         }
     }
     outcome->reported = true;
+    if (!passed_on && outcome->unread)
+        read_reasons(watch, outcome->tick);
     if (!passed_on)
         write_check(watch, outcome->tick, outcome->node->name, brain_event_name(outcome->kind),
                     &outcome->evaluation);
@@ -261,12 +353,14 @@ static void write_transitions(Watch *watch)
     }
 }
 
-// A node is first met before its children are, so this goes from the root down.
+// From the root down.
 static void write_not_taken(Watch *watch)
 {
     write_transitions(watch);
     for (uint32_t i = 0; i < watch->outcomes.count; i++) {
         const Outcome *outcome = &watch->outcomes.items[i];
+        if (!outcome->met)
+            continue;
         bool refused = outcome->tick == watch->tick && !outcome->reported &&
                        (outcome->kind == BRAIN_FAILURE || outcome->kind == BRAIN_BLOCKED);
         if (!refused && !was_taken(watch, outcome))
@@ -283,32 +377,32 @@ bool why_choices(Inquiry *inquiry)
 {
     const WhyQuestion *question = inquiry->question;
     Error *error = inquiry->error;
-    WorldOptions options = {.diagnostics = true, .watched = question->agent};
-    Watch watch = {.inquiry = inquiry, .slot = NO_SLOT, .tick = (Tick)question->tick};
     Scenario *scenario = NULL;
     if (question->rows_only)
         error_set(error, ERROR_INPUT, "only the recorded rows were asked for");
     else
         scenario = recording_scenario(inquiry->recording, question->host, error);
-    Run run = {0};
-    Replay *replay =
-        scenario ? replay_start(&run, inquiry->recording, scenario, &options, error) : NULL;
-    watch.world = run.world;
-    bool simulated = replay && simulate(&watch, replay);
+    QueryClock clock = query_clock_start(question->limits);
+    Watch watch = {inquiry, scenario, &clock, (Tick)question->tick};
+    bool simulated = scenario && simulate(&watch);
 
-    json_text_field(inquiry->out, "not_simulated", simulated ? NULL : error->message);
-    json_key(inquiry->out, "not_taken");
-    json_open(inquiry->out, '[');
+    // The list is held back, since more may be simulated while it is written.
+    Buffer *out = inquiry->out;
+    Buffer list = {0};
+    inquiry->out = &list;
+    json_open(&list, '[');
     if (simulated && watch.slot != NO_SLOT)
         write_not_taken(&watch);
-    json_close(inquiry->out, ']');
+    json_close(&list, ']');
+    inquiry->out = out;
+    out->failed |= list.failed;
+    simulated = simulated && !watch.lost;
+    json_text_field(out, "not_simulated", simulated ? NULL : error->message);
+    json_key(out, "not_taken");
+    json_raw(out, simulated ? buffer_string(&list) : "[]");
 
-    for (uint32_t i = 0; i < watch.outcomes.count; i++)
-        readings_free(&watch.outcomes.items[i].readings);
-    free(watch.outcomes.items);
-    table_free(&watch.places);
-    readings_free(&watch.scratch);
-    run_free(&run);
+    buffer_free(&list);
+    end_watch(&watch);
     scenario_free(scenario);
-    return simulated ? !watch.failed : error->kind != ERROR_MEMORY;
+    return !watch.failed && (simulated || error->kind != ERROR_MEMORY);
 }

@@ -38,36 +38,38 @@ static bool is_value(Rows *rows, int column, const JsonValue *value)
         return rows_number(rows, column) == value->number;
     case JSON_TEXT:
         return strcmp(rows_text(rows, column), value->text) == 0;
-    default:
-        return rows_text(rows, column)[0] == '[';
+    case JSON_ARRAY:
+    case JSON_OBJECT:
+        break;
     }
+    return rows_text(rows, column)[0] == '['; // a point
 }
 
 #define WRITES(view, column)                                                                       \
-    "SELECT tick, writer, new FROM " view " WHERE agent = ?1 AND " column " = ?2"                  \
-    " AND tick <= ?3 AND (tick < ?3 OR seq < ?4) ORDER BY tick DESC, seq DESC"
+    "SELECT tick, writer, new FROM " view " WHERE agent = ?1 AND " column " = ?5"                  \
+    " AND tick BETWEEN ?3 AND ?4 AND (tick < ?2 OR seq < ?6) ORDER BY tick DESC, seq DESC"
 
 // Writes `written` if the query finds it. The moment may be a little after the value was read, as
 // when a state's `exit` has run, so other values written in that same tick are passed over.
 static bool find_write(Inquiry *inquiry, const char *query, Source source, const JsonValue *value,
                        Moment moment, bool *found)
 {
-    Rows rows = rows_start(inquiry->recording->database, query);
-    rows_bind_text(&rows, 1, source.agent);
-    rows_bind_text(&rows, 2, source.name);
-    rows_bind_integer(&rows, 3, moment.tick);
-    rows_bind_integer(&rows, 4, moment.seq);
-    while (rows_next(&rows)) {
-        *found = is_value(&rows, 2, value);
-        if (*found || rows_integer(&rows, 0) < moment.tick)
+    Lookback latest = lookback_start(inquiry, query, source.agent, (Tick)moment.tick,
+                                     SUBJECT_VARIABLE + text_id(source.name));
+    Rows *rows = &latest.rows;
+    rows_bind_text(rows, 5, source.name);
+    rows_bind_integer(rows, 6, moment.seq);
+    while (lookback_next(&latest)) {
+        *found = is_value(rows, 2, value);
+        if (*found || rows_integer(rows, 0) < moment.tick)
             break;
     }
     if (*found) {
         json_open(inquiry->out, '{');
-        inquiry_columns(inquiry, &rows, 2);
+        inquiry_columns(inquiry, rows, 2);
         json_close(inquiry->out, '}');
     }
-    return rows_end(&rows, inquiry->error);
+    return rows_end(rows, inquiry->error);
 }
 
 static bool write_input(Inquiry *inquiry, const JsonValue *input, const char *stands_for,

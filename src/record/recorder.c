@@ -1,5 +1,6 @@
 // The queue is two sets of pending rows. The caller's thread fills one while the writer's stores
-// the other, and they swap when the first has grown large or old.
+// the other, and they swap when the first has grown large or old. A snapshot for a checkpoint
+// goes along with the rows of its tick.
 #include "record/recorder.h"
 
 #include <assert.h>
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#include "record/checkpoint.h"
 #include "record/preamble.h"
 #include "record/store.h"
 #include "record/transcriber.h"
@@ -23,7 +25,8 @@ enum {
 struct Recorder {
     char *path; // NULL if it is temporary
     Transcriber *transcriber;
-    Store *store; // the writer's while `storing`
+    Store *store; // the writer's while `storing`, as is the ledger
+    CheckpointLedger ledger;
     Tick next_tick;
     uv_thread_t writer;
     bool running; // whether there is a writer
@@ -31,6 +34,9 @@ struct Recorder {
     uv_mutex_t lock;
     uv_cond_t changed;
     Pending filling, stored;
+    Snapshot taken, handed; // with each of those
+    Tick stored_tick;       // the last in `stored`
+    Tick checkpoint_due;
     uint64_t deadline; // for the next swap
     bool storing, stopping;
     Error failure;
@@ -49,6 +55,9 @@ static void swap(Recorder *recorder)
     Pending emptied = recorder->stored;
     recorder->stored = recorder->filling;
     recorder->filling = emptied;
+    recorder->handed = recorder->taken;
+    recorder->taken = (Snapshot){0};
+    recorder->stored_tick = recorder->next_tick - 1;
     recorder->storing = true;
     recorder->deadline = uv_hrtime() + LONGEST_WAIT_NANOSECONDS;
     uv_cond_broadcast(&recorder->changed);
@@ -59,12 +68,17 @@ static void store_swapped(Recorder *recorder)
 {
     Error failure = recorder->failure;
     uv_mutex_unlock(&recorder->lock);
-    bool written =
-        failure.kind == ERROR_NONE && store_write(recorder->store, &recorder->stored, &failure);
+    bool written = failure.kind == ERROR_NONE &&
+                   store_write(recorder->store, &recorder->stored, &failure) &&
+                   ledger_settle(&recorder->ledger, store_database(recorder->store),
+                                 recorder->stored_tick, &recorder->handed, &failure);
     pending_clear(&recorder->stored);
+    snapshot_free(&recorder->handed);
     uv_mutex_lock(&recorder->lock);
     if (!written)
         recorder->failure = failure;
+    if (recorder->taken.tick == 0)
+        recorder->checkpoint_due = recorder->ledger.due;
     recorder->storing = false;
     uv_cond_broadcast(&recorder->changed);
 }
@@ -103,8 +117,9 @@ static void hand_over(Recorder *recorder)
 static bool swap_is_due(const Recorder *recorder)
 {
     bool between_epochs = recorder->next_tick % EPOCH_TICKS == 0;
-    return pending_bytes(&recorder->filling) >=
-           (between_epochs ? WORTH_STORING_BYTES : MOST_PENDING_BYTES);
+    return recorder->taken.tick > 0 ||
+           pending_bytes(&recorder->filling) >=
+               (between_epochs ? WORTH_STORING_BYTES : MOST_PENDING_BYTES);
 }
 
 // The file is made in one piece from a temporary one that holds tick 0, so that whenever the
@@ -130,6 +145,8 @@ static bool store_beginning(Recorder *recorder, const Scenario *scenario, const 
     preamble_add(&recorder->filling, scenario, world_seed(world));
     transcribe_tick(recorder->transcriber, world, &recorder->filling);
     recorder->next_tick = 1;
+    recorder->ledger = ledger_start(scenario, world);
+    recorder->checkpoint_due = recorder->ledger.due;
     bool stored = store_lay_out(database, world_slot_count(world), error) &&
                   store_write(recorder->store, &recorder->filling, error);
     pending_clear(&recorder->filling);
@@ -162,7 +179,7 @@ Recorder *recorder_open(const char *path, bool overwrite, const Scenario *scenar
 {
     assert(world_tick(world) == 0);
     Recorder *recorder = recorder_new();
-    if (!recorder || !(recorder->transcriber = transcriber_new()) ||
+    if (!recorder || !(recorder->transcriber = transcriber_new(&scenario->model)) ||
         (path && !(recorder->path = strdup(path))))
         error_memory(error);
     else if (store_beginning(recorder, scenario, world, error) &&
@@ -191,6 +208,12 @@ bool recorder_take(Recorder *recorder, const World *world, Error *error)
             hand_over(recorder);
         transcribe_tick(recorder->transcriber, world, &recorder->filling);
         recorder->next_tick++;
+        if (recorder->next_tick % EPOCH_TICKS == 0 &&
+            world_tick(world) >= recorder->checkpoint_due) {
+            snapshot_take(&recorder->taken, world);
+            transcriber_save_landmarks(recorder->transcriber, world, &recorder->taken.landmarks);
+            recorder->checkpoint_due = TICK_NEVER; // until the writer knows what this one cost
+        }
     }
     return release(recorder, error);
 }

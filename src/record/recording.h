@@ -24,6 +24,7 @@ typedef struct {
     // Private.
     Arena arena;
     bool borrowed;
+    uint64_t stamp; // of its checkpoints, once one has been looked at
 } Recording;
 
 // `kinds` is the FileKinds that will do. The error tells a file that is missing, foreign,

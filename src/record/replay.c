@@ -89,8 +89,8 @@ static void free_replay(void *data)
     free(replay);
 }
 
-// Follows the recording from the tick at which the run stands, whichever that is.
-static Replay *replay_attach(Run *run, Recording *recording, Error *error)
+// Follows the recording from the tick at which the run stands, as far as `last`.
+static Replay *replay_attach(Run *run, Recording *recording, Tick last, Error *error)
 {
     Replay *replay = malloc(sizeof *replay);
     if (!replay) {
@@ -105,9 +105,10 @@ static Replay *replay_attach(Run *run, Recording *recording, Error *error)
     run->source = (CommandSupply){supply_commands, replay};
     if (run_attach(run, (Observer){compare_hash, replay, free_replay}, error)) {
         replay->command_ticks = rows_start(
-            database,
-            "SELECT DISTINCT tick FROM commands WHERE source = 'client' AND tick > ?1 ORDER BY 1");
+            database, "SELECT DISTINCT tick FROM commands WHERE source = 'client' AND tick > ?1"
+                      " AND tick <= ?2 ORDER BY 1");
         rows_bind_integer(&replay->command_ticks, 1, world_tick(run->world));
+        rows_bind_integer(&replay->command_ticks, 2, last);
         if (find_next_commands(replay, error))
             return replay;
     }
@@ -119,8 +120,20 @@ Replay *replay_start(Run *run, Recording *recording, const Scenario *scenario,
                      const WorldOptions *options, Error *error)
 {
     return run_start(run, scenario, recording->seed, options, error)
-               ? replay_attach(run, recording, error)
+               ? replay_attach(run, recording, recording->last_tick, error)
                : NULL;
+}
+
+Replay *replay_resume(Run *run, Recording *recording, const Scenario *scenario,
+                      Checkpoint *checkpoint, Tick last, const WorldOptions *options, Error *error)
+{
+    if (!checkpoint->world)
+        return replay_start(run, recording, scenario, options, error);
+    *run = (Run){scenario, checkpoint->world};
+    checkpoint->world = NULL;
+    if (options)
+        world_set_options(run->world, options);
+    return replay_attach(run, recording, last, error);
 }
 
 bool replay_matches(const Replay *replay)

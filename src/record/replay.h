@@ -2,6 +2,7 @@
 // recorded commands, and an observer of it, which checks each tick's hash against the recorded one.
 #pragma once
 
+#include "record/checkpoint.h"
 #include "record/recorder.h"
 
 typedef struct Replay Replay;
@@ -11,6 +12,11 @@ typedef struct Replay Replay;
 // lets it go on alone.
 Replay *replay_start(Run *run, Recording *recording, const Scenario *scenario,
                      const WorldOptions *options, Error *error);
+
+// The same, but from the checkpoint, whose world it takes; it must not be stepped beyond `last`.
+// The ticks before are neither checked nor shown to observers.
+Replay *replay_resume(Run *run, Recording *recording, const Scenario *scenario,
+                      Checkpoint *checkpoint, Tick last, const WorldOptions *options, Error *error);
 
 // Whether the world's hash is the recorded one for its tick. A mismatch does not fail run_step.
 bool replay_matches(const Replay *replay);

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "record/aliases.h"
+#include "record/landmarks.h"
 #include "scenario/journal_json.h"
 
 enum {
@@ -26,11 +27,13 @@ typedef struct {
     uint32_t serial;
     bool aloft;           // whether its lane of raw_climbs has a row
     ARRAY(double) writes; // for each key, the id of its latest write, or NaN
+    Landmarks landmarks;
 } Trail;
 
 struct Transcriber {
     ARRAY(Trail) trails;
-    Trail nobody; // for the records of no agent
+    Trail nobody;       // for the records of no agent
+    Table node_numbers; // by address: where each is in its type's landmarks_list_nodes
     Dictionary words, phrases;
     Buffer json;
     double next_lane;
@@ -42,17 +45,33 @@ struct Transcriber {
     double tick, offset;
 };
 
-Transcriber *transcriber_new(void)
+Transcriber *transcriber_new(const Model *model)
 {
-    return calloc(1, sizeof(Transcriber));
+    Transcriber *transcriber = calloc(1, sizeof *transcriber);
+    NodeList nodes = {0};
+    bool fine = transcriber != NULL;
+    for (uint32_t type = 0; fine && type < model->type_count; type++) {
+        nodes.count = 0;
+        fine = landmarks_list_nodes(&model->types[type], &nodes);
+        for (uint32_t i = 0; fine && i < nodes.count; i++)
+            fine = table_set(&transcriber->node_numbers, (uintptr_t)nodes.items[i], i);
+    }
+    free(nodes.items);
+    if (fine)
+        return transcriber;
+    transcriber_free(transcriber);
+    return NULL;
 }
 
 void transcriber_free(Transcriber *transcriber)
 {
     if (!transcriber)
         return;
-    for (uint32_t i = 0; i < transcriber->trails.count; i++)
+    for (uint32_t i = 0; i < transcriber->trails.count; i++) {
         free(transcriber->trails.items[i].writes.items);
+        free(transcriber->trails.items[i].landmarks.items);
+    }
+    table_free(&transcriber->node_numbers);
     free(transcriber->trails.items);
     table_free(&transcriber->words.numbers);
     table_free(&transcriber->phrases.numbers);
@@ -108,6 +127,38 @@ static double take_json(Transcriber *self)
 static double id_of(const Transcriber *self, const Record *record)
 {
     return self->first + (double)(record - self->records);
+}
+
+static uint64_t place_in_run(const Transcriber *self, const Record *record)
+{
+    return place_of((Tick)self->tick, (uint32_t)(record - self->records));
+}
+
+static void mark(Transcriber *self, Trail *trail, uint64_t subject)
+{
+    self->pending->failed |= !landmarks_note(&trail->landmarks, subject, (Tick)self->tick, 0);
+}
+
+static void mark_node(Transcriber *self, const Record *record)
+{
+    const uint32_t *number = table_find(&self->node_numbers, (uintptr_t)record->brain.node);
+    self->pending->failed |= !landmarks_note_node(&self->trails.items[record->agent].landmarks,
+                                                  number ? *number : ACT_NODE, &record->brain,
+                                                  place_in_run(self, record));
+}
+
+static void mark_event(Transcriber *self, const Record *record, Trail *trail)
+{
+    EventKind kind = record->event->kind;
+    if (kind == EVENT_DEATH)
+        mark(self, trail, SUBJECT_TOPIC + TOPIC_DEATH);
+    if (!(topics[kind].traits & TRAIT_LOCK))
+        return;
+    Trail *missile = &self->trails.items[record->event->other];
+    uint64_t place = place_in_run(self, record);
+    self->pending->failed |=
+        !landmarks_note_lock(&trail->landmarks, missile->serial, kind, place) ||
+        !landmarks_note_lock(&missile->landmarks, missile->serial, kind, place);
 }
 
 static double inputs_cell(Transcriber *self, const Record *record)
@@ -237,6 +288,7 @@ static void begin_life(Transcriber *self, const Record *record, Trail *trail)
         trail->writes.items[trail->writes.count++] = NAN;
     trail->serial = agent.serial;
     trail->state = NULL;
+    trail->landmarks.count = 0;
     assign_lane(self, trail);
     char name[AGENT_NAME_SIZE];
     PENDING_ADD(pending, TABLE_AGENTS, agent.serial,
@@ -290,6 +342,7 @@ static void change_span(Transcriber *self, const Record *record, Trail *trail, c
         PENDING_ADD(self->pending, TABLE_SPAN_ENDS, trail->span, self->tick - 1);
     trail->state = state;
     trail->span = id_of(self, record);
+    mark(self, trail, SUBJECT_SPAN);
     if (state)
         PENDING_ADD(self->pending, TABLE_SPANS, trail->span, trail->serial, state_word(self, state),
                     self->tick);
@@ -304,6 +357,7 @@ static void log_transition(Transcriber *self, const Record *record, Trail *trail
     double reason = word(self, event->reason);
     PENDING_ADD(self->pending, TABLE_TRANSITIONS, id_of(self, record), self->tick, trail->serial,
                 machine, from, to, reason, inputs_cell(self, record));
+    mark(self, trail, SUBJECT_TOPIC + TOPIC_TRANSITION);
     if (event->to == trail->state) // entered again
         change_span(self, record, trail, event->to);
 }
@@ -351,6 +405,7 @@ static const Record *log_decision(Transcriber *self, const Record *first, const 
         if (!is_step(step))
             continue;
         const BrainEvent *event = &step->brain;
+        mark_node(self, step);
         // A node's id is that of "tree/name", and either of those may have a slash in it.
         steps[count][0] = event->node->id + strlen(event->node->name);
         steps[count][1] = event->reason ? text_id(event->reason) : 0;
@@ -396,6 +451,7 @@ static void take_record(Transcriber *self, const Record *record)
         track_attitude(self, trail, record->attitude.pitch, record->attitude.bank);
         break;
     case RECORD_VARIABLE:
+        mark(self, trail, SUBJECT_VARIABLE + record->change.variable->id);
         if (record->change.variable->kind == VARIABLE_KEY)
             log_key(self, record, trail);
         else
@@ -414,7 +470,10 @@ static void take_record(Transcriber *self, const Record *record)
         log_command(self, record);
         break;
     case RECORD_MAP:
+        log_event(self, record);
+        break;
     case RECORD_EVENT:
+        mark_event(self, record, trail);
         log_event(self, record);
         break;
     }
@@ -455,4 +514,14 @@ void transcribe_tick(Transcriber *self, const World *world, Pending *pending)
     PENDING_ADD(pending, TABLE_TICKS, self->tick, pending_text(pending, hash), self->first,
                 self->first + count - 1);
     self->first += count;
+}
+
+void transcriber_save_landmarks(const Transcriber *self, const World *world, Buffer *out)
+{
+    for (Slot slot = 0; slot < world_slot_count(world); slot++) {
+        char name[AGENT_NAME_SIZE];
+        if (world_agent(world, slot).presence == PRESENCE_HERE)
+            landmarks_save(out, text_id(world_agent_name(world, slot, name)),
+                           &self->trails.items[slot].landmarks);
+    }
 }

@@ -8,8 +8,10 @@
 typedef struct Transcriber Transcriber;
 
 // NULL when memory runs out.
-Transcriber *transcriber_new(void);
+Transcriber *transcriber_new(const Model *model);
 void transcriber_free(Transcriber *transcriber); // accepts NULL
 
 // Every tick from 0, in order. A lack of memory shows in `pending`.
 void transcribe_tick(Transcriber *self, const World *world, Pending *pending);
+// Appends the landmarks of the world's agents, as they are after the tick last transcribed.
+void transcriber_save_landmarks(const Transcriber *self, const World *world, Buffer *out);

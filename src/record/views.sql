@@ -104,9 +104,10 @@ JOIN raw_transitions x ON t.tick = x.tick AND x.id BETWEEN t.first AND t.last
 JOIN raw_agents a ON a.id = x.agent;
 
 CREATE VIEW state_spans (agent, state, from_tick, to_tick) AS
-SELECT a.name, (SELECT word FROM raw_words WHERE id = s.state), s.first_tick,
+SELECT a.name, (SELECT word FROM raw_words WHERE id = s.state), t.tick,
     ifnull(s.last_tick, min(a.last_tick, (SELECT max(tick) FROM raw_ticks)))
-FROM raw_spans s
+FROM raw_ticks t
+JOIN raw_spans s ON t.tick = s.first_tick AND s.id BETWEEN t.first AND t.last
 JOIN raw_agents a ON a.id = s.agent
 WHERE s.last_tick IS NULL OR s.last_tick >= s.first_tick;
 

@@ -13,8 +13,8 @@ static bool end_tick(World *world, Error *error)
         *error = world->failure;
         return false;
     }
-    world->hash = journal_hash(world_journal(world), world->tick, world->hash,
-                               (Handles){world->handles.items, 1});
+    world->hash =
+        journal_hash(world_journal(world), world->tick, world->hash, world->handles.items);
 #ifdef TICKFRAY_VALIDATE
     if (!world_validate(world, error)) {
         error->kind = ERROR_SYSTEM; // nothing that a user wrote is at fault

@@ -18,7 +18,7 @@ static void report(Actor *actor, const BrainEvent *event)
         size_t size = offsetof(Explanation, inputs) + event->explanation->count * sizeof(Input);
         kept->explanation = lane_keep(actor->lane, event->explanation, size);
     }
-    actor->stirred |= event->kind <= BRAIN_TRANSITION;
+    actor->stirred |= brain_event_changes_state(event->kind);
 }
 
 static inline void actor_become(Actor *actor, Slot slot)

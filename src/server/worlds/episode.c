@@ -267,7 +267,7 @@ static bool may_go_on(Cancellation cancellation, Fault *fault)
 static bool replay_to(Episode *episode, Replay *replay, Tick tick, Cancellation cancellation,
                       Fault *fault)
 {
-    for (Tick next = 0; next <= tick; next++) {
+    for (Tick next = world_tick(episode->run.world); next <= tick; next++) {
         if (!may_go_on(cancellation, fault))
             return false;
         if (!replay_advance(replay, next, &fault->error))
@@ -289,7 +289,14 @@ static bool replay_recording(Episode *episode, Recording *recording, Tick tick,
         return fault_as(fault, RPC_SCENARIO);
     if (!episode_adopt_scenario(episode, scenario, fault))
         return false;
-    Replay *replay = replay_start(&episode->run, recording, scenario, NULL, &fault->error);
+    // At least one tick is stepped, so that the world has the journal of its latest.
+    Checkpoint checkpoint = checkpoint_read(recording, tick - (tick > 0), scenario);
+    Replay *replay =
+        history_read(&episode->history, recording, checkpoint.tick, episode->budget, &fault->error)
+            ? replay_resume(&episode->run, recording, scenario, &checkpoint, tick, NULL,
+                            &fault->error)
+            : NULL;
+    checkpoint_free(&checkpoint);
     if (!replay)
         return fault_as(fault, RPC_FILE);
     bool fine =

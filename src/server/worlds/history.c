@@ -19,23 +19,51 @@ static void write_client_commands(const Journal *journal, Buffer *out)
         json_close(out, ']');
 }
 
+// False when memory runs out.
+static bool add_entry(History **history, Tick tick, const Buffer *commands, Budget *budget)
+{
+    size_t size = sizeof(History) + commands->length + 1;
+    History *entry = commands->failed ? NULL : malloc(size);
+    if (!entry)
+        return false;
+    *entry = (History){.earlier = *history, .references = 1, .tick = tick};
+    memcpy(entry->commands, commands->bytes, commands->length + 1);
+    budget_charge(budget, &entry->charged, size);
+    *history = entry;
+    return true;
+}
+
 bool history_add(History **history, const World *world, Budget *budget)
 {
     if (*history && (*history)->tick >= world_tick(world))
         return true;
     Buffer commands = {0};
     write_client_commands(world_journal(world), &commands);
-    size_t size = sizeof(History) + commands.length + 1;
     bool none = commands.length == 0 && !commands.failed;
-    History *entry = none || commands.failed ? NULL : malloc(size);
-    if (entry) {
-        *entry = (History){.earlier = *history, .references = 1, .tick = world_tick(world)};
-        memcpy(entry->commands, commands.bytes, commands.length + 1);
-        budget_charge(budget, &entry->charged, size);
-        *history = entry;
+    bool fine = none || add_entry(history, world_tick(world), &commands, budget);
+    buffer_free(&commands);
+    return fine;
+}
+
+bool history_read(History **history, Recording *recording, Tick last, Budget *budget, Error *error)
+{
+    Rows rows =
+        rows_start(recording->database, "SELECT tick, command FROM commands WHERE source = 'client'"
+                                        " AND tick <= ?1 ORDER BY tick, seq");
+    rows_bind_integer(&rows, 1, last);
+    Buffer commands = {0};
+    bool fine = true;
+    for (bool more = rows_next(&rows); more && fine;) {
+        Tick tick = (Tick)rows_integer(&rows, 0);
+        buffer_clear(&commands);
+        json_open(&commands, '[');
+        for (; more && rows_integer(&rows, 0) == tick; more = rows_next(&rows))
+            json_raw(&commands, rows_text(&rows, 1));
+        json_close(&commands, ']');
+        fine = add_entry(history, tick, &commands, budget);
     }
     buffer_free(&commands);
-    return none || entry;
+    return rows_end(&rows, error) && (fine || error_memory(error));
 }
 
 History *history_retain(History *history)

@@ -2,6 +2,7 @@
 // A history is its latest entry, or NULL. Entries are constant and counted, so forks share them.
 #pragma once
 
+#include "record/recording.h"
 #include "server/base/budget.h"
 #include "world/world.h"
 
@@ -16,5 +17,7 @@ typedef struct History {
 // Adds the client commands of the world's latest tick, if it had any and they are not there
 // already. False when memory runs out.
 bool history_add(History **history, const World *world, Budget *budget);
+// Adds those of a recording's ticks up to `last`.
+bool history_read(History **history, Recording *recording, Tick last, Budget *budget, Error *error);
 History *history_retain(History *history);
 void history_release(History *history, Budget *budget);

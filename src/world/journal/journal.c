@@ -46,14 +46,14 @@ static inline uint64_t *put_value(uint64_t *out, ValueType type, const Value *va
 }
 
 // A record starts with the id of its kind and its agent's serial.
-static inline uint64_t *put_head(uint64_t *out, RecordKind kind, Handles handles, Slot agent)
+static inline uint64_t *put_head(uint64_t *out, RecordKind kind, const double *handles, Slot agent)
 {
-    return put_pair(out, kind, (int32_t)serial_of_handle(handles.first[agent * handles.stride]));
+    return put_pair(out, kind, (int32_t)serial_of_handle(handles[agent]));
 }
 
 // Each hashed kind of record has a function here, named for its member.
 
-static uint64_t *put_identity(uint64_t *out, Handles handles, const Record *record)
+static uint64_t *put_identity(uint64_t *out, const double *handles, const Record *record)
 {
     const Identity *agent = &record->identity;
     out = put_word(put_head(out, RECORD_SPAWN, handles, record->agent), agent->name.stem);
@@ -61,12 +61,12 @@ static uint64_t *put_identity(uint64_t *out, Handles handles, const Record *reco
     return put_word(put_word(out, agent->type), agent->team);
 }
 
-static uint64_t *put_nothing(uint64_t *out, Handles handles, const Record *record)
+static uint64_t *put_nothing(uint64_t *out, const double *handles, const Record *record)
 {
     return put_head(out, record->kind, handles, record->agent);
 }
 
-static uint64_t *put_patch(uint64_t *out, Handles handles, const Record *record)
+static uint64_t *put_patch(uint64_t *out, const double *handles, const Record *record)
 {
     (void)handles;
     const Patch *patch = record->patch;
@@ -76,33 +76,33 @@ static uint64_t *put_patch(uint64_t *out, Handles handles, const Record *record)
     return put_word(out, patch->walkable ? hash_bytes(patch->walkable, cells, 0) : patch->fill);
 }
 
-static inline uint64_t *put_motion(uint64_t *out, Handles handles, const Record *record)
+static inline uint64_t *put_motion(uint64_t *out, const double *handles, const Record *record)
 {
     out = put_head(out, RECORD_MOTION, handles, record->agent);
     return put_point(put_point(out, record->motion.position), record->motion.velocity);
 }
 
-static inline uint64_t *put_heading(uint64_t *out, Handles handles, const Record *record)
+static inline uint64_t *put_heading(uint64_t *out, const double *handles, const Record *record)
 {
     out = put_head(out, RECORD_HEADING, handles, record->agent);
     out = put_pair(out, record->heading.angle, record->heading.turn);
     return put_word(out, (uint32_t)record->heading.rate);
 }
 
-static inline uint64_t *put_attitude(uint64_t *out, Handles handles, const Record *record)
+static inline uint64_t *put_attitude(uint64_t *out, const double *handles, const Record *record)
 {
     out = put_head(out, RECORD_ATTITUDE, handles, record->agent);
     return put_pair(out, record->attitude.pitch, record->attitude.bank);
 }
 
-static inline uint64_t *put_change(uint64_t *out, Handles handles, const Record *record)
+static inline uint64_t *put_change(uint64_t *out, const double *handles, const Record *record)
 {
     out = put_head(out, RECORD_VARIABLE, handles, record->agent);
     out[-1] ^= record->change.variable->id; // a hash already, so it needs no word of its own
     return put_value(out, record->change.variable->type, &record->change.after);
 }
 
-static inline uint64_t *put_brain(uint64_t *out, Handles handles, const Record *record)
+static inline uint64_t *put_brain(uint64_t *out, const double *handles, const Record *record)
 {
     const BrainEvent *event = &record->brain;
     if (!brain_event_changes_state(event->kind))
@@ -111,7 +111,7 @@ static inline uint64_t *put_brain(uint64_t *out, Handles handles, const Record *
     return put_word(out, event->node ? event->node->id : event->to->id);
 }
 
-static inline uint64_t *put_record(uint64_t *out, Handles handles, const Record *record)
+static inline uint64_t *put_record(uint64_t *out, const double *handles, const Record *record)
 {
     if (record->kind == RECORD_VARIABLE) // the commonest, spared the jump
         return put_change(out, handles, record);
@@ -126,7 +126,7 @@ static inline uint64_t *put_record(uint64_t *out, Handles handles, const Record 
     __builtin_unreachable();
 }
 
-uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, Handles handles)
+uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, const double *handles)
 {
     uint64_t words[BLOCK_WORDS + MOST_WORDS];
     uint64_t *out = put_word(words, tick);

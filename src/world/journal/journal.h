@@ -131,14 +131,9 @@ typedef struct {
     bool failed;   // memory ran out, and records were lost
 } Journal;
 
-// Each agent's handle, by slot: one every `stride` doubles from `first`.
-typedef struct {
-    const double *first;
-    size_t stride;
-} Handles;
-
-// Chains the state-changing records of a tick onto the hash of the tick before.
-uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, Handles handles);
+// Chains the state-changing records of a tick onto the hash of the tick before. `handles` has
+// each agent's, by slot.
+uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, const double *handles);
 
 // The agent in a value of type agent, which must be set. It is below 2^53, and a signed cast is
 // one instruction where an unsigned one is six.
