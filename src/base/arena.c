@@ -12,6 +12,12 @@ struct ArenaBlock {
     _Alignas(ALIGNMENT) unsigned char bytes[];
 };
 
+struct ArenaCleanup {
+    ArenaCleanup *older;
+    void *memory;
+    void (*release)(void *memory);
+};
+
 static ArenaBlock *add_block(Arena *arena, size_t needed)
 {
     size_t capacity = arena->newest ? 2 * arena->newest->capacity : FIRST_BLOCK_SIZE;
@@ -58,6 +64,25 @@ char *arena_text(Arena *arena, const char *text, size_t length)
     return copy;
 }
 
+bool arena_adopt(Arena *arena, void *memory, size_t size, void (*release)(void *memory))
+{
+    ArenaCleanup *cleanup = ARENA_NEW(arena, ArenaCleanup, 1);
+    if (!cleanup) {
+        release(memory);
+        return false;
+    }
+    *cleanup = (ArenaCleanup){arena->cleanups, memory, release};
+    arena->cleanups = cleanup;
+    arena->size += size;
+    return true;
+}
+
+static void clean_up(Arena *arena)
+{
+    for (; arena->cleanups; arena->cleanups = arena->cleanups->older)
+        arena->cleanups->release(arena->cleanups->memory);
+}
+
 static void free_blocks(ArenaBlock *block)
 {
     while (block) {
@@ -72,6 +97,7 @@ void arena_reset(Arena *arena)
     ArenaBlock *block = arena->newest;
     if (!block)
         return;
+    clean_up(arena);
     free_blocks(block->older);
     block->older = NULL;
     block->used = 0;
@@ -80,6 +106,7 @@ void arena_reset(Arena *arena)
 
 void arena_free(Arena *arena)
 {
+    clean_up(arena);
     free_blocks(arena->newest);
     *arena = (Arena){0};
 }

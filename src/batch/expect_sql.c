@@ -22,26 +22,26 @@ typedef struct {
 static bool same_value(sqlite3_stmt *row, int column, const JsonValue *wanted)
 {
     int type = sqlite3_column_type(row, column);
-    if (wanted->kind == JSON_NULL)
+    if (json_kind(wanted) == JSON_NULL)
         return type == SQLITE_NULL;
-    if (wanted->kind == JSON_TEXT) {
+    if (json_kind(wanted) == JSON_TEXT) {
         const char *text =
             type == SQLITE_TEXT ? (const char *)sqlite3_column_text(row, column) : NULL;
-        return text && strcmp(text, wanted->text) == 0;
+        return text && strcmp(text, wanted->valuestring) == 0;
     }
     if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
         return false;
-    double number = wanted->kind == JSON_BOOL ? wanted->truth : wanted->number;
+    double number = json_kind(wanted) == JSON_BOOL ? cJSON_IsTrue(wanted) : wanted->valuedouble;
     return fabs(sqlite3_column_double(row, column) - number) <=
            greater(ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE * fabs(number));
 }
 
 static bool same_row(sqlite3_stmt *row, const JsonValue *wanted)
 {
-    if ((uint32_t)sqlite3_column_count(row) != wanted->count)
+    if ((uint32_t)sqlite3_column_count(row) != json_count(wanted))
         return false;
-    for (uint32_t i = 0; i < wanted->count; i++) {
-        if (!same_value(row, (int)i, &wanted->items[i]))
+    for (uint32_t i = 0; i < json_count(wanted); i++) {
+        if (!same_value(row, (int)i, json_item(wanted, i)))
             return false;
     }
     return true;
@@ -51,8 +51,8 @@ static bool compare_row(sqlite3_stmt *row, void *data, Error *error)
 {
     RowCheck *check = data;
     uint64_t index = check->rows++;
-    if (!check->first_wrong && index < check->wanted->count &&
-        !same_row(row, &check->wanted->items[index])) {
+    if (!check->first_wrong && index < json_count(check->wanted) &&
+        !same_row(row, json_item(check->wanted, index))) {
         check->first_wrong = index + 1;
         query_json_row(&check->wrong, row);
     }
@@ -73,16 +73,16 @@ static void add_tree(Buffer *out, const JsonValue *value)
 static void describe(const RowCheck *check, Buffer *out)
 {
     const JsonValue *wanted = check->wanted;
-    if (check->rows <= ROWS_SHOWN && wanted->count <= ROWS_SHOWN) {
+    if (check->rows <= ROWS_SHOWN && json_count(wanted) <= ROWS_SHOWN) {
         buffer_printf(out, "it gave [%s] instead of ", buffer_string(&check->shown));
         add_tree(out, wanted);
     } else if (check->first_wrong) {
         buffer_printf(out, "row %" PRIu64 " was %s instead of ", check->first_wrong,
                       buffer_string(&check->wrong));
-        add_tree(out, &wanted->items[check->first_wrong - 1]);
+        add_tree(out, json_item(wanted, check->first_wrong - 1));
     } else {
         buffer_printf(out, "it gave %" PRIu64 " rows instead of %" PRIu32, check->rows,
-                      wanted->count);
+                      json_count(wanted));
     }
 }
 
@@ -96,7 +96,7 @@ bool expect_sql(const Expectation *expectation, Recording *recording, const Quer
     verdict->invalid = !ran;
     if (!ran) {
         buffer_printf(&verdict->message, "the query failed: %s", error->message);
-    } else if (check.first_wrong || check.rows != check.wanted->count) {
+    } else if (check.first_wrong || check.rows != json_count(check.wanted)) {
         describe(&check, &verdict->message);
         buffer_printf(&verdict->values, "[%s]", buffer_string(&check.shown));
     } else {

@@ -47,12 +47,12 @@ static bool write_result(Buffer *out, const Recording *recording, const Replay *
 
 static void say_agent(Buffer *out, const JsonValue *agent)
 {
-    buffer_printf(out, "\n%s", agent->key);
+    buffer_printf(out, "\n%s", agent->string);
     wording_fill(out, agent, " ({type}) at ({x}, {y}, {z}), heading {heading}, hp {hp}, mp {mp}");
     wording_fill(out, agent, json_get_text(agent, "state") ? ", state {state}" : "");
     wording_fill(out, agent, json_get_text(agent, "node") ? ", running {node}\n" : "\n");
     JSON_EACH (key, json_get(agent, "blackboard")) {
-        buffer_printf(out, "  %s = ", key->key);
+        buffer_printf(out, "  %s = ", key->string);
         wording_value(out, key);
         buffer_char(out, '\n');
     }
@@ -60,7 +60,7 @@ static void say_agent(Buffer *out, const JsonValue *agent)
 
 static void say_result(Buffer *out, const Recording *recording, const JsonValue *result)
 {
-    bool same = json_get(result, "same")->truth;
+    bool same = cJSON_IsTrue(json_get(result, "same"));
     buffer_text(out, recording->path);
     if (same) {
         wording_fill(out, result, " replays the same at every tick, 0 to {ticks}; hash {hash}\n");

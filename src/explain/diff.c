@@ -61,24 +61,25 @@ static void write_change(Comparison *comparison, const JsonValue *a, const JsonV
 
 static bool same_leaf(const JsonValue *a, const JsonValue *b)
 {
-    return a->kind == JSON_TEXT     ? strcmp(a->text, b->text) == 0
-           : a->kind == JSON_NUMBER ? a->number == b->number
-                                    : a->kind == JSON_NULL || a->truth == b->truth;
+    return json_kind(a) == JSON_TEXT ? strcmp(a->valuestring, b->valuestring) == 0
+           : json_kind(a) == JSON_NUMBER
+               ? a->valuedouble == b->valuedouble
+               : json_kind(a) == JSON_NULL || cJSON_IsTrue(a) == cJSON_IsTrue(b);
 }
 
 // One of the two may be NULL.
 static void compare_json(Comparison *comparison, const JsonValue *a, const JsonValue *b)
 {
-    bool alike = a && b && a->kind == b->kind;
-    if (alike && a->kind == JSON_ARRAY) {
-        for (uint32_t i = 0; i < a->count || i < b->count; i++)
-            compare_json(comparison, i < a->count ? &a->items[i] : NULL,
-                         i < b->count ? &b->items[i] : NULL);
-    } else if (alike && a->kind == JSON_OBJECT) {
+    bool alike = a && b && json_kind(a) == json_kind(b);
+    if (alike && json_kind(a) == JSON_ARRAY) {
+        for (uint32_t i = 0; i < json_count(a) || i < json_count(b); i++)
+            compare_json(comparison, i < json_count(a) ? json_item(a, i) : NULL,
+                         i < json_count(b) ? json_item(b, i) : NULL);
+    } else if (alike && json_kind(a) == JSON_OBJECT) {
         JSON_EACH (member, a)
-            compare_json(comparison, member, json_get(b, member->key));
+            compare_json(comparison, member, json_get(b, member->string));
         JSON_EACH (member, b) {
-            if (!json_get(a, member->key))
+            if (!json_get(a, member->string))
                 write_change(comparison, NULL, member);
         }
     } else if (!alike || !same_leaf(a, b)) {
@@ -174,14 +175,14 @@ static bool write_report(Comparison *comparison, Arena *arena, bool *same, Error
 static void say_list(const Comparison *comparison, const JsonValue *list, const JsonValue *rest,
                      Buffer *out)
 {
-    if (list->count == 0)
+    if (json_count(list) == 0)
         buffer_text(out, "  the same\n");
     JSON_EACH (difference, list) {
         buffer_text(out, "  ");
         compare_say(out, difference, comparison->a->path, comparison->b->path);
     }
-    if (rest->number > 0)
-        buffer_printf(out, "  and %.0f more\n", rest->number);
+    if (rest->valuedouble > 0)
+        buffer_printf(out, "  and %.0f more\n", rest->valuedouble);
 }
 
 static void say_report(const Comparison *comparison, const JsonValue *report, Buffer *out)
@@ -191,7 +192,7 @@ static void say_report(const Comparison *comparison, const JsonValue *report, Bu
     buffer_text(out, "Inputs\n");
     say_list(comparison, json_get(report, "inputs"), json_get(report, "more_inputs"), out);
     const JsonValue *first = json_get(report, "first");
-    if (first->kind != JSON_NULL) {
+    if (json_kind(first) != JSON_NULL) {
         wording_fill(out, first, "\nThe runs part at tick {tick}\n  ");
         compare_say(out, first, a->path, b->path);
     } else if (a->last_tick == b->last_tick) {

@@ -11,7 +11,7 @@ typedef struct {
 // are another's. The agent is NULL for anything else.
 static Source source_of(Inquiry *inquiry, const JsonValue *input)
 {
-    const char *text = input->key;
+    const char *text = input->string;
     const char *dot = strrchr(text, '.');
     if (strchr(dot ? dot : text, ')'))
         return (Source){0};
@@ -24,20 +24,20 @@ static Source source_of(Inquiry *inquiry, const JsonValue *input)
     const char *owner = named ? arena_text(&inquiry->arena, text + opening, length - opening - 2)
                               : arena_text(&inquiry->arena, text, length);
     inquiry->out->failed |= !owner;
-    return (Source){named || !owner ? owner : json_get_text(input->parent, owner), dot + 1};
+    return (Source){named || !owner ? owner : json_get_text(json_parent(input), owner), dot + 1};
 }
 
 static bool is_value(Rows *rows, int column, const JsonValue *value)
 {
-    switch (value->kind) {
+    switch (json_kind(value)) {
     case JSON_NULL:
         return rows_null(rows, column);
     case JSON_BOOL:
-        return rows_number(rows, column) == value->truth;
+        return rows_number(rows, column) == cJSON_IsTrue(value);
     case JSON_NUMBER:
-        return rows_number(rows, column) == value->number;
+        return rows_number(rows, column) == value->valuedouble;
     case JSON_TEXT:
-        return strcmp(rows_text(rows, column), value->text) == 0;
+        return strcmp(rows_text(rows, column), value->valuestring) == 0;
     case JSON_ARRAY:
     case JSON_OBJECT:
         break;
@@ -80,7 +80,7 @@ static bool write_input(Inquiry *inquiry, const JsonValue *input, const char *st
                                           WRITES("stat_changes", "stat")};
     Buffer *out = inquiry->out;
     json_open(out, '{');
-    json_text_field(out, "name", input->key);
+    json_text_field(out, "name", input->string);
     json_text_field(out, "stands_for", stands_for);
     json_key(out, "value");
     json_tree(out, input);
@@ -111,7 +111,8 @@ bool why_inputs(Inquiry *inquiry, const char *inputs, const char *aliases, Momen
         return false;
     json_open(inquiry->out, '[');
     JSON_EACH (input, values) {
-        if (input->key && !write_input(inquiry, input, json_get_text(names, input->key), moment))
+        if (input->string &&
+            !write_input(inquiry, input, json_get_text(names, input->string), moment))
             return false;
     }
     json_close(inquiry->out, ']');

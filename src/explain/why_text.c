@@ -30,19 +30,20 @@ static void say_step(Buffer *out, const JsonValue *step)
 static bool has(const JsonValue *object, const char *key)
 {
     const JsonValue *value = json_get(object, key);
-    return value && value->kind != JSON_NULL && (value->kind != JSON_ARRAY || value->count > 0);
+    return value && json_kind(value) != JSON_NULL &&
+           (json_kind(value) != JSON_ARRAY || json_count(value) > 0);
 }
 
 static bool is_true(const JsonValue *object, const char *key)
 {
     const JsonValue *value = json_get(object, key);
-    return json_is(value, JSON_BOOL) && value->truth;
+    return json_is(value, JSON_BOOL) && cJSON_IsTrue(value);
 }
 
 static double number_in(const JsonValue *object, const char *key)
 {
     const JsonValue *value = json_get(object, key);
-    return json_is(value, JSON_NUMBER) ? value->number : NAN;
+    return json_is(value, JSON_NUMBER) ? value->valuedouble : NAN;
 }
 
 static bool text_is(const JsonValue *object, const char *key, const char *text)
@@ -227,13 +228,13 @@ static void say_choice(Buffer *out, const JsonValue *choice)
 static void say_event(Buffer *out, const JsonValue *event)
 {
     static const char *const names[] = {"tick", "kind", "agent", "other", "data"};
-    assert(event->count == COUNT_OF(names));
+    assert(json_count(event) == COUNT_OF(names));
     JsonValue columns[COUNT_OF(names)];
-    JsonValue row = {.kind = JSON_OBJECT, .count = COUNT_OF(names), .items = columns};
+    JsonValue row = {.type = cJSON_Object, .child = columns};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        columns[i] = event->items[i];
-        columns[i].key = names[i];
-        columns[i].parent = &row;
+        columns[i] = *json_item(event, i);
+        columns[i].string = (char *)names[i];
+        columns[i].next = i + 1 < COUNT_OF(names) ? &columns[i + 1] : NULL;
     }
     const char *kind = json_get_text(&row, "kind");
     const TopicInfo *topic = kind ? topic_named(kind) : NULL; // a newer release may have more

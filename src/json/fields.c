@@ -54,9 +54,9 @@ const Field *field_set_find(const FieldSet *set, const char *name)
 
 bool forms_allow(unsigned forms, const JsonValue *value)
 {
-    return plain_forms(forms) >> value->kind & 1 ||
-           (forms & IS_WHOLE && value->kind == JSON_NUMBER && value->number >= 0 &&
-            value->number == floor(value->number));
+    return plain_forms(forms) >> json_kind(value) & 1 ||
+           (forms & IS_WHOLE && json_kind(value) == JSON_NUMBER && value->valuedouble >= 0 &&
+            value->valuedouble == floor(value->valuedouble));
 }
 
 // Takes the text over.
@@ -82,10 +82,10 @@ bool forms_check(unsigned forms, const JsonValue *value, Error *error)
         buffer_text(&text, words ? words : json_kind_name(known_forms[bit].kind));
     }
     buffer_text(&text, ", not ");
-    if (forms & IS_WHOLE && value->kind == JSON_NUMBER)
-        buffer_number(&text, value->number);
+    if (forms & IS_WHOLE && json_kind(value) == JSON_NUMBER)
+        buffer_number(&text, value->valuedouble);
     else
-        buffer_text(&text, json_kind_name(value->kind));
+        buffer_text(&text, json_kind_name(json_kind(value)));
     return fail_with(&text, error);
 }
 
@@ -116,9 +116,9 @@ bool range_check(const Range *range, double number, Error *error)
 bool field_set_is_misspelled(const FieldSet *set, const JsonValue *object, const char *name)
 {
     JSON_EACH (member, object) {
-        Suggestion suggestion = {.wanted = member->key};
+        Suggestion suggestion = {.wanted = member->string};
         suggestion_offer(&suggestion, name);
-        if (*suggestion_text(&suggestion) && !field_set_find(set, member->key))
+        if (*suggestion_text(&suggestion) && !field_set_find(set, member->string))
             return true;
     }
     return false;
@@ -145,21 +145,22 @@ static void refuse_unknown(const FieldSet *set, const char *name, Error *error)
 
 static bool check_literal(const Field *field, unsigned forms, const JsonValue *value, Error *error)
 {
-    return forms_check(forms, value, error) && (!field->range || value->kind != JSON_NUMBER ||
-                                                range_check(field->range, value->number, error));
+    return forms_check(forms, value, error) &&
+           (!field->range || json_kind(value) != JSON_NUMBER ||
+            range_check(field->range, value->valuedouble, error));
 }
 
 // The value at fault, or NULL.
 static const JsonValue *find_fault(const FieldSet *set, const JsonValue *member, Error *error)
 {
-    const Field *field = field_set_find(set, member->key);
+    const Field *field = field_set_find(set, member->string);
     if (!field) {
-        refuse_unknown(set, member->key, error);
+        refuse_unknown(set, member->string, error);
         return member;
     }
     if (!set->literal)
         return forms_check(field->forms, member, error) ? NULL : member;
-    if (member->kind != JSON_NULL && !check_literal(field, field->forms, member, error))
+    if (json_kind(member) != JSON_NULL && !check_literal(field, field->forms, member, error))
         return member;
     JSON_EACH (item, field->items ? member : NULL) {
         if (!check_literal(field, field->items, item, error))
@@ -173,7 +174,7 @@ bool field_set_check(const FieldSet *set, const JsonValue *object, FieldListener
 {
     Error error;
     JSON_EACH (member, object) {
-        if (set->tag && strcmp(member->key, set->tag) == 0)
+        if (set->tag && strcmp(member->string, set->tag) == 0)
             continue;
         const JsonValue *fault = find_fault(set, member, &error);
         if (fault && !listen(data, fault, &error))
@@ -192,7 +193,7 @@ static bool keep_first(void *kept, const JsonValue *value, const Error *error)
     *(Error *)kept = *error;
     if (!value)
         return error_prefix(kept, "params");
-    return json_place_error(error->code == CODE_UNKNOWN_FIELD ? value->parent : value, kept);
+    return json_place_error(error->code == CODE_UNKNOWN_FIELD ? json_parent(value) : value, kept);
 }
 
 bool fields_check(const Field *table, const JsonValue *object, Error *error)

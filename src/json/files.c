@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -91,54 +92,40 @@ void file_beside(const char *beside, const char *name, Buffer *path)
 
 // ---- Text as editors save it, to UTF-8 with LF ----
 
-typedef enum { ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG } Encoding;
-
 // Every format that we read begins with an ASCII character, so UTF-16 shows even without its mark.
-static Encoding find_encoding(const Buffer *text)
+// NULL for anything else.
+static const char *find_utf16(const Buffer *text)
 {
     if (text->length < 2)
-        return ENCODING_BYTES;
+        return NULL;
     uint8_t first = (uint8_t)text->bytes[0], second = (uint8_t)text->bytes[1];
     if ((first == 0xFF && second == 0xFE) || (first != 0 && second == 0))
-        return ENCODING_UTF16_LITTLE;
+        return "UTF-16LE";
     if ((first == 0xFE && second == 0xFF) || (first == 0 && second != 0))
-        return ENCODING_UTF16_BIG;
-    return ENCODING_BYTES;
+        return "UTF-16BE";
+    return NULL;
 }
 
-static uint32_t unit_at(const Buffer *text, size_t offset, Encoding encoding)
-{
-    uint32_t first = (uint8_t)text->bytes[offset], second = (uint8_t)text->bytes[offset + 1];
-    return encoding == ENCODING_UTF16_BIG ? first << 8 | second : second << 8 | first;
-}
-
-static void add_utf8(Buffer *out, uint32_t code)
-{
-    static const uint8_t leads[] = {0, 0xC0, 0xE0, 0xF0};
-    unsigned trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    buffer_char(out, (char)(leads[trailing] | code >> 6 * trailing));
-    while (trailing-- > 0)
-        buffer_char(out, (char)(0x80 | (code >> 6 * trailing & 0x3F)));
-}
-
-static bool convert_utf16(const Buffer *text, Encoding encoding, Buffer *out, Error *error)
+static bool convert_utf16(const Buffer *text, const char *encoding, Buffer *out, Error *error)
 {
     if (text->length % 2 != 0)
         return error_set(error, ERROR_INPUT, "the UTF-16 text ends in the middle of a character");
+    size_t left = text->length, room = left / 2 * 3; // two bytes become at most three
+    char *from = text->bytes, *to = buffer_room(out, room);
+    if (!to)
+        return error_memory(error);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return error_set(error, ERROR_SYSTEM, "this system's iconv cannot read %s", encoding);
+    iconv(converter, &from, &left, &to, &room);
+    iconv_close(converter);
+    buffer_end_at(out, to);
+    if (left == 0)
+        return true;
     size_t line = 1;
-    for (size_t offset = 0; offset < text->length; offset += 2) {
-        uint32_t code = unit_at(text, offset, encoding);
-        uint32_t next = offset + 2 < text->length ? unit_at(text, offset + 2, encoding) : 0;
-        if ((code & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
-            offset += 2;
-        } else if ((code & 0xF800) == 0xD800) {
-            return error_set(error, ERROR_INPUT, "line %zu holds half of a UTF-16 character", line);
-        }
-        line += code == '\n';
-        add_utf8(out, code);
-    }
-    return !out->failed || error_memory(error);
+    for (const char *at = out->bytes; at < to; at++)
+        line += *at == '\n';
+    return error_set(error, ERROR_INPUT, "line %zu holds half of a UTF-16 character", line);
 }
 
 static void drop_mark_and_returns(Buffer *text)
@@ -159,8 +146,8 @@ static void drop_mark_and_returns(Buffer *text)
 
 bool file_decode(Buffer *text, Error *error)
 {
-    Encoding encoding = find_encoding(text);
-    if (encoding != ENCODING_BYTES) {
+    const char *encoding = find_utf16(text);
+    if (encoding) {
         Buffer converted = {0};
         bool fine = convert_utf16(text, encoding, &converted, error);
         buffer_free(text);

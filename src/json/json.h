@@ -1,8 +1,11 @@
-// Reads JSON into constant values that know where they were written. cJSON parses; a scan before it
-// finds the places, reads the numbers exactly, and refuses what cJSON would let through: bytes that
-// are not UTF-8, \u0000 and numbers out of range. Safe on any thread and in any locale.
+// JSON in. cJSON parses the text, and its tree is the one that is read: a member's key is `string`,
+// a text is `valuestring` and a number is `valuedouble`. To each node we add a note of where it was
+// written, so that any value can be named in an error. A tree is constant, and dies with an arena.
+// Safe on any thread and in any locale.
 #pragma once
 
+#include <assert.h>
+#include <cJSON.h>
 #include <stdint.h>
 
 #include "base/arena.h"
@@ -17,24 +20,25 @@ typedef struct {
     uint32_t line, column;
 } JsonPosition;
 
-typedef struct JsonValue JsonValue;
+// A whole number of 2^53 or more also has its digits in `valuestring`.
+typedef cJSON JsonValue;
 
-struct JsonValue {
-    JsonKind kind;
-    uint32_t count; // of `items`; 0 for anything but an array or an object
-    union {
-        const JsonValue *items; // in the order written
-        const char *text;       // also the digits of a whole number of 2^53 or more
-    };
-    union {
-        double number;
-        bool truth;
-    };
-    const char *key;         // NULL unless it is a member of an object
+// What cJSON does not keep of a value.
+typedef struct {
     const JsonValue *parent; // NULL at the root
+    const JsonValue **items; // in the order written
+    const char *spelling;    // of a file's text that has escapes, as it was written; otherwise NULL
     JsonPosition at, key_at;
-    const char *spelling; // of a file's text that has escapes, as it was written; otherwise NULL
-};
+    uint32_t count; // of `items`; 0 for anything but an array or an object
+    uint32_t index; // among its parent's items
+} JsonNote;
+
+// A node has no room for its user's data, so `prev`, which cJSON needs only to change a tree, leads
+// to the note.
+static inline const JsonNote *json_note(const JsonValue *value)
+{
+    return (const JsonNote *)value->prev;
+}
 
 typedef enum {
     JSON_STRICT,  // RFC 8259, for what programs write
@@ -52,23 +56,79 @@ const JsonValue *json_parse_located(const char *bytes, size_t length, JsonMode m
 // A copy that is a root, of the same file. NULL when memory runs out.
 const JsonValue *json_copy(const JsonValue *value, Arena *arena);
 
+// Takes over a tree that was built with cJSON's functions, and returns it; when memory runs out it
+// is deleted, and the result is NULL. The `valueint` of each node is the index of its position.
+const JsonValue *json_adopt(cJSON *tree, const JsonPosition *positions, const char *file,
+                            Arena *arena);
+
 // Loops over an array's or an object's items. There are none in NULL or in any other value.
 #define JSON_EACH(item, container)                                                                 \
-    for (const JsonValue *item = json_first(container); item; item = json_next(item))
+    for (const JsonValue *item = json_first(container); item; item = item->next)
 
 static inline const JsonValue *json_first(const JsonValue *container)
 {
-    return container && container->count > 0 ? container->items : NULL;
+    return container ? container->child : NULL;
 }
 
-static inline const JsonValue *json_next(const JsonValue *item)
+// How many JSON_EACH meets.
+static inline uint32_t json_count(const JsonValue *container)
 {
-    return item + 1 < item->parent->items + item->parent->count ? item + 1 : NULL;
+    return container ? json_note(container)->count : 0;
+}
+
+// In constant time, unlike cJSON_GetArrayItem.
+static inline const JsonValue *json_item(const JsonValue *container, size_t index)
+{
+    assert(index < json_count(container));
+    return json_note(container)->items[index];
+}
+
+static inline const JsonValue *json_parent(const JsonValue *value)
+{
+    return json_note(value)->parent;
+}
+
+static inline JsonPosition json_at(const JsonValue *value)
+{
+    return json_note(value)->at;
+}
+
+static inline JsonPosition json_key_at(const JsonValue *member)
+{
+    return json_note(member)->key_at;
+}
+
+static inline JsonKind json_kind(const JsonValue *value)
+{
+    return value->type & cJSON_String                 ? JSON_TEXT
+           : value->type & cJSON_Number               ? JSON_NUMBER
+           : value->type & cJSON_Object               ? JSON_OBJECT
+           : value->type & cJSON_Array                ? JSON_ARRAY
+           : value->type & (cJSON_True | cJSON_False) ? JSON_BOOL
+                                                      : JSON_NULL;
 }
 
 static inline bool json_is(const JsonValue *value, JsonKind kind)
 {
-    return value && value->kind == kind;
+    return value && json_kind(value) == kind;
+}
+
+// The items of a list, or any other value as a list of one. NULL has none.
+typedef struct {
+    const JsonValue *json;
+    uint32_t count;
+    bool is_list; // otherwise `json` is the one item
+} JsonList;
+
+static inline JsonList json_as_list(const JsonValue *json)
+{
+    bool is_list = json_is(json, JSON_ARRAY);
+    return (JsonList){json, is_list ? json_count(json) : json != NULL, is_list};
+}
+
+static inline const JsonValue *json_list_item(JsonList list, uint32_t index)
+{
+    return list.is_list ? json_item(list.json, index) : list.json;
 }
 
 // NULL if `object` is NULL, is no object, or lacks the key. Letter case counts.

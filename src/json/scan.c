@@ -1,3 +1,15 @@
+// Does for JSON what cJSON cannot, and builds no tree.
+//
+// It is one pass over the tokens, with a stack of the open brackets and a note of what is due next.
+// That is enough to
+//   - note the line and column of every key and value;
+//   - name the place and the likely cause of a mistake, where cJSON gives a rough offset, and that
+//     in a global;
+//   - refuse what cJSON lets through: bytes that are not UTF-8, \u0000, half a surrogate pair, 01,
+//     1e999, text after the end, and more values than the limit, before memory is taken for them;
+//   - blank out, in cJSON's copy of the text, the comments and trailing commas that it refuses;
+//   - read the numbers that it would get wrong: a fraction, which it reads in the host's locale,
+//     and a long number, which it rounds or cuts. Each of those becomes a 0 in its copy.
 #include "json/scan.h"
 
 #include <ctype.h>
@@ -7,6 +19,8 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
+
+enum { EXACT_DIGITS = 15 }; // a whole number of no more is below 2^53
 
 typedef enum { DUE_VALUE, DUE_KEY, DUE_COLON, DUE_COMMA, DUE_END } Due;
 
@@ -22,6 +36,8 @@ typedef struct {
     bool lenient;
     Due due;
     Bracket open[JSON_MAX_DEPTH];
+    JsonPosition key_at; // of the member whose value is due
+    Arena *arena;
     JsonScan *scan;
     JsonPosition *fault;
     Error *error;
@@ -92,6 +108,12 @@ static void pass_byte(Scanner *scanner)
     }
 }
 
+// Puts spaces in cJSON's copy of the text, and returns the first of them.
+static char *blank_out(Scanner *scanner, const char *start, size_t length)
+{
+    return memset(scanner->scan->standard.bytes + (start - scanner->start), ' ', length);
+}
+
 static bool skip_comment(Scanner *scanner)
 {
     bool block = scanner->at[1] == '*';
@@ -99,6 +121,7 @@ static bool skip_comment(Scanner *scanner)
     if (!end && block)
         return FAIL(scanner, "this comment is never closed with */");
     end = !end ? scanner->end : block ? end + 2 : end;
+    blank_out(scanner, scanner->at, (size_t)(end - scanner->at));
     while (scanner->at < end)
         pass_byte(scanner);
     return true;
@@ -233,51 +256,58 @@ static bool pass_character(Scanner *scanner)
 
 static bool scan_text(Scanner *scanner)
 {
-    const char *start = scanner->at++;
+    scanner->at++;
     while (*scanner->at != '"') {
         if (!pass_character(scanner))
             return false;
     }
-    buffer_add(&scanner->scan->plain, start, (size_t)(++scanner->at - start));
-    scanner->scan->text_bytes += (size_t)(scanner->at - start);
+    scanner->at++;
     return true;
 }
 
 // A place within a text can be told from the text alone, unless it has escapes.
-static bool scan_text_value(Scanner *scanner, JsonMark *mark)
+static bool scan_text_value(Scanner *scanner, JsonNote *note)
 {
     const char *inside = scanner->at + 1;
-    size_t start = scanner->scan->plain.length + 1;
     if (!scan_text(scanner))
         return false;
     size_t length = (size_t)(scanner->at - 1 - inside);
-    if (scanner->lenient && memchr(inside, '\\', length)) {
-        mark->spelling_start = (uint32_t)start;
-        mark->spelling_length = (uint32_t)length;
-        scanner->scan->text_bytes += length + 1;
-    }
-    return true;
+    if (!scanner->lenient || !memchr(inside, '\\', length))
+        return true;
+    note->spelling = arena_text(scanner->arena, inside, length);
+    return note->spelling || error_memory(scanner->error);
 }
 
-static bool scan_number(Scanner *scanner, double *number)
+static bool take_number(Scanner *scanner, size_t length, double value)
 {
-    const char *start = scanner->at, *digits = start + (*start == '-');
-    size_t length = number_parse(start, number);
+    JsonNumber number = {scanner->scan->notes.count - 1, value};
+    if (value >= 0x1p53 && strspn(scanner->at, "0123456789") == length) {
+        number.digits = arena_text(scanner->arena, scanner->at, length);
+        if (!number.digits)
+            return error_memory(scanner->error);
+    }
+    *blank_out(scanner, scanner->at, length) = '0';
+    return ARRAY_PUSH(&scanner->scan->numbers, number) || error_memory(scanner->error);
+}
+
+static bool scan_number(Scanner *scanner)
+{
+    const char *start = scanner->at, *digits = start + (*start == '-'), *end = digits;
+    while (is_digit(*end))
+        end++;
+    bool simple = end - digits <= EXACT_DIGITS && *end != '.' && !is_letter(*end);
+    double value = 0;
+    size_t length = simple ? (size_t)(end - start) : number_parse(start, &value);
     if (length == 0 && is_digit(*digits))
         return FAIL(scanner, "this number has too many digits");
     if (!is_digit(*digits) || start[length] == '.' || is_letter(start[length]))
         return FAIL(scanner, BAD_NUMBER);
     if (digits[0] == '0' && is_digit(digits[1]))
         return FAIL(scanner, "a number cannot begin with a needless 0");
-    if (isinf(*number))
+    if (isinf(value))
         return FAIL(scanner, "this number is too large");
-    *number += 0.0; // -0 becomes 0, as which it would be written back
-    if (*number >= 0x1p53 && strspn(start, "0123456789") == length) {
-        buffer_printf(&scanner->scan->plain, "\"%.*s\"", (int)length, start);
-        scanner->scan->text_bytes += length + 1;
-    } else {
-        buffer_text(&scanner->scan->plain, "null");
-    }
+    if (!simple && !take_number(scanner, length, value))
+        return false;
     scanner->at += length;
     return true;
 }
@@ -287,17 +317,11 @@ static bool scan_word(Scanner *scanner)
     static const char *const words[] = {"true", "false", "null"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (starts_with(scanner->at, words[i]) && !is_letter(scanner->at[strlen(words[i])])) {
-            buffer_text(&scanner->scan->plain, words[i]);
             scanner->at += strlen(words[i]);
             return true;
         }
     }
     return refuse_token(scanner);
-}
-
-static void take_punctuation(Scanner *scanner)
-{
-    buffer_char(&scanner->scan->plain, *scanner->at++);
 }
 
 static void await_item(Scanner *scanner)
@@ -320,7 +344,7 @@ static bool scan_opener(Scanner *scanner)
     if (scanner->depth == JSON_MAX_DEPTH)
         return FAIL(scanner, "nesting is deeper than the limit of %d levels", JSON_MAX_DEPTH);
     scanner->open[scanner->depth++] = (Bracket){*scanner->at == '{' ? '}' : ']', scanner->line};
-    take_punctuation(scanner);
+    scanner->at++;
     if (!skip_blanks(scanner))
         return false;
     if (at_closer(scanner))
@@ -330,28 +354,20 @@ static bool scan_opener(Scanner *scanner)
     return true;
 }
 
-static JsonMark *add_mark(Scanner *scanner)
-{
-    JsonMark *mark = ARRAY_ADD(&scanner->scan->marks);
-    if (mark)
-        *mark = (JsonMark){here(scanner), NAN};
-    else
-        error_memory(scanner->error);
-    return mark;
-}
-
 static bool scan_value(Scanner *scanner)
 {
-    if (++scanner->scan->value_count > JSON_MAX_VALUES)
+    if (scanner->scan->notes.count == JSON_MAX_VALUES)
         return FAIL(scanner, "there are more values than the limit of %d", JSON_MAX_VALUES);
-    JsonMark *mark = add_mark(scanner);
+    JsonNote *note = ARRAY_ADD(&scanner->scan->notes);
+    if (!note)
+        return error_memory(scanner->error);
+    *note = (JsonNote){.at = here(scanner), .key_at = scanner->key_at};
+    scanner->key_at = (JsonPosition){0};
     char first = *scanner->at;
-    if (!mark)
-        return false;
     if (first == '{' || first == '[')
         return scan_opener(scanner);
-    bool fine = first == '"'                      ? scan_text_value(scanner, mark)
-                : first == '-' || is_digit(first) ? scan_number(scanner, &mark->number)
+    bool fine = first == '"'                      ? scan_text_value(scanner, note)
+                : first == '-' || is_digit(first) ? scan_number(scanner)
                                                   : scan_word(scanner);
     end_value(scanner);
     return fine;
@@ -360,19 +376,20 @@ static bool scan_value(Scanner *scanner)
 static bool scan_comma_or_closer(Scanner *scanner)
 {
     if (at_closer(scanner)) {
-        take_punctuation(scanner);
+        scanner->at++;
         scanner->depth--;
         end_value(scanner);
         return true;
     }
     if (*scanner->at != ',')
         return refuse_token(scanner);
-    scanner->at++;
+    const char *comma = scanner->at++;
     if (!skip_blanks(scanner))
         return false;
-    if (at_closer(scanner))
+    if (at_closer(scanner)) {
+        blank_out(scanner, comma, 1);
         return scanner->lenient || FAIL(scanner, "a trailing comma is only allowed in files");
-    buffer_char(&scanner->scan->plain, ',');
+    }
     await_item(scanner);
     return true;
 }
@@ -385,30 +402,36 @@ static bool scan_token(Scanner *scanner)
         return scan_comma_or_closer(scanner);
     if (scanner->due == DUE_KEY && *scanner->at == '"') {
         scanner->due = DUE_COLON;
-        return add_mark(scanner) && scan_text(scanner);
+        scanner->key_at = here(scanner);
+        return scan_text(scanner);
     }
     if (scanner->due != DUE_COLON || *scanner->at != ':')
         return refuse_token(scanner);
-    take_punctuation(scanner);
+    scanner->at++;
     scanner->due = DUE_VALUE;
     return true;
 }
 
-bool json_scan(const char *text, size_t length, JsonMode mode, JsonScan *scan, JsonPosition *fault,
-               Error *error)
+bool json_scan(const char *text, size_t length, JsonMode mode, Arena *arena, JsonScan *scan,
+               JsonPosition *fault, Error *error)
 {
+    assert(text[length] == '\0');
+    buffer_add(&scan->standard, text, length);
+    if (scan->standard.failed)
+        return error_memory(error);
     Scanner scanner = {.start = text,
                        .at = text,
                        .end = text + length,
                        .line_start = text,
                        .line = 1,
                        .lenient = mode == JSON_LENIENT,
+                       .arena = arena,
                        .scan = scan,
                        .fault = fault,
                        .error = error};
     while (skip_blanks(&scanner)) {
         if (scanner.due == DUE_END && scanner.at == scanner.end)
-            return !scan->plain.failed || error_memory(error);
+            return true;
         if (!scan_token(&scanner))
             break;
     }

@@ -1,26 +1,23 @@
-// The pass that comes before cJSON, for json.c alone. It does what cJSON cannot: says where each
-// token lies, reads numbers exactly, drops comments, and names the cause of a mistake.
+// The pass that comes before cJSON, for json.c alone.
 #pragma once
 
 #include "base/array.h"
 #include "json/json.h"
 
-// One for each key and each value, in the order written.
+// A number that cJSON is not left to read.
 typedef struct {
-    JsonPosition at;
-    double number;                            // NaN unless it is one
-    uint32_t spelling_start, spelling_length; // in `plain`; no length unless it is to be kept
-} JsonMark;
+    uint32_t index; // of its note
+    double value;
+    const char *digits; // of a whole number of 2^53 or more; otherwise NULL
+} JsonNumber;
 
-// Zeroed at first. Its owner frees both parts, even after a failure.
+// Zeroed at first. Its owner frees all three parts, even after a failure.
 typedef struct {
-    // Standard JSON. A number is null here, or its digits as a string if a double may round them.
-    Buffer plain;
-    ARRAY(JsonMark) marks;
-    uint32_t value_count;
-    size_t text_bytes; // enough for all the strings of `plain`, each with a NUL
+    Buffer standard;       // the text for cJSON, byte for byte but for what has been blanked
+    ARRAY(JsonNote) notes; // one for each value, in the order written, with its places and spelling
+    ARRAY(JsonNumber) numbers;
 } JsonScan;
 
-// `text` is UTF-8 with a NUL at `length`.
-bool json_scan(const char *text, size_t length, JsonMode mode, JsonScan *scan, JsonPosition *fault,
-               Error *error);
+// `text` is UTF-8 with a NUL at `length`. Spellings and digits go to `arena`.
+bool json_scan(const char *text, size_t length, JsonMode mode, Arena *arena, JsonScan *scan,
+               JsonPosition *fault, Error *error);

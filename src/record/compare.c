@@ -157,11 +157,12 @@ void compare_say(Buffer *out, const JsonValue *difference, const char *a, const 
     wording_fill(out, difference, "{field} is ");
     const JsonValue *values[] = {json_get(difference, "a"), json_get(difference, "b")};
     // Rounded, two numbers that barely differ would look the same.
-    bool close = json_is(values[0], JSON_NUMBER) && json_is(values[1], JSON_NUMBER) &&
-                 fabs(values[0]->number - values[1]->number) < 1e-5 * fabs(values[0]->number);
+    bool close =
+        json_is(values[0], JSON_NUMBER) && json_is(values[1], JSON_NUMBER) &&
+        fabs(values[0]->valuedouble - values[1]->valuedouble) < 1e-5 * fabs(values[0]->valuedouble);
     for (int i = 0; i < 2; i++) {
         if (close)
-            buffer_number(out, values[i]->number);
+            buffer_number(out, values[i]->valuedouble);
         else if (json_is(values[i], JSON_NULL) && !json_get(difference, "tick"))
             buffer_text(out, "none");
         else if (json_is(values[i], JSON_OBJECT) || json_is(values[i], JSON_ARRAY))

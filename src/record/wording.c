@@ -44,28 +44,28 @@ static void write_number(Buffer *out, double number)
 
 static bool is_point(const JsonValue *value)
 {
-    return value->kind == JSON_ARRAY && value->count >= 2 && value->count <= 3 &&
-           value->items[0].kind == JSON_NUMBER;
+    return json_kind(value) == JSON_ARRAY && json_count(value) >= 2 && json_count(value) <= 3 &&
+           json_kind(json_item(value, 0)) == JSON_NUMBER;
 }
 
 void wording_value(Buffer *out, const JsonValue *value)
 {
-    if (!value || value->kind == JSON_NULL) {
+    if (!value || json_kind(value) == JSON_NULL) {
         buffer_text(out, "unset");
-    } else if (value->kind == JSON_BOOL) {
-        buffer_text(out, value->truth ? "true" : "false");
-    } else if (value->kind == JSON_NUMBER) {
-        write_number(out, value->number);
-    } else if (value->kind == JSON_TEXT) {
-        query_display_text(out, value->text, strlen(value->text));
+    } else if (json_kind(value) == JSON_BOOL) {
+        buffer_text(out, cJSON_IsTrue(value) ? "true" : "false");
+    } else if (json_kind(value) == JSON_NUMBER) {
+        write_number(out, value->valuedouble);
+    } else if (json_kind(value) == JSON_TEXT) {
+        query_display_text(out, value->valuestring, strlen(value->valuestring));
     } else {
         bool point = is_point(value);
-        bool grounded = point && value->count == 3 && value->items[2].number == 0;
+        bool grounded = point && json_count(value) == 3 && json_item(value, 2)->valuedouble == 0;
         buffer_text(out, point ? "(" : "");
-        for (uint32_t i = 0; i < value->count - grounded; i++) {
-            const JsonValue *item = &value->items[i];
-            buffer_printf(out, "%s%s%s", i > 0 ? ", " : "", item->key ? item->key : "",
-                          item->key ? " " : "");
+        for (uint32_t i = 0; i < json_count(value) - grounded; i++) {
+            const JsonValue *item = json_item(value, i);
+            buffer_printf(out, "%s%s%s", i > 0 ? ", " : "", item->string ? item->string : "",
+                          item->string ? " " : "");
             wording_value(out, item);
         }
         buffer_text(out, point ? ")" : "");

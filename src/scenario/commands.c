@@ -22,18 +22,18 @@ static Scheduled read_entry(Loader *loader, const JsonValue *json, const Shape *
 }
 
 // The first error stops the loader, so its `index` is that of the last item to be read.
-static void read_list(Loader *loader, Items items, bool timed, CommandList *list)
+static void read_list(Loader *loader, JsonList items, bool timed, CommandList *list)
 {
     const Shape *shape = timed ? &shape_timeline_entry : &shape_command;
     Scheduled *entries = SCRATCH_NEW(loader, Scheduled, items.count);
     const Command **commands = LOADER_NEW(loader, const Command *, items.count);
     Tick *ticks = timed ? LOADER_NEW(loader, Tick, items.count) : NULL;
     for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {
-        declare_agents(loader, &items.items[i], shape);
+        declare_agents(loader, json_list_item(items, i), shape);
         loader->error->index = i;
     }
     for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {
-        entries[i] = read_entry(loader, &items.items[i], shape);
+        entries[i] = read_entry(loader, json_list_item(items, i), shape);
         loader->error->index = i;
     }
     if (timed && !loader->stopped)
@@ -81,7 +81,7 @@ bool commands_read(const Scenario *scenario, const JsonValue *json, const Comman
                      .literal_numbers = !options->timed,
                      .error = error};
     declare_earlier(&loader, options);
-    read_list(&loader, items_of(json), options->timed, list);
+    read_list(&loader, json_as_list(json), options->timed, list);
     agent_names_free(&newcomers);
     loader_free(&loader);
     if (loader.faults == 0)

@@ -73,7 +73,8 @@ static void read_seed(Loader *loader, const JsonValue *json, uint64_t *seed)
     double number;
     if (json_to_seed(json, seed))
         return;
-    if (json->kind == JSON_NUMBER || json->text[strspn(json->text, "0123456789")] == '\0')
+    if (json_kind(json) == JSON_NUMBER ||
+        json->valuestring[strspn(json->valuestring, "0123456789")] == '\0')
         loader_fault(loader, json, "expected a whole number from 0 to 18446744073709551615");
     else if (read_number(loader, json, &exact, &number))
         *seed = (uint64_t)number;

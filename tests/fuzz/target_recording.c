@@ -76,8 +76,8 @@ static const char *text_of(const JsonValue *object, const char *key)
 static uint32_t count_of(const JsonValue *object, const char *key)
 {
     const JsonValue *value = json_get(object, key);
-    return json_is(value, JSON_NUMBER) && value->number > 0 && value->number < UINT32_MAX
-               ? (uint32_t)value->number
+    return json_is(value, JSON_NUMBER) && value->valuedouble > 0 && value->valuedouble < UINT32_MAX
+               ? (uint32_t)value->valuedouble
                : 0;
 }
 
@@ -99,9 +99,9 @@ static void edit_row(sqlite3 *database, const JsonValue *edit)
     rows_end(&names, &error);
     Rows rows = rows_start(database, sql);
     if (json_is(value, JSON_TEXT))
-        rows_bind_text(&rows, 1, value->text);
+        rows_bind_text(&rows, 1, value->valuestring);
     else if (json_is(value, JSON_NUMBER) && rows.statement)
-        sqlite3_bind_double(rows.statement, 1, value->number);
+        sqlite3_bind_double(rows.statement, 1, value->valuedouble);
     rows_next(&rows);
     rows_end(&rows, &error);
     sqlite3_free(sql);

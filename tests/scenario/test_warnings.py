@@ -1,4 +1,4 @@
-"""`check` warns of what loads but is probably a slip, and of nothing else."""
+"""`check` warns of what loads but is probably a mistake, and of nothing else."""
 
 import pytest
 
@@ -97,7 +97,7 @@ SOUND = [
 
 
 @pytest.mark.parametrize(("scenario", "cause"), WARNINGS, ids=[cause for _, cause in WARNINGS])
-def test_a_slip_gets_one_warning(tmp_path, scenario, cause):
+def test_a_likely_mistake_gets_one_warning(tmp_path, scenario, cause):
     report = check(tmp_path, scenario)
     assert report["errors"] == []
     (warning,) = report["warnings"]
@@ -126,3 +126,22 @@ def test_run_warns_of_a_name_that_is_nearly_right_and_of_nothing_else(tmp_path):
         "run", write_scenario(tmp_path, scenario), "--no-record"
     ).stderr.splitlines()
     assert warning.endswith("nobody is on the team 'Town'; did you mean 'town'?")
+
+
+def test_a_warning_for_one_type_does_not_hide_the_same_name_as_an_error_for_another(tmp_path):
+    library = {
+        "types": {"a": {"tree": "t"}, "b": {"blackboard": {"Alarm": "bool"}, "tree": "t"}},
+        "trees": {"t": {"type": "check", "if": "Alram"}},
+    }
+    report = check(tmp_path, library)
+    assert "must define it" in report["warnings"][0]["message"]
+    assert "did you mean 'Alarm'" in report["errors"][0]["message"]
+
+
+def test_run_does_not_take_an_authors_words_for_a_suggestion(tmp_path):
+    scenario = scene({"duration": 0}, stats={"luck": 1})
+    scenario["types"]["a"]["tree"] = {
+        "type": "sequence",
+        "children": [IDLE, {"type": "idle", "name": "did you mean"}],
+    }
+    assert tickfray("run", write_scenario(tmp_path, scenario), "--no-record").stderr == ""

@@ -23,18 +23,11 @@ const JsonValue *tiled_parse(const char *path, const Buffer *text, Arena *arena,
     return json_parse(text->bytes, text->length, JSON_LENIENT, path, arena, error);
 }
 
-// The root of an XML document has the file's name as its key.
-static const char *file_of(const JsonValue *value)
-{
-    while (value->parent)
-        value = value->parent;
-    return value->key ? value->key : json_file(value);
-}
-
 bool tiled_fail(const JsonValue *value, Error *error, const char *format, ...)
 {
     ERROR_SET_FORMATTED(error, ERROR_INPUT, format);
-    return error_prefix(error, "%s:%u:%u", file_of(value), value->at.line, value->at.column);
+    return error_prefix(error, "%s:%u:%u", json_file(value), json_at(value).line,
+                        json_at(value).column);
 }
 
 static const JsonValue *read_document(TiledMap *map, const char *path, Error *error)
@@ -68,12 +61,12 @@ static const JsonValue *open_once(TiledMap *map, const char *path, Error *error)
 
 const JsonValue *tiled_open(TiledMap *map, const JsonValue *name, Error *error)
 {
-    if (name->kind != JSON_TEXT) {
-        tiled_fail(name, error, "'%s' must be the name of a file", name->key);
+    if (json_kind(name) != JSON_TEXT) {
+        tiled_fail(name, error, "'%s' must be the name of a file", name->string);
         return NULL;
     }
     Buffer path = {0};
-    file_beside(file_of(name), name->text, &path);
+    file_beside(json_file(name), name->valuestring, &path);
     const JsonValue *document = NULL;
     if (path.failed)
         error_memory(error);
@@ -89,9 +82,10 @@ const JsonValue *tiled_open(TiledMap *map, const JsonValue *name, Error *error)
 static double number_of(const JsonValue *value)
 {
     double number = NAN;
-    if (value->kind == JSON_NUMBER)
-        return value->number;
-    if (value->kind != JSON_TEXT || value->text[number_parse(value->text, &number)] != '\0')
+    if (json_kind(value) == JSON_NUMBER)
+        return value->valuedouble;
+    if (json_kind(value) != JSON_TEXT ||
+        value->valuestring[number_parse(value->valuestring, &number)] != '\0')
         return NAN;
     return number;
 }
@@ -102,7 +96,7 @@ bool tiled_number(const JsonValue *value, double *number, Error *error)
         return true;
     *number = number_of(value);
     return fabs(*number) <= TILED_MAX_COORDINATE ||
-           tiled_fail(value, error, "'%s' must be a number, within %.0f of zero", value->key,
+           tiled_fail(value, error, "'%s' must be a number, within %.0f of zero", value->string,
                       TILED_MAX_COORDINATE);
 }
 
@@ -112,7 +106,8 @@ bool tiled_whole(const JsonValue *value, int32_t *whole, Error *error)
     if (!tiled_number(value, &number, error))
         return false;
     *whole = (int32_t)number;
-    return *whole == number || tiled_fail(value, error, "'%s' must be a whole number", value->key);
+    return *whole == number ||
+           tiled_fail(value, error, "'%s' must be a whole number", value->string);
 }
 
 bool tiled_tile_id(const JsonValue *value, uint32_t *id, Error *error)
@@ -142,8 +137,8 @@ bool tiled_begins_with(const char *text, const char *word)
 bool tiled_truth(const JsonValue *value)
 {
     if (json_is(value, JSON_BOOL))
-        return value->truth;
-    if (json_is(value, JSON_TEXT) && tiled_begins_with(value->text, "true"))
-        return strlen(value->text) == strlen("true");
+        return cJSON_IsTrue(value);
+    if (json_is(value, JSON_TEXT) && tiled_begins_with(value->valuestring, "true"))
+        return strlen(value->valuestring) == strlen("true");
     return value && number_of(value) == 1;
 }

@@ -28,7 +28,7 @@ static const JsonValue *field(const Figure *figure, const char *key)
 static bool is_kind(const Figure *figure, const char *kind)
 {
     const JsonValue *mark = field(figure, kind);
-    return mark && (mark->kind != JSON_BOOL || mark->truth);
+    return mark && (json_kind(mark) != JSON_BOOL || cJSON_IsTrue(mark));
 }
 
 static bool open_shape(TiledMap *map, const JsonValue *object, Figure *figure, Error *error)
@@ -52,7 +52,8 @@ static bool find_tileset(TiledMap *map, const Figure *figure, const JsonValue **
     *json = tileset ? tileset->json : NULL;
     if (id != 0 || !figure->template)
         return true;
-    const JsonValue *source = json_get(json_get(figure->template->parent, "tileset"), "source");
+    const JsonValue *source =
+        json_get(json_get(json_parent(figure->template), "tileset"), "source");
     *json = source ? tiled_open(map, source, error) : NULL;
     return !source || *json || error->kind == ERROR_INPUT;
 }
@@ -163,7 +164,7 @@ bool tiled_outline(TiledMap *map, const TiledLayer *layer, const JsonValue *obje
 static bool has_name(const Figure *figure)
 {
     const JsonValue *name = field(figure, "name");
-    return json_is(name, JSON_TEXT) && *name->text;
+    return json_is(name, JSON_TEXT) && *name->valuestring;
 }
 
 // Appends the object's corners, or its one point, if it has a name. One that has no name of its own
@@ -186,7 +187,8 @@ static bool read_named(TiledMap *map, const TiledLayer *layer, const JsonValue *
         return tiled_fail(object, error, "the named objects are over the limit of %d corners",
                           TILED_MAX_CORNERS);
     }
-    MapObject found = {.name = field(&figure, "name")->text, .count = corners->count - before};
+    MapObject found = {.name = field(&figure, "name")->valuestring,
+                       .count = corners->count - before};
     return ARRAY_PUSH(named, found) || error_memory(error);
 }
 

@@ -6,7 +6,7 @@
 
 static bool read_header(TiledMap *map, const JsonValue *json, Error *error)
 {
-    const char *kind = json->key ? json->key : json_get_text(json, "type");
+    const char *kind = json->string ? json->string : json_get_text(json, "type");
     if (kind && (strcmp(kind, "tileset") == 0 || strcmp(kind, "template") == 0))
         return tiled_fail(json, error, "this is a Tiled %s; give the map that uses it", kind);
     if (!json_get(json, "tilewidth") || !json_get(json, "tileheight"))
@@ -56,7 +56,8 @@ static bool read_layers(TiledMap *map, const JsonValue *holder, Vec2 offset, Err
 
 static bool open_tileset(TiledMap *map, const JsonValue *source, Tileset *tileset, Error *error)
 {
-    if (source->kind == JSON_TEXT && source->text[0] == ':') // built into Tiled, for automapping
+    if (json_kind(source) == JSON_TEXT &&
+        source->valuestring[0] == ':') // built into Tiled, for automapping
         return true;
     tileset->json = tiled_open(map, source, error);
     if (tileset->json || error->kind != ERROR_INPUT)

@@ -120,9 +120,9 @@ static bool read_csv(const char *text, Tiles *tiles, Error *error)
 
 static bool read_list(const JsonValue *list, Tiles *tiles, Error *error)
 {
-    tiles->found = list->count;
+    tiles->found = json_count(list);
     for (size_t i = 0; i < tiles->found && i < tiles->wanted; i++) {
-        if (!tiled_tile_id(&list->items[i], &tiles->ids[i], error))
+        if (!tiled_tile_id(json_item(list, i), &tiles->ids[i], error))
             return error_set(error, ERROR_INPUT, "its tile %zu is not an id", i + 1);
     }
     return true;
@@ -137,9 +137,9 @@ static bool read_data(const JsonValue *format, const JsonValue *data, Tiles *til
     if (!json_is(data, JSON_TEXT))
         return error_set(error, ERROR_INPUT, "it has no tile data");
     if (!encoding || strcmp(encoding, "csv") == 0)
-        return read_csv(data->text, tiles, error);
+        return read_csv(data->valuestring, tiles, error);
     if (strcmp(encoding, "base64") == 0)
-        return read_base64(data->text, json_get_text(format, "compression"), tiles, error);
+        return read_base64(data->valuestring, json_get_text(format, "compression"), tiles, error);
     return error_set(error, ERROR_INPUT, "unknown encoding '%s'; use csv or base64", encoding);
 }
 
@@ -183,7 +183,8 @@ static bool place_block(const TiledMap *map, const TiledLayer *layer, const Json
 
 static bool is_blank(const JsonValue *data)
 {
-    return !data || (data->kind == JSON_TEXT && data->text[strspn(data->text, SPACES)] == '\0');
+    return !data || (json_kind(data) == JSON_TEXT &&
+                     data->valuestring[strspn(data->valuestring, SPACES)] == '\0');
 }
 
 bool tiled_read_tiles(TiledMap *map, TiledLayer *layer, Error *error)
@@ -193,12 +194,12 @@ bool tiled_read_tiles(TiledMap *map, TiledLayer *layer, Error *error)
     if (!json_is(format, JSON_OBJECT))
         format = layer->json;
     const JsonValue *chunks = json_get(format, "chunks");
-    uint32_t count = chunks ? chunks->count : !is_blank(json_get(format, "data"));
+    uint32_t count = chunks ? json_count(chunks) : !is_blank(json_get(format, "data"));
     TileBlock *blocks = ARENA_NEW(&map->arena, TileBlock, count);
     if (!blocks)
         return error_memory(error);
     for (uint32_t i = 0; i < count; i++) {
-        const JsonValue *holder = chunks ? &chunks->items[i] : format;
+        const JsonValue *holder = chunks ? json_item(chunks, i) : format;
         if (!place_block(map, layer, chunks ? holder : layer->json, &blocks[i], error))
             return false;
         if (!fill_block(map, format, json_get(holder, "data"), &blocks[i], error)) {

@@ -195,8 +195,8 @@ static bool offer(WallSearch *search, Names *names, const char *name)
 static const char *find_property(WallSearch *search, const JsonValue *properties)
 {
     JSON_EACH (property, properties) {
-        bool is_member = property->kind != JSON_OBJECT;
-        const char *name = is_member ? property->key : json_get_text(property, "name");
+        bool is_member = json_kind(property) != JSON_OBJECT;
+        const char *name = is_member ? property->string : json_get_text(property, "name");
         if (name && offer(search, &search->properties, name) &&
             tiled_truth(is_member ? property : json_get(property, "value")))
             return name;
@@ -252,8 +252,8 @@ static bool choose_tiles(WallSearch *search, const Tileset *tileset, const char 
         const char *name = match_tile(search, tile, strcmp(list, "tileproperties") == 0);
         if (!name)
             continue;
-        bool is_keyed = tile->parent->kind == JSON_OBJECT;
-        uint32_t id = is_keyed ? (uint32_t)strtoul(tile->key, NULL, 10) : 0;
+        bool is_keyed = json_kind(json_parent(tile)) == JSON_OBJECT;
+        uint32_t id = is_keyed ? (uint32_t)strtoul(tile->string, NULL, 10) : 0;
         if (!is_keyed && !tiled_tile_id(json_get(tile, "id"), &id, error))
             return false;
         id += tileset->first_id;

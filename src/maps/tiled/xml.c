@@ -18,98 +18,56 @@ static const struct {
     {"tileset", "tile", "tiles"},     {"data", "chunk", "chunks"},
 };
 
-typedef ARRAY(JsonValue) Values;
-
 // An element whose end tag is still to come.
 typedef struct {
-    JsonValue value; // its key is the tag
-    Values members;
+    cJSON *object; // its key is the tag; NULL for a tile among data, and all within that
+    cJSON *lists[COUNT_OF(lists)]; // those that it has so far, each at its first row of that table
     Buffer text;
     bool is_tile_data;
 } Element;
 
 typedef struct {
     XML_Parser parser;
-    Arena *arena;
     ARRAY(Element) open;
+    ARRAY(JsonPosition) positions; // of the elements, for json_adopt
     size_t value_count;
-    JsonValue *root;
+    cJSON *root; // its one member is the outermost element
     Error *error;
     bool failed;
 } XmlReader;
 
-// Copies values to their place for good, and tells their own items where that is.
-static bool settle(Arena *arena, const Values *values, JsonValue *container)
+// Takes over `node`, which may be NULL, and gives it the position of that index.
+static cJSON *add_node(cJSON *container, const char *key, cJSON *node, int position)
 {
-    JsonValue *items = ARENA_NEW(arena, JsonValue, values->count);
-    if (!items)
-        return false;
-    for (uint32_t i = 0; i < values->count; i++) {
-        items[i] = values->items[i];
-        items[i].parent = container;
-        for (uint32_t k = 0; k < items[i].count; k++)
-            ((JsonValue *)items[i].items)[k].parent = &items[i];
+    if (!node || !container || !cJSON_AddItemToObject(container, key, node)) {
+        cJSON_Delete(node);
+        return NULL;
     }
-    container->items = items;
-    container->count = values->count;
-    return true;
+    node->valueint = position;
+    return node;
 }
 
-static const char *list_for(const char *parent, const JsonValue *child)
+static bool add_text_member(Element *element, const char *key, const char *text)
 {
-    for (size_t i = 0; i < COUNT_OF(lists) && child->kind == JSON_OBJECT; i++) {
-        if (strcmp(lists[i].parent, parent) == 0 && strcmp(lists[i].child, child->key) == 0)
-            return lists[i].list;
-    }
-    return NULL;
+    return add_node(element->object, key, cJSON_CreateString(text), element->object->valueint);
 }
 
-// Replaces the members that belong in the list `name` with that list, if there are any.
-static bool gather(Arena *arena, Element *element, const char *name)
-{
-    Values *members = &element->members, items = {0};
-    uint32_t kept = 0;
-    bool fine = true;
-    for (uint32_t i = 0; i < members->count && fine; i++) {
-        const char *list = list_for(element->value.key, &members->items[i]);
-        if (list && strcmp(list, name) == 0)
-            fine = ARRAY_PUSH(&items, members->items[i]);
-        else
-            members->items[kept++] = members->items[i];
-    }
-    members->count = kept;
-    JsonValue list = {.kind = JSON_ARRAY, .key = name, .at = element->value.at};
-    fine =
-        fine && (items.count == 0 || (settle(arena, &items, &list) && ARRAY_PUSH(members, list)));
-    free(items.items);
-    return fine;
-}
-
-static bool add_text_member(Arena *arena, Element *element, const char *key, const char *text)
-{
-    JsonValue member = {.kind = JSON_TEXT, .at = element->value.at};
-    member.key = arena_text(arena, key, strlen(key));
-    member.text = arena_text(arena, text, strlen(text));
-    return member.key && member.text && ARRAY_PUSH(&element->members, member);
-}
-
-static bool finish_element(Arena *arena, Element *element)
+// Where a child with this tag goes: in the element itself, or in one of its lists.
+static cJSON *container_for(Element *parent, const char *tag)
 {
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        if (strcmp(lists[i].parent, element->value.key) == 0 &&
-            !gather(arena, element, lists[i].list))
-            return false;
+        if (strcmp(lists[i].parent, parent->object->string) != 0 ||
+            strcmp(lists[i].child, tag) != 0)
+            continue;
+        size_t first = 0;
+        while (strcmp(lists[first].list, lists[i].list) != 0)
+            first++;
+        if (!parent->lists[first])
+            parent->lists[first] = add_node(parent->object, lists[i].list, cJSON_CreateArray(),
+                                            parent->object->valueint);
+        return parent->lists[first];
     }
-    if (element->is_tile_data &&
-        !add_text_member(arena, element, "data", buffer_string(&element->text)))
-        return false;
-    return !element->text.failed && settle(arena, &element->members, &element->value);
-}
-
-static void free_element(Element *element)
-{
-    free(element->members.items);
-    buffer_free(&element->text);
+    return parent->object;
 }
 
 static Element *innermost(XmlReader *reader)
@@ -140,34 +98,30 @@ static bool open_element(XmlReader *reader, const char *tag, const char **attrib
                          JSON_MAX_DEPTH, JSON_MAX_VALUES);
     }
     Element *parent = innermost(reader);
-    if (parent && parent->is_tile_data && strcmp(tag, "tile") == 0) {
+    bool is_tile = parent && parent->is_tile_data && strcmp(tag, "tile") == 0;
+    if (is_tile)
         add_tile(parent, attributes);
+    if (is_tile || (parent && !parent->object))
         return ARRAY_PUSH(&reader->open, (Element){0}) || error_memory(reader->error);
-    }
+    cJSON *container = parent ? container_for(parent, tag) : reader->root;
     Element element = {
-        .value = {.kind = JSON_OBJECT,
-                  .key = arena_text(reader->arena, tag, strlen(tag)),
-                  .at = position(reader)},
+        .object = add_node(container, tag, cJSON_CreateObject(), (int)reader->positions.count),
         .is_tile_data = strcmp(tag, "data") == 0 || strcmp(tag, "chunk") == 0,
     };
-    bool fine = element.value.key && ARRAY_PUSH(&reader->open, element);
+    bool fine = element.object && ARRAY_PUSH(&reader->positions, position(reader)) &&
+                ARRAY_PUSH(&reader->open, element);
     for (reader->value_count++; fine && *attributes; attributes += 2, reader->value_count++)
-        fine = add_text_member(reader->arena, innermost(reader), attributes[0], attributes[1]);
+        fine = add_text_member(&element, attributes[0], attributes[1]);
     return fine || error_memory(reader->error);
 }
 
-// The outermost element is kept as the one item of a root, whose key is the file's name.
 static bool close_element(XmlReader *reader)
 {
-    Element element = reader->open.items[--reader->open.count];
-    Element *parent = innermost(reader);
-    bool fine = true;
-    if (element.value.key) {
-        fine = finish_element(reader->arena, &element) &&
-               (parent ? ARRAY_PUSH(&parent->members, element.value)
-                       : settle(reader->arena, &(Values){&element.value, 1, 1}, reader->root));
-    }
-    free_element(&element);
+    Element *element = &reader->open.items[--reader->open.count];
+    bool fine =
+        !element->is_tile_data ||
+        (!element->text.failed && add_text_member(element, "data", buffer_string(&element->text)));
+    buffer_free(&element->text);
     return fine || error_memory(reader->error);
 }
 
@@ -243,18 +197,21 @@ const JsonValue *tiled_parse_xml(const char *path, const Buffer *text, Arena *ar
 {
     // Decoding has already turned UTF-16 into UTF-8, whatever the declaration still says.
     XmlReader reader = {.parser = XML_ParserCreate(is_utf8(text) ? "UTF-8" : NULL),
-                        .arena = arena,
-                        .root = ARENA_NEW(arena, JsonValue, 1),
+                        .root = cJSON_CreateObject(),
                         .error = error};
-    const char *file = arena_text(arena, path, strlen(path));
-    bool fine = (reader.parser && reader.root && file) || error_memory(error);
-    if (fine) {
-        *reader.root = (JsonValue){.kind = JSON_ARRAY, .key = file};
-        fine = run_parser(&reader, path, text);
-    }
+    bool fine =
+        ((reader.parser && reader.root) || error_memory(error)) && run_parser(&reader, path, text);
+    const JsonValue *root = NULL;
+    if (!fine)
+        cJSON_Delete(reader.root);
+    else
+        root = json_adopt(reader.root, reader.positions.items, path, arena);
+    if (fine && !root)
+        error_memory(error);
     for (uint32_t i = 0; i < reader.open.count; i++)
-        free_element(&reader.open.items[i]);
+        buffer_free(&reader.open.items[i].text);
     free(reader.open.items);
+    free(reader.positions.items);
     XML_ParserFree(reader.parser);
-    return fine ? reader.root->items : NULL;
+    return json_first(root);
 }

@@ -9,11 +9,11 @@
 static const Variable *read_key(Loader *loader, const JsonValue *json, const Field *field)
 {
     unsigned kinds = field->kind == FIELD_KEY ? KINDS_KEY : KINDS_ANY;
-    const Variable *variable = read_variable(loader, json, json->text, kinds);
+    const Variable *variable = read_variable(loader, json, json->valuestring, kinds);
     if (!variable || field->types >> variable->type & 1)
         return variable;
     loader_fault(loader, json, "expected a key of type %s, but '%s' is of type %s",
-                 type_name((ValueType)__builtin_ctz(field->types)), json->text,
+                 type_name((ValueType)__builtin_ctz(field->types)), json->valuestring,
                  type_name(variable->type));
     return NULL;
 }
@@ -34,7 +34,7 @@ static const Member *read_member(Loader *loader, const JsonValue *json)
     const Member *found = NULL;
     uint32_t namesakes = 0;
     for (const Member *each = names->members; each < names->members + names->member_count; each++) {
-        if (strcmp(each->name, json->text) != 0 || !is_some_key(each))
+        if (strcmp(each->name, json->valuestring) != 0 || !is_some_key(each))
             continue;
         if (member_variable(each, loader->context.type->index))
             return each;
@@ -45,16 +45,16 @@ static const Member *read_member(Loader *loader, const JsonValue *json)
         return found;
     if (namesakes > 1) {
         loader_fault(loader, json, "types differ on what their key '%s' holds; rename one of them",
-                     json->text);
+                     json->valuestring);
         return NULL;
     }
-    Offer offer = {.suggestion.wanted = json->text};
+    Offer offer = {.suggestion.wanted = json->valuestring};
     for (const Member *each = names->members; each < names->members + names->member_count; each++) {
         if (is_some_key(each))
             offer_name(&offer, each->name);
     }
     Error error;
-    error_set(&error, ERROR_INPUT, "no type has a key '%s'", json->text);
+    error_set(&error, ERROR_INPUT, "no type has a key '%s'", json->valuestring);
     error.code = CODE_UNKNOWN_NAME;
     offer_advise(&offer, &error);
     loader_pass_on(loader, json, &error);
@@ -63,7 +63,7 @@ static const Member *read_member(Loader *loader, const JsonValue *json)
 
 static void read_route(Loader *loader, const JsonValue *json, Argument *argument)
 {
-    const Place *route = symbols_place(loader->scenario->symbols, json->text);
+    const Place *route = symbols_place(loader->scenario->symbols, json->valuestring);
     if (!route) {
         report_unknown_place(loader, json);
         return;
@@ -82,16 +82,16 @@ static void read_route(Loader *loader, const JsonValue *json, Argument *argument
 static void read_points(Loader *loader, const JsonValue *json, const Field *field,
                         Argument *argument)
 {
-    if (json->kind == JSON_TEXT) {
+    if (json_kind(json) == JSON_TEXT) {
         read_route(loader, json, argument);
     } else {
-        const Expr **points = LOADER_NEW(loader, const Expr *, json->count);
-        for (uint32_t i = 0; points && i < json->count; i++) {
-            if (check_form(loader, &json->items[i], IS_PLACE))
-                points[i] = read_operand(loader, &json->items[i], TYPES_POINT);
+        const Expr **points = LOADER_NEW(loader, const Expr *, json_count(json));
+        for (uint32_t i = 0; points && i < json_count(json); i++) {
+            if (check_form(loader, json_item(json, i), IS_PLACE))
+                points[i] = read_operand(loader, json_item(json, i), TYPES_POINT);
         }
         argument->points = points;
-        argument->count = json->count;
+        argument->count = json_count(json);
     }
     if (argument->points && argument->count < field->least_points) {
         loader_fault(loader, json, "expected %u or more points, not %u", field->least_points,
@@ -102,14 +102,14 @@ static void read_points(Loader *loader, const JsonValue *json, const Field *fiel
 static uint32_t read_weapon(Loader *loader, const JsonValue *json)
 {
     const AgentType *type = loader->context.type;
-    Offer offer = {.suggestion.wanted = json->text};
+    Offer offer = {.suggestion.wanted = json->valuestring};
     for (uint32_t i = 0; i < type->weapon_count; i++) {
-        if (strcmp(type->weapons[i]->name, json->text) == 0)
+        if (strcmp(type->weapons[i]->name, json->valuestring) == 0)
             return i;
         offer_name(&offer, type->weapons[i]->name);
     }
     Error error;
-    error_set(&error, ERROR_INPUT, "there is no '%s' among the weapons", json->text);
+    error_set(&error, ERROR_INPUT, "there is no '%s' among the weapons", json->valuestring);
     error_append(&error, " (for type '%s')", type->name);
     offer_advise(&offer, &error);
     loader_pass_on(loader, json, &error);

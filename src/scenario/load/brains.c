@@ -25,7 +25,7 @@ Definition *find_definition(Loader *loader, CatalogKind kind, const JsonValue *j
     Definition *definition = catalog_read(loader, kind, what, json);
     if (!definition || !definition->open)
         return definition;
-    loader_fault(loader, json, "recursion: %s '%s' would contain itself", what, json->text);
+    loader_fault(loader, json, "recursion: %s '%s' would contain itself", what, json->valuestring);
     return NULL;
 }
 
@@ -35,7 +35,7 @@ bool enter_definition(Loader *loader, Definition *definition, Context *outer)
     if (context->outline && definition->checked)
         return false;
     *outer = *context;
-    context->shared |= context->type && strcmp(context->type->name, definition->json->key) != 0;
+    context->shared |= context->type && strcmp(context->type->name, definition->json->string) != 0;
     definition->open = true;
     definition->checked |= !loader->quiet;
     return true;
@@ -52,7 +52,7 @@ static void read_initials(Loader *loader, AgentType *type, const TypeBuilder *bu
     const Expr **initials = LOADER_NEW(loader, const Expr *, type->variable_count);
     for (uint32_t i = 0; initials && i < type->variable_count; i++) {
         const JsonValue *json = builder->initials[i];
-        if (json && json->kind != JSON_NULL)
+        if (json && json_kind(json) != JSON_NULL)
             initials[i] = read_expression(loader, json, 1U << type->variables[i].type, TYPE_NONE);
     }
     type->initials = initials;
@@ -71,9 +71,9 @@ static bool read_brain(Loader *loader, uint32_t index, bool outline)
     read_initials(loader, type, builder);
     if (!json)
         return loader->faults == faults;
-    const char *owner = json->parent->key;
-    loader->context.shared = json->parent != builder->object.json;
-    if (strcmp(json->key, "tree") == 0)
+    const char *owner = json_parent(json)->string;
+    loader->context.shared = json_parent(json) != builder->object.json;
+    if (strcmp(json->string, "tree") == 0)
         type->tree = read_tree(loader, json, owner);
     else
         type->machine = read_machine(loader, json, owner);

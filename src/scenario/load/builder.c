@@ -33,13 +33,13 @@ Definition *catalog_read(Loader *loader, CatalogKind kind, const char *what, con
     if (!check_form(loader, json, IS_TEXT))
         return NULL;
     const Catalog *catalog = &loader->builder->catalogs[kind];
-    Definition *definition = catalog_find(catalog, json->text);
+    Definition *definition = catalog_find(catalog, json->valuestring);
     if (definition)
         return definition;
-    Offer offer = {.suggestion.wanted = json->text};
+    Offer offer = {.suggestion.wanted = json->valuestring};
     for (uint32_t i = 0; i < catalog->definitions.count; i++)
-        offer_name(&offer, catalog->definitions.items[i].json->key);
-    loader_fault(loader, json, "unknown %s '%s'%s", what, json->text, offer_text(&offer));
+        offer_name(&offer, catalog->definitions.items[i].json->string);
+    loader_fault(loader, json, "unknown %s '%s'%s", what, json->valuestring, offer_text(&offer));
     return NULL;
 }
 

@@ -17,9 +17,10 @@ static const Range range_size = {1, GRID_MAX_SIDE, .whole = true};
 static NameEntry read_newcomers(Loader *loader, const Object *object)
 {
     const JsonValue *type = object_get(object, "type"), *name = json_get(object->json, "name");
-    NameEntry entry = {.numbered = json_get(object->json, "count"), .line = object->json->at.line};
+    NameEntry entry = {.numbered = json_get(object->json, "count"),
+                       .line = json_at(object->json).line};
     entry.type = type ? read_spawned_type(loader, type) : NULL;
-    entry.name = name ? object_name(loader, object, "name") : entry.type ? type->text : NULL;
+    entry.name = name ? object_name(loader, object, "name") : entry.type ? type->valuestring : NULL;
     entry.count = (uint32_t)object_number(loader, object, "count");
     if (name && entry.name)
         check_no_mark(loader, name, entry.name);
@@ -72,13 +73,13 @@ static void read_overrides(Loader *loader, const Object *object, Spawn *spawn)
 {
     const JsonValue *stats = object_get(object, "stats"), *keys = object_get(object, "blackboard");
     Assignment *overrides =
-        LOADER_NEW(loader, Assignment, (size_t)count_of(stats) + count_of(keys));
+        LOADER_NEW(loader, Assignment, (size_t)json_count(stats) + json_count(keys));
     const JsonValue *lists[] = {stats, keys};
     spawn->overrides = overrides;
     for (size_t i = 0; overrides && i < COUNT_OF(lists); i++) {
         JSON_EACH (json, lists[i]) {
             unsigned kinds = lists[i] == stats ? KINDS_STAT : KINDS_KEY;
-            const Variable *variable = read_variable(loader, json, json->key, kinds);
+            const Variable *variable = read_variable(loader, json, json->string, kinds);
             spawn->override_count +=
                 read_assignment(loader, variable, json, &overrides[spawn->override_count]);
         }
@@ -105,7 +106,7 @@ static void read_spawn(Loader *loader, const Object *object, Command *command)
     if (spawn->team && loader->builder)
         loader_remember(loader, &loader->builder->teams, spawn->team, 0);
     const JsonValue *at = object_get(object, "at");
-    spawn->at_random = json_is(at, JSON_TEXT) && strcmp(at->text, "random") == 0;
+    spawn->at_random = json_is(at, JSON_TEXT) && strcmp(at->valuestring, "random") == 0;
     if (spawn->at_random)
         check_has_map(loader, at, "\"random\"");
     else if (at)
@@ -117,7 +118,7 @@ static void read_spawn(Loader *loader, const Object *object, Command *command)
 static void read_set(Loader *loader, const Object *object, Command *command)
 {
     const JsonValue *key = object_get(object, "key"), *value = object_get(object, "value");
-    const Variable *variable = key ? read_variable(loader, key, key->text, KINDS_ANY) : NULL;
+    const Variable *variable = key ? read_variable(loader, key, key->valuestring, KINDS_ANY) : NULL;
     if (value)
         read_assignment(loader, variable, value, &command->set);
 }
@@ -192,7 +193,7 @@ static void read_addressee(Loader *loader, const Object *object, Command *comman
     const JsonValue *json = json_get(object->json, "agent");
     if (json) {
         command->type = read_agent(loader, json);
-        command->agent = command->type ? loader_keep(loader, json->text) : NULL;
+        command->agent = command->type ? loader_keep(loader, json->valuestring) : NULL;
     } else if (loader->default_agent) {
         find_agent(loader, loader->default_agent, &command->type);
         command->agent = loader_keep(loader, loader->default_agent);
@@ -213,7 +214,8 @@ static const char *write_command(Loader *loader, const Object *object, const Com
     if (command->agent && !json_get(object->json, naming))
         json_text_field(out, naming, command->agent);
     JSON_EACH (member, object->json) {
-        if (strcmp(member->key, "command") != 0 && !shape_field(&shape_timeline_entry, member->key))
+        if (strcmp(member->string, "command") != 0 &&
+            !shape_field(&shape_timeline_entry, member->string))
             rewrite_write_member(loader, member, true, out);
     }
     json_close(out, '}');

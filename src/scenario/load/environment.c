@@ -11,7 +11,7 @@ static void check_observation(Loader *loader, const JsonValue *json)
     Object object;
     if (!read_key_name(loader, json) || !check_form(loader, json, IS_EXPRESSION | IS_OBJECT))
         return;
-    if (json->kind == JSON_TEXT) {
+    if (json_kind(json) == JSON_TEXT) {
         read_expression(loader, json, TYPES_BOOL | TYPES_NUMBER, TYPE_NONE);
     } else if (object_open(loader, json, &shape_observation, &object)) {
         object_expression(loader, &object, "value", TYPES_BOOL | TYPES_NUMBER);
@@ -38,7 +38,7 @@ static void check_action(Loader *loader, const JsonValue *list)
 static const JsonValue *get_some(Loader *loader, const Object *object, const char *name)
 {
     const JsonValue *json = object_get(object, name);
-    if (json && json->count == 0)
+    if (json && json_count(json) == 0)
         loader_fault(loader, json, "expected at least one");
     return json;
 }
@@ -52,7 +52,7 @@ void load_environment(Loader *loader)
     const JsonValue *agent = object_get(&object, "agent");
     const AgentType *type = agent ? read_agent(loader, agent) : NULL;
     loader->context = (Context){type, .outline = !is_resolvable(loader, type)};
-    loader->default_agent = agent ? agent->text : "";
+    loader->default_agent = agent ? agent->valuestring : "";
     JSON_EACH (observation, get_some(loader, &object, "observations"))
         check_observation(loader, observation);
     JSON_EACH (action, get_some(loader, &object, "actions"))

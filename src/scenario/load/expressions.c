@@ -26,8 +26,8 @@ uint32_t count_characters(const char *text, uint32_t bytes)
 static JsonPosition position_in(const Compilation *compilation, uint32_t offset)
 {
     const JsonValue *json = compilation->json;
-    bool as_written = json->kind == JSON_TEXT && compilation->source == json->text;
-    return as_written ? json_position_in(json, offset) : json->at;
+    bool as_written = json_kind(json) == JSON_TEXT && compilation->source == json->valuestring;
+    return as_written ? json_position_in(json, offset) : json_at(json);
 }
 
 static void report(const Compilation *compilation, uint32_t offset, const char *hint, Error *error)
@@ -109,7 +109,7 @@ const Expr *compile_builtin(Loader *loader, const JsonValue *json, const char *s
 bool read_constant(Loader *loader, const JsonValue *json, ValueType type, Value *value)
 {
     ExprNames names = symbols_names(loader->scenario->symbols, NULL, loader->texts);
-    Compilation compilation = {loader, json, json->text, 1U << type};
+    Compilation compilation = {loader, json, json->valuestring, 1U << type};
     const Expr *expr =
         compile(&compilation, &names, &loader->scratch, "only params can be used here");
     if (!expr)
@@ -118,13 +118,13 @@ bool read_constant(Loader *loader, const JsonValue *json, ValueType type, Value 
         return loader_fault(loader, json,
                             "'%s' is only known during a run; only params can be "
                             "used here",
-                            json->text);
+                            json->valuestring);
     }
     *value = expr->constant;
     if (isfinite(value->scalar))
         return true;
     return loader_fault(loader, json, "'%s' has no value: it divides by zero or overflows",
-                        json->text);
+                        json->valuestring);
 }
 
 static const Expr *constant(Loader *loader, const JsonValue *json, ValueType type, Value value)
@@ -148,7 +148,7 @@ static bool check_type(Loader *loader, const JsonValue *json, ValueType type, Ty
 {
     return wanted >> type & 1 ||
            loader_fault(loader, json, "expected a value of type %s, not %s",
-                        type_name(first_type(wanted)), json_kind_name(json->kind));
+                        type_name(first_type(wanted)), json_kind_name(json_kind(json)));
 }
 
 static const Expr *literal_of_type(Loader *loader, const JsonValue *json, ValueType type)
@@ -160,11 +160,11 @@ static const Expr *literal_of_type(Loader *loader, const JsonValue *json, ValueT
 // For anything but text.
 static const Expr *literal(Loader *loader, const JsonValue *json, TypeSet wanted)
 {
-    ValueType type = json->kind == JSON_NULL     ? first_type(wanted)
-                     : json->kind == JSON_BOOL   ? TYPE_BOOL
-                     : json->kind == JSON_NUMBER ? TYPE_NUMBER
-                     : json->kind == JSON_ARRAY  ? TYPE_POINT
-                                                 : TYPE_NONE;
+    ValueType type = json_kind(json) == JSON_NULL     ? first_type(wanted)
+                     : json_kind(json) == JSON_BOOL   ? TYPE_BOOL
+                     : json_kind(json) == JSON_NUMBER ? TYPE_NUMBER
+                     : json_kind(json) == JSON_ARRAY  ? TYPE_POINT
+                                                      : TYPE_NONE;
     return check_type(loader, json, type, wanted) ? literal_of_type(loader, json, type) : NULL;
 }
 
@@ -181,10 +181,10 @@ static const Expr *computed_point(Loader *loader, const JsonValue *json, ValueTy
                                : NULL;
         fine = fine && expr;
         buffer_text(&source, source.length == 0 ? "point(" : ", ");
-        if (coordinate->kind == JSON_TEXT)
-            buffer_text(&source, coordinate->text);
-        else if (coordinate->kind == JSON_NUMBER)
-            buffer_number(&source, coordinate->number);
+        if (json_kind(coordinate) == JSON_TEXT)
+            buffer_text(&source, coordinate->valuestring);
+        else if (json_kind(coordinate) == JSON_NUMBER)
+            buffer_number(&source, coordinate->valuedouble);
     }
     buffer_char(&source, ')');
     const char *text = fine ? loader_keep_buffer(loader, &loader->scratch, &source) : NULL;
@@ -196,7 +196,7 @@ static const Expr *computed_point(Loader *loader, const JsonValue *json, ValueTy
 static bool holds_text(const JsonValue *list)
 {
     JSON_EACH (item, list) {
-        if (item->kind == JSON_TEXT)
+        if (json_kind(item) == JSON_TEXT)
             return true;
     }
     return false;
@@ -205,8 +205,8 @@ static bool holds_text(const JsonValue *list)
 // Such as "North Gate": those who draw maps name objects freely.
 static bool names_unspellable_place(const Loader *loader, const JsonValue *json)
 {
-    return json->kind == JSON_TEXT && !expr_is_name(json->text) &&
-           symbols_place(loader->scenario->symbols, json->text);
+    return json_kind(json) == JSON_TEXT && !expr_is_name(json->valuestring) &&
+           symbols_place(loader->scenario->symbols, json->valuestring);
 }
 
 const Expr *read_expression(Loader *loader, const JsonValue *json, TypeSet wanted,
@@ -217,9 +217,10 @@ const Expr *read_expression(Loader *loader, const JsonValue *json, TypeSet wante
     bool wants_place = wanted & TYPES_POINT && !(wanted & ~(TypeSet)TYPES_PLACE);
     if (wants_place && names_unspellable_place(loader, json))
         return literal_of_type(loader, json, TYPE_POINT);
-    if (json->kind == JSON_TEXT)
-        return compile_in_context((Compilation){loader, json, json->text, wanted}, candidate);
-    if (json->kind == JSON_ARRAY && wanted & TYPES_POINT && holds_text(json))
+    if (json_kind(json) == JSON_TEXT)
+        return compile_in_context((Compilation){loader, json, json->valuestring, wanted},
+                                  candidate);
+    if (json_kind(json) == JSON_ARRAY && wanted & TYPES_POINT && holds_text(json))
         return computed_point(loader, json, candidate);
     return literal(loader, json, wanted);
 }
@@ -230,7 +231,7 @@ static const Expr *named_agent(Loader *loader, const JsonValue *json)
         return NULL;
     Buffer source = {0};
     buffer_text(&source, "agent('");
-    for (const char *at = json->text; *at; at++) {
+    for (const char *at = json->valuestring; *at; at++) {
         if (*at == '\'' || *at == '\\')
             buffer_char(&source, '\\');
         buffer_char(&source, *at);
@@ -247,12 +248,12 @@ const Expr *read_operand(Loader *loader, const JsonValue *json, TypeSet wanted)
         return read_expression(loader, json, wanted, TYPE_NONE);
     if (loader->context.outline)
         return NULL;
-    if (json->kind != JSON_TEXT)
+    if (json_kind(json) != JSON_TEXT)
         return literal(loader, json, wanted);
     if (wanted & TYPES_TEXT)
         return literal_of_type(loader, json, TYPE_TEXT);
-    bool is_place = wanted & TYPES_POINT && !find_agent(loader, json->text, NULL) &&
-                    symbols_place(loader->scenario->symbols, json->text);
+    bool is_place = wanted & TYPES_POINT && !find_agent(loader, json->valuestring, NULL) &&
+                    symbols_place(loader->scenario->symbols, json->valuestring);
     if (wanted & TYPES_AGENT && !is_place)
         return named_agent(loader, json);
     return literal_of_type(loader, json, first_type(wanted));

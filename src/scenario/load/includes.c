@@ -63,14 +63,14 @@ static void define(Loader *loader, CatalogKind kind, const JsonValue *json)
     Catalog *catalog = &loader->builder->catalogs[kind];
     if (!read_key_name(loader, json))
         return;
-    Definition *earlier = catalog_find(catalog, json->key);
+    Definition *earlier = catalog_find(catalog, json->string);
     if (earlier && kind == CATALOG_PARAMS) { // an included file gives a default
         earlier->json = json;
     } else if (earlier) {
-        loader_fault_at(loader, json, json->key_at, "'%s' is defined twice; %s:%u has it too",
-                        json->key, json_file(earlier->json), earlier->json->key_at.line);
+        loader_fault_at(loader, json, json_key_at(json), "'%s' is defined twice; %s:%u has it too",
+                        json->string, json_file(earlier->json), json_key_at(earlier->json).line);
     } else if (ARRAY_PUSH(&catalog->definitions, (Definition){json})) {
-        loader_remember(loader, &catalog->by_name, text_id(json->key),
+        loader_remember(loader, &catalog->by_name, text_id(json->string),
                         catalog->definitions.count - 1);
     } else {
         loader_out_of_memory(loader);
@@ -124,7 +124,7 @@ bool open_file(Loader *loader, const JsonValue *json, const Shape *shape, Object
 {
     // Said first and alone, since a later format's new fields would all be called unknown.
     const JsonValue *format = json_get(json, "format");
-    if (json_is(format, JSON_NUMBER) && format->number != SCENARIO_FORMAT) {
+    if (json_is(format, JSON_NUMBER) && format->valuedouble != SCENARIO_FORMAT) {
         return loader_fault(loader, format,
                             "this version of tickfray reads only format %d; a later "
                             "format needs a newer version",
@@ -162,9 +162,9 @@ static bool include(IncludeReader *includes, const JsonValue *name, const OpenFi
 static void gather(IncludeReader *includes, const Object *file, const OpenFile *source)
 {
     Loader *loader = includes->loader;
-    Items names = items_of(object_get(file, "include"));
+    JsonList names = json_as_list(object_get(file, "include"));
     for (uint32_t i = 0; i < names.count && !loader->stopped; i++)
-        includes->complete &= include(includes, &names.items[i], source);
+        includes->complete &= include(includes, json_list_item(names, i), source);
     for (CatalogKind kind = 0; kind < CATALOGS; kind++) {
         JSON_EACH (json, object_get(file, catalog_fields[kind]))
             define(loader, kind, json);

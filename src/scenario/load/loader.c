@@ -102,7 +102,7 @@ bool loader_fault(Loader *loader, const JsonValue *json, const char *format, ...
 {
     Error error;
     ERROR_SET_FORMATTED(&error, ERROR_INPUT, format);
-    return loader_report(loader, json, json->at, &error);
+    return loader_report(loader, json, json_at(json), &error);
 }
 
 bool loader_fault_at(Loader *loader, const JsonValue *json, JsonPosition at, const char *format,
@@ -117,7 +117,7 @@ bool loader_pass_on(Loader *loader, const JsonValue *json, const Error *error)
 {
     if (error->kind != ERROR_INPUT)
         return break_down(loader, error);
-    return loader_report(loader, json, json->at, error);
+    return loader_report(loader, json, json_at(json), error);
 }
 
 bool loader_pass_on_at(Loader *loader, const char *file, JsonPosition at, const Error *error)
@@ -146,7 +146,8 @@ bool loader_warns(const Loader *loader)
 void loader_warn_of(Loader *loader, const JsonValue *json, const Error *warning)
 {
     if (loader_warns(loader))
-        report(loader, SEVERITY_WARNING, json, json->key ? json->key_at : json->at, warning);
+        report(loader, SEVERITY_WARNING, json, json->string ? json_key_at(json) : json_at(json),
+               warning);
 }
 
 void loader_warn(Loader *loader, const JsonValue *json, const char *format, ...)

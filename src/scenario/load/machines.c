@@ -24,25 +24,25 @@ static uint32_t find_state(Loader *loader, const MachineReader *reader, const Js
 {
     if (!json || !check_form(loader, json, IS_TEXT))
         return NO_STATE;
-    const uint32_t *index = table_find(&reader->by_name, text_id(json->text));
+    const uint32_t *index = table_find(&reader->by_name, text_id(json->valuestring));
     if (index)
         return *index;
-    Offer offer = {.suggestion.wanted = json->text};
+    Offer offer = {.suggestion.wanted = json->valuestring};
     for (uint32_t i = 0; i < reader->machine->state_count && !loader->stopped; i++)
-        offer_name(&offer, reader->sources[i]->key);
-    loader_fault(loader, json, "unknown state '%s'%s", json->text, offer_text(&offer));
+        offer_name(&offer, reader->sources[i]->string);
+    loader_fault(loader, json, "unknown state '%s'%s", json->valuestring, offer_text(&offer));
     return NO_STATE;
 }
 
 static const Action *read_instant_actions(Loader *loader, const Object *state, const char *field,
                                           uint32_t *count)
 {
-    Items list = items_of(object_get(state, field));
+    JsonList list = json_as_list(object_get(state, field));
     Action *actions = LOADER_NEW(loader, Action, list.count);
-    const char *label = list.count > 0 ? join_names(loader, state->json->key, field) : NULL;
+    const char *label = list.count > 0 ? join_names(loader, state->json->string, field) : NULL;
     for (uint32_t i = 0; actions && i < list.count; i++) {
         Object object;
-        if (object_open(loader, &list.items[i], &shape_instant_action, &object))
+        if (object_open(loader, json_list_item(list, i), &shape_instant_action, &object))
             actions[(*count)++] = read_action(loader, &object, label);
     }
     return actions;
@@ -56,17 +56,19 @@ static void read_state(Loader *loader, MachineReader *reader, const JsonValue *j
 {
     uint32_t index = reader->machine->state_count++;
     State *state = &reader->states[index];
-    *state =
-        (State){loader_keep(loader, json->key), loader_intern(loader, json->key), parent, NO_STATE};
+    *state = (State){loader_keep(loader, json->string), loader_intern(loader, json->string), parent,
+                     NO_STATE};
     reader->sources[index] = json;
-    const uint32_t *namesake = table_find(&reader->by_name, text_id(json->key));
+    const uint32_t *namesake = table_find(&reader->by_name, text_id(json->string));
     if (namesake) {
-        loader_fault_at(loader, json, json->key_at, "the machine has a state '%s' on line %u too",
-                        json->key, reader->sources[*namesake]->key_at.line);
+        loader_fault_at(loader, json, json_key_at(json),
+                        "the machine has a state '%s' on line %u too", json->string,
+                        json_key_at(reader->sources[*namesake]).line);
     }
-    if (read_key_name(loader, json) && strcmp(json->key, "*") == 0)
-        loader_fault_at(loader, json, json->key_at, "* means any state, so none can be called so");
-    loader_remember(loader, &reader->by_name, text_id(json->key), index);
+    if (read_key_name(loader, json) && strcmp(json->string, "*") == 0)
+        loader_fault_at(loader, json, json_key_at(json),
+                        "* means any state, so none can be called so");
+    loader_remember(loader, &reader->by_name, text_id(json->string), index);
     Object object;
     if (!object_open(loader, json, &shape_state, &object) || !enter_part(loader, json))
         return;
@@ -74,7 +76,7 @@ static void read_state(Loader *loader, MachineReader *reader, const JsonValue *j
     state->final = object_bool(loader, &object, "final");
     state->enter = read_instant_actions(loader, &object, "enter", &state->enter_count);
     if (object_get(&object, "update"))
-        state->update = read_tree(loader, object_get(&object, "update"), json->key);
+        state->update = read_tree(loader, object_get(&object, "update"), json->string);
     state->exit = read_instant_actions(loader, &object, "exit", &state->exit_count);
     object_needs(loader, &object, "states", "initial");
     object_needs(loader, &object, "initial", "states");
@@ -96,21 +98,22 @@ static uint32_t read_states(Loader *loader, MachineReader *reader, const Object 
     uint32_t initial = find_state(loader, reader, name);
     if (initial == NO_STATE || reader->states[initial].parent == parent)
         return initial;
-    loader_fault(loader, name, "'%s' is not one of the states beside this 'initial'", name->text);
+    loader_fault(loader, name, "'%s' is not one of the states beside this 'initial'",
+                 name->valuestring);
     return NO_STATE;
 }
 
 static void read_origins(Loader *loader, const MachineReader *reader, const JsonValue *json,
                          Transition *transition)
 {
-    Items names = items_of(json);
+    JsonList names = json_as_list(json);
     if (json && names.count == 0)
         loader_fault(loader, json, "expected at least one state, or \"*\"");
     uint32_t *from = LOADER_NEW(loader, uint32_t, names.count);
     bool any = false;
     for (uint32_t i = 0; from && i < names.count; i++) {
-        const JsonValue *name = &names.items[i];
-        if (name->kind == JSON_TEXT && strcmp(name->text, "*") == 0)
+        const JsonValue *name = json_list_item(names, i);
+        if (json_kind(name) == JSON_TEXT && strcmp(name->valuestring, "*") == 0)
             any = true;
         else
             from[i] = find_state(loader, reader, name);
@@ -146,7 +149,7 @@ static const Machine *read_chart(Loader *loader, const JsonValue *json, const ch
     MachineReader reader = {LOADER_NEW(loader, Machine, 1)};
     reader.states = LOADER_NEW(loader, State, count);
     reader.sources = SCRATCH_NEW(loader, const JsonValue *, count);
-    Transition *transitions = LOADER_NEW(loader, Transition, count_of(list));
+    Transition *transitions = LOADER_NEW(loader, Transition, json_count(list));
     if (loader->stopped)
         return NULL;
     Machine *machine = reader.machine;
@@ -164,14 +167,14 @@ const Machine *read_defined_machine(Loader *loader, Definition *definition)
     Context outer;
     if (!enter_definition(loader, definition, &outer))
         return NULL;
-    const Machine *machine = read_chart(loader, definition->json, definition->json->key);
+    const Machine *machine = read_chart(loader, definition->json, definition->json->string);
     leave_definition(loader, definition, &outer);
     return machine;
 }
 
 const Machine *read_machine(Loader *loader, const JsonValue *json, const char *name)
 {
-    if (json->kind != JSON_TEXT)
+    if (json_kind(json) != JSON_TEXT)
         return read_chart(loader, json, name);
     Definition *definition = find_definition(loader, CATALOG_MACHINES, json);
     return definition ? read_defined_machine(loader, definition) : NULL;

@@ -9,18 +9,19 @@
 
 static bool read_rows(Loader *loader, const JsonValue *json, Arena *arena, Patch *cells)
 {
-    const char **rows = SCRATCH_NEW(loader, const char *, json->count);
+    const char **rows = SCRATCH_NEW(loader, const char *, json_count(json));
     if (!rows)
         return false;
-    for (uint32_t i = 0; i < json->count; i++) {
-        if (!check_form(loader, &json->items[i], IS_TEXT))
+    for (uint32_t i = 0; i < json_count(json); i++) {
+        if (!check_form(loader, json_item(json, i), IS_TEXT))
             return false;
-        rows[i] = json->items[i].text;
+        rows[i] = json_item(json, i)->valuestring;
     }
-    uint32_t bad_row = json->count;
+    uint32_t bad_row = json_count(json);
     Error error;
-    return map_from_rows(rows, json->count, arena, cells, &bad_row, &error) ||
-           loader_pass_on(loader, bad_row < json->count ? &json->items[bad_row] : json, &error);
+    return map_from_rows(rows, json_count(json), arena, cells, &bad_row, &error) ||
+           loader_pass_on(loader, bad_row < json_count(json) ? json_item(json, bad_row) : json,
+                          &error);
 }
 
 bool read_cells(Loader *loader, const Object *object, Arena *arena, Map *map)
@@ -32,7 +33,7 @@ bool read_cells(Loader *loader, const Object *object, Arena *arena, Map *map)
     if (source < 0)
         return false;
     const JsonValue *json = object_get(object, sources[source]);
-    if (json->kind == JSON_ARRAY)
+    if (json_kind(json) == JSON_ARRAY)
         return read_rows(loader, json, arena, &map->cells);
     const char *path = read_path(loader, json, loader->beside);
     Error error;
@@ -100,10 +101,11 @@ static void read_place(Loader *loader, Place *places, const JsonValue *json)
 {
     if (!read_key_name(loader, json) || !check_form(loader, json, IS_POINT))
         return;
-    Items items = json_is(json_first(json), JSON_ARRAY) ? items_of(json) : (Items){json, 1};
-    Vec3 *points = add_place(loader, places, json->key, items.count);
+    JsonList items =
+        json_is(json_first(json), JSON_ARRAY) ? json_as_list(json) : (JsonList){json, 1};
+    Vec3 *points = add_place(loader, places, json->string, items.count);
     for (uint32_t i = 0; points && i < items.count; i++)
-        read_point(loader, &items.items[i], &points[i]);
+        read_point(loader, json_list_item(items, i), &points[i]);
 }
 
 static bool is_usable_name(const char *name)
@@ -187,13 +189,13 @@ void load_map(Loader *loader)
     uint32_t without_cells = has(&object, "places") + has(&object, "description");
     Map map = {0};
     Vec2 shift = {0};
-    if (!own || json->count > without_cells) // places alone lie on open ground
+    if (!own || json_count(json) > without_cells) // places alone lie on open ground
         builder->map_failed = !read_grid(loader, &object, &map, &shift);
-    if (count_of(own) > MAX_PLACES) {
+    if (json_count(own) > MAX_PLACES) {
         loader_too_many(loader, own, "places", MAX_PLACES);
         return;
     }
-    Place *places = LOADER_NEW(loader, Place, (size_t)count_of(own) + map.object_count);
+    Place *places = LOADER_NEW(loader, Place, (size_t)json_count(own) + map.object_count);
     if (!places)
         return;
     builder->symbols->places = places;

@@ -43,7 +43,7 @@ static void read_metric(Loader *loader, const JsonValue *json, Metric *metric)
     Object object;
     if (!check_form(loader, json, IS_EXPRESSION | IS_OBJECT))
         return;
-    if (json->kind == JSON_TEXT) {
+    if (json_kind(json) == JSON_TEXT) {
         metric->expr = read_expression(loader, json, TYPES_ANY, TYPE_NONE);
         return;
     }
@@ -68,7 +68,7 @@ void load_metrics(Loader *loader)
 {
     Scenario *scenario = loader->builder->scenario;
     const JsonValue *list = object_get(&loader->builder->root, "metrics");
-    Metric *metrics = LOADER_NEW(loader, Metric, count_of(list));
+    Metric *metrics = LOADER_NEW(loader, Metric, json_count(list));
     scenario->metrics = metrics;
     JSON_EACH (json, metrics ? list : NULL)
         read_metric(loader, json, &metrics[scenario->metric_count++]);
@@ -84,7 +84,7 @@ static void read_query(Loader *loader, const Object *object, Expectation *expect
         loader_fault(loader, json_get(object->json, "for"), "'for' goes with a condition, not sql");
     const JsonValue *rows = object_get(object, "rows");
     JSON_EACH (row, rows) {
-        if (row->kind != JSON_ARRAY)
+        if (json_kind(row) != JSON_ARRAY)
             loader_fault(loader, row,
                          "each row is a list of its own, as in [[1, \"a\"], [2, \"b\"]]");
         JSON_EACH (value, row)
@@ -135,10 +135,10 @@ static void read_condition(Loader *loader, const Object *object, const JsonValue
 static void read_rate(Loader *loader, const JsonValue *json, Expectation *expectation)
 {
     expectation->has_rate = true;
-    if (json->count != 2) {
+    if (json_count(json) != 2) {
         loader_fault(loader, json, "expected [low, high], two shares from 0 to 1");
-    } else if (read_number(loader, &json->items[0], &range_share, &expectation->low_rate) &&
-               read_number(loader, &json->items[1], &range_share, &expectation->high_rate) &&
+    } else if (read_number(loader, json_item(json, 0), &range_share, &expectation->low_rate) &&
+               read_number(loader, json_item(json, 1), &range_share, &expectation->high_rate) &&
                expectation->low_rate > expectation->high_rate) {
         loader_fault(loader, json, "expected [low, high], but the first is the higher");
     }
@@ -153,8 +153,10 @@ static void read_expectation(Loader *loader, const JsonValue *json, Expectation 
     if (kind < 0)
         return;
     const JsonValue *claim = object_get(&object, expectation_names[kind]);
-    const char *source = claim->kind == JSON_TEXT ? claim->text : claim->truth ? "true" : "false";
-    *expectation = (Expectation){.kind = kind, .line = json->at.line, .within = TICK_NEVER};
+    const char *source = json_kind(claim) == JSON_TEXT ? claim->valuestring
+                         : cJSON_IsTrue(claim)         ? "true"
+                                                       : "false";
+    *expectation = (Expectation){.kind = kind, .line = json_at(json).line, .within = TICK_NEVER};
     expectation->name = loader_keep(loader, json_get_text(json, "name"));
     expectation->source = loader_keep(loader, source);
     expectation->file = loader_keep(loader, json_file(json));
@@ -175,7 +177,7 @@ void load_expectations(Loader *loader)
 {
     Scenario *scenario = loader->builder->scenario;
     const JsonValue *list = object_get(&loader->builder->root, "expect");
-    Expectation *expectations = LOADER_NEW(loader, Expectation, count_of(list));
+    Expectation *expectations = LOADER_NEW(loader, Expectation, json_count(list));
     scenario->expectations = expectations;
     JSON_EACH (json, expectations ? list : NULL)
         read_expectation(loader, json, &expectations[scenario->expectation_count++]);

@@ -62,10 +62,10 @@ void advise_on_agent(const Loader *loader, const char *name, Error *error)
 const AgentType *read_agent(Loader *loader, const JsonValue *json)
 {
     const AgentType *type = NULL;
-    if (check_form(loader, json, IS_TEXT) && !find_agent(loader, json->text, &type)) {
+    if (check_form(loader, json, IS_TEXT) && !find_agent(loader, json->valuestring, &type)) {
         Error error;
-        error_set(&error, ERROR_INPUT, "unknown agent '%s'", json->text);
-        advise_on_agent(loader, json->text, &error);
+        error_set(&error, ERROR_INPUT, "unknown agent '%s'", json->valuestring);
+        advise_on_agent(loader, json->valuestring, &error);
         loader_pass_on(loader, json, &error);
     }
     return type;
@@ -73,16 +73,16 @@ const AgentType *read_agent(Loader *loader, const JsonValue *json)
 
 const AgentType *read_type(Loader *loader, const JsonValue *json)
 {
-    const AgentType *type = scenario_find_type(loader->scenario, json->text);
+    const AgentType *type = scenario_find_type(loader->scenario, json->valuestring);
     if (type)
         return type;
     const Model *model = &loader->scenario->model;
-    Offer offer = {.suggestion.wanted = json->text};
+    Offer offer = {.suggestion.wanted = json->valuestring};
     for (uint32_t i = 0; i < model->type_count; i++) {
         if (model->types[i].body != BODY_MISSILE && model->types[i].name)
             offer_name(&offer, model->types[i].name);
     }
-    loader_fault(loader, json, "unknown type '%s'%s", json->text, offer_text(&offer));
+    loader_fault(loader, json, "unknown type '%s'%s", json->valuestring, offer_text(&offer));
     return NULL;
 }
 
@@ -134,7 +134,7 @@ const Variable *read_variable(Loader *loader, const JsonValue *json, const char 
         return NULL;
     }
     const char *wanted = kinds == KINDS_KEY ? "key" : kinds == KINDS_STAT ? "stat" : "key or stat";
-    JsonPosition at = name == json->key ? json->key_at : json->at;
+    JsonPosition at = name == json->string ? json_key_at(json) : json_at(json);
     if (variable) {
         loader_fault_at(loader, json, at, "'%s' is a %s, not a %s", name,
                         variable->kind == VARIABLE_KEY ? "key" : "stat", wanted);
@@ -171,12 +171,12 @@ bool report_unknown_place(Loader *loader, const JsonValue *json)
         loader->faults++;
         return false;
     }
-    Offer offer = {.suggestion.wanted = json->text};
-    if (json->key && strcmp(json->key, "at") == 0)
+    Offer offer = {.suggestion.wanted = json->valuestring};
+    if (json->string && strcmp(json->string, "at") == 0)
         suggestion_offer(&offer.suggestion, "random");
     for (uint32_t i = 0; i < symbols->place_count; i++)
         offer_name(&offer, symbols->places[i].name);
     const char *advice = offer_text(&offer);
-    return loader_fault(loader, json, "unknown place '%s'%s", json->text,
+    return loader_fault(loader, json, "unknown place '%s'%s", json->valuestring,
                         *advice ? advice : "; a point is written [x, y]");
 }

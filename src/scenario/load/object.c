@@ -37,20 +37,20 @@ static bool report_field(void *data, const JsonValue *json, const Error *error)
     Loader *loader = opening->loader;
     if (error->code != CODE_UNKNOWN_FIELD)
         loader_pass_on(loader, json, error);
-    else if (opening->shape != &shape_library || !shape_field(&shape_scenario, json->key))
-        loader_report(loader, json, json->key_at, error);
+    else if (opening->shape != &shape_library || !shape_field(&shape_scenario, json->string))
+        loader_report(loader, json, json_key_at(json), error);
     else
-        loader_fault_at(loader, json, json->key_at,
+        loader_fault_at(loader, json, json_key_at(json),
                         "'%s' belongs in the scenario itself; an included file holds params, "
                         "types, trees, machines and weapons",
-                        json->key);
+                        json->string);
     return !loader->stopped;
 }
 
 static bool report_tag(Loader *loader, const Shape *shape, const JsonValue *tag)
 {
     const SymbolTable *symbols = loader->scenario->symbols;
-    Offer offer = {.suggestion.wanted = tag->text};
+    Offer offer = {.suggestion.wanted = tag->valuestring};
     for (const Shape *variant = shape->variants; variant && variant->name; variant++)
         offer_name(&offer, variant->name);
     for (uint32_t i = 0; i < symbols->action_count; i++) {
@@ -58,9 +58,9 @@ static bool report_tag(Loader *loader, const Shape *shape, const JsonValue *tag)
             offer_name(&offer, symbols->actions[i]->name);
     }
     if (strcmp(shape->tag, "type") != 0)
-        return loader_fault(loader, tag, "unknown %s '%s'%s", shape->tag, tag->text,
+        return loader_fault(loader, tag, "unknown %s '%s'%s", shape->tag, tag->valuestring,
                             offer_text(&offer));
-    return loader_fault(loader, tag, "unknown %s type '%s'%s", shape->name, tag->text,
+    return loader_fault(loader, tag, "unknown %s type '%s'%s", shape->name, tag->valuestring,
                         offer_text(&offer));
 }
 
@@ -68,11 +68,11 @@ static bool report_no_tag(Loader *loader, const Object *object)
 {
     const char *tag = object->shape->tag;
     JSON_EACH (member, object->json) {
-        Suggestion suggestion = {.wanted = member->key};
+        Suggestion suggestion = {.wanted = member->string};
         suggestion_offer(&suggestion, tag);
         if (*suggestion_text(&suggestion)) {
-            return loader_fault_at(loader, member, member->key_at, "unknown field '%s'%s",
-                                   member->key, suggestion_text(&suggestion));
+            return loader_fault_at(loader, member, json_key_at(member), "unknown field '%s'%s",
+                                   member->string, suggestion_text(&suggestion));
         }
     }
     return loader_fault(loader, object->json, "this %s needs '%s'", object->shape->name, tag);
@@ -87,20 +87,20 @@ static bool resolve_tag(Loader *loader, Object *object)
     if (!check_form(loader, tag, IS_TEXT))
         return false;
     for (const Shape *variant = shape->variants; variant && variant->name; variant++) {
-        if (strcmp(variant->name, tag->text) == 0) {
+        if (strcmp(variant->name, tag->valuestring) == 0) {
             object->variant = variant;
             return true;
         }
     }
     const SymbolTable *symbols = loader->scenario->symbols;
     for (uint32_t i = 0; shape->actions != ACTIONS_NONE && i < symbols->action_count; i++) {
-        if (strcmp(symbols->actions[i]->name, tag->text) == 0) {
+        if (strcmp(symbols->actions[i]->name, tag->valuestring) == 0) {
             object->action = symbols->actions[i];
             return shape_allows(shape, object->action) ||
                    loader_fault(loader, tag,
                                 "'%s' takes time, and only an action that ends at "
                                 "once can stand here",
-                                tag->text);
+                                tag->valuestring);
         }
     }
     return report_tag(loader, shape, tag);
@@ -132,8 +132,8 @@ int object_which(Loader *loader, const Object *object, const char *const *names)
     for (int i = 0; names[i]; i++) {
         const JsonValue *json = json_get(object->json, names[i]);
         if (json && found >= 0) {
-            loader_fault_at(loader, json, json->key_at, "give '%s' or '%s', not both", names[found],
-                            names[i]);
+            loader_fault_at(loader, json, json_key_at(json), "give '%s' or '%s', not both",
+                            names[found], names[i]);
             return -1;
         }
         found = json ? i : found;
@@ -159,7 +159,7 @@ void object_needs(Loader *loader, const Object *object, const char *name, const 
     const JsonValue *json = json_get(object->json, name);
     if (json && !json_get(object->json, needed) &&
         !field_set_is_misspelled(&object->fields, object->json, needed))
-        loader_fault_at(loader, json, json->key_at, "'%s' needs '%s' beside it", name, needed);
+        loader_fault_at(loader, json, json_key_at(json), "'%s' needs '%s' beside it", name, needed);
 }
 
 double object_number(Loader *loader, const Object *object, const char *name)
@@ -203,11 +203,4 @@ const Expr *object_expression(Loader *loader, const Object *object, const char *
     const Expr *expr = json ? read_expression(loader, json, wanted, TYPE_NONE) : NULL;
     const Range *range = expr ? field_of(object, name)->range : NULL;
     return range && !check_if_constant(loader, json, expr, range) ? NULL : expr;
-}
-
-Items items_of(const JsonValue *json)
-{
-    if (json_is(json, JSON_ARRAY))
-        return (Items){json->items, json->count};
-    return (Items){json, json != NULL};
 }

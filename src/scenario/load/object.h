@@ -36,16 +36,3 @@ const Expr *object_expression(Loader *loader, const Object *object, const char *
 
 // Reports a value that is written in none of `forms`.
 bool check_form(Loader *loader, const JsonValue *json, unsigned forms);
-
-// The values of a field that holds one or a list. `json` may be NULL.
-typedef struct {
-    const JsonValue *items;
-    uint32_t count;
-} Items;
-
-Items items_of(const JsonValue *json);
-
-static inline uint32_t count_of(const JsonValue *container)
-{
-    return container ? container->count : 0;
-}

@@ -8,15 +8,15 @@
 
 static Constant read_param(Loader *loader, const JsonValue *json)
 {
-    Constant param = {.name = loader_keep(loader, json->key)};
+    Constant param = {.name = loader_keep(loader, json->string)};
     if (!check_form(loader, json, IS_BOOL | IS_NUMBER | IS_TEXT)) {
-        builder_poison(loader, json->key);
-    } else if (json->kind == JSON_TEXT) {
+        builder_poison(loader, json->string);
+    } else if (json_kind(json) == JSON_TEXT) {
         param.type = TYPE_TEXT;
-        param.value.scalar = (double)loader_intern(loader, json->text);
+        param.value.scalar = (double)loader_intern(loader, json->valuestring);
     } else {
-        param.type = json->kind == JSON_BOOL ? TYPE_BOOL : TYPE_NUMBER;
-        param.value.scalar = json->kind == JSON_BOOL ? json->truth : json->number;
+        param.type = json_kind(json) == JSON_BOOL ? TYPE_BOOL : TYPE_NUMBER;
+        param.value.scalar = json_kind(json) == JSON_BOOL ? cJSON_IsTrue(json) : json->valuedouble;
     }
     return param;
 }
@@ -80,13 +80,13 @@ static void override_from_json(Loader *loader, Constant *params, const JsonValue
         if (!check_form(loader, member, IS_BOOL | IS_NUMBER | IS_TEXT))
             continue;
         char number[NUMBER_TEXT_SIZE];
-        if (member->kind == JSON_NUMBER)
-            number_format(member->number, number);
-        override(loader, params, member->key,
-                 member->kind == JSON_TEXT     ? member->text
-                 : member->kind == JSON_NUMBER ? number
-                 : member->truth               ? "true"
-                                               : "false");
+        if (json_kind(member) == JSON_NUMBER)
+            number_format(member->valuedouble, number);
+        override(loader, params, member->string,
+                 json_kind(member) == JSON_TEXT     ? member->valuestring
+                 : json_kind(member) == JSON_NUMBER ? number
+                 : cJSON_IsTrue(member)             ? "true"
+                                                    : "false");
     }
 }
 

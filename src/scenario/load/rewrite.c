@@ -59,12 +59,12 @@ void rewrite_write(const Loader *loader, const JsonValue *json, bool fold, Buffe
     const Rewrite *rewrite = find(loader, json, fold);
     if (rewrite && rewrite->json) {
         json_raw(out, rewrite->json);
-    } else if (json->kind == JSON_OBJECT) {
+    } else if (json_kind(json) == JSON_OBJECT) {
         json_open(out, '{');
         JSON_EACH (member, json)
             rewrite_write_member(loader, member, fold, out);
         json_close(out, '}');
-    } else if (json->kind == JSON_ARRAY) {
+    } else if (json_kind(json) == JSON_ARRAY) {
         json_open(out, '[');
         JSON_EACH (item, json)
             rewrite_write(loader, item, fold, out);
@@ -79,7 +79,7 @@ void rewrite_write_member(const Loader *loader, const JsonValue *member, bool fo
     const Rewrite *rewrite = find(loader, member, fold);
     if (rewrite && !rewrite->json)
         return;
-    json_key(out, rewrite && rewrite->key ? rewrite->key : member->key);
+    json_key(out, rewrite && rewrite->key ? rewrite->key : member->string);
     rewrite_write(loader, member, fold, out);
 }
 
@@ -124,10 +124,10 @@ void write_resolved(Loader *loader)
     for (CatalogKind kind = 0; kind < CATALOGS; kind++)
         write_catalog(loader, kind, &out);
     JSON_EACH (member, builder->root.json) {
-        if (builder->map_json && strcmp(member->key, "map") == 0) {
-            json_key(&out, member->key);
+        if (builder->map_json && strcmp(member->string, "map") == 0) {
+            json_key(&out, member->string);
             json_raw(&out, builder->map_json);
-        } else if (!shape_field(&shape_library, member->key)) {
+        } else if (!shape_field(&shape_library, member->string)) {
             rewrite_write_member(loader, member, false, &out);
         }
     }

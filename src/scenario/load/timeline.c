@@ -36,7 +36,7 @@ static void check_footing(Loader *loader, const JsonValue *json, const Command *
 static void read_agents(Loader *loader, const JsonValue *list)
 {
     Model *model = &loader->builder->scenario->model;
-    const Command **agents = LOADER_NEW(loader, const Command *, count_of(list));
+    const Command **agents = LOADER_NEW(loader, const Command *, json_count(list));
     uint64_t total = 0;
     model->agents = agents;
     JSON_EACH (json, list) {
@@ -70,8 +70,8 @@ static void read_entries(Loader *loader, const JsonValue *list)
 {
     static const char *const timings[] = {"tick", "when", NULL};
     Model *model = &loader->builder->scenario->model;
-    Scheduled *timeline = LOADER_NEW(loader, Scheduled, count_of(list));
-    Trigger *triggers = LOADER_NEW(loader, Trigger, count_of(list));
+    Scheduled *timeline = LOADER_NEW(loader, Scheduled, json_count(list));
+    Trigger *triggers = LOADER_NEW(loader, Trigger, json_count(list));
     JSON_EACH (json, list) {
         Object object;
         if (!object_open(loader, json, &shape_timeline_entry, &object))

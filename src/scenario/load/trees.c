@@ -63,17 +63,17 @@ static void read_service(Loader *loader, const JsonValue *json, const Node *node
 
 static void read_attachments(Loader *loader, const Object *object, Node *node)
 {
-    Items list = items_of(object_get(object, "decorators"));
+    JsonList list = json_as_list(object_get(object, "decorators"));
     Decorator *decorators = LOADER_NEW(loader, Decorator, list.count);
     node->decorators = decorators;
     for (; decorators && node->decorator_count < list.count; node->decorator_count++)
-        read_decorator(loader, list.items++, decorators++);
+        read_decorator(loader, json_list_item(list, node->decorator_count), decorators++);
 
-    list = items_of(object_get(object, "services"));
+    list = json_as_list(object_get(object, "services"));
     Service *services = LOADER_NEW(loader, Service, list.count);
     node->services = services;
     for (; services && node->service_count < list.count; node->service_count++)
-        read_service(loader, list.items++, node, services++);
+        read_service(loader, json_list_item(list, node->service_count), node, services++);
 }
 
 static void name_node(Loader *loader, const Object *object, Tree *tree, Node *node)
@@ -113,10 +113,10 @@ static const Expr *read_rank(Loader *loader, const Object *object, Choose parent
 {
     for (Choose choose = CHOOSE_WEIGHT; choose <= CHOOSE_SCORE; choose++) {
         const JsonValue *json = json_get(object->json, rank_names[choose]);
-        if (json && choose != parent && shape_field(object->shape, json->key)) {
-            loader_fault_at(loader, json, json->key_at,
-                            "'%s' needs a parent that is a selector and chooses by %s", json->key,
-                            json->key);
+        if (json && choose != parent && shape_field(object->shape, json->string)) {
+            loader_fault_at(loader, json, json_key_at(json),
+                            "'%s' needs a parent that is a selector and chooses by %s",
+                            json->string, json->string);
         }
     }
     if (parent == CHOOSE_PRIORITY)
@@ -131,19 +131,19 @@ static void read_children(Loader *loader, const Object *object, Tree *tree, Node
     const JsonValue *list = object_get(object, "children");
     if (!list)
         return;
-    if (list->count == 0)
+    if (json_count(list) == 0)
         loader_fault(loader, list, "a %s needs at least one child", object->variant->name);
-    if (list->count > MAX_NODES)
+    if (json_count(list) > MAX_NODES)
         loader_too_many(loader, list, "nodes in one brain", MAX_NODES);
-    Node *children = loader->stopped ? NULL : LOADER_NEW(loader, Node, list->count);
+    Node *children = loader->stopped ? NULL : LOADER_NEW(loader, Node, json_count(list));
     if (!children)
         return;
     node->children = children;
-    node->child_count = list->count;
+    node->child_count = json_count(list);
     uint32_t faults = loader->faults;
-    for (uint32_t i = 0; i < list->count; i++) {
+    for (uint32_t i = 0; i < json_count(list); i++) {
         Object child;
-        if (object_open(loader, &list->items[i], &shape_node, &child))
+        if (object_open(loader, json_item(list, i), &shape_node, &child))
             read_node(loader, &child, tree, node->choose, &children[i]);
     }
     if (loader->faults == faults && !loader->context.outline)
@@ -154,17 +154,18 @@ static void read_children(Loader *loader, const Object *object, Tree *tree, Node
 static bool add_aliases(Loader *loader, const JsonValue *keys)
 {
     Context *context = &loader->context;
-    if (count_of(keys) + context->alias_count > MAX_VARIABLES)
+    if (json_count(keys) + context->alias_count > MAX_VARIABLES)
         return loader_too_many(loader, keys, "remapped keys", MAX_VARIABLES);
-    Alias *aliases = SCRATCH_NEW(loader, Alias, (size_t)keys->count + context->alias_count);
+    Alias *aliases = SCRATCH_NEW(loader, Alias, json_count((size_t)keys) + context->alias_count);
     uint32_t count = 0;
     JSON_EACH (key, aliases ? keys : NULL) {
         if (read_key_name(loader, key) && check_form(loader, key, IS_TEXT)) {
-            aliases[count] = (Alias){key->key, read_variable(loader, key, key->text, KINDS_ANY)};
+            aliases[count] =
+                (Alias){key->string, read_variable(loader, key, key->valuestring, KINDS_ANY)};
             count += aliases[count].variable != NULL;
         }
     }
-    if (count < keys->count)
+    if (count < json_count(keys))
         return false;
     for (uint32_t i = 0; i < context->alias_count; i++)
         aliases[count++] = context->aliases[i];
@@ -226,14 +227,14 @@ const Node *read_defined_tree(Loader *loader, Definition *definition)
     Context outer;
     if (!enter_definition(loader, definition, &outer))
         return NULL;
-    const Node *root = read_root(loader, definition->json, &shape_node, definition->json->key);
+    const Node *root = read_root(loader, definition->json, &shape_node, definition->json->string);
     leave_definition(loader, definition, &outer);
     return root;
 }
 
 const Node *read_tree(Loader *loader, const JsonValue *json, const char *name)
 {
-    if (json->kind != JSON_TEXT)
+    if (json_kind(json) != JSON_TEXT)
         return read_root(loader, json, &shape_node, name);
     Definition *definition = find_definition(loader, CATALOG_TREES, json);
     return definition ? read_defined_tree(loader, definition) : NULL;

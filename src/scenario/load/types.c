@@ -112,11 +112,11 @@ static bool check_declared_name(Loader *loader, const JsonValue *json, const cha
     if (!read_key_name(loader, json))
         return false;
     // The advice is about the param, since a built-in stat cannot be renamed.
-    if (catalog_find(&loader->builder->catalogs[CATALOG_PARAMS], json->key)) {
-        loader_fault_at(loader, json, json->key_at,
+    if (catalog_find(&loader->builder->catalogs[CATALOG_PARAMS], json->string)) {
+        loader_fault_at(loader, json, json_key_at(json),
                         "'%s' is both a %s and a param; rename the param, say to "
                         "'base_%s', and write that wherever its value is meant",
-                        json->key, what, json->key);
+                        json->string, what, json->string);
     }
     return true;
 }
@@ -131,13 +131,13 @@ static void declare_stat(Loader *loader, VariableLayout *layout, const JsonValue
 {
     if (loader->stopped || !check_declared_name(loader, json, "stat"))
         return;
-    const Variable *known = type_variable(layout->type, json->key);
+    const Variable *known = type_variable(layout->type, json->string);
     if (known && known->kind == VARIABLE_VITAL) {
-        loader_fault_at(loader, json, json->key_at, "'%s' starts full; did you mean 'max_%s'?",
-                        json->key, json->key);
+        loader_fault_at(loader, json, json_key_at(json), "'%s' starts full; did you mean 'max_%s'?",
+                        json->string, json->string);
         return;
     }
-    const char *name = known ? known->name : loader_keep(loader, json->key);
+    const char *name = known ? known->name : loader_keep(loader, json->string);
     if (!known && (!name || !has_room(loader, layout, json)))
         return;
     uint32_t index = known ? (uint32_t)(known - layout->variables)
@@ -157,7 +157,7 @@ static ValueType read_key_type(Loader *loader, const JsonValue *json)
     uint32_t choice;
     if (!check_form(loader, json, IS_TEXT | IS_OBJECT))
         return TYPE_NONE;
-    if (json->kind == JSON_OBJECT)
+    if (json_kind(json) == JSON_OBJECT)
         json = object_open(loader, json, &shape_key, &key) ? object_get(&key, "type") : NULL;
     bool known = json && read_choice(loader, json, key_type_names, false, &choice);
     return known ? TYPE_BOOL + choice : TYPE_NONE;
@@ -169,17 +169,17 @@ static void declare_key(Loader *loader, VariableLayout *layout, const JsonValue 
         return;
     ValueType type = read_key_type(loader, json);
     if (type == TYPE_NONE) {
-        builder_poison(loader, json->key);
+        builder_poison(loader, json->string);
         return;
     }
-    const Variable *known = type_variable(layout->type, json->key);
+    const Variable *known = type_variable(layout->type, json->string);
     uint32_t index = known ? (uint32_t)(known - layout->variables) : 0;
     if (known && known->kind == VARIABLE_STAT && layout->builder->origins[index]) {
-        loader_fault_at(loader, json, json->key_at,
-                        "'%s' is both a key and a stat; rename one of them", json->key);
+        loader_fault_at(loader, json, json_key_at(json),
+                        "'%s' is both a key and a stat; rename one of them", json->string);
     }
     if (!known || known->kind != VARIABLE_KEY) {
-        const char *name = loader_keep(loader, json->key);
+        const char *name = loader_keep(loader, json->string);
         if (!name || !has_room(loader, layout, json))
             return;
         index = add_variable(loader, layout, name, type, VARIABLE_KEY);
@@ -201,8 +201,8 @@ static void read_variables(Loader *loader, const Lineage *lineage, VariableLayou
 {
     size_t room = 0;
     for (uint32_t i = 0; i < lineage->count; i++) {
-        room += count_of(object_get(lineage->objects[i], "stats"));
-        room += count_of(object_get(lineage->objects[i], "blackboard"));
+        room += json_count(object_get(lineage->objects[i], "stats"));
+        room += json_count(object_get(lineage->objects[i], "blackboard"));
     }
     if (!begin_layout(loader, layout, room < MAX_VARIABLES ? room : MAX_VARIABLES))
         return;
@@ -225,7 +225,7 @@ static void read_weapon_list(Loader *loader, const JsonValue *list, AgentType *t
 {
     ScenarioBuilder *builder = loader->builder;
     const Definition *first = builder->catalogs[CATALOG_WEAPONS].definitions.items;
-    const Weapon **weapons = LOADER_NEW(loader, const Weapon *, count_of(list));
+    const Weapon **weapons = LOADER_NEW(loader, const Weapon *, json_count(list));
     type->weapons = weapons;
     JSON_EACH (name, weapons ? list : NULL) {
         const Definition *definition = catalog_read(loader, CATALOG_WEAPONS, "weapon", name);
@@ -315,8 +315,8 @@ void load_types(Loader *loader)
     builder->symbols->abstract = LOADER_NEW(loader, bool, count + weapon_count);
     builder->type_builders = SCRATCH_NEW(loader, TypeBuilder, count + weapon_count);
     for (uint32_t i = 0; i < count && !loader->stopped; i++) {
-        add_type(loader, definitions[i].json->key);
-        check_no_mark(loader, definitions[i].json, definitions[i].json->key);
+        add_type(loader, definitions[i].json->string);
+        check_no_mark(loader, definitions[i].json, definitions[i].json->string);
         object_open(loader, definitions[i].json, &shape_type, &builder->type_builders[i].object);
     }
     for (uint32_t i = 0; i < count && !loader->stopped; i++)

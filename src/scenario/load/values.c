@@ -26,13 +26,14 @@ static const char *check_name(Loader *loader, const JsonValue *json, JsonPositio
 
 const char *read_name(Loader *loader, const JsonValue *json)
 {
-    return check_form(loader, json, IS_TEXT) ? check_name(loader, json, json->at, json->text)
-                                             : NULL;
+    return check_form(loader, json, IS_TEXT)
+               ? check_name(loader, json, json_at(json), json->valuestring)
+               : NULL;
 }
 
 const char *read_key_name(Loader *loader, const JsonValue *member)
 {
-    return check_name(loader, member, member->key_at, member->key);
+    return check_name(loader, member, json_key_at(member), member->string);
 }
 
 bool check_no_mark(Loader *loader, const JsonValue *json, const char *name)
@@ -48,18 +49,18 @@ const char *read_path(Loader *loader, const JsonValue *json, const char *beside)
 {
     if (!check_form(loader, json, IS_TEXT))
         return NULL;
-    if (json->text[0] == '\0') {
+    if (json->valuestring[0] == '\0') {
         loader_fault(loader, json, "the name of a file cannot be empty");
         return NULL;
     }
-    if (strpbrk(json->text, "\b\f\n\r\t")) {
+    if (strpbrk(json->valuestring, "\b\f\n\r\t")) {
         loader_fault(loader, json,
                      "a backslash in this path was read as an escape, such as \\t or "
                      "\\n; write / or \\\\");
         return NULL;
     }
     Buffer built = {0};
-    file_beside(beside, json->text, &built);
+    file_beside(beside, json->valuestring, &built);
     const char *path = loader_keep_buffer(loader, &loader->scratch, &built);
     buffer_free(&built);
     return path;
@@ -80,8 +81,8 @@ bool read_choice(Loader *loader, const JsonValue *json, const char *const *choic
 {
     if (!check_form(loader, json, IS_TEXT))
         return false;
-    const char *held = by_param ? text_of_param(loader->scenario, json->text) : NULL;
-    const char *text = held ? held : json->text;
+    const char *held = by_param ? text_of_param(loader->scenario, json->valuestring) : NULL;
+    const char *text = held ? held : json->valuestring;
     for (*index = 0; choices[*index]; ++*index) {
         if (strcmp(choices[*index], text) == 0)
             return true;
@@ -95,7 +96,7 @@ bool read_choice(Loader *loader, const JsonValue *json, const char *const *choic
 bool check_range(Loader *loader, const JsonValue *json, const Range *range, double *number)
 {
     double nearest = floor(*number + 0.5);
-    if (range->whole && json->kind == JSON_TEXT && fabs(*number - nearest) < 1e-6)
+    if (range->whole && json_kind(json) == JSON_TEXT && fabs(*number - nearest) < 1e-6)
         *number = nearest;
     Error error;
     return range_check(range, *number, &error) || loader_pass_on(loader, json, &error);
@@ -111,24 +112,25 @@ bool read_number(Loader *loader, const JsonValue *json, const Range *range, doub
 {
     if (!check_form(loader, json, loader->literal_numbers ? IS_NUMBER : IS_AMOUNT))
         return false;
-    Value value = {.scalar = json->number};
-    if (json->kind == JSON_TEXT && !read_constant(loader, json, TYPE_NUMBER, &value))
+    Value value = {.scalar = json->valuedouble};
+    if (json_kind(json) == JSON_TEXT && !read_constant(loader, json, TYPE_NUMBER, &value))
         return false;
     *number = value.scalar + 0.0; // no -0, which would be recorded as 0
     if (range && !check_range(loader, json, range, number))
         return false;
-    if (json->kind == JSON_TEXT)
+    if (json_kind(json) == JSON_TEXT)
         rewrite_value(loader, json, TYPE_NUMBER, (Value){.scalar = *number});
     return true;
 }
 
 bool read_pair(Loader *loader, const JsonValue *json, const Range *range, Cell *pair)
 {
-    if (json->count != 2)
-        return loader_fault(loader, json, "expected two numbers of cells, not %u", json->count);
+    if (json_count(json) != 2)
+        return loader_fault(loader, json, "expected two numbers of cells, not %u",
+                            json_count(json));
     double x, y;
-    if (!read_number(loader, &json->items[0], range, &x) ||
-        !read_number(loader, &json->items[1], range, &y))
+    if (!read_number(loader, json_item(json, 0), range, &x) ||
+        !read_number(loader, json_item(json, 1), range, &y))
         return false;
     *pair = (Cell){(int32_t)x, (int32_t)y};
     return true;
@@ -136,22 +138,22 @@ bool read_pair(Loader *loader, const JsonValue *json, const Range *range, Cell *
 
 bool check_coordinates(Loader *loader, const JsonValue *json)
 {
-    if (json->count == 2 || json->count == 3)
+    if (json_count(json) == 2 || json_count(json) == 3)
         return true;
     return loader_fault(
-        loader, json, "a point is [x, y] or [x, y, z], not a list of %u%s", json->count,
-        json->count > 3 ? "; a number has a decimal point, not a decimal comma" : "");
+        loader, json, "a point is [x, y] or [x, y, z], not a list of %u%s", json_count(json),
+        json_count(json) > 3 ? "; a number has a decimal point, not a decimal comma" : "");
 }
 
 static bool read_named_point(Loader *loader, const JsonValue *json, Vec3 *point)
 {
-    const Place *place = symbols_place(loader->scenario->symbols, json->text);
+    const Place *place = symbols_place(loader->scenario->symbols, json->valuestring);
     Value value;
     if (place && place->count > 1)
         return loader_fault(loader, json, "'%s' is a route, not a point", place->name);
     if (place)
         value.point = place->points[0];
-    else if (loader->literal_numbers || !strpbrk(json->text, "(+-*/"))
+    else if (loader->literal_numbers || !strpbrk(json->valuestring, "(+-*/"))
         return report_unknown_place(loader, json);
     else if (!read_constant(loader, json, TYPE_POINT, &value))
         return false;
@@ -164,14 +166,14 @@ static bool read_named_point(Loader *loader, const JsonValue *json, Vec3 *point)
 
 bool read_point(Loader *loader, const JsonValue *json, Vec3 *point)
 {
-    if (json->kind == JSON_TEXT)
+    if (json_kind(json) == JSON_TEXT)
         return read_named_point(loader, json, point);
     if (!check_form(loader, json, IS_POINT) || !check_coordinates(loader, json))
         return false;
     double coordinates[3] = {0};
     bool fine = true;
-    for (uint32_t i = 0; i < json->count; i++)
-        fine &= read_number(loader, &json->items[i], &range_coordinate, &coordinates[i]);
+    for (uint32_t i = 0; i < json_count(json); i++)
+        fine &= read_number(loader, json_item(json, i), &range_coordinate, &coordinates[i]);
     *point = (Vec3){coordinates[0], coordinates[1], coordinates[2]};
     return fine;
 }
@@ -180,8 +182,8 @@ static bool read_bool(Loader *loader, const JsonValue *json, Value *value)
 {
     if (!check_form(loader, json, loader->literal_numbers ? IS_BOOL : IS_CONDITION))
         return false;
-    if (json->kind == JSON_BOOL) {
-        value->scalar = json->truth;
+    if (json_kind(json) == JSON_BOOL) {
+        value->scalar = cJSON_IsTrue(json);
         return true;
     }
     if (!read_constant(loader, json, TYPE_BOOL, value))
@@ -193,7 +195,7 @@ static bool read_bool(Loader *loader, const JsonValue *json, Value *value)
 bool read_literal(Loader *loader, const JsonValue *json, ValueType type, Value *value)
 {
     *value = (Value){.point = UNSET_POINT};
-    if (json->kind == JSON_NULL)
+    if (json_kind(json) == JSON_NULL)
         return true;
     if (type == TYPE_BOOL)
         return read_bool(loader, json, value);
@@ -203,6 +205,6 @@ bool read_literal(Loader *loader, const JsonValue *json, ValueType type, Value *
         return read_point(loader, json, &value->point);
     if (!check_form(loader, json, IS_TEXT) || (type == TYPE_AGENT && !read_agent(loader, json)))
         return false;
-    value->scalar = (double)loader_intern(loader, json->text);
+    value->scalar = (double)loader_intern(loader, json->valuestring);
     return true;
 }

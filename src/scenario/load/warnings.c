@@ -93,7 +93,7 @@ static void check_branches(Loader *loader, const JsonValue *children, const Node
         const Node *branch = &parallel->children[i];
         for (uint32_t j = 0; j < branch->decorator_count; j++) {
             if (branch->decorators[j].aborts == ABORTS_LOWER_PRIORITY) {
-                loader_warn(loader, &json_get(&children->items[i], "decorators")->items[j],
+                loader_warn(loader, json_item(json_get(json_item(children, i), "decorators"), j),
                             "this never interrupts: no branch of a parallel has a lower priority "
                             "than another");
             }
@@ -110,7 +110,7 @@ void warn_about_children(Loader *loader, const JsonValue *children, const Node *
     unsigned onward = goes_on_after(node);
     for (uint32_t i = 0; onward && i + 1 < node->child_count; i++) {
         if (!(endings_of(&node->children[i]) & onward)) {
-            loader_warn(loader, &children->items[i + 1],
+            loader_warn(loader, json_item(children, i + 1),
                         "'%s' is never tried, since '%s' cannot %s", node->children[i + 1].name,
                         node->children[i].name, onward == MAY_FAIL ? "fail" : "succeed");
             return;
@@ -180,15 +180,15 @@ void warn_about_machine(Loader *loader, const Machine *machine, const JsonValue 
     for (uint32_t i = 0; i < machine->state_count; i++) {
         uint32_t parent = machine->states[i].parent;
         if (!reach[i].active && (parent == NO_STATE || reach[parent].active))
-            loader_warn(loader, states[i], "nothing reaches the state '%s'", states[i]->key);
+            loader_warn(loader, states[i], "nothing reaches the state '%s'", states[i]->string);
     }
     for (uint32_t i = 0; i < machine->transition_count; i++) {
         const Transition *transition = &machine->transitions[i];
         const State *from =
             transition->from_count == 1 ? &machine->states[*transition->from] : NULL;
         if (from && from->final) {
-            loader_warn(loader, &transitions->items[i], "this is never taken, since '%s' is final",
-                        from->name);
+            loader_warn(loader, json_item(transitions, i),
+                        "this is never taken, since '%s' is final", from->name);
         }
     }
 }
@@ -278,7 +278,8 @@ static bool is_of_concern(const ScenarioBuilder *builder, const AgentType *type)
 {
     const TypeBuilder *known = &builder->type_builders[type->index];
     const JsonValue *json = known->object.json;
-    return !known->broken && json && (known->spawned || json->parent->parent == builder->root.json);
+    return !known->broken && json &&
+           (known->spawned || json_parent(json_parent(json)) == builder->root.json);
 }
 
 // A declaration is read if it is in any of the types that inherit it.

@@ -43,8 +43,8 @@ static void read_flight(Loader *loader, const Object *object, Weapon *weapon)
 
 static void read_weapon(Loader *loader, const JsonValue *json, Weapon *weapon)
 {
-    weapon->name = loader_keep(loader, json->key);
-    check_no_mark(loader, json, json->key);
+    weapon->name = loader_keep(loader, json->string);
+    check_no_mark(loader, json, json->string);
     uint32_t faults = loader->faults;
     Object object;
     if (!object_open(loader, json, &shape_weapon, &object))

@@ -90,7 +90,7 @@ static bool write_value(Call *call, const JsonValue *source, Slot slot)
     Error *error = &call->fault.error;
     Arena arena = {0};
     Texts literals = {0};
-    const Expr *expr = scenario_compile(episode->run.scenario, source->text, TYPES_ANY, type,
+    const Expr *expr = scenario_compile(episode->run.scenario, source->valuestring, TYPES_ANY, type,
                                         &arena, &literals, error);
     if (expr) {
         Value value = world_evaluate(episode->run.world, expr, slot, NULL);
@@ -111,17 +111,17 @@ static bool write_values(Call *call, const JsonValue *source, Slot slot)
 {
     if (atomic_load(&call->cancelled))
         return fault_cancelled(&call->fault);
-    if (source->kind == JSON_TEXT)
+    if (json_kind(source) == JSON_TEXT)
         return write_value(call, source, slot) || fault_as(&call->fault, RPC_INVALID_PARAMS);
-    bool listed = source->kind == JSON_ARRAY;
-    if (!listed && source->kind != JSON_OBJECT) {
+    bool listed = json_kind(source) == JSON_ARRAY;
+    if (!listed && json_kind(source) != JSON_OBJECT) {
         call_refuse(call, source, "an expression is text");
         return false;
     }
     json_open(&call->result, listed ? '[' : '{');
     JSON_EACH (item, source) {
         if (!listed)
-            json_key(&call->result, item->key);
+            json_key(&call->result, item->string);
         if (!write_values(call, item, slot))
             return false;
     }
@@ -149,9 +149,9 @@ enum { QUICK_EXPRESSIONS = 64 };
 // Stops counting once there are too many to be quick.
 static uint32_t count_expressions(const JsonValue *source)
 {
-    uint32_t count = source->count == 0;
-    for (uint32_t i = 0; i < source->count && count <= QUICK_EXPRESSIONS; i++)
-        count += count_expressions(&source->items[i]);
+    uint32_t count = json_count(source) == 0;
+    for (uint32_t i = 0; i < json_count(source) && count <= QUICK_EXPRESSIONS; i++)
+        count += count_expressions(json_item(source, i));
     return count;
 }
 
@@ -187,7 +187,7 @@ const Method method_eval = {
 static bool read_place(const World *world, const JsonValue *place, Vec2 *point, double *radius,
                        Error *error)
 {
-    if (place->kind == JSON_TEXT) {
+    if (json_kind(place) == JSON_TEXT) {
         Slot slot;
         if (!observation_find_agent(world, place, &slot, error))
             return false;
@@ -196,9 +196,9 @@ static bool read_place(const World *world, const JsonValue *place, Vec2 *point, 
         *radius = agent.cells[CELL_RADIUS];
         return true;
     }
-    if (place->count < 2 || place->count > 3)
+    if (json_count(place) < 2 || json_count(place) > 3)
         return json_fail(place, error, "a point is [x, y]");
-    *point = (Vec2){place->items[0].number, place->items[1].number};
+    *point = (Vec2){json_item(place, 0)->valuedouble, json_item(place, 1)->valuedouble};
     return (fabs(point->x) <= MAX_COORDINATE && fabs(point->y) <= MAX_COORDINATE) ||
            json_fail(place, error, "a coordinate can be at most %g either way", MAX_COORDINATE);
 }
@@ -233,12 +233,12 @@ static Next find_path(Call *call)
     if (!read_place(world, call_param(call, "from"), &from, &radius, &call->fault.error) ||
         !read_place(world, call_param(call, "to"), &to, &goal_radius, &call->fault.error))
         return call_fail(call, RPC_INVALID_PARAMS);
-    if (given_radius && given_radius->number < 0)
+    if (given_radius && given_radius->valuedouble < 0)
         return call_refuse(call, given_radius, "a radius is 0 or more");
     const Vec2 *corners;
     uint32_t count;
-    if (world_find_path(world, from, to, given_radius ? given_radius->number : radius, &corners,
-                        &count))
+    if (world_find_path(world, from, to, given_radius ? given_radius->valuedouble : radius,
+                        &corners, &count))
         write_path(from, corners, count, &call->result);
     else
         fault_memory(&call->fault);

@@ -140,7 +140,7 @@ static Next play(Call *call)
 {
     Session *session = call->session;
     const JsonValue *speed = call_param(call, "speed");
-    if (speed && !(speed->number >= 1e-9))
+    if (speed && !(speed->valuedouble >= 1e-9))
         return call_refuse(call, speed, "the speed must be above 0; world.pause stops a world");
     if (call->server->stopping)
         fault_cancelled(&call->fault);
@@ -160,7 +160,7 @@ static Next play(Call *call)
     playback->began = uv_hrtime();
     playback->first_tick = session->tick;
     playback->ticks_per_second =
-        (speed ? speed->number : 1) * session->episode.run.scenario->model.tick_rate;
+        (speed ? speed->valuedouble : 1) * session->episode.run.scenario->model.tick_rate;
     playback->timer.data = playback;
     uv_timer_init(&call->server->loop, &playback->timer);
     playback_stop(session);

@@ -76,7 +76,7 @@ static Next ask(Call *call, Answerer *answerer)
 static bool run_query(Call *call, Recording *recording, const QueryLimits *limits)
 {
     const QueryOutput output = {.format = QUERY_JSON, .text = &call->result};
-    return query_print(recording, call_param(call, "query")->text, limits, &output,
+    return query_print(recording, call_param(call, "query")->valuestring, limits, &output,
                        &call->fault.error);
 }
 
@@ -110,8 +110,8 @@ static bool explain(Call *call, Recording *recording, const QueryLimits *limits)
 {
     const JsonValue *tick = call_param(call, "tick");
     const WhyQuestion question = {
-        .agent = call_param(call, "agent")->text,
-        .tick = tick ? (uint64_t)tick->number : recording->last_tick,
+        .agent = call_param(call, "agent")->valuestring,
+        .tick = tick ? (uint64_t)tick->valuedouble : recording->last_tick,
         .json = true,
         .limits = limits,
     };

@@ -29,7 +29,7 @@ static Next authenticate(Call *call)
 {
     Client *client = call->client;
     const char *token = call->server->options.token;
-    if (token && !tokens_match(call_param(call, "token")->text, token)) {
+    if (token && !tokens_match(call_param(call, "token")->valuestring, token)) {
         fault_set(&call->fault, RPC_TOKEN, "that is not this server's token");
         client_dismiss(client);
         return CALL_ENDS;
@@ -139,7 +139,7 @@ const Method method_shutdown = {
 static bool names_busy_message(const JsonValue *params, const Client *client)
 {
     const JsonValue *id = json_get(params, "id");
-    if (client->message->kind == JSON_OBJECT)
+    if (json_kind(client->message) == JSON_OBJECT)
         return json_equal(id, json_get(client->message, "id"));
     JSON_EACH (request, client->message) {
         if (json_equal(id, json_get(request, "id")))

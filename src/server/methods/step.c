@@ -22,7 +22,7 @@ static bool are_heavy(const JsonValue *commands)
         return json_get(commands, "file") || json_get(commands, "rows") ||
                json_get(commands, "size") || json_get(commands, "count");
     JSON_EACH (command, commands) {
-        if (commands->count > QUICK_COMMANDS || are_heavy(command))
+        if (json_count(commands) > QUICK_COMMANDS || are_heavy(command))
             return true;
     }
     return false;
@@ -62,7 +62,7 @@ static bool read_goal(const Call *call, Tick *goal, Error *error)
     const JsonValue *ticks = call_param(call, "ticks");
     Tick now = world_tick(episode->run.world);
     Tick wanted = call_param(call, "until") ? episode->run.scenario->duration : 1;
-    *goal = now + (ticks ? (Tick)ticks->number : wanted);
+    *goal = now + (ticks ? (Tick)ticks->valuedouble : wanted);
     if (*goal > MAX_TICKS && now < MAX_TICKS)
         *goal = MAX_TICKS;
     return *goal <= MAX_TICKS || error_set(error, ERROR_INPUT, "a run ends at tick %u", MAX_TICKS);
@@ -240,7 +240,7 @@ static Next cancel(Call *call)
 static bool names_busy_world(const JsonValue *params, const Client *client)
 {
     const Session *session = client->call.session;
-    return session && json_get(params, "world")->number == (double)session->id;
+    return session && json_get(params, "world")->valuedouble == (double)session->id;
 }
 
 const Method method_cancel = {

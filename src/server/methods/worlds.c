@@ -76,10 +76,11 @@ static bool check_replaceable(const RecordTarget *target, Fault *fault)
 static bool find_target(Call *call, RealPath *real, RecordTarget *target)
 {
     const JsonValue *name = call_param(call, "record");
-    *target = (RecordTarget){name ? name->text : NULL, real->text, call_flag(call, "overwrite")};
+    *target =
+        (RecordTarget){name ? name->valuestring : NULL, real->text, call_flag(call, "overwrite")};
     if (!name)
         return true;
-    if (!root_find_database(&call->server->root, name->text, true, real, &call->fault.error))
+    if (!root_find_database(&call->server->root, name->valuestring, true, real, &call->fault.error))
         return fault_as(&call->fault, RPC_FILE);
     return check_replaceable(target, &call->fault);
 }
@@ -120,13 +121,15 @@ static Scenario *load_scenario(Call *call)
     const LoadOptions options = {.params = call_param(call, "params"), .reader = &reader};
     Error *error = &call->fault.error;
     RealPath real;
-    if (json_is(source, JSON_TEXT) && !root_find(&server->root, source->text, &real, error)) {
+    if (json_is(source, JSON_TEXT) &&
+        !root_find(&server->root, source->valuestring, &real, error)) {
         fault_as(&call->fault, RPC_FILE);
         return NULL;
     }
     Scenario *scenario = !source ? server_load_default(server, options.params, error)
-                         : source->kind == JSON_TEXT ? scenario_load(source->text, &options, error)
-                                                     : scenario_load_json(source, &options, error);
+                         : json_kind(source) == JSON_TEXT
+                             ? scenario_load(source->valuestring, &options, error)
+                             : scenario_load_json(source, &options, error);
     if (!scenario)
         fault_as(&call->fault, RPC_SCENARIO);
     return scenario;
@@ -212,12 +215,12 @@ static Next replay_recording(Call *call)
     PendingEpisode *pending = call->state;
     const JsonValue *tick = call_param(call, "tick");
     RealPath real;
-    if (!root_find_database(&call->server->root, call_param(call, "recording")->text, false, &real,
-                            &call->fault.error))
+    if (!root_find_database(&call->server->root, call_param(call, "recording")->valuestring, false,
+                            &real, &call->fault.error))
         return call_fail(call, RPC_FILE);
-    bool fine =
-        episode_from_recording(&pending->episode, real.text, tick ? (Tick)tick->number : TICK_NEVER,
-                               (Cancellation){&call->cancelled}, &call->fault);
+    bool fine = episode_from_recording(&pending->episode, real.text,
+                                       tick ? (Tick)tick->valuedouble : TICK_NEVER,
+                                       (Cancellation){&call->cancelled}, &call->fault);
     return fine ? after_forking(call) : abandon(pending);
 }
 

@@ -174,7 +174,7 @@ const JsonValue *call_param(const Call *call, const char *name)
 bool call_flag(const Call *call, const char *name)
 {
     const JsonValue *flag = call_param(call, name);
-    return json_is(flag, JSON_BOOL) && flag->truth;
+    return json_is(flag, JSON_BOOL) && cJSON_IsTrue(flag);
 }
 
 Next call_fail(Call *call, RpcCode code)

@@ -27,7 +27,7 @@ static void serve(void *data);
 
 static bool in_batch(const Client *client)
 {
-    return json_is(client->message, JSON_ARRAY) && client->message->count > 0;
+    return json_is(client->message, JSON_ARRAY) && json_count(client->message) > 0;
 }
 
 static void send_fault(Client *client, const Fault *fault)
@@ -75,7 +75,7 @@ static void answer(Client *client)
             buffer_char(out, '\n');
     }
     connection_recycle(&call->result);
-    client->request = batched ? json_next(client->request) : NULL;
+    client->request = batched ? client->request->next : NULL;
     if (!client->request)
         end_message(client);
 }
@@ -154,7 +154,7 @@ static void begin_message(Client *client)
     if (!message) {
         error_prefix(&fault->error, "each line must be one JSON value");
         fault_as(fault, RPC_PARSE);
-    } else if (message->kind == JSON_ARRAY && message->count > SERVER_MAX_BATCH) {
+    } else if (json_kind(message) == JSON_ARRAY && json_count(message) > SERVER_MAX_BATCH) {
         fault_set(fault, RPC_LIMIT, "a batch can hold at most %d requests", SERVER_MAX_BATCH);
     } else {
         client->message = message;

@@ -6,7 +6,7 @@
 
 static bool is_valid_id(const JsonValue *id)
 {
-    return id->kind == JSON_NUMBER || id->kind == JSON_TEXT || id->kind == JSON_NULL;
+    return json_kind(id) == JSON_NUMBER || json_kind(id) == JSON_TEXT || json_kind(id) == JSON_NULL;
 }
 
 // NULL if the envelope is sound.
@@ -15,7 +15,7 @@ static const char *envelope_flaw(const JsonValue *request)
     const char *version = json_get_text(request, "jsonrpc");
     const JsonValue *id = json_get(request, "id");
     const JsonValue *params = json_given(request, "params");
-    if (request->kind != JSON_OBJECT)
+    if (json_kind(request) != JSON_OBJECT)
         return "a request is an object, and a batch a list of one or more of them";
     if (!version || strcmp(version, "2.0") != 0)
         return "a request must have \"jsonrpc\": \"2.0\"";
@@ -23,14 +23,14 @@ static const char *envelope_flaw(const JsonValue *request)
         return "a request must have a `method`, as text";
     if (id && !is_valid_id(id))
         return "a request's `id` is text, a number or null";
-    if (params && params->kind != JSON_OBJECT && params->kind != JSON_ARRAY)
+    if (params && json_kind(params) != JSON_OBJECT && json_kind(params) != JSON_ARRAY)
         return "a request's `params` is an object";
     return NULL;
 }
 
 static bool check_params(const Method *method, const JsonValue *params, Fault *fault)
 {
-    if (json_is(params, JSON_ARRAY) && params->count > 0)
+    if (json_is(params, JSON_ARRAY) && json_count(params) > 0)
         return fault_set(fault, RPC_INVALID_PARAMS, "params are named: give an object, not a list");
     return fields_check(method->params, params, &fault->error) ||
            fault_as(fault, RPC_INVALID_PARAMS);

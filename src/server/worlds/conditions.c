@@ -42,7 +42,8 @@ typedef struct {
 
 static bool keep_text(const Reading *reading, const JsonValue *value, const char **kept)
 {
-    *kept = value ? arena_text(reading->arena, value->text, strlen(value->text)) : NULL;
+    *kept =
+        value ? arena_text(reading->arena, value->valuestring, strlen(value->valuestring)) : NULL;
     return !value || *kept || error_memory(reading->error);
 }
 
@@ -54,8 +55,8 @@ static bool read_expression(const Reading *reading, const JsonValue *source, con
         return false;
     condition->type = agent ? world_agent(reading->world, slot).type : NULL;
     Texts literals = {0}; // a condition compares them, and never spells them
-    condition->when = scenario_compile(reading->scenario, source->text, TYPES_BOOL, condition->type,
-                                       reading->arena, &literals, reading->error);
+    condition->when = scenario_compile(reading->scenario, source->valuestring, TYPES_BOOL,
+                                       condition->type, reading->arena, &literals, reading->error);
     texts_free(&literals);
     if (!condition->when)
         return json_place_error(source, reading->error);
@@ -74,7 +75,7 @@ static bool read_pattern(const Reading *reading, const JsonValue *json, StopCond
 
 static bool read_condition(const Reading *reading, const JsonValue *json, StopCondition *condition)
 {
-    if (json->kind == JSON_TEXT)
+    if (json_kind(json) == JSON_TEXT)
         return read_expression(reading, json, NULL, condition);
     if (json_get(json, "event"))
         return fields_check(pattern_fields, json, reading->error) &&
@@ -91,15 +92,15 @@ bool conditions_read(Conditions *conditions, const JsonValue *json, const Scenar
                      const World *world, Error *error)
 {
     const Reading reading = {scenario, world, &conditions->arena, error};
-    bool listed = json->kind == JSON_ARRAY;
-    uint32_t count = listed ? json->count : 1;
+    bool listed = json_kind(json) == JSON_ARRAY;
+    uint32_t count = listed ? json_count(json) : 1;
     if (count > SERVER_MAX_CONDITIONS)
         return json_fail(json, error, "the limit is %d conditions", SERVER_MAX_CONDITIONS);
     conditions->items = ARENA_NEW(&conditions->arena, StopCondition, count);
     if (!conditions->items)
         return error_memory(error);
     for (uint32_t i = 0; i < count; i++) {
-        if (!read_condition(&reading, listed ? &json->items[i] : json, &conditions->items[i]))
+        if (!read_condition(&reading, listed ? json_item(json, i) : json, &conditions->items[i]))
             return false;
         conditions->reads_journal |= !conditions->items[i].when;
     }

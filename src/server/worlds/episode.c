@@ -138,8 +138,8 @@ static bool check_queue(Episode *episode, const JsonValue *commands, uint32_t fi
     fault->index = refused > first ? refused - first : 0;
     if (fault->error.kind == ERROR_INPUT) {
         Error cause = fault->error;
-        bool listed = commands->kind == JSON_ARRAY;
-        json_fail(listed ? &commands->items[fault->index] : commands, &fault->error, "%s",
+        bool listed = json_kind(commands) == JSON_ARRAY;
+        json_fail(listed ? json_item(commands, fault->index) : commands, &fault->error, "%s",
                   cause.message);
     }
     return fault_as(fault, RPC_COMMAND);
@@ -155,7 +155,7 @@ static size_t forecast_next_tick(const Episode *episode)
 bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Fault *fault)
 {
     uint32_t first = episode->run.queued.count;
-    uint32_t count = commands->kind == JSON_ARRAY ? commands->count : 1;
+    uint32_t count = json_kind(commands) == JSON_ARRAY ? json_count(commands) : 1;
     if (count == 0)
         return true;
     if (count > SERVER_MAX_QUEUED_COMMANDS - first)

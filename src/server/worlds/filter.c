@@ -5,42 +5,37 @@
 #include "base/suggest.h"
 #include "world/journal/manifest.h"
 
-// Lets one name stand for a list of one.
-static const JsonValue *names_in(const JsonValue *value, uint32_t *count, Error *error)
+static bool check_names(JsonList names, Error *error)
 {
-    bool listed = value->kind == JSON_ARRAY;
-    const JsonValue *names = listed && value->count > 0 ? value->items : value;
-    *count = listed ? value->count : 1;
-    for (uint32_t i = 0; i < *count; i++) {
-        if (names[i].kind != JSON_TEXT) {
-            json_fail(&names[i], error, "expected a name, not %s", json_kind_name(names[i].kind));
-            return NULL;
-        }
+    for (uint32_t i = 0; i < names.count; i++) {
+        const JsonValue *name = json_list_item(names, i);
+        if (!json_is(name, JSON_TEXT))
+            return json_fail(name, error, "expected a name, not %s",
+                             json_kind_name(json_kind(name)));
     }
-    return names;
+    return true;
 }
 
 static bool unknown_kind(const JsonValue *name, Error *error)
 {
-    Suggestion suggestion = {.wanted = name->text};
+    Suggestion suggestion = {.wanted = name->valuestring};
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         suggestion_offer(&suggestion, topics[topic].name);
     const char *hint = suggestion_text(&suggestion);
-    return json_fail(name, error, "unknown kind of record '%s'%s", name->text,
+    return json_fail(name, error, "unknown kind of record '%s'%s", name->valuestring,
                      hint[0] ? hint : "; server.info lists them");
 }
 
 static bool read_kinds(RecordFilter *filter, const JsonValue *kinds, Error *error)
 {
-    uint32_t count;
-    const JsonValue *names = names_in(kinds, &count, error);
-    if (!names)
+    JsonList names = json_as_list(kinds);
+    if (!check_names(names, error))
         return false;
     filter->by_kind = true;
-    for (uint32_t i = 0; i < count; i++) {
-        const TopicInfo *topic = topic_named(names[i].text);
+    for (uint32_t i = 0; i < names.count; i++) {
+        const TopicInfo *topic = topic_named(json_list_item(names, i)->valuestring);
         if (!topic)
-            return unknown_kind(&names[i], error);
+            return unknown_kind(json_list_item(names, i), error);
         filter->kinds[topic->id] = true;
     }
     return true;
@@ -55,15 +50,16 @@ static int compare_ids(const void *a, const void *b)
 
 static bool read_agents(RecordFilter *filter, const JsonValue *agents, Arena *arena, Error *error)
 {
-    const JsonValue *names = names_in(agents, &filter->agent_count, error);
-    if (!names)
+    JsonList names = json_as_list(agents);
+    if (!check_names(names, error))
         return false;
     filter->by_agent = true;
+    filter->agent_count = names.count;
     filter->agents = ARENA_NEW(arena, TextId, filter->agent_count);
     if (!filter->agents)
         return error_memory(error);
     for (uint32_t i = 0; i < filter->agent_count; i++)
-        filter->agents[i] = text_id(names[i].text);
+        filter->agents[i] = text_id(json_list_item(names, i)->valuestring);
     qsort(filter->agents, filter->agent_count, sizeof(TextId), compare_ids);
     return true;
 }

@@ -8,16 +8,16 @@
 
 static bool read_field(const JsonValue *name, unsigned *fields, Error *error)
 {
-    Suggestion suggestion = {.wanted = name->text};
+    Suggestion suggestion = {.wanted = name->valuestring};
     for (unsigned field = 0; field < AGENT_FIELD_COUNT; field++) {
-        if (strcmp(agent_field_names[field], name->text) == 0) {
+        if (strcmp(agent_field_names[field], name->valuestring) == 0) {
             *fields |= 1U << field;
             return true;
         }
         suggestion_offer(&suggestion, agent_field_names[field]);
     }
     const char *hint = suggestion_text(&suggestion);
-    return json_fail(name, error, "unknown field '%s'%s", name->text,
+    return json_fail(name, error, "unknown field '%s'%s", name->valuestring,
                      hint[0] ? hint : "; server.info lists them");
 }
 
@@ -35,19 +35,19 @@ bool observation_read(Observation *observation, const JsonValue *object, Error *
 
 static bool refuse_agent(const World *world, const JsonValue *name, Error *error)
 {
-    Suggestion suggestion = {.wanted = name->text};
+    Suggestion suggestion = {.wanted = name->valuestring};
     char known[AGENT_NAME_SIZE];
     for (Slot slot = 0; slot < world_slot_count(world); slot++) {
         if (world_agent(world, slot).presence == PRESENCE_HERE)
             suggestion_offer(&suggestion, world_agent_name(world, slot, known));
     }
-    return json_fail(name, error, "there is no agent '%s' at tick %u%s", name->text,
+    return json_fail(name, error, "there is no agent '%s' at tick %u%s", name->valuestring,
                      world_tick(world), suggestion_text(&suggestion));
 }
 
 bool observation_find_agent(const World *world, const JsonValue *name, Slot *slot, Error *error)
 {
-    *slot = world_find_agent(world, name->text);
+    *slot = world_find_agent(world, name->valuestring);
     return *slot != NO_SLOT || refuse_agent(world, name, error);
 }
 
@@ -79,8 +79,8 @@ bool observation_check_agents(const Observation *observation, const World *world
 {
     Finder finder = {.world = world};
     const JsonValue *name = json_first(observation->agents);
-    while (name && find_visible(&finder, name->text) != NO_SLOT)
-        name = json_next(name);
+    while (name && find_visible(&finder, name->valuestring) != NO_SLOT)
+        name = name->next;
     table_free(&finder.leaving);
     return finder.failed ? error_memory(error) : !name || refuse_agent(world, name, error);
 }
@@ -98,7 +98,7 @@ static void write_named_agents(const Observation *observation, const World *worl
     Finder finder = {.world = world};
     Table written = {0};
     JSON_EACH (name, observation->agents) {
-        Slot slot = find_visible(&finder, name->text);
+        Slot slot = find_visible(&finder, name->valuestring);
         if (slot == NO_SLOT || table_find(&written, slot + 1))
             continue;
         write_agent(observation, world, slot, out);

@@ -54,15 +54,15 @@ static bool refuse_closed(uint64_t id, Fault *fault)
 
 Session *session_find(const SessionTable *table, const JsonValue *id, Fault *fault)
 {
-    uint32_t place = place_of(table, id->number);
-    if (place < table->open.count && (double)table->open.items[place]->id == id->number)
+    uint32_t place = place_of(table, id->valuedouble);
+    if (place < table->open.count && (double)table->open.items[place]->id == id->valuedouble)
         return table->open.items[place];
-    if (id->number >= 1 && id->number <= (double)table->last_id)
-        refuse_closed((uint64_t)id->number, fault);
+    if (id->valuedouble >= 1 && id->valuedouble <= (double)table->last_id)
+        refuse_closed((uint64_t)id->valuedouble, fault);
     else
         fault_set(fault, RPC_UNKNOWN_WORLD,
                   "there is no world %.0f; world.create makes one, and world.list lists them",
-                  id->number);
+                  id->valuedouble);
     return NULL;
 }
 

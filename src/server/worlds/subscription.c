@@ -294,7 +294,8 @@ unsigned subscriptions_remove(Session *session, Subscriber *subscriber, const Js
     unsigned ended = 0;
     subscriptions_report_missed(subscriber);
     for (Subscription *each = session->subscriptions; each; each = each->next_of_session) {
-        if (each->subscriber == subscriber && each->id && (!id || id->number == (double)each->id)) {
+        if (each->subscriber == subscriber && each->id &&
+            (!id || id->valuedouble == (double)each->id)) {
             detach(each);
             ended++;
         }

@@ -14,38 +14,39 @@ typedef struct {
 
 static bool is_text(const JsonValue *json, const char *text)
 {
-    return text ? json->kind == JSON_TEXT && strcmp(json->text, text) == 0
-                : json->kind == JSON_NULL;
+    return text ? json_kind(json) == JSON_TEXT && strcmp(json->valuestring, text) == 0
+                : json_kind(json) == JSON_NULL;
 }
 
 static bool is_number(const JsonValue *json, double number)
 {
-    return json->kind == JSON_NUMBER && json->number == number;
+    return json_kind(json) == JSON_NUMBER && json->valuedouble == number;
 }
 
 static bool is_list(const JsonValue *json, uint32_t count)
 {
-    return json->kind == JSON_ARRAY && json->count == count;
+    return json_kind(json) == JSON_ARRAY && json_count(json) == count;
 }
 
 static bool is_pair(const JsonValue *json, Vec2 pair)
 {
-    return is_list(json, 2) && is_number(json->items, pair.x) && is_number(json->items + 1, pair.y);
+    return is_list(json, 2) && is_number(json_item(json, 0), pair.x) &&
+           is_number(json_item(json, 1), pair.y);
 }
 
 static bool is_value(const Match *match, const JsonValue *json, ValueType type, Value value)
 {
     char name[AGENT_NAME_SIZE];
     if (!value_is_set(value) || type == TYPE_NONE)
-        return json->kind == JSON_NULL;
+        return json_kind(json) == JSON_NULL;
     if (type == TYPE_NUMBER)
         return is_number(json, value.scalar);
     if (type == TYPE_BOOL)
-        return json->kind == JSON_BOOL && json->truth == (value.scalar != 0);
+        return json_kind(json) == JSON_BOOL && cJSON_IsTrue(json) == (value.scalar != 0);
     if (type == TYPE_POINT)
-        return is_list(json, 3) && is_number(json->items, value.point.x) &&
-               is_number(json->items + 1, value.point.y) &&
-               is_number(json->items + 2, value.point.z);
+        return is_list(json, 3) && is_number(json_item(json, 0), value.point.x) &&
+               is_number(json_item(json, 1), value.point.y) &&
+               is_number(json_item(json, 2), value.point.z);
     return is_text(json, value_text(match->world, type, value, name));
 }
 
@@ -53,8 +54,8 @@ static bool is_input(const Match *match, const JsonValue *json, const Explanatio
 {
     for (uint32_t i = 0; i < explanation->count; i++) {
         const Expr *expr = explanation->inputs[i].expr;
-        if (strlen(json->key) == expr->source_length &&
-            memcmp(json->key, expr->source, expr->source_length) == 0)
+        if (strlen(json->string) == expr->source_length &&
+            memcmp(json->string, expr->source, expr->source_length) == 0)
             return is_value(match, json, expr->type, explanation->inputs[i].value);
     }
     return false;
@@ -63,18 +64,18 @@ static bool is_input(const Match *match, const JsonValue *json, const Explanatio
 static bool is_inputs(const Match *match, const JsonValue *json, const Explanation *explanation)
 {
     if (!explanation)
-        return json->kind == JSON_NULL;
-    bool same = json->kind == JSON_OBJECT && json->count == explanation->count;
-    for (uint32_t i = 0; same && i < json->count; i++)
-        same = is_input(match, &json->items[i], explanation);
+        return json_kind(json) == JSON_NULL;
+    bool same = json_kind(json) == JSON_OBJECT && json_count(json) == explanation->count;
+    for (uint32_t i = 0; same && i < json_count(json); i++)
+        same = is_input(match, json_item(json, i), explanation);
     return same;
 }
 
 static bool is_corners(const JsonValue *json, const Event *path)
 {
     bool same = is_list(json, path->corner_count);
-    for (uint32_t i = 0; same && i < json->count; i++)
-        same = is_pair(&json->items[i], path->corners[i]);
+    for (uint32_t i = 0; same && i < json_count(json); i++)
+        same = is_pair(json_item(json, i), path->corners[i]);
     return same;
 }
 
@@ -82,11 +83,11 @@ static bool is_rows(Match *match, const JsonValue *json, const Patch *patch)
 {
     Buffer row = {0};
     bool same = is_list(json, (uint32_t)patch->height);
-    for (uint32_t i = 0; same && i < json->count; i++) {
+    for (uint32_t i = 0; same && i < json_count(json); i++) {
         buffer_clear(&row);
         map_write_row(patch, (int32_t)i, &row);
         match->failed |= row.failed;
-        same = is_text(&json->items[i], buffer_string(&row));
+        same = is_text(json_item(json, i), buffer_string(&row));
     }
     buffer_free(&row);
     return same;
@@ -140,7 +141,7 @@ static bool is_among(Match *match, const JsonValue *member, const RecordField *f
                      uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (strcmp(fields[i].name, member->key) == 0)
+        if (strcmp(fields[i].name, member->string) == 0)
             return is_field(match, member, &fields[i]);
     }
     return false;
@@ -148,9 +149,9 @@ static bool is_among(Match *match, const JsonValue *member, const RecordField *f
 
 static bool is_data(Match *match, const JsonValue *json, const RecordField *fields, uint32_t count)
 {
-    bool same = json->kind == JSON_OBJECT && json->count == count;
+    bool same = json_kind(json) == JSON_OBJECT && json_count(json) == count;
     for (uint32_t i = 0; same && i < count; i++)
-        same = is_among(match, &json->items[i], fields, count);
+        same = is_among(match, json_item(json, i), fields, count);
     return same;
 }
 
@@ -162,8 +163,9 @@ bool where_matches(const JsonValue *where, const World *world, uint32_t seq, boo
     uint32_t own = record_fields(record, fields + common);
     Match match = {.world = world};
     bool same = true;
-    for (const JsonValue *member = json_first(where); same && member; member = json_next(member)) {
-        bool whole_data = topics[record_topic(record)].sentence && strcmp(member->key, "data") == 0;
+    for (const JsonValue *member = json_first(where); same && member; member = member->next) {
+        bool whole_data =
+            topics[record_topic(record)].sentence && strcmp(member->string, "data") == 0;
         same = whole_data ? is_data(&match, member, fields + common, own)
                           : is_among(&match, member, fields, common + own);
     }

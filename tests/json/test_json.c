@@ -15,9 +15,9 @@ TEST(values_and_keys_know_their_line_and_their_column_in_characters)
     Error error;
     const JsonValue *root =
         parse("{/* é */ \"ü\": [1,\r\n  {\"b\": true}]}", JSON_LENIENT, &arena, &error);
-    const JsonValue *list = json_get(root, "ü"), *truth = json_get(&list->items[1], "b");
-    assert_int_equal(list->key_at.column, 10);
-    assert_int_equal(list->at.column, 15);
+    const JsonValue *list = json_get(root, "ü"), *truth = json_get(json_item(list, 1), "b");
+    assert_int_equal(json_key_at(list).column, 10);
+    assert_int_equal(json_at(list).column, 15);
     assert_false(json_fail(truth, &error, "%s", "no"));
     assert_string_equal(error.message, "t.json:2:9: ü[1].b: no");
     assert_null(json_get(root, "Ü"));
@@ -79,10 +79,10 @@ TEST(a_seed_keeps_all_64_bits)
         parse("[9007199254740993, \"18446744073709551615\", 18446744073709551616, 1.5, -1, \"\"]",
               JSON_STRICT, &arena, &error);
     uint64_t seed = 0;
-    assert_true(json_to_seed(&list->items[0], &seed) && seed == (UINT64_C(1) << 53) + 1);
-    assert_true(json_to_seed(&list->items[1], &seed) && seed == UINT64_MAX);
-    for (uint32_t i = 2; i < list->count; i++)
-        assert_false(json_to_seed(&list->items[i], &seed));
+    assert_true(json_to_seed(json_item(list, 0), &seed) && seed == (UINT64_C(1) << 53) + 1);
+    assert_true(json_to_seed(json_item(list, 1), &seed) && seed == UINT64_MAX);
+    for (uint32_t i = 2; i < json_count(list); i++)
+        assert_false(json_to_seed(json_item(list, i), &seed));
     arena_free(&arena);
 }
 
@@ -99,6 +99,37 @@ TEST(a_copy_outlives_its_original_and_is_written_as_it_was_read)
     assert_string_equal(json_file(json_get(copy, "b")), "t.json");
     buffer_free(&out);
     arena_free(&second);
+}
+
+TEST(numbers_that_cjson_would_cut_or_round_are_exact)
+{
+    Arena arena = {0};
+    Error error;
+    const JsonValue *list = parse("[999999999999999, -7, -0, -0.0, 0.25, 5000000000000001, 1E2,"
+                                  " 0.000000000000000000000000000000000000000000000000000000000000"
+                                  "0000000005e70]",
+                                  JSON_STRICT, &arena, &error);
+    const double wanted[] = {999999999999999, -7, 0, 0, 0.25, 5000000000000001, 100, 5};
+    assert_int_equal(json_count(list), COUNT_OF(wanted));
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        assert_memory_equal(&json_item(list, i)->valuedouble, &wanted[i], sizeof(double));
+    arena_free(&arena);
+}
+
+TEST(a_tree_is_cjsons_own_and_its_arena_counts_it_until_it_is_reset)
+{
+    Arena arena = {0};
+    Error error;
+    Buffer text = {0};
+    buffer_printf(&text, "{\"a\": [1, /* two */ \"%*s\",],}", 100000, "");
+    const JsonValue *root = parse(text.bytes, JSON_LENIENT, &arena, &error);
+    const cJSON *second = cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(root, "a"), 1);
+    assert_ptr_equal(second, json_item(json_get(root, "a"), 1));
+    assert_true(arena.size > 100000);
+    arena_reset(&arena);
+    assert_true(arena.size < 100000);
+    arena_free(&arena);
+    buffer_free(&text);
 }
 
 // A failure of cJSON's own is taken for lack of memory, so the scan must refuse all that it would.
@@ -131,6 +162,8 @@ int main(void)
         cmocka_unit_test(a_duplicate_key_is_found_in_an_object_of_any_size),
         cmocka_unit_test(a_seed_keeps_all_64_bits),
         cmocka_unit_test(a_copy_outlives_its_original_and_is_written_as_it_was_read),
+        cmocka_unit_test(numbers_that_cjson_would_cut_or_round_are_exact),
+        cmocka_unit_test(a_tree_is_cjsons_own_and_its_arena_counts_it_until_it_is_reset),
         cmocka_unit_test(damaged_text_is_read_or_refused_as_bad_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
