@@ -137,34 +137,34 @@ typedef struct {
     const char *text;
     size_t length;
     const JsonValue *json;
-} Origin;
+} ScenarioSource;
 
-static const JsonValue *parse_origin(Loader *loader, const Origin *origin)
+static const JsonValue *parse_source(Loader *loader, const ScenarioSource *source)
 {
     Error error;
     const JsonValue *json = NULL;
     Arena *arena = &loader->builder->documents;
     Buffer file = {0};
     JsonPosition at = {0};
-    if (origin->json) {
-        json = json_copy(origin->json, arena); // so that paths begin at the scenario
+    if (source->json) {
+        json = json_copy(source->json, arena); // so that paths begin at the scenario
         if (!json)
             loader_out_of_memory(loader);
-    } else if (!origin->text &&
-               !file_read(loader->reader, origin->path, MAX_SCENARIO_BYTES, &file, &error)) {
+    } else if (!source->text &&
+               !file_read(loader->reader, source->path, MAX_SCENARIO_BYTES, &file, &error)) {
         loader_pass_on_at(loader, NULL, at, &error);
     } else {
-        json = json_parse_located(origin->text ? origin->text : buffer_string(&file),
-                                  origin->text ? origin->length : file.length, JSON_LENIENT,
-                                  origin->path, arena, &at, &error);
+        json = json_parse_located(source->text ? source->text : buffer_string(&file),
+                                  source->text ? source->length : file.length, JSON_LENIENT,
+                                  source->path, arena, &at, &error);
         if (!json)
-            loader_pass_on_at(loader, origin->path, at, &error);
+            loader_pass_on_at(loader, source->path, at, &error);
     }
     buffer_free(&file);
     return json;
 }
 
-static Scenario *load(const Origin *origin, const LoadOptions *options, Error *error)
+static Scenario *load(const ScenarioSource *source, const LoadOptions *options, Error *error)
 {
     static const LoadOptions none = {0};
     options = options ? options : &none;
@@ -174,7 +174,7 @@ static Scenario *load(const Origin *origin, const LoadOptions *options, Error *e
         return NULL;
     }
     const char *beside =
-        options->beside && (origin->text || origin->json) ? options->beside : origin->path;
+        options->beside && (source->text || source->json) ? options->beside : source->path;
     Error first = {0};
     ScenarioBuilder builder = {.scenario = scenario, .options = options};
     Loader loader = {.scenario = scenario,
@@ -185,7 +185,7 @@ static Scenario *load(const Origin *origin, const LoadOptions *options, Error *e
                      .beside = beside ? beside : "",
                      .error = &first,
                      .diagnostics = options->diagnostics};
-    const JsonValue *json = parse_origin(&loader, origin);
+    const JsonValue *json = parse_source(&loader, source);
     if (json)
         read_document(&loader, json);
     builder_free(&builder);
@@ -200,18 +200,18 @@ static Scenario *load(const Origin *origin, const LoadOptions *options, Error *e
 
 Scenario *scenario_load(const char *path, const LoadOptions *options, Error *error)
 {
-    return load(&(Origin){.path = path}, options, error);
+    return load(&(ScenarioSource){.path = path}, options, error);
 }
 
 Scenario *scenario_load_text(const char *text, size_t length, const char *file,
                              const LoadOptions *options, Error *error)
 {
-    return load(&(Origin){file, text ? text : "", length}, options, error);
+    return load(&(ScenarioSource){file, text ? text : "", length}, options, error);
 }
 
 Scenario *scenario_load_json(const JsonValue *json, const LoadOptions *options, Error *error)
 {
-    return load(&(Origin){.path = json_file(json), .json = json}, options, error);
+    return load(&(ScenarioSource){.path = json_file(json), .json = json}, options, error);
 }
 
 void scenario_free(Scenario *scenario)

@@ -14,88 +14,88 @@ typedef struct {
     Vec2 pivot;        // its position, about which it turns
     Vec2 turn;         // the direction of its own x axis
     Vec2 size, centre; // the centre is measured from the pivot, before turning
-} Figure;
+} TiledShape;
 
 typedef ARRAY(MapObject) MapObjects;
 
-static const JsonValue *field(const Figure *figure, const char *key)
+static const JsonValue *field(const TiledShape *shape, const char *key)
 {
-    const JsonValue *value = json_get(figure->json, key);
-    return value ? value : json_get(figure->template, key);
+    const JsonValue *value = json_get(shape->json, key);
+    return value ? value : json_get(shape->template, key);
 }
 
 // The XML marks a kind of shape with an element, and the JSON with true or with its details.
-static bool is_kind(const Figure *figure, const char *kind)
+static bool is_kind(const TiledShape *shape, const char *kind)
 {
-    const JsonValue *mark = field(figure, kind);
+    const JsonValue *mark = field(shape, kind);
     return mark && (json_kind(mark) != JSON_BOOL || cJSON_IsTrue(mark));
 }
 
-static bool open_shape(TiledMap *map, const JsonValue *object, Figure *figure, Error *error)
+static bool open_shape(TiledMap *map, const JsonValue *object, TiledShape *shape, Error *error)
 {
-    *figure = (Figure){.json = object};
+    *shape = (TiledShape){.json = object};
     const JsonValue *name = json_get(object, "template");
     if (!name)
         return true;
     const JsonValue *document = tiled_open(map, name, error);
-    figure->template = json_get(document, "object");
+    shape->template = json_get(document, "object");
     return document != NULL;
 }
 
 // The tileset of a tile object, or NULL if it cannot be read.
-static bool find_tileset(TiledMap *map, const Figure *figure, const JsonValue **json, Error *error)
+static bool find_tileset(TiledMap *map, const TiledShape *shape, const JsonValue **json,
+                         Error *error)
 {
     uint32_t id = 0;
-    if (!tiled_tile_id(json_get(figure->json, "gid"), &id, error))
+    if (!tiled_tile_id(json_get(shape->json, "gid"), &id, error))
         return false;
     const Tileset *tileset = tiled_tileset_of(map, id);
     *json = tileset ? tileset->json : NULL;
-    if (id != 0 || !figure->template)
+    if (id != 0 || !shape->template)
         return true;
-    const JsonValue *source =
-        json_get(json_get(json_parent(figure->template), "tileset"), "source");
+    const JsonValue *source = json_get(json_get(json_parent(shape->template), "tileset"), "source");
     *json = source ? tiled_open(map, source, error) : NULL;
     return !source || *json || error->kind == ERROR_INPUT;
 }
 
 // A tile hangs from its bottom left corner, unless its tileset says otherwise.
-static bool align_tile(TiledMap *map, Figure *figure, Error *error)
+static bool align_tile(TiledMap *map, TiledShape *shape, Error *error)
 {
     const JsonValue *tileset;
-    if (!find_tileset(map, figure, &tileset, error))
+    if (!find_tileset(map, shape, &tileset, error))
         return false;
     const char *anchor = json_get_text(tileset, "objectalignment");
     if (!anchor || strcmp(anchor, "unspecified") == 0)
         anchor = "bottomleft";
-    if (!field(figure, "width"))
-        figure->size = map->tile_size;
+    if (!field(shape, "width"))
+        shape->size = map->tile_size;
     int across = (strstr(anchor, "left") != NULL) - (strstr(anchor, "right") != NULL);
     int down = (strstr(anchor, "top") != NULL) - (strstr(anchor, "bottom") != NULL);
-    figure->centre = (Vec2){across * figure->size.x / 2, down * figure->size.y / 2};
+    shape->centre = (Vec2){across * shape->size.x / 2, down * shape->size.y / 2};
     return true;
 }
 
-static bool measure_shape(TiledMap *map, const TiledLayer *layer, Figure *figure, Error *error)
+static bool measure_shape(TiledMap *map, const TiledLayer *layer, TiledShape *shape, Error *error)
 {
     double rotation = 0;
-    if (!tiled_number(field(figure, "x"), &figure->pivot.x, error) ||
-        !tiled_number(field(figure, "y"), &figure->pivot.y, error) ||
-        !tiled_number(field(figure, "width"), &figure->size.x, error) ||
-        !tiled_number(field(figure, "height"), &figure->size.y, error) ||
-        !tiled_number(field(figure, "rotation"), &rotation, error))
+    if (!tiled_number(field(shape, "x"), &shape->pivot.x, error) ||
+        !tiled_number(field(shape, "y"), &shape->pivot.y, error) ||
+        !tiled_number(field(shape, "width"), &shape->size.x, error) ||
+        !tiled_number(field(shape, "height"), &shape->size.y, error) ||
+        !tiled_number(field(shape, "rotation"), &rotation, error))
         return false;
-    figure->pivot = vec2_add(figure->pivot, layer->offset);
-    figure->turn = trig_direction(rotation);
-    figure->centre = is_kind(figure, "point") ? (Vec2){0} : vec2_scale(figure->size, 0.5);
-    return !field(figure, "gid") || align_tile(map, figure, error);
+    shape->pivot = vec2_add(shape->pivot, layer->offset);
+    shape->turn = trig_direction(rotation);
+    shape->centre = is_kind(shape, "point") ? (Vec2){0} : vec2_scale(shape->size, 0.5);
+    return !field(shape, "gid") || align_tile(map, shape, error);
 }
 
-static bool add_corner(const TiledMap *map, const Figure *figure, Vec2 own, Corners *corners,
+static bool add_corner(const TiledMap *map, const TiledShape *shape, Vec2 own, Corners *corners,
                        Error *error)
 {
-    Vec2 down = {-figure->turn.y, figure->turn.x};
-    Vec2 turned = vec2_add(vec2_scale(figure->turn, own.x), vec2_scale(down, own.y));
-    Vec2 pixels = vec2_add(figure->pivot, turned);
+    Vec2 down = {-shape->turn.y, shape->turn.x};
+    Vec2 turned = vec2_add(vec2_scale(shape->turn, own.x), vec2_scale(down, own.y));
+    Vec2 pixels = vec2_add(shape->pivot, turned);
     Vec2 cells = {pixels.x / map->tile_size.x, pixels.y / map->tile_size.y};
     return ARRAY_PUSH(corners, cells) || error_memory(error);
 }
@@ -113,7 +113,7 @@ static const char *parse_corner(const char *text, Vec2 *corner)
 }
 
 // `line` is a list of points in the JSON, and has them as one text in the XML.
-static bool add_line(const TiledMap *map, const Figure *figure, const JsonValue *line,
+static bool add_line(const TiledMap *map, const TiledShape *shape, const JsonValue *line,
                      Corners *corners, Error *error)
 {
     for (const char *text = json_get_text(line, "points"); text && *text;) {
@@ -121,14 +121,14 @@ static bool add_line(const TiledMap *map, const Figure *figure, const JsonValue 
         text = parse_corner(text, &corner);
         if (!text)
             return tiled_fail(line, error, "'points' must be pairs of numbers, as in \"0,0 16,8\"");
-        if (!add_corner(map, figure, corner, corners, error))
+        if (!add_corner(map, shape, corner, corners, error))
             return false;
     }
     JSON_EACH (point, json_is(line, JSON_ARRAY) ? line : NULL) {
         Vec2 corner = {0};
         if (!tiled_number(json_get(point, "x"), &corner.x, error) ||
             !tiled_number(json_get(point, "y"), &corner.y, error) ||
-            !add_corner(map, figure, corner, corners, error))
+            !add_corner(map, shape, corner, corners, error))
             return false;
     }
     return true;
@@ -138,32 +138,32 @@ bool tiled_outline(TiledMap *map, const TiledLayer *layer, const JsonValue *obje
                    Corners *corners, Error *error)
 {
     static const Vec2 square[] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}};
-    Figure figure;
+    TiledShape shape;
     corners->count = 0;
-    if (!open_shape(map, object, &figure, error) || !measure_shape(map, layer, &figure, error))
+    if (!open_shape(map, object, &shape, error) || !measure_shape(map, layer, &shape, error))
         return false;
-    if (is_kind(&figure, "polygon"))
-        return add_line(map, &figure, field(&figure, "polygon"), corners, error);
-    if (is_kind(&figure, "point") || is_kind(&figure, "polyline") || is_kind(&figure, "text") ||
-        (figure.size.x <= 0 && figure.size.y <= 0))
+    if (is_kind(&shape, "polygon"))
+        return add_line(map, &shape, field(&shape, "polygon"), corners, error);
+    if (is_kind(&shape, "point") || is_kind(&shape, "polyline") || is_kind(&shape, "text") ||
+        (shape.size.x <= 0 && shape.size.y <= 0))
         return true;
 
     // A thin wall must still block, so it counts as one cell thick.
-    Vec2 half = {greater(figure.size.x, map->tile_size.x) / 2,
-                 greater(figure.size.y, map->tile_size.y) / 2};
-    bool round = is_kind(&figure, "ellipse");
+    Vec2 half = {greater(shape.size.x, map->tile_size.x) / 2,
+                 greater(shape.size.y, map->tile_size.y) / 2};
+    bool round = is_kind(&shape, "ellipse");
     for (size_t i = 0; i < (round ? ELLIPSE_CORNERS : COUNT_OF(square)); i++) {
         Vec2 unit = round ? trig_direction((double)i * 360 / ELLIPSE_CORNERS) : square[i];
-        Vec2 own = vec2_add(figure.centre, (Vec2){unit.x * half.x, unit.y * half.y});
-        if (!add_corner(map, &figure, own, corners, error))
+        Vec2 own = vec2_add(shape.centre, (Vec2){unit.x * half.x, unit.y * half.y});
+        if (!add_corner(map, &shape, own, corners, error))
             return false;
     }
     return true;
 }
 
-static bool has_name(const Figure *figure)
+static bool has_name(const TiledShape *shape)
 {
-    const JsonValue *name = field(figure, "name");
+    const JsonValue *name = field(shape, "name");
     return json_is(name, JSON_TEXT) && *name->valuestring;
 }
 
@@ -172,22 +172,21 @@ static bool has_name(const Figure *figure)
 static bool read_named(TiledMap *map, const TiledLayer *layer, const JsonValue *object,
                        MapObjects *named, Corners *corners, Error *error)
 {
-    Figure figure;
-    if (!open_shape(map, object, &figure, error))
-        return error->kind == ERROR_INPUT && !has_name(&figure);
-    if (!has_name(&figure))
+    TiledShape shape;
+    if (!open_shape(map, object, &shape, error))
+        return error->kind == ERROR_INPUT && !has_name(&shape);
+    if (!has_name(&shape))
         return true;
-    const JsonValue *line = field(&figure, is_kind(&figure, "polygon") ? "polygon" : "polyline");
+    const JsonValue *line = field(&shape, is_kind(&shape, "polygon") ? "polygon" : "polyline");
     uint32_t before = corners->count;
-    if (!measure_shape(map, layer, &figure, error) ||
-        !add_line(map, &figure, line, corners, error) ||
-        (corners->count == before && !add_corner(map, &figure, figure.centre, corners, error)))
+    if (!measure_shape(map, layer, &shape, error) || !add_line(map, &shape, line, corners, error) ||
+        (corners->count == before && !add_corner(map, &shape, shape.centre, corners, error)))
         return false;
     if (corners->count > TILED_MAX_CORNERS) {
         return tiled_fail(object, error, "the named objects are over the limit of %d corners",
                           TILED_MAX_CORNERS);
     }
-    MapObject found = {.name = field(&figure, "name")->valuestring,
+    MapObject found = {.name = field(&shape, "name")->valuestring,
                        .count = corners->count - before};
     return ARRAY_PUSH(named, found) || error_memory(error);
 }
