@@ -54,8 +54,8 @@ typedef enum {
     ROLE_NONE,
     ROLE_TEAM_SOUGHT,  // somebody should be on it
     ROLE_TEAM_JOINED,  // somebody will be
-    ROLE_SIGHT_RANGE,  // these two are drawn as rings round the agent
-    ROLE_STRIKE_RANGE, //
+    ROLE_SIGHT_RANGE,  // drawn as a ring round the agent
+    ROLE_STRIKE_RANGE, // likewise
     ROLE_ARC,          // the angle of such a ring
     ROLE_SIGHTED,      // the key that holds whoever is seen in it
 } FieldRole;

@@ -8,7 +8,6 @@
 #include "world/state/command.h"
 
 const Range range_positive = {0, INFINITY, .above = true};
-const Range range_not_negative = {0, INFINITY};
 const Range range_share = {0, 1};
 const Range range_coordinate = {-MAX_COORDINATE, MAX_COORDINATE};
 const Range range_cell = {-MAX_COORDINATE, MAX_COORDINATE, .whole = true};
@@ -73,12 +72,12 @@ const Shape shape_type = {"type", "A kind of agent.", type_fields};
 static const Field weapon_fields[] = {
     {"kind", "A missile flies to its target; a gun's round strikes at once.", IS_TEXT,
      .choices = weapon_kind_names},
-    {"damage", "The hp that a hit takes.", IS_AMOUNT, .fallback = 1, .range = &range_not_negative},
+    {"damage", "The hp that a hit takes.", IS_AMOUNT, .fallback = 1, .range = NOT_NEGATIVE},
     {"lock_range", "The farthest that a target may be; no limit if absent.", IS_AMOUNT,
-     .fallback = INFINITY, .range = &range_not_negative},
+     .fallback = INFINITY, .range = NOT_NEGATIVE},
     {"lock_cone", "The most degrees that a target may be off the nose; no limit if absent.",
      IS_AMOUNT, .fallback = INFINITY, .range = &range_angle},
-    {"reload", "The least seconds between shots.", IS_AMOUNT, .range = &range_not_negative},
+    {"reload", "The least seconds between shots.", IS_AMOUNT, .range = NOT_NEGATIVE},
     {"rounds_per_minute", "The rate of fire, in place of reload.", IS_AMOUNT,
      .range = &range_positive},
     {"ammo", "The shots that an agent has; no limit if absent.", IS_AMOUNT, .fallback = INFINITY,
@@ -86,23 +85,23 @@ static const Field weapon_fields[] = {
     {"spread", "The most degrees by which a gun's round strays.", IS_AMOUNT, .range = &range_angle},
     {"speed", "A missile's top speed, in units a second.", IS_AMOUNT, .range = &range_speed},
     {"acceleration", "How fast a missile gains speed; at once if absent.", IS_AMOUNT,
-     .fallback = INFINITY, .range = &range_not_negative},
+     .fallback = INFINITY, .range = NOT_NEGATIVE},
     {"launch_speed", "Added to the shooter's speed, for a missile that has to accelerate.",
      IS_AMOUNT, .range = &range_launch_speed},
     {"turn_rate", "How fast a missile turns, in degrees a second.", IS_AMOUNT, .fallback = 180,
-     .range = &range_not_negative},
+     .range = NOT_NEGATIVE},
     {"boresight", "A missile loses a target that is more degrees than this off its nose.",
      IS_AMOUNT, .fallback = 180, .range = &range_angle},
     {"lifetime", "The seconds for which a missile flies.", IS_AMOUNT, .fallback = 10,
      .range = &range_positive},
     {"radius", "Added to the target's radius, for a missile's hit.", IS_AMOUNT,
-     .range = &range_not_negative},
+     .range = NOT_NEGATIVE},
     {"guidance", "How a missile steers, or a text param that says so.", IS_TEXT | IS_EXPRESSION,
      .choices = guidance_names},
     {"lead", "For lead guidance: 0 aims at the target, 1 at the meeting point.", IS_AMOUNT,
      .fallback = 0.5, .range = &range_share},
     {"gain", "The constant of proportional guidance.", IS_AMOUNT, .fallback = 4,
-     .range = &range_not_negative},
+     .range = NOT_NEGATIVE},
     {0},
 };
 const Shape shape_weapon = {"weapon", "A missile or a gun.", weapon_fields};
@@ -127,7 +126,7 @@ static const Field expectation_fields[] = {
     {"never", "A condition that holds in no tick.", IS_CONDITION},
     {"eventually", "A condition that holds in some tick.", IS_CONDITION},
     {"within", "With eventually: the seconds by which it must have held.", IS_AMOUNT,
-     .range = &range_not_negative},
+     .range = NOT_NEGATIVE},
     {"at_end", "A condition that holds in the last tick.", IS_CONDITION},
     {"sql", "A query of the recording.", IS_TEXT},
     {"rows", "With sql: the rows that it must give.", IS_LIST, IS_LIST},
@@ -170,7 +169,7 @@ static const Field scenario_fields[] = {
     {"seed", "From 0 to 2^64 - 1; the same seed gives the same run.", IS_AMOUNT},
     {"tick_rate", "Ticks in a second.", IS_AMOUNT, .fallback = 60, .range = &range_tick_rate},
     {"duration", "The seconds for which it runs.", IS_AMOUNT, .fallback = 60,
-     .range = &range_not_negative},
+     .range = NOT_NEGATIVE},
     {"stop_when", "A condition that ends the run early.", IS_CONDITION},
     {"map", "With none, the ground is open and unbounded.", IS_OBJECT, .shape = &shape_map},
     {"agents", "Who is there at tick 0.", IS_LIST, IS_OBJECT, .shape = &shape_agent},
@@ -217,7 +216,7 @@ static const Field condition_fields[] = {
     {0},
 };
 static const Field seconds_fields[] = {
-    {"seconds", "How long.", IS_AMOUNT, .required = true, .range = &range_not_negative},
+    {"seconds", "How long.", IS_AMOUNT, .required = true, .range = NOT_NEGATIVE},
     {0},
 };
 static const Field times_fields[] = {
@@ -248,9 +247,9 @@ const Shape shape_decorator = {"decorator", "Gates, limits or repeats a node.", 
 static const Field service_fields[] = {
     {"name", "What a recording calls it, after its node's name; its type if absent.", IS_TEXT},
     {"interval", "The seconds between runs; every tick if absent.", IS_AMOUNT,
-     .range = &range_not_negative},
+     .range = NOT_NEGATIVE},
     {"deviation", "The most seconds by which an interval differs, either way.", IS_AMOUNT,
-     .range = &range_not_negative},
+     .range = NOT_NEGATIVE},
     {"on_enter", "Whether it also runs whenever its node is entered.", IS_BOOL},
     {0},
 };
@@ -301,8 +300,7 @@ static const Shape nodes[] = {
 enum { RANKS = 2 }; // the fields before those that a commanded action may have too
 
 static const Field node_fields[] = {
-    {"weight", "Under a selector: its share in a random choice.", IS_AMOUNT,
-     .range = &range_not_negative},
+    {"weight", "Under a selector: its share in a random choice.", IS_AMOUNT, .range = NOT_NEGATIVE},
     {"score", "Under a selector: the highest is tried first.", IS_AMOUNT},
     [RANKS] = {"name", "What a recording calls it; its type and number if absent.", IS_TEXT},
     {"decorators", "Conditions, limits and repeats.", IS_LIST, IS_OBJECT,
@@ -394,7 +392,7 @@ static const Field teleport_fields[] = {
 };
 static const Field damage_fields[] = {
     AGENT,
-    {"amount", "The hp that it loses.", IS_AMOUNT, .required = true, .range = &range_not_negative},
+    {"amount", "The hp that it loses.", IS_AMOUNT, .required = true, .range = NOT_NEGATIVE},
     {0},
 };
 static const Field set_cells_fields[] = {

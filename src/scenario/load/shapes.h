@@ -28,7 +28,7 @@ extern const Shape shape_command, shape_timeline_entry;
 extern const Shape shape_node, shape_decorator, shape_service, shape_instant_action, shape_act,
     shape_machine, shape_state, shape_transition;
 
-extern const Range range_positive, range_not_negative, range_share, range_coordinate, range_cell;
+extern const Range range_positive, range_share, range_coordinate, range_cell;
 
 // These end with NULL, and are in the order of their enums: key types from TYPE_BOOL, and results
 // from STATUS_SUCCESS.

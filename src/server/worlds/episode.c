@@ -136,12 +136,7 @@ static bool check_queue(Episode *episode, const JsonValue *commands, uint32_t fi
                              episode->run.queued.count, &refused, &fault->error))
         return true;
     fault->index = refused > first ? refused - first : 0;
-    if (fault->error.kind == ERROR_INPUT) {
-        Error cause = fault->error;
-        bool listed = json_kind(commands) == JSON_ARRAY;
-        json_fail(listed ? json_item(commands, fault->index) : commands, &fault->error, "%s",
-                  cause.message);
-    }
+    json_place_error(json_list_item(json_as_list(commands), fault->index), &fault->error);
     return fault_as(fault, RPC_COMMAND);
 }
 
@@ -155,7 +150,7 @@ static size_t forecast_next_tick(const Episode *episode)
 bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Fault *fault)
 {
     uint32_t first = episode->run.queued.count;
-    uint32_t count = json_kind(commands) == JSON_ARRAY ? json_count(commands) : 1;
+    uint32_t count = json_as_list(commands).count;
     if (count == 0)
         return true;
     if (count > SERVER_MAX_QUEUED_COMMANDS - first)
