@@ -156,7 +156,7 @@ static bool add_aliases(Loader *loader, const JsonValue *keys)
     Context *context = &loader->context;
     if (json_count(keys) + context->alias_count > MAX_VARIABLES)
         return loader_too_many(loader, keys, "remapped keys", MAX_VARIABLES);
-    Alias *aliases = SCRATCH_NEW(loader, Alias, json_count((size_t)keys) + context->alias_count);
+    Alias *aliases = SCRATCH_NEW(loader, Alias, (size_t)json_count(keys) + context->alias_count);
     uint32_t count = 0;
     JSON_EACH (key, aliases ? keys : NULL) {
         if (read_key_name(loader, key) && check_form(loader, key, IS_TEXT)) {
