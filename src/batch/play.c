@@ -113,8 +113,7 @@ bool play_start(Play *play, const Scenario *scenario, const PlayOptions *options
         play->replay = replay_start(run, options->origin, scenario, &world_options, error);
     if (!(options->origin ? play->replay != NULL
                           : run_start(run, scenario, options->seed, &world_options, error)) ||
-        (recorded && !start_recording(play, error)) ||
-        !(play->tallies = metrics_attach(run, error)) ||
+        (recorded && !start_recording(play, error)) || !metrics_attach(run, error) ||
         (options->coverage && !coverage_attach(run, options->coverage, error)) ||
         (play->verdicts && !expectations_attach(run, play->verdicts, error)))
         return false;
@@ -148,7 +147,7 @@ bool play_step(Play *play, Error *error)
 
 static bool finish_recording(Play *play, Error *error)
 {
-    return recorder_note_metrics(play->recorder, &play->run, play->tallies, error) &&
+    return recorder_note_metrics(play->recorder, &play->run, error) &&
            recorder_note(play->recorder, "stopped", ending_name(play->ending), error) &&
            recorder_finish(play->recorder, play->ending == ENDING_INTERRUPTED, error);
 }

@@ -51,9 +51,8 @@ typedef struct {
     Run run;
     PlayOptions options;
     Recorder *recorder;
-    Replay *replay;       // until the fork
-    const Tally *tallies; // by metric
-    Verdict *verdicts;    // by expectation; NULL if none is judged
+    Replay *replay;    // until the fork
+    Verdict *verdicts; // by expectation; NULL if none is judged
     uint32_t next_command;
     Ending ending;
 } Play;

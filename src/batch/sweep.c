@@ -66,7 +66,7 @@ static bool take_metrics(SweepJob *job, const Play *play)
     for (uint32_t i = 0; i < job->plan->metric_count; i++) {
         const Metric *metric = &play->run.scenario->metrics[i];
         ValueType type = metric_type(metric);
-        Value value = metric_value(metric, &play->tallies[i], play->run.world);
+        Value value = metric_value(&play->run, i);
         job->values[i] = (RunValue){value.scalar};
         if (type == TYPE_BOOL || type == TYPE_NUMBER || !value_is_set(value))
             continue;

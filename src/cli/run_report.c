@@ -30,7 +30,7 @@ static void add_metrics(const Play *play, Buffer *out)
     Buffer text = {0};
     for (uint32_t i = 0; i < play->run.scenario->metric_count; i++) {
         const Metric *metric = &play->run.scenario->metrics[i];
-        Value value = metric_value(metric, &play->tallies[i], play->run.world);
+        Value value = metric_value(&play->run, i);
         buffer_clear(&text);
         if (!value_is_set(value))
             buffer_text(&text, "unset");
@@ -169,7 +169,7 @@ void run_report_json(const Play *play, double seconds, Buffer *out)
     json_hash(out, world_hash(play->run.world));
     json_text_field(out, "stopped", ending_name(play->ending));
     json_key(out, "metrics");
-    metrics_write_json(&play->run, play->tallies, out);
+    metrics_write_json(&play->run, out);
     json_key(out, "expectations");
     json_open(out, '[');
     for (uint32_t i = 0; i < verdict_count(play); i++)

@@ -12,6 +12,7 @@
 #include "record/preamble.h"
 #include "record/store.h"
 #include "record/transcriber.h"
+#include "run/metrics.h"
 
 enum {
     // Tracks are cheapest to store a whole epoch at a time, so the swap waits for an epoch's end...
@@ -317,10 +318,10 @@ bool recorder_note_tick(Recorder *recorder, const char *key, Tick tick, Error *e
     return recorder_note(recorder, key, text, error);
 }
 
-bool recorder_note_metrics(Recorder *recorder, const Run *run, const Tally *tallies, Error *error)
+bool recorder_note_metrics(Recorder *recorder, const Run *run, Error *error)
 {
     Buffer metrics = {0};
-    metrics_write_json(run, tallies, &metrics);
+    metrics_write_json(run, &metrics);
     bool noted = (!metrics.failed || error_memory(error)) &&
                  recorder_note(recorder, "metrics", metrics.bytes, error);
     buffer_free(&metrics);

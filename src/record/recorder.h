@@ -4,7 +4,7 @@
 #pragma once
 
 #include "record/recording.h"
-#include "run/metrics.h"
+#include "run/run.h"
 
 typedef struct Recorder Recorder;
 
@@ -27,7 +27,7 @@ bool recorder_would_wait(Recorder *recorder);
 // `stopped`, why the run ended, and `error`; `forked_from` and `forked_at`.
 bool recorder_note(Recorder *recorder, const char *key, const char *value, Error *error);
 bool recorder_note_tick(Recorder *recorder, const char *key, Tick tick, Error *error);
-bool recorder_note_metrics(Recorder *recorder, const Run *run, const Tally *tallies, Error *error);
+bool recorder_note_metrics(Recorder *recorder, const Run *run, Error *error);
 
 // Waits until all that was taken is committed, so that other connections see it.
 bool recorder_flush(Recorder *recorder, Error *error);

@@ -5,6 +5,12 @@
 
 #include "scenario/journal_json.h"
 
+// One metric so far. A zeroed Tally has seen no tick.
+struct Tally {
+    double value;
+    uint32_t samples; // the ticks at which it had a value
+};
+
 bool metrics_need_diagnostics(const Scenario *scenario)
 {
     for (uint32_t i = 0; i < scenario->metric_count; i++) {
@@ -59,15 +65,14 @@ static void fold(MetricKind kind, Tally *tally, double value)
         tally->value += value;
 }
 
-static bool tally_tick(void *data, Run *run, Error *error)
+static bool tally_tick(void *tallies, Run *run, Error *error)
 {
     (void)error;
     const Scenario *scenario = run->scenario;
     World *world = run->world;
-    Tally *tallies = data;
     for (uint32_t i = 0; i < scenario->metric_count; i++) {
         const Metric *metric = &scenario->metrics[i];
-        Tally *tally = &tallies[i];
+        Tally *tally = (Tally *)tallies + i;
         switch (metric->kind) {
         case METRIC_END:
             break;
@@ -85,12 +90,16 @@ static bool tally_tick(void *data, Run *run, Error *error)
     return true;
 }
 
-const Tally *metrics_attach(Run *run, Error *error)
+bool metrics_attach(Run *run, Error *error)
 {
-    Tally *tallies = calloc(run->scenario->metric_count + 1, sizeof *tallies);
-    bool attached = tallies ? run_attach(run, (Observer){tally_tick, tallies, free}, error)
-                            : error_memory(error);
-    return attached ? tallies : NULL;
+    const Scenario *scenario = run->scenario;
+    if (!(run->tallies = calloc(scenario->metric_count + 1, sizeof *run->tallies)))
+        return error_memory(error);
+    for (uint32_t i = 0; i < scenario->metric_count; i++) {
+        if (scenario->metrics[i].kind != METRIC_END) // which needs no tick but the last
+            return run_attach(run, (Observer){tally_tick, run->tallies}, error);
+    }
+    return true;
 }
 
 ValueType metric_type(const Metric *metric)
@@ -100,24 +109,25 @@ ValueType metric_type(const Metric *metric)
     return picks ? metric->expr->type : TYPE_NUMBER;
 }
 
-Value metric_value(const Metric *metric, const Tally *tally, World *world)
+Value metric_value(const Run *run, uint32_t index)
 {
+    const Metric *metric = &run->scenario->metrics[index];
+    const Tally *tally = &run->tallies[index];
     if (metric->kind == METRIC_END)
-        return world_evaluate(world, metric->expr, NO_SLOT, NULL);
+        return world_evaluate(run->world, metric->expr, NO_SLOT, NULL);
     if (tally->samples == 0)
         return (Value){.scalar = UNSET};
     double divisor = metric->kind == METRIC_MEAN ? tally->samples : 1;
     return (Value){.scalar = tally->value / divisor};
 }
 
-void metrics_write_json(const Run *run, const Tally *tallies, Buffer *out)
+void metrics_write_json(const Run *run, Buffer *out)
 {
     json_open(out, '{');
     for (uint32_t i = 0; i < run->scenario->metric_count; i++) {
         const Metric *metric = &run->scenario->metrics[i];
         json_key(out, metric->name);
-        json_value(out, run->world, metric_type(metric),
-                   metric_value(metric, &tallies[i], run->world));
+        json_value(out, run->world, metric_type(metric), metric_value(run, i));
     }
     json_close(out, '}');
 }

@@ -24,6 +24,7 @@ void run_free(Run *run)
     world_free(run->world);
     run_unqueue(run, 0);
     free(run->queued.items);
+    free(run->tallies);
     *run = (Run){0};
 }
 
@@ -82,6 +83,7 @@ bool run_step(Run *run, Error *error)
         return false;
     bool fine = world_step(run->world, run->queued.items, run->queued.count, error);
     run->broken = !fine;
+    run->judged = false;
     for (uint32_t i = 0; fine && i < run->observer_count; i++)
         fine = run->observers[i].observe(run->observers[i].data, run, error);
     run_unqueue(run, 0);
@@ -91,9 +93,10 @@ bool run_step(Run *run, Error *error)
 bool run_is_stopped(Run *run)
 {
     const Expr *stop_when = run->scenario->stop_when;
-    if (stop_when && run->judged_tick != world_tick(run->world)) {
-        run->judged_tick = world_tick(run->world);
-        run->stopped = world_evaluate(run->world, stop_when, NO_SLOT, NULL).scalar == 1;
+    if (stop_when && !run->judged) {
+        run->judged = true;
+        run->stopped = world_tick(run->world) > 0 &&
+                       world_evaluate(run->world, stop_when, NO_SLOT, NULL).scalar == 1;
     }
     return run->stopped;
 }

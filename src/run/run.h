@@ -7,6 +7,7 @@
 enum { RUN_OBSERVER_ROOM = 8 }; // more than the program ever attaches
 
 typedef struct Run Run;
+typedef struct Tally Tally;
 
 // Its `data` also names it.
 typedef struct {
@@ -29,11 +30,11 @@ struct Run {
     bool broken;                   // a step failed so that the world can only be freed
     CommandSupply source;          // its owner's to set; zeroed for none
     ARRAY(const Command *) queued; // for the next tick; each holds its store
+    Tally *tallies;                // by metric, after metrics_attach; otherwise NULL
     // Private.
     Observer observers[RUN_OBSERVER_ROOM];
     uint32_t observer_count;
-    Tick judged_tick; // the latest at which `stop_when` was evaluated
-    bool stopped;     // and what it gave
+    bool judged, stopped; // whether `stop_when` has been evaluated at this tick, and what it gave
 };
 
 // Both fill in a run that is to be freed even after a failure. `options` may be NULL.

@@ -10,6 +10,7 @@
 #include <uv.h>
 
 #include "record/replay.h"
+#include "run/metrics.h"
 #include "server/base/limits.h"
 #include "server/worlds/forecast.h"
 
@@ -81,7 +82,7 @@ static bool open_recorder(Episode *episode, const RecordTarget *target, Fault *f
         return false;
     if (target->name && (!(episode->recording_name = strdup(target->name)) ||
                          !(episode->recording_path = strdup(target->path)) ||
-                         !(episode->tallies = metrics_attach(&episode->run, &fault->error))))
+                         !metrics_attach(&episode->run, &fault->error)))
         return fault_memory(fault);
     episode->recorder =
         recorder_attach(&episode->run, episode->recording_path, target->overwrite, &fault->error);
@@ -121,8 +122,8 @@ bool episode_stop_recording(Episode *episode, Fault *fault)
     Recorder *recorder = episode->recorder;
     if (!recorder)
         return true;
-    bool fine = (!episode->tallies || !episode->run.world ||
-                 recorder_note_metrics(recorder, &episode->run, episode->tallies, &fault->error)) &&
+    bool fine = (!episode->run.tallies || !episode->run.world ||
+                 recorder_note_metrics(recorder, &episode->run, &fault->error)) &&
                 recorder_finish(recorder, episode->failure != NULL, &fault->error);
     run_detach(&episode->run, recorder);
     episode->recorder = NULL;

@@ -21,7 +21,6 @@ typedef struct {
     History *history;
     size_t queued_bytes, queued_spawn_bytes;
     Recorder *recorder;
-    const Tally *tallies; // of the scenario's metrics, while it is recorded to a file; or NULL
     char *recording_name, *recording_path; // as the client gave it, and where that leads
     char *failure;                         // why it cannot step any more; or NULL
     size_t charged;
