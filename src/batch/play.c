@@ -62,18 +62,19 @@ static bool supply_commands(void *data, Run *run, Tick tick, Error *error)
            run_queue(run, list->commands + first, play->next_command - first, error);
 }
 
-// After each tick. Nothing ends a replay; at the fork, the play's own commands take over from it.
-static void decide_next(Play *play)
+// After each tick. Nothing ends a replay. At the fork, which is tick 0 if there is no origin, the
+// play's own commands take over.
+static void decide_next(Play *play, Tick tick)
 {
     Run *run = &play->run;
-    Tick tick = world_tick(run->world);
-    if (play->replay && tick < play->options.fork_tick)
+    if (tick < play->options.fork_tick)
         return;
-    if (play->replay)
+    if (tick == play->options.fork_tick) {
         run_detach(run, play->replay);
-    play->replay = NULL;
-    if (play->options.commands)
-        run->source = (CommandSupply){supply_commands, play};
+        play->replay = NULL;
+        if (play->options.commands)
+            run->source = (CommandSupply){supply_commands, play};
+    }
     if (run_is_stopped(run))
         play->ending = ENDING_STOP_WHEN;
     else if (tick >= play->options.last_tick)
@@ -95,7 +96,7 @@ static bool start_recording(Play *play, Error *error)
 
 bool play_start(Play *play, const Scenario *scenario, const PlayOptions *options, Error *error)
 {
-    assert(!options->origin || options->fork_tick <= options->origin->last_tick);
+    assert(options->fork_tick <= (options->origin ? options->origin->last_tick : 0));
     *play = (Play){.options = *options};
     if (options->last_tick == TICK_NEVER)
         play->options.last_tick = scenario->duration;
@@ -117,7 +118,7 @@ bool play_start(Play *play, const Scenario *scenario, const PlayOptions *options
         (options->coverage && !coverage_attach(run, options->coverage, error)) ||
         (play->verdicts && !expectations_attach(run, play->verdicts, error)))
         return false;
-    decide_next(play);
+    decide_next(play, 0);
     return true;
 }
 
@@ -141,7 +142,7 @@ bool play_step(Play *play, Error *error)
     Tick tick = world_tick(play->run.world) + 1;
     if (!(play->replay ? replay_advance(play->replay, tick, error) : run_step(&play->run, error)))
         return play->run.broken && fail_tick(play, tick, error);
-    decide_next(play);
+    decide_next(play, tick);
     return true;
 }
 
