@@ -26,7 +26,7 @@ Status brain_tick(const Brain *brain, void *memory, Mind *mind)
 {
     BrainRun run;
     run_begin(&run, brain, memory, mind);
-    Header *header = run.header;
+    BrainHeader *header = run.header;
     if (run.now >= header->next_service)
         run_services(&run, brain);
 
@@ -61,7 +61,7 @@ void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reaso
         mind->wake = run.now + 1;
 }
 
-// A walk over the active nodes, in pre-order.
+// A pass over the active nodes, in pre-order.
 typedef struct {
     const char *frames;
     BrainView view;
@@ -71,81 +71,81 @@ typedef struct {
     void *data;
 } Traversal;
 
-static void walk_task(Traversal *traversal, const Task *task);
+static void visit_task(Traversal *traversal, const Task *task);
 
-static void walk_chart(Traversal *traversal, const Chart *chart)
+static void visit_chart(Traversal *traversal, const Chart *chart)
 {
     const uint32_t *indexes = (const void *)(traversal->frames + chart->frame);
     for (uint32_t i = 0; i < chart->frame_size / sizeof *indexes; i++)
         traversal->unsound |= indexes[i] >= chart->machine->state_count + (i > 0);
     if (traversal->unsound)
         return;
-    const Stage *innermost = chart_innermost(chart, traversal->frames);
+    const Vertex *innermost = chart_innermost(chart, traversal->frames);
     if (!traversal->view.state) {
         traversal->view.state = innermost->number;
-        traversal->view.focus = stage_focus(innermost, innermost, traversal->frames);
+        traversal->view.focus = vertex_focus(innermost, innermost, traversal->frames);
     }
     for (uint32_t i = 0; i < innermost->depth; i++)
         if (innermost->path[i]->update &&
-            stage_frame(innermost->path[i], traversal->frames)->updating)
-            walk_task(traversal, innermost->path[i]->update);
+            state_frame(innermost->path[i], traversal->frames)->updating)
+            visit_task(traversal, innermost->path[i]->update);
 }
 
-static void walk_round(Traversal *traversal, const Task *task, uint32_t child)
+static void visit_round(Traversal *traversal, const Task *task, uint32_t child)
 {
     if (is_serial(task)) {
         if (child < task->child_count)
-            walk_task(traversal, &task->children[child]);
+            visit_task(traversal, &task->children[child]);
         else
             traversal->unsound = true;
     } else if (task->kind == TASK_PARALLEL) {
         for (uint32_t i = 0; i < task->child_count; i++)
             if (traversal->frames[task->body + i] == BRANCH_RUNNING)
-                walk_task(traversal, &task->children[i]);
+                visit_task(traversal, &task->children[i]);
     } else if (task->kind == TASK_MACHINE) {
-        walk_chart(traversal, task->chart);
+        visit_chart(traversal, task->chart);
     } else if (traversal->visit) {
         traversal->visit(task->node, traversal->states + task->body, traversal->data);
     }
 }
 
-static void walk_task(Traversal *traversal, const Task *task)
+static void visit_task(Traversal *traversal, const Task *task)
 {
     const Frame *frame = (const void *)(traversal->frames + task->frame);
     if (frame->child != BETWEEN_ROUNDS)
-        walk_round(traversal, task, frame->child);
+        visit_round(traversal, task, frame->child);
     // A machine counts as the leaf only if none of its updates has one.
     if (!traversal->view.leaf)
         traversal->view.leaf = task->number;
 }
 
-static void walk_brain(Traversal *traversal, const Brain *brain, const void *memory)
+static void visit_brain(Traversal *traversal, const Brain *brain, const void *memory)
 {
     traversal->frames = (const char *)memory + brain->frames;
-    if (!((const Header *)memory)->active)
+    if (!((const BrainHeader *)memory)->active)
         return;
     if (brain->root)
-        walk_task(traversal, brain->root);
+        visit_task(traversal, brain->root);
     else
-        walk_chart(traversal, brain->chart);
+        visit_chart(traversal, brain->chart);
 }
 
 BrainView brain_view(const Brain *brain, const void *memory)
 {
     Traversal traversal = {0};
-    walk_brain(&traversal, brain, memory);
+    visit_brain(&traversal, brain, memory);
     return traversal.view;
 }
 
 bool brain_is_sound(const Brain *brain, const void *memory)
 {
     Traversal traversal = {0};
-    walk_brain(&traversal, brain, memory);
+    visit_brain(&traversal, brain, memory);
     return !traversal.unsound;
 }
 
 void brain_each_leaf(const Brain *brain, void *memory, LeafVisitor *visit, void *data)
 {
     Traversal traversal = {.states = (char *)memory + brain->frames, .visit = visit, .data = data};
-    walk_brain(&traversal, brain, memory);
+    visit_brain(&traversal, brain, memory);
 }

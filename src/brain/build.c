@@ -1,6 +1,13 @@
-// Lays a tree or a machine out as program.h describes.
+// Lays a tree or a machine out as program.h describes, in one pass in pre-order.
+//
+// Frames are placed as on a call stack. A node's comes after its parent's; the children of a
+// sequence or a selector, and sibling states, all start at the same offset, while a parallel's lie
+// end to end. An agent therefore pays for the deepest branch, and not for the whole tree. Observers
+// are chained in pre-order too, which makes those that can interrupt a child a prefix of its
+// parent's chain.
 #include "brain/program.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 // The observers that can reach one another's ancestors, as a list under construction.
@@ -12,10 +19,10 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Reach reach;
-    size_t verdicts, lasting, frames; // the size of each area so far
+    size_t memos, lasting, frames; // the size of each area so far
     ARRAY(const Node *) leaves;
     ARRAY(const State *) states;
-} Builder;
+} BrainBuilder;
 
 static size_t aligned(size_t size)
 {
@@ -23,15 +30,16 @@ static size_t aligned(size_t size)
 }
 
 // `size` is that of a Tick, or a multiple of 8.
-static uint32_t take_lasting(Builder *builder, size_t size)
+static uint32_t take_lasting(BrainBuilder *builder, size_t size)
 {
+    assert(size == sizeof(Tick) || size == aligned(size));
     size_t offset = size == sizeof(Tick) ? builder->lasting : aligned(builder->lasting);
     builder->lasting = offset + size;
     return (uint32_t)offset;
 }
 
 // Takes `size` bytes of the frames at `*top`.
-static uint32_t take_frame(Builder *builder, size_t *top, size_t size)
+static uint32_t take_frame(BrainBuilder *builder, size_t *top, size_t size)
 {
     size_t offset = *top;
     *top += aligned(size);
@@ -40,7 +48,7 @@ static uint32_t take_frame(Builder *builder, size_t *top, size_t size)
     return (uint32_t)offset;
 }
 
-static Instant build_instant(Builder *builder, const Action *action)
+static Instant build_instant(BrainBuilder *builder, const Action *action)
 {
     size_t size = action->type->state_size;
     return (Instant){action->type->start, action, size ? take_lasting(builder, aligned(size)) : 0};
@@ -61,7 +69,7 @@ static void add_key_cells(const Expr *expr, void *data)
             keys->cells[keys->count] = expr->variable->cell + i;
 }
 
-static bool build_watched_keys(Builder *builder, Condition *condition)
+static bool build_watched_keys(BrainBuilder *builder, Condition *condition)
 {
     KeyCells keys = {0};
     expr_walk(condition->expr, add_key_cells, &keys);
@@ -75,7 +83,7 @@ static bool build_watched_keys(Builder *builder, Condition *condition)
     return true;
 }
 
-static bool build_condition(Builder *builder, Task *task, const Decorator *decorator,
+static bool build_condition(BrainBuilder *builder, Task *task, const Decorator *decorator,
                             Condition *condition)
 {
     Aborts aborts = decorator->aborts;
@@ -89,7 +97,7 @@ static bool build_condition(Builder *builder, Task *task, const Decorator *decor
     if (condition->aborts_self)
         task->flags |= TASK_GUARDED;
     if (condition->observes) {
-        condition->verdict = (uint32_t)builder->verdicts++;
+        condition->memo = (uint32_t)builder->memos++;
         *builder->reach.tail = condition;
         builder->reach = (Reach){&condition->next_observer, builder->reach.count + 1};
     }
@@ -105,7 +113,7 @@ static void change_results(Task *task, const Decorator *decorator)
     }
 }
 
-static bool build_decorators(Builder *builder, Task *task, size_t *top)
+static bool build_decorators(BrainBuilder *builder, Task *task, size_t *top)
 {
     const Node *node = task->node;
     Condition *conditions = ARENA_NEW(builder->arena, Condition, node->decorator_count);
@@ -142,7 +150,7 @@ static bool build_decorators(Builder *builder, Task *task, size_t *top)
     return true;
 }
 
-static bool build_timers(Builder *builder, Task *task)
+static bool build_timers(BrainBuilder *builder, Task *task)
 {
     const Node *node = task->node;
     Timer *timers = ARENA_NEW(builder->arena, Timer, node->service_count);
@@ -159,10 +167,10 @@ static bool build_timers(Builder *builder, Task *task)
     return true;
 }
 
-static bool build_task(Builder *builder, Task *task, const Node *node, size_t *top);
+static bool build_task(BrainBuilder *builder, Task *task, const Node *node, size_t *top);
 
 // Builds a node whose observers reach no further than itself.
-static bool build_apart(Builder *builder, Task *task, const Node *node, size_t *top)
+static bool build_apart(BrainBuilder *builder, Task *task, const Node *node, size_t *top)
 {
     const Condition *first = NULL;
     Reach outer = builder->reach;
@@ -172,7 +180,7 @@ static bool build_apart(Builder *builder, Task *task, const Node *node, size_t *
     return built;
 }
 
-static bool build_children(Builder *builder, Task *task, size_t *top)
+static bool build_children(BrainBuilder *builder, Task *task, size_t *top)
 {
     const Node *node = task->node;
     Task *children = ARENA_NEW(builder->arena, Task, node->child_count);
@@ -203,7 +211,7 @@ static bool build_children(Builder *builder, Task *task, size_t *top)
     return true;
 }
 
-static const Instant *build_instants(Builder *builder, const Action *actions, uint32_t count)
+static const Instant *build_instants(BrainBuilder *builder, const Action *actions, uint32_t count)
 {
     Instant *instants = ARENA_NEW(builder->arena, Instant, count);
     for (uint32_t i = 0; instants && i < count; i++)
@@ -211,40 +219,40 @@ static const Instant *build_instants(Builder *builder, const Action *actions, ui
     return instants;
 }
 
-static bool build_stage(Builder *builder, Stage *stage, const Stage *parent, size_t *top)
+static bool build_vertex(BrainBuilder *builder, Vertex *vertex, const Vertex *parent, size_t *top)
 {
-    const State *state = stage->state;
-    stage->depth = parent ? parent->depth + 1 : 1;
-    stage->final_depth = state->final ? stage->depth : parent ? parent->final_depth : 0;
-    stage->frame = take_frame(builder, top, sizeof(StageFrame));
-    stage->enter = build_instants(builder, state->enter, state->enter_count);
-    stage->exit = build_instants(builder, state->exit, state->exit_count);
-    const Stage **path = ARENA_NEW(builder->arena, const Stage *, stage->depth);
-    if (!path || !stage->enter || !stage->exit || !ARRAY_PUSH(&builder->states, state))
+    const State *state = vertex->state;
+    vertex->depth = parent ? parent->depth + 1 : 1;
+    vertex->final_depth = state->final ? vertex->depth : parent ? parent->final_depth : 0;
+    vertex->frame = take_frame(builder, top, sizeof(StateFrame));
+    vertex->enter = build_instants(builder, state->enter, state->enter_count);
+    vertex->exit = build_instants(builder, state->exit, state->exit_count);
+    const Vertex **path = ARENA_NEW(builder->arena, const Vertex *, vertex->depth);
+    if (!path || !vertex->enter || !vertex->exit || !ARRAY_PUSH(&builder->states, state))
         return false;
-    stage->number = builder->states.count;
-    for (uint32_t i = 0; i < stage->depth; i++)
-        path[i] = parent && i < parent->depth ? parent->path[i] : stage;
-    stage->path = path;
+    vertex->number = builder->states.count;
+    for (uint32_t i = 0; i < vertex->depth; i++)
+        path[i] = parent && i < parent->depth ? parent->path[i] : vertex;
+    vertex->path = path;
     if (!state->update)
         return true;
     Task *update = ARENA_NEW(builder->arena, Task, 1);
-    stage->update = update;
+    vertex->update = update;
     return update && build_apart(builder, update, state->update, top);
 }
 
-static const Chart *build_chart(Builder *builder, const Machine *machine, size_t *top)
+static const Chart *build_chart(BrainBuilder *builder, const Machine *machine, size_t *top)
 {
     Chart *chart = ARENA_NEW(builder->arena, Chart, 1);
-    Stage *stages = ARENA_NEW(builder->arena, Stage, machine->state_count);
+    Vertex *vertices = ARENA_NEW(builder->arena, Vertex, machine->state_count);
     size_t *ends = ARENA_NEW(builder->arena, size_t, machine->state_count);
-    if (!chart || !stages || !ends)
+    if (!chart || !vertices || !ends)
         return NULL;
-    *chart = (Chart){.machine = machine, .stages = stages, .frame_size = sizeof(uint32_t)};
+    *chart = (Chart){.machine = machine, .vertices = vertices, .frame_size = sizeof(uint32_t)};
     for (uint32_t i = 0; i < machine->state_count; i++) {
-        stages[i].state = &machine->states[i];
+        vertices[i].state = &machine->states[i];
         if (machine->states[i].history) {
-            stages[i].history = (uint32_t)*top + chart->frame_size;
+            vertices[i].history = (uint32_t)*top + chart->frame_size;
             chart->frame_size += sizeof(uint32_t);
         }
     }
@@ -253,16 +261,17 @@ static const Chart *build_chart(Builder *builder, const Machine *machine, size_t
     size_t base = *top;
     for (uint32_t i = 0; i < machine->state_count; i++) {
         uint32_t parent = machine->states[i].parent;
+        assert(parent == NO_STATE || parent < i);
         ends[i] = parent == NO_STATE ? base : ends[parent];
-        if (!build_stage(builder, &stages[i], parent == NO_STATE ? NULL : &stages[parent],
-                         &ends[i]))
+        if (!build_vertex(builder, &vertices[i], parent == NO_STATE ? NULL : &vertices[parent],
+                          &ends[i]))
             return NULL;
         *top = ends[i] > *top ? ends[i] : *top;
     }
     return chart;
 }
 
-static bool build_body(Builder *builder, Task *task, size_t *top)
+static bool build_body(BrainBuilder *builder, Task *task, size_t *top)
 {
     const Node *node = task->node;
     if (node->kind == NODE_ACTION) {
@@ -290,7 +299,7 @@ static bool build_body(Builder *builder, Task *task, size_t *top)
 }
 
 // Its frames begin at `*top`, which is left where the last of them ends.
-static bool build_task(Builder *builder, Task *task, const Node *node, size_t *top)
+static bool build_task(BrainBuilder *builder, Task *task, const Node *node, size_t *top)
 {
     task->node = node;
     if (node->child_count == 0) {
@@ -302,15 +311,16 @@ static bool build_task(Builder *builder, Task *task, const Node *node, size_t *t
     task->seen[STATUS_FAILURE] = STATUS_FAILURE;
     if (!build_decorators(builder, task, top) || !build_timers(builder, task))
         return false;
-    task->verdicts = (uint32_t)builder->verdicts;
+    task->memos = (uint32_t)builder->memos;
     bool built = build_body(builder, task, top);
-    task->verdict_count = (uint32_t)builder->verdicts - task->verdicts;
+    task->memo_count = (uint32_t)builder->memos - task->memos;
     return built;
 }
 
 const Brain *brain_build(const Node *tree, const Machine *machine, Arena *arena)
 {
-    Builder builder = {.arena = arena};
+    assert(!tree != !machine);
+    BrainBuilder builder = {.arena = arena};
     Brain *brain = ARENA_NEW(arena, Brain, 1);
     if (!brain)
         return NULL;
@@ -327,7 +337,7 @@ const Brain *brain_build(const Node *tree, const Machine *machine, Arena *arena)
     brain->states = arena_copy(arena, builder.states.items, brain->state_count, sizeof(State *));
     free(builder.leaves.items);
     free(builder.states.items);
-    size_t lasting = aligned(sizeof(Header) + builder.verdicts);
+    size_t lasting = aligned(sizeof(BrainHeader) + builder.memos);
     size_t frames = lasting + aligned(builder.lasting);
     size_t size = frames + builder.frames;
     if ((!brain->root && !brain->chart) || !brain->leaves || !brain->states || size > UINT32_MAX)

@@ -1,16 +1,23 @@
-// State machines. The active states are the innermost one's path, so one index holds them all.
+// State machines, as statecharts (Harel, 1987) with nesting and deep history but no orthogonal
+// regions. The active states are the innermost one's path, so one index holds them all.
+//
+// A tick goes through the transitions in the order written, and stops at the first that leads from
+// an active state and whose condition holds. Taking it exits states from the inside out, as far as
+// those that it shares with its target, and enters the rest from the outside in. Then each active
+// state's `update` runs, outermost first. So there is at most one transition in a tick.
+#include <assert.h>
 #include <string.h>
 
 #include "brain/run.h"
 
-static void focus_on(BrainRun *run, const Stage *stage, const Stage *innermost)
+static void focus_on(BrainRun *run, const Vertex *vertex, const Vertex *innermost)
 {
-    run->mind->focus = stage_focus(stage, innermost, run->frames);
+    run->mind->focus = vertex_focus(vertex, innermost, run->frames);
 }
 
-static bool is_active(const Stage *stage, const Stage *innermost)
+static bool is_active(const Vertex *vertex, const Vertex *innermost)
 {
-    return stage->depth <= innermost->depth && innermost->path[stage->depth - 1] == stage;
+    return vertex->depth <= innermost->depth && innermost->path[vertex->depth - 1] == vertex;
 }
 
 static void run_instants(BrainRun *run, const Instant *instants, uint32_t count)
@@ -30,56 +37,57 @@ static void report_machine(BrainRun *run, BrainEvent event, const Chart *chart, 
 // Leaves all but the `kept` outermost states.
 static void exit_states(BrainRun *run, const Chart *chart, uint32_t kept, Cause cause)
 {
-    const Stage *innermost = chart_innermost(chart, run->frames);
+    const Vertex *innermost = chart_innermost(chart, run->frames);
     for (uint32_t depth = innermost->depth; depth > kept; depth--) {
-        const Stage *stage = innermost->path[depth - 1];
-        focus_on(run, stage, innermost);
-        if (stage_frame(stage, run->frames)->updating)
-            task_abort(run, stage->update, cause);
-        run_instants(run, stage->exit, stage->state->exit_count);
-        if (stage->state->history)
-            *FRAME(uint32_t, run, stage->history) = (uint32_t)(innermost - chart->stages) + 1;
+        const Vertex *vertex = innermost->path[depth - 1];
+        focus_on(run, vertex, innermost);
+        if (state_frame(vertex, run->frames)->updating)
+            task_abort(run, vertex->update, cause);
+        run_instants(run, vertex->exit, vertex->state->exit_count);
+        if (vertex->state->history)
+            *FRAME(uint32_t, run, vertex->history) = (uint32_t)(innermost - chart->vertices) + 1;
     }
 }
 
 // The innermost state that entering state `index` leads to.
-static const Stage *destination(const BrainRun *run, const Chart *chart, uint32_t index)
+static const Vertex *destination(const BrainRun *run, const Chart *chart, uint32_t index)
 {
-    const Stage *stage = &chart->stages[index];
-    while (stage->state->initial != NO_STATE) {
-        uint32_t last = stage->state->history ? *FRAME(uint32_t, run, stage->history) : 0;
-        stage = &chart->stages[last > 0 ? last - 1 : stage->state->initial];
+    const Vertex *vertex = &chart->vertices[index];
+    while (vertex->state->initial != NO_STATE) {
+        uint32_t last = vertex->state->history ? *FRAME(uint32_t, run, vertex->history) : 0;
+        vertex = &chart->vertices[last > 0 ? last - 1 : vertex->state->initial];
     }
-    return stage;
+    return vertex;
 }
 
-static void enter_states(BrainRun *run, const Chart *chart, const Stage *innermost, uint32_t kept)
+static void enter_states(BrainRun *run, const Chart *chart, const Vertex *innermost, uint32_t kept)
 {
+    assert(kept < innermost->depth && innermost->state->initial == NO_STATE);
     wake_next_tick(run);
-    *FRAME(uint32_t, run, chart->frame) = (uint32_t)(innermost - chart->stages);
+    *FRAME(uint32_t, run, chart->frame) = (uint32_t)(innermost - chart->vertices);
     for (uint32_t i = kept; i < innermost->depth; i++) {
-        const Stage *stage = innermost->path[i];
-        StageFrame *frame = FRAME(StageFrame, run, stage->frame);
+        const Vertex *vertex = innermost->path[i];
+        StateFrame *frame = FRAME(StateFrame, run, vertex->frame);
         frame->entered = run->now;
         frame->ended = STATUS_RUNNING;
         frame->updating = false;
-        focus_on(run, stage, innermost);
-        run_instants(run, stage->enter, stage->state->enter_count);
+        focus_on(run, vertex, innermost);
+        run_instants(run, vertex->enter, vertex->state->enter_count);
     }
 }
 
 // The active state that the transition leads from, or NULL.
-static const Stage *source_of(const Chart *chart, const Transition *transition,
-                              const Stage *innermost)
+static const Vertex *source_of(const Chart *chart, const Transition *transition,
+                               const Vertex *innermost)
 {
     for (uint32_t i = 0; i < transition->from_count; i++)
-        if (is_active(&chart->stages[transition->from[i]], innermost))
-            return &chart->stages[transition->from[i]];
+        if (is_active(&chart->vertices[transition->from[i]], innermost))
+            return &chart->vertices[transition->from[i]];
     return transition->from_count == 0 ? innermost : NULL;
 }
 
 // How many of the active states stay so on the way to `to`, which itself is always entered.
-static uint32_t states_kept(const Stage *innermost, const Stage *to)
+static uint32_t states_kept(const Vertex *innermost, const Vertex *to)
 {
     uint32_t kept = 0;
     while (kept + 1 < to->depth && is_active(to->path[kept], innermost))
@@ -95,10 +103,10 @@ static Cause cause_of_transition(BrainRun *run, const Transition *transition)
 static void take(BrainRun *run, const Chart *chart, const Transition *transition)
 {
     Cause cause = cause_of_transition(run, transition);
-    const Stage *from = chart_innermost(chart, run->frames);
-    uint32_t kept = states_kept(from, &chart->stages[transition->to]);
+    const Vertex *from = chart_innermost(chart, run->frames);
+    uint32_t kept = states_kept(from, &chart->vertices[transition->to]);
     exit_states(run, chart, kept, cause);
-    const Stage *to = destination(run, chart, transition->to);
+    const Vertex *to = destination(run, chart, transition->to);
     BrainEvent event = {
         .kind = BRAIN_TRANSITION, .from = from->state, .to = to->state, .transition = transition};
     report_machine(run, event, chart, cause);
@@ -110,7 +118,7 @@ static void pass_over(BrainRun *run, const Chart *chart, const Transition *trans
     BrainEvent event = {
         .kind = BRAIN_PASSED_OVER,
         .from = chart_innermost(chart, run->frames)->state,
-        .to = chart->stages[transition->to].state,
+        .to = chart->vertices[transition->to].state,
         .transition = transition,
     };
     report_machine(run, event, chart, cause_of_transition(run, transition));
@@ -119,11 +127,11 @@ static void pass_over(BrainRun *run, const Chart *chart, const Transition *trans
 static void consider_transitions(BrainRun *run, const Chart *chart)
 {
     const Machine *machine = chart->machine;
-    const Stage *innermost = chart_innermost(chart, run->frames);
+    const Vertex *innermost = chart_innermost(chart, run->frames);
     for (uint32_t i = 0; i < machine->transition_count; i++) {
         const Transition *transition = &machine->transitions[i];
-        const Stage *source = source_of(chart, transition, innermost);
-        const Stage *to = &chart->stages[transition->to];
+        const Vertex *source = source_of(chart, transition, innermost);
+        const Vertex *to = &chart->vertices[transition->to];
         if (!source ||
             (innermost->final_depth > 0 && states_kept(innermost, to) < innermost->final_depth))
             continue;
@@ -140,21 +148,21 @@ static void consider_transitions(BrainRun *run, const Chart *chart)
 
 static Status update_states(BrainRun *run, const Chart *chart, bool ends)
 {
-    const Stage *innermost = chart_innermost(chart, run->frames);
+    const Vertex *innermost = chart_innermost(chart, run->frames);
     if (ends && innermost->final_depth > 0) {
         exit_states(run, chart, 0, (Cause){"the machine reached a final state"});
         return STATUS_SUCCESS;
     }
     for (uint32_t i = 0; i < innermost->depth; i++) {
-        const Stage *stage = innermost->path[i];
-        if (!stage->update)
+        const Vertex *vertex = innermost->path[i];
+        if (!vertex->update)
             continue;
-        StageFrame *frame = FRAME(StageFrame, run, stage->frame);
-        focus_on(run, stage, innermost);
-        if (frame->updating && stage->update->flags & TASK_SERVED)
-            services_of_task(run, stage->update);
+        StateFrame *frame = FRAME(StateFrame, run, vertex->frame);
+        focus_on(run, vertex, innermost);
+        if (frame->updating && vertex->update->flags & TASK_SERVED)
+            services_of_task(run, vertex->update);
         Status status =
-            frame->updating ? task_continue(run, stage->update) : task_try(run, stage->update);
+            frame->updating ? task_continue(run, vertex->update) : task_try(run, vertex->update);
         frame->updating = status == STATUS_RUNNING;
         if (status != STATUS_RUNNING)
             frame->ended = (uint8_t)status;
@@ -166,7 +174,7 @@ Status chart_start(BrainRun *run, const Chart *chart, bool ends)
 {
     StateFocus outer = run->mind->focus;
     memset(run->frames + chart->frame, 0, chart->frame_size);
-    const Stage *to = destination(run, chart, chart->machine->initial);
+    const Vertex *to = destination(run, chart, chart->machine->initial);
     report_machine(run, (BrainEvent){.kind = BRAIN_TRANSITION, .to = to->state}, chart, (Cause){0});
     enter_states(run, chart, to, 0);
     Status status = update_states(run, chart, ends);

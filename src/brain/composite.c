@@ -1,4 +1,11 @@
 // The composites whose children do not simply run one after another.
+//
+// A selector by score or weight ranks its children once, as its round begins. It then tries the
+// highest of those untried, or draws one in proportion to its weight, until one does not fail. Each
+// keeps its turn, since that order decides who may interrupt whom. A parallel ticks its children in
+// order, and aborts those still running as soon as one gives the result that `finish` waits for.
+#include <assert.h>
+
 #include "brain/run.h"
 
 // Weights above this count as this, so that their sum is finite.
@@ -64,6 +71,7 @@ uint32_t ranks_choose(BrainRun *run, const Task *task, uint32_t failed)
 
 void ranks_rewind(BrainRun *run, const Task *task, uint32_t child)
 {
+    assert(task->kind == TASK_RANKED && child < task->child_count);
     Rank *ranks = FRAME(Rank, run, task->body);
     if (ranks[child].turn == 0)
         ranks[child].turn = 1;

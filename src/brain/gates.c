@@ -1,5 +1,10 @@
 // Conditions and cooldowns: as gates of a node that is tried, as guards of one that runs, and as
 // observers that interrupt a later one.
+//
+// Observers are polled, and fire on a change: each keeps a memo of its last result, and with
+// `value_change` the values of its keys. One whose node has not been tried since its parent's round
+// began has forgotten, and is passed by. One that fires still interrupts nothing unless every gate
+// between their common ancestor and its own node is open.
 #include "brain/run.h"
 
 Cause cause_of(BrainRun *run, const Expr *expr)
@@ -24,7 +29,7 @@ static inline bool keys_changed(const BrainRun *run, const Condition *condition)
 static inline void remember(BrainRun *run, const Condition *condition, bool holds)
 {
     if (condition->observes)
-        verdicts_of(run)[condition->verdict] = holds ? VERDICT_TRUE : VERDICT_FALSE;
+        memos_of(run)[condition->memo] = holds ? MEMO_TRUE : MEMO_FALSE;
     double *values = LASTING(double, run, condition->values);
     for (uint32_t i = 0; i < condition->cell_count; i++)
         values[i] = run->mind->scope.cells[condition->cells[i]];
@@ -113,8 +118,8 @@ static bool way_is_open(BrainRun *run, const Task *task, const Task *step,
 // `holds` is what the observer's condition has just been found to be.
 static bool interrupts(BrainRun *run, const Task *task, const Condition *observer, bool holds)
 {
-    Verdict verdict = verdicts_of(run)[observer->verdict];
-    if (!holds || (verdict == VERDICT_TRUE && observer->notify != NOTIFY_EVERY_TICK &&
+    Memo memo = memos_of(run)[observer->memo];
+    if (!holds || (memo == MEMO_TRUE && observer->notify != NOTIFY_EVERY_TICK &&
                    !keys_changed(run, observer))) {
         remember(run, observer, holds);
         if (run->mind->detail == DETAIL_CHECKS)
@@ -142,13 +147,13 @@ const Task *gates_observe(BrainRun *run, const Task *task, const Task *running)
 {
     const Condition *observer = task->observers;
     for (uint32_t i = running->observers_before; i > 0; i--, observer = observer->next_observer) {
-        Verdict verdict = verdicts_of(run)[observer->verdict];
-        if (verdict == VERDICT_FORGOTTEN ||
+        Memo memo = memos_of(run)[observer->memo];
+        if (memo == MEMO_FORGOTTEN ||
             (task->kind == TASK_RANKED && !was_tried_before(run, observer, running)))
             continue;
         // One that is false as it was fires next on its result, whatever its keys have held.
         bool holds = run_holds(run, observer->expr);
-        if (!holds && verdict == VERDICT_FALSE && run->mind->detail != DETAIL_CHECKS)
+        if (!holds && memo == MEMO_FALSE && run->mind->detail != DETAIL_CHECKS)
             continue;
         if (interrupts(run, task, observer, holds))
             return observer->task;

@@ -3,8 +3,8 @@
 //
 // That memory has four areas, and each offset below is into one of them:
 //
-//     header    the Header
-//     verdicts  a byte for each observer, in pre-order, so that a subtree forgets with one memset
+//     header    the BrainHeader
+//     memos     a byte for each observer, in pre-order, so that a subtree forgets with one memset
 //     lasting   what survives leaving a node: timers, keys' last values, instant actions' state
 //     frames    what only an active node or state needs; those never active together overlap
 #pragma once
@@ -18,15 +18,16 @@ typedef struct Condition Condition;
 typedef struct {
     Tick next_service; // no service of an active node is due before this
     bool active;
-} Header;
+} BrainHeader;
 
-typedef enum { VERDICT_FORGOTTEN, VERDICT_FALSE, VERDICT_TRUE } Verdict;
+// What an observer's condition last came to, by which it tells a change.
+typedef enum { MEMO_FORGOTTEN, MEMO_FALSE, MEMO_TRUE } Memo;
 
 struct Condition {
     const Expr *expr;
     bool aborts_self, observes; // the second: it aborts lower priorities
     Notify notify;
-    uint32_t verdict;      // of an observer
+    uint32_t memo;         // of an observer
     const uint32_t *cells; // of the keys whose changes it is notified of
     uint32_t cell_count;
     uint32_t values; // lasting: those cells at its last evaluation
@@ -71,6 +72,7 @@ enum {
     TASK_SHELTERS = 32, // a service beneath
 };
 
+// A node of a tree, with its place in memory.
 struct Task {
     TaskKind kind;
     unsigned flags;
@@ -84,11 +86,11 @@ struct Task {
     uint32_t condition_count;
     const Timer *timers, *timers_end;
     const Node *node;
-    Status goes_on;                   // the result after which the next child is tried
-    Status seen[3];                   // by result: what the parent sees
-    uint32_t verdicts, verdict_count; // of the observers beneath
-    uint32_t cooldown;                // lasting: the first Tick in which it may be entered again
-    uint32_t number;                  // of a leaf, from 1
+    Status goes_on;             // the result after which the next child is tried
+    Status seen[3];             // by result: what the parent sees
+    uint32_t memos, memo_count; // of the observers beneath
+    uint32_t cooldown;          // lasting: the first Tick in which it may be entered again
+    uint32_t number;            // of a leaf, from 1
     const Task *parent;
     const Chart *chart;
 };
@@ -113,16 +115,16 @@ typedef struct {
 // The state of a parallel's child, in a byte.
 typedef enum { BRANCH_UNTRIED, BRANCH_RUNNING, BRANCH_SUCCEEDED, BRANCH_FAILED } Branch;
 
-// A state of a machine.
-typedef struct Stage Stage;
-struct Stage {
+// A state of a machine, with its place in the chart and in memory.
+typedef struct Vertex Vertex;
+struct Vertex {
     const State *state;
-    const Stage *const *path; // from the outermost state down to this one
-    uint32_t depth;           // the length of `path`
-    uint32_t final_depth;     // that of the innermost final state on the path; 0 if none is
-    uint32_t frame;           // a StageFrame
-    uint32_t history;         // frames: 1 + the index of the innermost state when it was last left
-    uint32_t number;          // among all the brain's, from 1
+    const Vertex *const *path; // from the outermost state down to this one
+    uint32_t depth;            // the length of `path`
+    uint32_t final_depth;      // that of the innermost final state on the path; 0 if none is
+    uint32_t frame;            // a StateFrame
+    uint32_t history;          // frames: 1 + the index of the innermost state when it was last left
+    uint32_t number;           // among all the brain's, from 1
     const Instant *enter, *exit;
     const Task *update;
 };
@@ -132,11 +134,11 @@ typedef struct {
     uint8_t ended; // a Status
     bool updating;
     uint16_t unused;
-} StageFrame;
+} StateFrame;
 
 struct Chart {
     const Machine *machine;
-    const Stage *stages;
+    const Vertex *vertices;
     uint32_t frame;      // the index of the innermost active state, and then the histories
     uint32_t frame_size; // of those
 };

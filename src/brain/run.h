@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     Mind *mind;
     Actor *actor;
-    Header *header;
+    BrainHeader *header;
     char *lasting, *frames;
     Tick now;
     Tick wake;               // may be earlier than the next tick
@@ -30,7 +30,7 @@ typedef struct {
 #define LASTING(Type, run, offset) ((Type *)(void *)((run)->lasting + (offset)))
 #define FRAME(Type, run, offset) ((Type *)(void *)((run)->frames + (offset)))
 
-static inline uint8_t *verdicts_of(const BrainRun *run)
+static inline uint8_t *memos_of(const BrainRun *run)
 {
     return (uint8_t *)(run->header + 1);
 }
@@ -145,19 +145,20 @@ Status chart_continue(BrainRun *run, const Chart *chart, bool ends);
 // Exits every active state.
 void chart_stop(BrainRun *run, const Chart *chart, Cause cause);
 
-static inline const Stage *chart_innermost(const Chart *chart, const char *frames)
+static inline const Vertex *chart_innermost(const Chart *chart, const char *frames)
 {
-    return &chart->stages[*(const uint32_t *)(const void *)(frames + chart->frame)];
+    return &chart->vertices[*(const uint32_t *)(const void *)(frames + chart->frame)];
 }
 
-static inline const StageFrame *stage_frame(const Stage *stage, const char *frames)
+static inline const StateFrame *state_frame(const Vertex *vertex, const char *frames)
 {
-    return (const StageFrame *)(const void *)(frames + stage->frame);
+    return (const StateFrame *)(const void *)(frames + vertex->frame);
 }
 
-// What the code of `stage` sees while `innermost` is active.
-static inline StateFocus stage_focus(const Stage *stage, const Stage *innermost, const char *frames)
+// What the code of `vertex` sees while `innermost` is active.
+static inline StateFocus vertex_focus(const Vertex *vertex, const Vertex *innermost,
+                                      const char *frames)
 {
-    const StageFrame *frame = stage_frame(stage, frames);
+    const StateFrame *frame = state_frame(vertex, frames);
     return (StateFocus){innermost->state, frame->entered, (Status)frame->ended};
 }

@@ -1,5 +1,14 @@
-// The life of a node. A node with a repeat or a retry is entered once and ends once: it stays
-// active through all its rounds, and between them.
+// The life of a node: tried, entered, continued, and then ended or aborted.
+//
+// A tree is not walked from its root in every tick. Each active composite's frame holds its running
+// child, so a tick goes straight down the active branch, as Unreal's trees do. On the way it looks
+// at each node's own guards and time limit, and at the observers that lie in earlier children. If
+// none of those steps in, the leaf runs, and a result climbs back up only as far as it ends
+// something.
+//
+// A node with a repeat or a retry is entered once and ends once: it stays active through all its
+// rounds, and between them. Its next round waits for the next tick, so no tick can loop for ever.
+#include <assert.h>
 #include <string.h>
 
 #include "brain/run.h"
@@ -115,8 +124,8 @@ static Status enter(BrainRun *run, const Task *task)
 
 static void forget_beneath(BrainRun *run, const Task *task)
 {
-    if (task->verdict_count > 0)
-        memset(verdicts_of(run) + task->verdicts, VERDICT_FORGOTTEN, task->verdict_count);
+    if (task->memo_count > 0)
+        memset(memos_of(run) + task->memos, MEMO_FORGOTTEN, task->memo_count);
 }
 
 static inline Status step_action(BrainRun *run, const Task *task, ActionStep *step)
@@ -171,9 +180,10 @@ static Status start_round(BrainRun *run, const Task *task)
     case TASK_PARALLEL:
         memset(run->frames + task->body, BRANCH_UNTRIED, task->child_count);
         return parallel_tick(run, task);
-    default:
+    case TASK_MACHINE:
         return chart_start(run, task->chart, true);
     }
+    __builtin_unreachable();
 }
 
 Status task_try(BrainRun *run, const Task *task)
@@ -223,6 +233,7 @@ void task_abort(BrainRun *run, const Task *task, Cause cause)
 // tries `target`. Returns the result of the round of `task`.
 static Status descend(BrainRun *run, const Task *task, const Task *target)
 {
+    assert(is_serial(task) && target != task);
     const Task *child = child_toward(task, target);
     uint32_t index = (uint32_t)(child - task->children);
     frame_of(run, task)->child = index;

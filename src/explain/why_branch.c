@@ -1,3 +1,7 @@
+// Which nodes are running, and since when. No row says so: the agent's node events are played
+// forward, from the nodes that the checkpoint has as running, adding one at each `enter` and
+// removing it at its end. The last abort that something decided is noted on the way.
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +12,8 @@ enum { NO_PARENT = -1 };
 typedef struct {
     TextId tree, node;
     int64_t since;
-    int parent; // among the running nodes
+    int64_t number; // tells the uses of a subtree apart; ACT_NODE if it is not known
+    int parent;     // among the running nodes
 } Running;
 
 // Where the agent's node events have led.
@@ -17,14 +22,14 @@ typedef struct {
     Texts names;
     int64_t latest_tick;
     Moment abort; // the latest that something decided; its tick is 0 if there was none
-} Branch;
+} ActiveBranch;
 
-static bool follow_event(Inquiry *inquiry, Branch *branch, Rows *rows)
+static bool follow_event(Inquiry *inquiry, ActiveBranch *branch, Rows *rows)
 {
     const char *event = rows_text(rows, 4);
     Running node = {texts_add(&branch->names, rows_text(rows, 2), inquiry->error),
                     texts_add(&branch->names, rows_text(rows, 3), inquiry->error),
-                    rows_integer(rows, 0), NO_PARENT};
+                    rows_integer(rows, 0), rows_integer(rows, 6), NO_PARENT};
     if (!node.tree || !node.node)
         return false;
     branch->latest_tick = node.since;
@@ -36,7 +41,8 @@ static bool follow_event(Inquiry *inquiry, Branch *branch, Rows *rows)
         branch->abort = (Moment){node.since, rows_integer(rows, 1)};
     Running *items = branch->running.items;
     for (uint32_t i = branch->running.count; i-- > 0;) {
-        if (items[i].tree == node.tree && items[i].node == node.node) {
+        if (items[i].tree == node.tree && items[i].node == node.node &&
+            items[i].number == node.number) {
             memmove(&items[i], &items[i + 1], (--branch->running.count - i) * sizeof *items);
             break;
         }
@@ -44,10 +50,22 @@ static bool follow_event(Inquiry *inquiry, Branch *branch, Rows *rows)
     return true;
 }
 
-#define NODE_EVENTS "SELECT tick, seq, tree, node, event, reason FROM node_events WHERE agent = ?1"
+// The agent's node events that pass `test`. An older recording has no numbers for its nodes.
+static Rows node_events(const Inquiry *inquiry, const char *test)
+{
+    static const char format[] = "SELECT tick, seq, tree, node, event, reason, %s"
+                                 " FROM raw_node_events WHERE agent = ?1 AND %s ORDER BY tick, seq";
+    char query[256];
+    snprintf(query, sizeof query, format, "number", test);
+    Rows rows = inquiry_rows(inquiry, query);
+    if (rows.status != SQLITE_ERROR)
+        return rows;
+    snprintf(query, sizeof query, format, "0xFFFFFFFF", test);
+    return inquiry_rows(inquiry, query);
+}
 
 // Ends `rows`.
-static bool follow_rows(Inquiry *inquiry, Branch *branch, Rows *rows)
+static bool follow_rows(Inquiry *inquiry, ActiveBranch *branch, Rows *rows)
 {
     bool fine = true;
     while (fine && rows_next(rows))
@@ -63,7 +81,7 @@ static int compare_places(const void *a, const void *b)
 }
 
 // Brings the branch to where it stood at the checkpoint, by entering the nodes that were running.
-static bool follow_landmarks(Inquiry *inquiry, Branch *branch, SavedLandmarks landmarks)
+static bool follow_landmarks(Inquiry *inquiry, ActiveBranch *branch, SavedLandmarks landmarks)
 {
     uint64_t *entries = ARENA_NEW(&inquiry->arena, uint64_t, landmarks.count + 1);
     if (!entries)
@@ -82,7 +100,7 @@ static bool follow_landmarks(Inquiry *inquiry, Branch *branch, SavedLandmarks la
     }
     qsort(entries, count, sizeof *entries, compare_places);
     for (uint32_t i = 0; i < count; i++) {
-        Rows rows = inquiry_rows(inquiry, NODE_EVENTS " AND tick = ?3 AND seq = ?4");
+        Rows rows = node_events(inquiry, "tick = ?3 AND seq = ?4");
         rows_bind_integer(&rows, 3, (int64_t)(entries[i] >> 32));
         rows_bind_integer(&rows, 4, (uint32_t)entries[i]);
         if (!follow_rows(inquiry, branch, &rows))
@@ -92,36 +110,42 @@ static bool follow_landmarks(Inquiry *inquiry, Branch *branch, SavedLandmarks la
     return true;
 }
 
-static bool follow_events(Inquiry *inquiry, Branch *branch)
+static bool follow_events(Inquiry *inquiry, ActiveBranch *branch)
 {
     Past past = inquiry_past(inquiry, inquiry->question->agent, (Tick)inquiry->question->tick);
     if (!follow_landmarks(inquiry, branch, past.landmarks))
         return false;
-    Rows rows = inquiry_rows(inquiry, NODE_EVENTS " AND tick BETWEEN ?3 AND ?2 ORDER BY tick, seq");
+    Rows rows = node_events(inquiry, "tick BETWEEN ?3 AND ?2");
     rows_bind_integer(&rows, 3, past.since);
     return follow_rows(inquiry, branch, &rows);
 }
 
-// A subtree that is used twice has two parents, of which the one that is running counts.
-static bool find_parent(Inquiry *inquiry, Branch *branch, uint32_t index)
+// By name alone, a subtree that is used twice has two parents, and the last one entered is taken.
+static bool find_parent(Inquiry *inquiry, ActiveBranch *branch, uint32_t index)
 {
     Running *items = branch->running.items;
-    Rows rows = rows_start(inquiry->recording->database,
-                           "SELECT parent FROM nodes WHERE type = ?1 AND tree = ?2 AND node = ?3");
+    bool numbered = items[index].number != ACT_NODE;
+    Rows rows = rows_start(
+        inquiry->recording->database,
+        numbered
+            ? "SELECT parent FROM track_parents WHERE type = ?1 AND number = ?4 AND parent >= 0"
+            : "SELECT parent FROM nodes WHERE type = ?1 AND tree = ?2 AND node = ?3");
     rows_bind_text(&rows, 1, inquiry->type);
     rows_bind_text(&rows, 2, texts_find(&branch->names, items[index].tree));
     rows_bind_text(&rows, 3, texts_find(&branch->names, items[index].node));
+    if (numbered)
+        rows_bind_integer(&rows, 4, items[index].number);
     while (rows_next(&rows)) {
-        TextId parent = text_id(rows_text(&rows, 0));
         for (int i = items[index].parent + 1; i < (int)index; i++) {
-            if (items[i].node == parent)
+            if (numbered ? items[i].number == rows_integer(&rows, 0)
+                         : items[i].node == text_id(rows_text(&rows, 0)))
                 items[index].parent = i;
         }
     }
     return rows_end(&rows, inquiry->error);
 }
 
-static void write_running(const Branch *branch, int parent, int depth, Buffer *out)
+static void write_running(const ActiveBranch *branch, int parent, int depth, Buffer *out)
 {
     for (int i = parent + 1; i < (int)branch->running.count; i++) {
         const Running *node = &branch->running.items[i];
@@ -186,7 +210,7 @@ static bool write_abort(Inquiry *inquiry, Moment abort)
 }
 
 // The tick in which the first running leaf was entered.
-static int64_t leaf_tick(const Branch *branch)
+static int64_t leaf_tick(const ActiveBranch *branch)
 {
     int leaf = NO_PARENT;
     for (int i = 0; i < (int)branch->running.count; i++) {
@@ -196,7 +220,7 @@ static int64_t leaf_tick(const Branch *branch)
     return leaf == NO_PARENT ? branch->latest_tick : branch->running.items[leaf].since;
 }
 
-static bool write_steps(Inquiry *inquiry, const Branch *branch)
+static bool write_steps(Inquiry *inquiry, const ActiveBranch *branch)
 {
     Rows rows = inquiry_rows(inquiry, "SELECT tick, node, event, reason FROM node_events"
                                       " WHERE agent = ?1 AND tick IN (?3, ?4) ORDER BY tick, seq");
@@ -215,7 +239,7 @@ static bool write_steps(Inquiry *inquiry, const Branch *branch)
 
 bool why_branch(Inquiry *inquiry)
 {
-    Branch branch = {0};
+    ActiveBranch branch = {0};
     bool fine = follow_events(inquiry, &branch);
     for (uint32_t i = 0; fine && i < branch.running.count; i++)
         fine = find_parent(inquiry, &branch, i);

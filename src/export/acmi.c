@@ -23,15 +23,15 @@ typedef struct {
     double full_hp, hp;
     uint64_t transform, label; // hashes of the text last written
     const char *color;
-} Object;
+} AcmiObject;
 
 typedef struct {
     const Excerpt *excerpt;
-    Object *objects;
+    AcmiObject *objects;
     Buffer *out;
     Buffer line;   // one object's properties
     Buffer ending; // what ends the frame, once its objects have been named: events and removals
-} Writer;
+} AcmiWriter;
 
 static const char states_query[] =
     "SELECT tick, chosen(agent), x, y, z, heading, pitch, bank, hp, coalesce(state, node)"
@@ -108,7 +108,7 @@ static void write_header(Buffer *out, const Recording *recording)
 }
 
 // A team that is named for a colour gets it, and the others take what is left in turn.
-static void choose_colors(Writer *writer)
+static void choose_colors(AcmiWriter *writer)
 {
     const ExcerptAgent *agents = writer->excerpt->agents.items;
     const char *owners[COUNT_OF(colors)] = {0};
@@ -134,7 +134,7 @@ static void choose_colors(Writer *writer)
 }
 
 // Health is told as a share of the hp that an agent started with.
-static bool read_full_hp(Writer *writer, Error *error)
+static bool read_full_hp(AcmiWriter *writer, Error *error)
 {
     Rows rows = excerpt_rows(writer->excerpt,
                              "SELECT chosen(agent), (SELECT hp FROM agent_state s WHERE s.agent ="
@@ -170,7 +170,7 @@ static void add_transform(Buffer *out, const Rows *state)
     }
 }
 
-static void introduce(Buffer *line, const ExcerptAgent *agent, const Object *object)
+static void introduce(Buffer *line, const ExcerptAgent *agent, const AcmiObject *object)
 {
     for (size_t i = 0; i < COUNT_OF(body_tags); i++) {
         if (strcmp(agent->body, body_tags[i].body) == 0)
@@ -188,7 +188,7 @@ static void introduce(Buffer *line, const ExcerptAgent *agent, const Object *obj
         buffer_printf(line, ",Parent=%x", object->parent);
 }
 
-static void add_changes(Buffer *line, const ExcerptAgent *agent, Object *object, Rows *state)
+static void add_changes(Buffer *line, const ExcerptAgent *agent, AcmiObject *object, Rows *state)
 {
     double hp = rows_number(state, HP);
     if (strcmp(agent->body, "missile") != 0 && (!object->introduced || hp != object->hp)) {
@@ -207,11 +207,11 @@ static void add_changes(Buffer *line, const ExcerptAgent *agent, Object *object,
     object->target_written = object->target;
 }
 
-static void write_object(Writer *writer, Rows *state)
+static void write_object(AcmiWriter *writer, Rows *state)
 {
     uint32_t index = (uint32_t)rows_integer(state, AGENT);
     const ExcerptAgent *agent = &writer->excerpt->agents.items[index];
-    Object *object = &writer->objects[index];
+    AcmiObject *object = &writer->objects[index];
     Buffer *line = &writer->line;
     add_transform(line, state);
     uint64_t transform = hash_bytes(buffer_string(line), line->length, 0);
@@ -236,9 +236,9 @@ static void write_object(Writer *writer, Rows *state)
     buffer_printf(&writer->ending, "-%x\n", index + 1);
 }
 
-static void note_missile(Writer *writer, const char *kind, uint32_t agent, uint32_t missile)
+static void note_missile(AcmiWriter *writer, const char *kind, uint32_t agent, uint32_t missile)
 {
-    Object *object = &writer->objects[missile - 1];
+    AcmiObject *object = &writer->objects[missile - 1];
     if (strcmp(kind, "launch") == 0)
         object->parent = agent;
     else if (strcmp(kind, "lock") == 0)
@@ -247,7 +247,7 @@ static void note_missile(Writer *writer, const char *kind, uint32_t agent, uint3
         object->target = 0;
 }
 
-static void take_event(Writer *writer, Rows *event)
+static void take_event(AcmiWriter *writer, Rows *event)
 {
     Buffer *out = &writer->ending;
     const char *kind = rows_text(event, KIND);
@@ -273,7 +273,7 @@ static void take_event(Writer *writer, Rows *event)
     }
 }
 
-static bool write_frames(Writer *writer, Outlet *outlet, Error *error)
+static bool write_frames(AcmiWriter *writer, Outlet *outlet, Error *error)
 {
     const Excerpt *excerpt = writer->excerpt;
     Rows states = excerpt_rows(excerpt, states_query);
@@ -300,9 +300,9 @@ static bool write_frames(Writer *writer, Outlet *outlet, Error *error)
 
 bool export_acmi(const Excerpt *excerpt, Outlet *outlet, Error *error)
 {
-    Writer writer = {
+    AcmiWriter writer = {
         .excerpt = excerpt,
-        .objects = calloc((size_t)excerpt->agents.count + 1, sizeof(Object)),
+        .objects = calloc((size_t)excerpt->agents.count + 1, sizeof(AcmiObject)),
         .out = &outlet->text,
     };
     if (!writer.objects)

@@ -46,7 +46,7 @@ static const char *take_label(Drawing *drawing)
     return label->bytes;
 }
 
-static void draw_figure(Drawing *drawing, uint32_t id, Figure figure)
+static void draw_figure(Drawing *drawing, uint32_t id, GraphFigure figure)
 {
     drawing->notation->node(drawing->out, id, figure, take_label(drawing));
 }

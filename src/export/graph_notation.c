@@ -26,7 +26,7 @@ static void dot_group(Buffer *out, uint32_t id, const char *label)
     buffer_text(out, ";\n");
 }
 
-static void dot_node(Buffer *out, uint32_t id, Figure figure, const char *label)
+static void dot_node(Buffer *out, uint32_t id, GraphFigure figure, const char *label)
 {
     static const char *const looks[] = {
         [FIGURE_COMPOSITE] = ", ordering=out", // children stay in order of priority
@@ -99,7 +99,7 @@ static void mermaid_group(Buffer *out, uint32_t id, const char *label)
     buffer_text(out, "]\n    direction TB\n");
 }
 
-static void mermaid_node(Buffer *out, uint32_t id, Figure figure, const char *label)
+static void mermaid_node(Buffer *out, uint32_t id, GraphFigure figure, const char *label)
 {
     static const char *const brackets[][2] = {
         [FIGURE_COMPOSITE] = {"[", "]"},   [FIGURE_ACTION] = {"(", ")"},

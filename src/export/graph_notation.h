@@ -11,14 +11,14 @@ typedef enum {
     FIGURE_FINAL_STATE,
     FIGURE_ANY_STATE,
     FIGURE_START,
-} Figure;
+} GraphFigure;
 
 typedef enum { EDGE_CHILD, EDGE_TRANSITION, EDGE_RUNS } EdgeKind;
 
 typedef struct {
     const char *opening, *closing, *group_closing;
     void (*group)(Buffer *out, uint32_t id, const char *label);
-    void (*node)(Buffer *out, uint32_t id, Figure figure, const char *label);
+    void (*node)(Buffer *out, uint32_t id, GraphFigure figure, const char *label);
     void (*edge)(Buffer *out, uint32_t from, uint32_t to, EdgeKind kind, const char *label);
 } Notation;
 

@@ -9,11 +9,12 @@
 #include "export/export.h"
 #include "json/write.h"
 
-enum { LANE_EVENTS, LANE_STATES, LANE_NODES }; // further lanes hold nodes too
+// A tier is one of an agent's threads.
+enum { TIER_EVENTS, TIER_STATES, TIER_NODES }; // further tiers hold nodes too
 
 typedef struct {
     TextId tree, node;
-    uint32_t lane;
+    uint32_t tier;
 } Slice;
 
 // An agent's running nodes, in the order entered.
@@ -23,7 +24,7 @@ typedef struct {
     const Excerpt *excerpt;
     Outlet *outlet;
     Running *running; // by agent
-    Table threads;    // their ids, by agent and lane
+    Table threads;    // their ids, by agent and tier
     Table kinship;    // the keys that kin() gives for each node under its parent
     Texts names;
     bool begun; // the slices that were running before the first tick have been written
@@ -72,29 +73,29 @@ static uint32_t process_of(int64_t agent)
 }
 
 // Threads are named when first used. Their ids come after those of the processes.
-static uint32_t thread_of(Tracer *tracer, uint32_t process, uint32_t lane)
+static uint32_t thread_of(Tracer *tracer, uint32_t process, uint32_t tier)
 {
     static const char *const names[] = {"events", "states", "nodes", "parallel nodes"};
-    uint64_t key = (uint64_t)process << 32 | lane;
+    uint64_t key = (uint64_t)process << 32 | tier;
     const uint32_t *known = table_find(&tracer->threads, key);
     if (known)
         return *known;
     uint32_t thread = process_of(tracer->excerpt->agents.count) + tracer->threads.count;
     Buffer *out = &tracer->outlet->text;
     out->failed |= !table_set(&tracer->threads, key, thread);
-    write_name(out, "thread_name", process, thread, names[lane <= LANE_NODES ? lane : 3]);
+    write_name(out, "thread_name", process, thread, names[tier <= TIER_NODES ? tier : 3]);
     return thread;
 }
 
 // Leaves the event open, for a duration or a scope.
 static void open_timed(Tracer *tracer, const char *phase, const char *name, int64_t agent,
-                       uint32_t lane, int64_t tick)
+                       uint32_t tier, int64_t tick)
 {
     static const char *const categories[] = {"event", "state", "node"};
     Buffer *out = &tracer->outlet->text;
-    uint32_t thread = thread_of(tracer, process_of(agent), lane);
+    uint32_t thread = thread_of(tracer, process_of(agent), tier);
     open_event(out, phase, name, process_of(agent), thread);
-    json_text_field(out, "cat", categories[lane < LANE_NODES ? lane : LANE_NODES]);
+    json_text_field(out, "cat", categories[tier < TIER_NODES ? tier : TIER_NODES]);
     json_number_field(out, "ts", microseconds(tracer, tick));
 }
 
@@ -119,7 +120,7 @@ static bool write_states(Tracer *tracer, Error *error)
     while (fine && rows_next(&rows)) {
         int64_t from = rows_integer(&rows, 2);
         int64_t to = rows_integer(&rows, 3);
-        open_timed(tracer, "X", rows_text(&rows, 1), rows_integer(&rows, 0), LANE_STATES, from);
+        open_timed(tracer, "X", rows_text(&rows, 1), rows_integer(&rows, 0), TIER_STATES, from);
         json_number_field(out, "dur", microseconds(tracer, to + 1) - microseconds(tracer, from));
         open_arguments(out);
         json_number_field(out, "from_tick", (double)from);
@@ -138,7 +139,7 @@ static bool write_instants(Tracer *tracer, const char *query, Error *error)
     bool fine = true;
     while (fine && rows_next(&rows)) {
         int64_t tick = rows_integer(&rows, 1);
-        open_timed(tracer, "i", rows_text(&rows, 2), rows_integer(&rows, 0), LANE_EVENTS, tick);
+        open_timed(tracer, "i", rows_text(&rows, 2), rows_integer(&rows, 0), TIER_EVENTS, tick);
         json_text_field(out, "s", "t");
         open_arguments(out);
         json_number_field(out, "tick", (double)tick);
@@ -168,36 +169,36 @@ static bool read_kinship(Tracer *tracer, Error *error)
     return rows_end(&rows, error) && (stored || error_memory(error));
 }
 
-// The innermost slice of a lane, or NULL.
-static Slice *lane_top(const Running *running, uint32_t lane)
+// The innermost slice of a tier, or NULL.
+static Slice *tier_top(const Running *running, uint32_t tier)
 {
     for (uint32_t i = running->count; i-- > 0;) {
-        if (running->items[i].lane == lane)
+        if (running->items[i].tier == tier)
             return &running->items[i];
     }
     return NULL;
 }
 
-static uint32_t choose_lane(const Tracer *tracer, uint32_t agent, TextId tree, TextId node)
+static uint32_t choose_tier(const Tracer *tracer, uint32_t agent, TextId tree, TextId node)
 {
     const Running *running = &tracer->running[agent];
     const char *type = tracer->excerpt->agents.items[agent].type;
     for (uint32_t i = running->count; i-- > 0;) {
         const Slice *slice = &running->items[i];
         if (table_find(&tracer->kinship, kin(type, tree, node, slice->node)) &&
-            lane_top(running, slice->lane) == slice)
-            return slice->lane;
+            tier_top(running, slice->tier) == slice)
+            return slice->tier;
     }
-    uint32_t lane = LANE_NODES;
-    while (lane_top(running, lane))
-        lane++;
-    return lane;
+    uint32_t tier = TIER_NODES;
+    while (tier_top(running, tier))
+        tier++;
+    return tier;
 }
 
 // Leaves the arguments open.
 static void open_edge(Tracer *tracer, const char *phase, uint32_t agent, Slice slice, int64_t tick)
 {
-    open_timed(tracer, phase, texts_find(&tracer->names, slice.node), agent, slice.lane, tick);
+    open_timed(tracer, phase, texts_find(&tracer->names, slice.node), agent, slice.tier, tick);
     open_arguments(&tracer->outlet->text);
 }
 
@@ -243,7 +244,7 @@ static void end_slice(Tracer *tracer, Rows *row, uint32_t agent, Slice ended)
     for (uint32_t i = running->count; i-- > 0;) {
         Slice *slice = &running->items[i];
         if (slice->tree != ended.tree || slice->node != ended.node ||
-            lane_top(running, slice->lane) != slice)
+            tier_top(running, slice->tier) != slice)
             continue;
         if (tracer->begun) {
             open_edge(tracer, "E", agent, *slice, rows_integer(row, TICK));
@@ -268,7 +269,7 @@ static bool take_node_event(Tracer *tracer, Rows *row, Error *error)
         end_slice(tracer, row, agent, slice);
         return true;
     }
-    slice.lane = choose_lane(tracer, agent, slice.tree, slice.node);
+    slice.tier = choose_tier(tracer, agent, slice.tree, slice.node);
     if (tracer->begun)
         write_begin(tracer, agent, slice, rows_integer(row, TICK));
     return ARRAY_PUSH(&tracer->running[agent], slice) || error_memory(error);

@@ -44,7 +44,7 @@ bool term_require(Compiler *compiler, Expr *term, TypeSet types, const char *use
 // Checks the top term as the next operand of arithmetic that has `*type` so far, and updates that.
 bool term_require_operand(Compiler *compiler, char sign, ValueType *type);
 // Compares the two top terms.
-bool term_compare(Compiler *compiler, const Comparison *comparison, const char *start);
+bool term_compare(Compiler *compiler, const Comparator *comparison, const char *start);
 // Calls `function` with the top `count` terms.
 bool term_call(Compiler *compiler, const ExprFunction *function, uint32_t count, const char *start);
 

@@ -1,4 +1,8 @@
 // Looking into a compiled expression: what it is made of, and why it has its value.
+//
+// Evaluation keeps no trail, since few results are ever asked about. To explain one, the expression
+// is gone through again from the same state of the random stream, with the same short cuts, noting
+// each input once and the term that settled the result.
 #include <string.h>
 
 #include "expr/operators.h"

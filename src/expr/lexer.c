@@ -1,3 +1,5 @@
+// Splits an expression into tokens, one at a time. It also knows the symbols of other languages, so
+// as to say what to write instead.
 #include "expr/lexer.h"
 
 #include <string.h>

@@ -1,3 +1,6 @@
+// Evaluation. There is no interpreter: each node of an expression holds the C function that
+// computes it, chosen once as it is compiled, for its operator and for what its operands are. Unset
+// is NaN, so arithmetic passes it on by itself.
 #include "expr/operators.h"
 
 static double constant_scalar(const Expr *expr, Scope *scope)
@@ -238,7 +241,7 @@ static double unequal_points(const Expr *expr, Scope *scope)
     return !isnan(a.x) && !isnan(b.x) && !vec3_equal(a, b);
 }
 
-const Comparison expr_comparisons[] = {
+const Comparator expr_comparisons[] = {
     {"==", &equal, equal_points},
     {"!=", &unequal, unequal_points},
     {"<", &less, NULL, gradually_less},

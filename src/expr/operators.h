@@ -28,10 +28,10 @@ typedef struct {
     const Binary *scalars;
     ScalarFunction *points;  // NULL for those that order, and so take only numbers
     ScalarFunction *gradual; // of those; see EXPR_GRADUAL
-} Comparison;
+} Comparator;
 
 // Ends with a row of NULLs.
-extern const Comparison expr_comparisons[];
+extern const Comparator expr_comparisons[];
 
 // A point that lacks a coordinate is unset as a whole.
 static inline Vec3 whole_point(Vec3 point)

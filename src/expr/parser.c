@@ -8,6 +8,7 @@
 //     product    = signed {("*" | "/" | "%") signed}
 //     signed     = ("-" | "+") signed | primary {"." name}
 //     primary    = number | text | "true" | "false" | name ["(" [or {"," or}] ")"] | "(" or ")"
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -205,9 +206,9 @@ static bool parse_sum(Compiler *compiler)
     return parse_arithmetic(compiler, "+-", parse_product);
 }
 
-static const Comparison *next_comparison(const Compiler *compiler)
+static const Comparator *next_comparison(const Compiler *compiler)
 {
-    for (const Comparison *comparison = expr_comparisons; comparison->symbol; comparison++)
+    for (const Comparator *comparison = expr_comparisons; comparison->symbol; comparison++)
         if (next_is(compiler, comparison->symbol))
             return comparison;
     return NULL;
@@ -218,7 +219,7 @@ static bool parse_comparison(Compiler *compiler)
     const char *start = compiler->token.start;
     if (!parse_sum(compiler))
         return false;
-    const Comparison *comparison = next_comparison(compiler);
+    const Comparator *comparison = next_comparison(compiler);
     if (!comparison)
         return true;
     if (!advance(compiler) || !parse_sum(compiler))
@@ -305,6 +306,7 @@ const Expr *expr_compile(const char *source, TypeSet wanted, const ExprNames *na
         .names = names, .wanted = wanted, .arena = arena, .error = error, .token.start = copy};
     bool parsed = parse_whole(&compiler);
     if (parsed) {
+        assert(compiler.stack.count == 1 && compiler.depth == 0);
         *root = *compiler_top(&compiler, 0);
         root->source = copy;
         root->source_length = (uint32_t)length;

@@ -1,4 +1,5 @@
 // Builds the nodes of an expression: checks their types, and folds what is constant.
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,6 +21,7 @@ static void fold(Expr *term)
 
 bool term_push(Compiler *compiler, Expr term, uint32_t count, const char *start)
 {
+    assert(count <= compiler->stack.count);
     if (count > 0) {
         const Expr *arguments = compiler_top(compiler, count - 1);
         term.arguments = arena_copy(compiler->arena, arguments, count, sizeof(Expr));
@@ -154,7 +156,7 @@ static bool drifts_against(const Expr *call, const Expr *limit)
     return true;
 }
 
-bool term_compare(Compiler *compiler, const Comparison *comparison, const char *start)
+bool term_compare(Compiler *compiler, const Comparator *comparison, const char *start)
 {
     char user[sizeof "this '=='"];
     snprintf(user, sizeof user, "this '%s'", comparison->symbol);

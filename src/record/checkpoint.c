@@ -72,13 +72,13 @@ CheckpointLedger ledger_start(const Scenario *scenario, const World *world)
 typedef struct {
     void *bytes; // NULL if there is none
     size_t size;
-} Frame;
+} ZstdFrame;
 
-static Frame compress(const Buffer *plain)
+static ZstdFrame compress(const Buffer *plain)
 {
     size_t room = ZSTD_compressBound(plain->length);
     bool fit = !plain->failed && plain->length <= MAX_CHECKPOINT_BYTES;
-    Frame frame = {fit ? malloc(room) : NULL};
+    ZstdFrame frame = {fit ? malloc(room) : NULL};
     ZSTD_CCtx *context = ZSTD_createCCtx();
     if (frame.bytes && context) {
         ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
@@ -87,7 +87,7 @@ static Frame compress(const Buffer *plain)
     }
     if (!context || ZSTD_isError(frame.size)) {
         free(frame.bytes);
-        frame = (Frame){0};
+        frame = (ZstdFrame){0};
     }
     ZSTD_freeCCtx(context);
     return frame;
@@ -106,7 +106,8 @@ static bool measure(sqlite3 *database, Sizes *sizes, Error *error)
     return rows_end(&rows, error);
 }
 
-static bool insert(sqlite3 *database, Tick tick, int64_t seal, const Frame frames[2], Error *error)
+static bool insert(sqlite3 *database, Tick tick, int64_t seal, const ZstdFrame frames[2],
+                   Error *error)
 {
     Rows rows = rows_start(database, "INSERT INTO raw_checkpoints VALUES (?1, ?2, ?3, ?4)");
     rows_bind_integer(&rows, 1, tick);
@@ -119,7 +120,7 @@ static bool insert(sqlite3 *database, Tick tick, int64_t seal, const Frame frame
 }
 
 // What it costs in whole pages is known only once it is in, so it may have to be taken back.
-static bool store(CheckpointLedger *ledger, sqlite3 *database, Tick tick, const Frame frames[2],
+static bool store(CheckpointLedger *ledger, sqlite3 *database, Tick tick, const ZstdFrame frames[2],
                   Sizes before, Error *error)
 {
     int64_t allowance = (before.file - ledger->spent) / SHARE - ledger->spent - before.page;
@@ -151,7 +152,7 @@ bool ledger_settle(CheckpointLedger *ledger, sqlite3 *database, Tick tick, const
     bool fine = measure(database, &sizes, error);
     int64_t rest = sizes.file - ledger->spent;
     if (fine && snapshot->tick > 0) {
-        Frame frames[] = {compress(&snapshot->landmarks), compress(&snapshot->world)};
+        ZstdFrame frames[] = {compress(&snapshot->landmarks), compress(&snapshot->world)};
         if (frames[0].bytes && frames[1].bytes)
             fine = store(ledger, database, snapshot->tick, frames, sizes, error);
         free(frames[0].bytes);

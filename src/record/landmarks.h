@@ -45,7 +45,8 @@ enum { LOCKS_REMEMBERED = 3 };
 
 typedef ARRAY(const Node *) NodeList;
 
-// Appends every node of the type's brain, in pre-order. False when memory runs out.
+// Appends every node of the type's brain, in pre-order, as `nodes` has them. False when memory runs
+// out.
 bool landmarks_list_nodes(const AgentType *type, NodeList *nodes);
 
 // Appends one agent's to those of a checkpoint.

@@ -8,7 +8,7 @@ typedef struct {
     Pending *pending;
     const AgentType *type;
     double count; // of nodes so far
-} Outline;
+} NodeRows;
 
 void preamble_note(Pending *pending, const char *key, const char *value)
 {
@@ -52,9 +52,9 @@ static void note_host_names(Pending *pending, const Scenario *scenario)
     note_buffer(pending, "host_names", &text);
 }
 
-static void outline_machine(Outline *outline, const Machine *machine, double parent);
+static void outline_machine(NodeRows *outline, const Machine *machine, double parent);
 
-static void outline_node(Outline *outline, const Node *node, double parent, const char *state)
+static void outline_node(NodeRows *outline, const Node *node, double parent, const char *state)
 {
     static const char *const kinds[] = {[NODE_SEQUENCE] = "sequence",
                                         [NODE_SELECTOR] = "selector",
@@ -73,7 +73,7 @@ static void outline_node(Outline *outline, const Node *node, double parent, cons
         outline_machine(outline, node->machine, id);
 }
 
-static void outline_machine(Outline *outline, const Machine *machine, double parent)
+static void outline_machine(NodeRows *outline, const Machine *machine, double parent)
 {
     for (uint32_t i = 0; i < machine->state_count; i++) {
         const State *state = &machine->states[i];
@@ -82,19 +82,19 @@ static void outline_machine(Outline *outline, const Machine *machine, double par
     }
 }
 
-static void outline_type(Outline *outline)
+static void outline_type(NodeRows *outline)
 {
     const AgentType *type = outline->type;
     Pending *pending = outline->pending;
-    double lane = 0;
+    double extent = 0;
     for (uint32_t i = 0; i < type->variable_count; i++) {
         const Variable *variable = &type->variables[i];
         if (variable->kind != VARIABLE_KEY)
             continue;
         PENDING_ADD(pending, TABLE_KEYS, pending_text(pending, type->name),
-                    pending_text(pending, variable->name), lane,
+                    pending_text(pending, variable->name), extent,
                     pending_text(pending, type_name(variable->type)));
-        lane += EPOCH_TICKS;
+        extent += EPOCH_TICKS;
     }
     if (type->tree)
         outline_node(outline, type->tree, NAN, NULL);
@@ -117,7 +117,7 @@ void preamble_add(Pending *pending, const Scenario *scenario, uint64_t seed)
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         PENDING_ADD(pending, TABLE_KINDS, topic, pending_text(pending, topics[topic].name));
     PENDING_ADD(pending, TABLE_AGENTS, 0, NAN, NAN, NAN, NAN, NAN, NAN); // the world itself
-    Outline outline = {.pending = pending};
+    NodeRows outline = {.pending = pending};
     for (uint32_t i = 0; i < scenario->model.type_count; i++) {
         outline.type = &scenario->model.types[i];
         outline_type(&outline);

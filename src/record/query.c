@@ -23,7 +23,7 @@ typedef struct {
     QueryClock clock;
     Error stop;   // why the progress handler interrupted
     bool refused; // by the authorizer
-} Guard;
+} QueryGuard;
 
 QueryClock query_clock_start(const QueryLimits *limits)
 {
@@ -45,7 +45,7 @@ bool query_clock_check(const QueryClock *clock, Error *error)
 
 static int check_progress(void *data)
 {
-    Guard *guard = data;
+    QueryGuard *guard = data;
     return !query_clock_check(&guard->clock, &guard->stop);
 }
 
@@ -85,7 +85,7 @@ static int authorize(void *data, int action, const char *first, const char *seco
                      const char *database, const char *view)
 {
     (void)database, (void)view;
-    Guard *guard = data;
+    QueryGuard *guard = data;
     if (only_reads(action, first, second))
         return SQLITE_OK;
     guard->refused = true;
@@ -174,7 +174,7 @@ static bool refuse(Error *error)
     return error_set(error, ERROR_INPUT, "a query may only read: the file is opened read-only");
 }
 
-static bool query_fail(sqlite3 *database, const Guard *guard, Error *error)
+static bool query_fail(sqlite3 *database, const QueryGuard *guard, Error *error)
 {
     int status = sqlite3_errcode(database);
     if (guard->refused || strstr(sqlite3_errmsg(database), "because it is a view"))
@@ -189,7 +189,7 @@ static bool query_fail(sqlite3 *database, const Guard *guard, Error *error)
     return database_fail(database, error);
 }
 
-static bool prepare(sqlite3 *database, const char *sql, const Guard *guard,
+static bool prepare(sqlite3 *database, const char *sql, const QueryGuard *guard,
                     sqlite3_stmt **statement, Error *error)
 {
     const char *rest = NULL;
@@ -215,7 +215,7 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
         return error_set(error, ERROR_INPUT, "the query is over the limit of %d bytes",
                          QUERY_MAX_LENGTH);
     sqlite3 *database = recording->database;
-    Guard guard = {.clock = query_clock_start(limits)};
+    QueryGuard guard = {.clock = query_clock_start(limits)};
     int usual_length = sqlite3_limit(database, SQLITE_LIMIT_LENGTH, QUERY_MAX_VALUE);
     sqlite3_set_authorizer(database, authorize, &guard);
     sqlite3_progress_handler(database, STEPS_BETWEEN_CHECKS, check_progress, &guard);

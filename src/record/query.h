@@ -62,7 +62,5 @@ bool query_print(Recording *recording, const char *sql, const QueryLimits *limit
 void query_json_value(Buffer *out, sqlite3_stmt *row, int column);
 // The current row, as an array.
 void query_json_row(Buffer *out, sqlite3_stmt *row);
-// Text as one field of QUERY_CSV.
-void query_csv_text(Buffer *out, const char *text, size_t length);
 // Text for a terminal: on one line, with control characters spelled out.
 void query_display_text(Buffer *out, const char *text, size_t length);

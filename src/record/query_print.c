@@ -87,7 +87,7 @@ void query_json_row(Buffer *out, sqlite3_stmt *row)
     json_close(out, ']');
 }
 
-void query_csv_text(Buffer *out, const char *text, size_t length)
+static void query_csv_text(Buffer *out, const char *text, size_t length)
 {
     bool quoted = length == 0; // to tell it from NULL
     for (size_t i = 0; i < length; i++)

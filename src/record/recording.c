@@ -25,9 +25,9 @@ typedef struct {
     unsigned char bytes[HEADER_SIZE];
     int64_t file_size;
     bool logged; // pages that the file lacks may be in its write-ahead log
-} Header;
+} FileHeader;
 
-static uint32_t header_number(const Header *header, int place, int size)
+static uint32_t header_number(const FileHeader *header, int place, int size)
 {
     uint32_t number = 0;
     for (int i = 0; i < size; i++)
@@ -36,9 +36,9 @@ static uint32_t header_number(const Header *header, int place, int size)
 }
 
 // Through SQLite's own descriptor: closing another would drop this process's locks on the file.
-static Header read_header(sqlite3 *database, const char *path)
+static FileHeader read_header(sqlite3 *database, const char *path)
 {
-    Header header = {.logged = database_log_size(path) > 0};
+    FileHeader header = {.logged = database_log_size(path) > 0};
     sqlite3_file *file = NULL;
     sqlite3_int64 size = 0;
     sqlite3_file_control(database, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
@@ -58,7 +58,7 @@ static const char *kinds_name(unsigned kinds)
                                    : "a recording or a sweep's file";
 }
 
-static bool check_whole(const char *path, const Header *header, unsigned kinds, Error *error)
+static bool check_whole(const char *path, const FileHeader *header, unsigned kinds, Error *error)
 {
     static const char magic[] = "SQLite format 3";
     int64_t size = header->file_size;
@@ -157,7 +157,7 @@ static bool read_facts(Recording *recording, Error *error)
 
 // Starts the one transaction in which everything is read. A file that is marked as having a log
 // cannot be read that way in a read-only folder; if it has none, nobody is writing it either.
-static bool begin_reading(Recording *recording, const Header *header, Error *error)
+static bool begin_reading(Recording *recording, const FileHeader *header, Error *error)
 {
     const char *begin = "PRAGMA trusted_schema = OFF; BEGIN; PRAGMA schema_version";
     if (database_run(recording->database, begin, error))
@@ -189,7 +189,7 @@ static bool open_file(Recording *recording, unsigned kinds, Error *error)
     recording->database = database_open(path, SQLITE_OPEN_READONLY, error);
     if (!recording->database)
         return false;
-    Header header = read_header(recording->database, path);
+    FileHeader header = read_header(recording->database, path);
     return check_whole(path, &header, kinds, error) && begin_reading(recording, &header, error) &&
            check_kind(recording, kinds, error) &&
            (recording->kind == FILE_SWEEP || read_facts(recording, error));

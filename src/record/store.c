@@ -17,7 +17,7 @@ enum { CROWD = 200, SMALL_PAGE = 4096, LARGE_PAGE = 32768 };
 typedef struct {
     const char *cells; // their kinds, as in a RowSet
     const char *statement;
-    bool track; // its rows come in order of time, and are stored in order of lane
+    bool track; // its rows come in order of time, and are stored in order of extent
 } Layout;
 
 // OR FAIL spares SQLite a journal for each statement.
@@ -41,7 +41,7 @@ static const Layout layouts[TABLE_COUNT] = {
     [TABLE_STATS] = {"iiiiiirr", INSERT("raw_stats", "a, b, c, d, e, f, g, h")},
     [TABLE_TRANSITIONS] = {"iiiiiiit", INSERT("raw_transitions", "a, b, c, d, e, f, g, h")},
     [TABLE_DECISIONS] = {"iiii", INSERT("raw_decisions", "a, b, c, d")},
-    [TABLE_PHRASES] = {"iitttti", INSERT("raw_phrases", "a, b, c, d, e, f, g")},
+    [TABLE_PHRASES] = {"iittttii", INSERT("raw_phrases", "a, b, c, d, e, f, g, h")},
     [TABLE_INPUTS] = {"it", INSERT("raw_inputs", "a, b")},
     [TABLE_ALIASES] = {"it", INSERT("raw_aliases", "a, b")},
     [TABLE_ROSTER] = {"iii", INSERT("raw_roster", "a, b, c")},

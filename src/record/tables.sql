@@ -14,7 +14,7 @@ CREATE TABLE raw_nodes (
 );
 
 CREATE TABLE raw_keys (
-    type TEXT, key TEXT, lane INTEGER, holds TEXT, PRIMARY KEY (type, key)
+    type TEXT, key TEXT, extent INTEGER, holds TEXT, PRIMARY KEY (type, key)
 ) WITHOUT ROWID;
 
 -- An agent that has not despawned has the last_tick 4294967295. Row 0, which has no name, stands for
@@ -58,10 +58,12 @@ CREATE TABLE raw_transitions (
 
 -- A tree makes the same few moves over and over: "abort Chase, enter Fight, enter Attack". Each is
 -- spelled out once, as a phrase, and a decision is one row that names it. Step n is record id + n.
+-- Each use of a subtree has the same names, so `number` is the node's place among its type's.
 CREATE TABLE raw_decisions (id INTEGER PRIMARY KEY, tick INTEGER, agent INTEGER, phrase INTEGER);
 
 CREATE TABLE raw_phrases (
     phrase INTEGER, step INTEGER, tree TEXT, node TEXT, event TEXT, reason TEXT, held INTEGER,
+    number INTEGER,
     PRIMARY KEY (phrase, step)
 ) WITHOUT ROWID;
 
@@ -70,13 +72,13 @@ CREATE TABLE raw_inputs (id INTEGER PRIMARY KEY, inputs TEXT);
 -- For a record whose inputs have a subtree's own names among them: what each stands for, as JSON.
 CREATE TABLE raw_aliases (id INTEGER PRIMARY KEY, aliases TEXT);
 
--- TRACKS say how things stood. Time is cut into epochs of 128 ticks. In each, an agent gets a lane:
--- 128 ids, one for each tick, and a further 128 for each of its keys after the first. A row holds
--- until the next one in its lane. A lane begins with how things stood, unless that is all zero or
--- unset, so no search goes back beyond its epoch.
+-- TRACKS say how things stood. Time is cut into epochs of 128 ticks. In each, an agent gets an
+-- extent: 128 ids, one for each tick, and a further 128 for each of its keys after the first. A row
+-- holds until the next one in its extent. An extent begins with how things stood, unless that is all
+-- zero or unset, so no search goes back beyond its epoch.
 
 CREATE TABLE raw_roster (
-    epoch INTEGER, agent INTEGER, lane INTEGER, PRIMARY KEY (epoch, agent)
+    epoch INTEGER, agent INTEGER, extent INTEGER, PRIMARY KEY (epoch, agent)
 ) WITHOUT ROWID;
 
 -- Lengths and angles are in 65536ths, and velocities and rates for one tick.

@@ -1,11 +1,14 @@
+// Arranges a batch of track rows for storing. They are made tick by tick, but keyed by extent, and
+// SQLite appends far faster than it inserts, so they are sorted first.
 #include "record/tracks.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { ID, ANGLE, TURN, RATE, LATER, HEADING_WIDTH };
 enum { ANGLE_DIGITS = 8 };
 
-static uint64_t lane_of(const double *row)
+static uint64_t extent_of(const double *row)
 {
     return (uint64_t)(int64_t)row[ID] / EPOCH_TICKS;
 }
@@ -22,28 +25,29 @@ static double *drop_replaced(double *cells, const double *end, size_t width)
     return kept;
 }
 
-// A counting sort by lane, which keeps each lane's rows in order of time.
+// A counting sort by extent, which keeps each extent's rows in order of time.
 bool tracks_sort(Sorter *sorter, RowSet *rows)
 {
     size_t width = rows->width;
+    assert(rows->cells < rows->end);
     uint64_t low = UINT64_MAX;
     uint64_t high = 0;
     for (const double *row = rows->cells; row < rows->end; row += width) {
-        low = lane_of(row) < low ? lane_of(row) : low;
-        high = lane_of(row) > high ? lane_of(row) : high;
+        low = extent_of(row) < low ? extent_of(row) : low;
+        high = extent_of(row) > high ? extent_of(row) : high;
     }
-    size_t lanes = high - low + 1;
+    size_t extents = high - low + 1;
     size_t cell_count = (size_t)(rows->end - rows->cells);
-    if (!ARRAY_RESERVE(&sorter->places, lanes + 1) || !ARRAY_RESERVE(&sorter->cells, cell_count))
+    if (!ARRAY_RESERVE(&sorter->places, extents + 1) || !ARRAY_RESERVE(&sorter->cells, cell_count))
         return false;
-    uint32_t *places = memset(sorter->places.items, 0, (lanes + 1) * sizeof *places);
+    uint32_t *places = memset(sorter->places.items, 0, (extents + 1) * sizeof *places);
     for (const double *row = rows->cells; row < rows->end; row += width)
-        places[lane_of(row) - low + 1] += (uint32_t)width;
-    for (size_t lane = 1; lane < lanes; lane++)
-        places[lane] += places[lane - 1];
+        places[extent_of(row) - low + 1] += (uint32_t)width;
+    for (size_t extent = 1; extent < extents; extent++)
+        places[extent] += places[extent - 1];
     double *sorted = sorter->cells.items;
     for (const double *row = rows->cells; row < rows->end; row += width) {
-        uint32_t *place = &places[lane_of(row) - low];
+        uint32_t *place = &places[extent_of(row) - low];
         for (size_t i = 0; i < width; i++)
             sorted[*place + i] = row[i];
         *place += (uint32_t)width;
@@ -55,7 +59,7 @@ bool tracks_sort(Sorter *sorter, RowSet *rows)
 
 static bool follows_on(const double *row, const double *next)
 {
-    return next[ID] == row[ID] + 1 && lane_of(next) == lane_of(row) && row[TURN] == 0 &&
+    return next[ID] == row[ID] + 1 && extent_of(next) == extent_of(row) && row[TURN] == 0 &&
            next[TURN] == 0;
 }
 

@@ -5,7 +5,7 @@
 
 // Holds the rows until it is next used. A zeroed Sorter is ready.
 typedef struct {
-    ARRAY(uint32_t) places; // where each lane's next row goes
+    ARRAY(uint32_t) places; // where each extent's next row goes
     ARRAY(double) cells;
     ARRAY(char) texts;
 } Sorter;

@@ -1,3 +1,9 @@
+// Turns a tick's journal into rows for the tables that tables.sql explains.
+//
+// A record becomes a row of a log, which says what happened; or of a track, which says how an agent
+// stands from now on; or both. Two things keep the rows few and small. Texts that recur are
+// numbered by a dictionary, and so are whole runs of node events. And a track gets a row only when
+// it changes, and at the start of an epoch, which bounds how far back a query must look.
 #include "record/transcriber.h"
 
 #include <assert.h>
@@ -21,11 +27,11 @@ typedef struct {
 
 // What is remembered of the agent in a slot.
 typedef struct {
-    double lane;
+    double extent;
     double span;        // the id of its row in raw_spans, while it has a state
     const State *state; // two machines may each have a state of one name
     uint32_t serial;
-    bool aloft;           // whether its lane of raw_climbs has a row
+    bool aloft;           // whether its extent of raw_climbs has a row
     ARRAY(double) writes; // for each key, the id of its latest write, or NaN
     Landmarks landmarks;
 } Trail;
@@ -36,7 +42,7 @@ struct Transcriber {
     Table node_numbers; // by address: where each is in its type's landmarks_list_nodes
     Dictionary words, phrases;
     Buffer json;
-    double next_lane;
+    double next_extent;
     double first; // the id of this tick's first record
     // These hold for one tick.
     const World *world;
@@ -139,12 +145,10 @@ static void mark(Transcriber *self, Trail *trail, uint64_t subject)
     self->pending->failed |= !landmarks_note(&trail->landmarks, subject, (Tick)self->tick, 0);
 }
 
-static void mark_node(Transcriber *self, const Record *record)
+static uint32_t node_number(const Transcriber *self, const Node *node)
 {
-    const uint32_t *number = table_find(&self->node_numbers, (uintptr_t)record->brain.node);
-    self->pending->failed |= !landmarks_note_node(&self->trails.items[record->agent].landmarks,
-                                                  number ? *number : ACT_NODE, &record->brain,
-                                                  place_in_run(self, record));
+    const uint32_t *number = table_find(&self->node_numbers, (uintptr_t)node);
+    return number ? *number : ACT_NODE;
 }
 
 static void mark_event(Transcriber *self, const Record *record, Trail *trail)
@@ -155,6 +159,7 @@ static void mark_event(Transcriber *self, const Record *record, Trail *trail)
     if (!(topics[kind].traits & TRAIT_LOCK))
         return;
     Trail *missile = &self->trails.items[record->event->other];
+    assert(missile != trail);
     uint64_t place = place_in_run(self, record);
     self->pending->failed |=
         !landmarks_note_lock(&trail->landmarks, missile->serial, kind, place) ||
@@ -192,7 +197,7 @@ static void track_motion(Transcriber *self, Trail *trail, const Motion *motion)
 {
     Vec3 at = vec3_scale(motion->position, FINE_STEPS);
     Vec3 step = vec3_scale(motion->velocity, FINE_STEPS);
-    double id = trail->lane + self->offset;
+    double id = trail->extent + self->offset;
     PENDING_ADD(self->pending, TABLE_MOTIONS, id, at.x, at.y, step.x, step.y);
     trail->aloft |= at.z != 0 || step.z != 0;
     if (trail->aloft)
@@ -201,18 +206,18 @@ static void track_motion(Transcriber *self, Trail *trail, const Motion *motion)
 
 static void track_heading(Transcriber *self, const Trail *trail, const Heading *heading)
 {
-    PENDING_ADD(self->pending, TABLE_HEADINGS, trail->lane + self->offset, heading->angle,
+    PENDING_ADD(self->pending, TABLE_HEADINGS, trail->extent + self->offset, heading->angle,
                 heading->turn, heading->turn != 0 ? heading->rate : 0, NAN);
 }
 
 static void track_attitude(Transcriber *self, const Trail *trail, int32_t pitch, int32_t bank)
 {
-    PENDING_ADD(self->pending, TABLE_ATTITUDES, trail->lane + self->offset, pitch, bank);
+    PENDING_ADD(self->pending, TABLE_ATTITUDES, trail->extent + self->offset, pitch, bank);
 }
 
 static void track_vitals(Transcriber *self, const Trail *trail, const double *cells)
 {
-    PENDING_ADD(self->pending, TABLE_VITALS, trail->lane + self->offset, cells[CELL_HP],
+    PENDING_ADD(self->pending, TABLE_VITALS, trail->extent + self->offset, cells[CELL_HP],
                 cells[CELL_MP]);
 }
 
@@ -221,22 +226,23 @@ static void track_activity(Transcriber *self, const Trail *trail, const State *s
 {
     double state_cell = state_word(self, state);
     double leaf_cell = word(self, leaf ? leaf->name : NULL);
-    PENDING_ADD(self->pending, TABLE_ACTIVITIES, trail->lane + self->offset, state_cell, leaf_cell);
+    PENDING_ADD(self->pending, TABLE_ACTIVITIES, trail->extent + self->offset, state_cell,
+                leaf_cell);
 }
 
 static void track_key(Transcriber *self, const Trail *trail, uint32_t key)
 {
-    PENDING_ADD(self->pending, TABLE_VALUES, trail->lane + (double)key * EPOCH_TICKS + self->offset,
-                trail->writes.items[key]);
+    PENDING_ADD(self->pending, TABLE_VALUES,
+                trail->extent + (double)key * EPOCH_TICKS + self->offset, trail->writes.items[key]);
 }
 
-static void assign_lane(Transcriber *self, Trail *trail)
+static void assign_extent(Transcriber *self, Trail *trail)
 {
-    trail->lane = self->next_lane;
+    trail->extent = self->next_extent;
     trail->aloft = false;
-    self->next_lane += (double)(trail->writes.count > 0 ? trail->writes.count : 1) * EPOCH_TICKS;
+    self->next_extent += (double)(trail->writes.count > 0 ? trail->writes.count : 1) * EPOCH_TICKS;
     PENDING_ADD(self->pending, TABLE_ROSTER, (self->tick - self->offset) / EPOCH_TICKS,
-                trail->serial, trail->lane);
+                trail->serial, trail->extent);
 }
 
 // This tick's own records follow, and replace what they touch.
@@ -247,7 +253,7 @@ static void begin_epoch(Transcriber *self)
         if (agent.presence == PRESENCE_NONE || agent.spawn_tick == self->tick)
             continue;
         Trail *trail = &self->trails.items[slot];
-        assign_lane(self, trail);
+        assign_extent(self, trail);
         track_motion(self, trail, &agent.motion);
         track_heading(self, trail, &agent.heading);
         track_vitals(self, trail, agent.cells);
@@ -289,7 +295,7 @@ static void begin_life(Transcriber *self, const Record *record, Trail *trail)
     trail->serial = agent.serial;
     trail->state = NULL;
     trail->landmarks.count = 0;
-    assign_lane(self, trail);
+    assign_extent(self, trail);
     char name[AGENT_NAME_SIZE];
     PENDING_ADD(pending, TABLE_AGENTS, agent.serial,
                 pending_text(pending, world_agent_name(self->world, record->agent, name)),
@@ -305,6 +311,7 @@ static void log_key(Transcriber *self, const Record *record, Trail *trail)
     uint32_t key_count = 0;
     const AgentType *type = world_agent(self->world, record->agent).type;
     uint32_t key = (uint32_t)(variable - first_key(type, &key_count));
+    assert(key < trail->writes.count);
     Value value = record->change.after;
     double *latest = &trail->writes.items[key];
     if (isnan(*latest) && !value_is_set(value))
@@ -391,13 +398,14 @@ static void spell_phrase(Transcriber *self, double phrase, const Record *first, 
                     pending_text(pending, event->node->tree),
                     pending_text(pending, event->node->name),
                     pending_text(pending, brain_event_name(event->kind)),
-                    pending_text(pending, event->reason), held);
+                    pending_text(pending, event->reason), held, node_number(self, event->node));
     }
 }
 
 // Takes the node events among the agent's records from `first` on, and returns where they end.
 static const Record *log_decision(Transcriber *self, const Record *first, const Record *end)
 {
+    Landmarks *landmarks = &self->trails.items[first->agent].landmarks;
     uint64_t steps[MAX_PHRASE_STEPS][3];
     uint32_t count = 0;
     const Record *step = first;
@@ -405,9 +413,11 @@ static const Record *log_decision(Transcriber *self, const Record *first, const 
         if (!is_step(step))
             continue;
         const BrainEvent *event = &step->brain;
-        mark_node(self, step);
+        uint32_t number = node_number(self, event->node);
+        self->pending->failed |=
+            !landmarks_note_node(landmarks, number, event, place_in_run(self, step));
         // A node's id is that of "tree/name", and either of those may have a slash in it.
-        steps[count][0] = event->node->id + strlen(event->node->name);
+        steps[count][0] = event->node->id + ((uint64_t)number << 8) + strlen(event->node->name);
         steps[count][1] = event->reason ? text_id(event->reason) : 0;
         steps[count++][2] = (uint64_t)(step - first) << 8 | event->kind << 2 | grounds_of(event);
         if (grounds_of(event) != NO_CONDITION)

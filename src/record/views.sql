@@ -21,10 +21,10 @@ CREATE VIEW nodes (type, tree, node, kind, parent, state) AS
 SELECT type, tree, node, kind, (SELECT node FROM raw_nodes WHERE id = n.parent), state
 FROM raw_nodes n;
 
--- Every agent at every tick of its life. Its tracks run from the id `lane` to the id `now`.
+-- Every agent at every tick of its life. Its tracks run from the id `extent` to the id `now`.
 -- likely() has a query's own range of ticks searched, if it has one, and not the whole life.
-CREATE VIEW raw_lives (tick, agent, type, lane, now) AS
-SELECT t.tick, a.name, a.type, r.lane, r.lane + (t.tick & 127)
+CREATE VIEW raw_lives (tick, agent, type, extent, now) AS
+SELECT t.tick, a.name, a.type, r.extent, r.extent + (t.tick & 127)
 FROM raw_ticks t
 JOIN raw_roster r ON r.epoch = t.tick >> 7
 JOIN raw_agents a ON a.id = r.agent AND likely(t.tick >= a.first_tick) AND likely(t.tick <= a.last_tick);
@@ -34,35 +34,35 @@ SELECT
     tick,
     agent,
     ifnull((SELECT x + vx * (now - id) FROM raw_motions
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
     ifnull((SELECT y + vy * (now - id) FROM raw_motions
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
     ifnull((SELECT z + vz * (now - id) FROM raw_climbs
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
     ifnull((SELECT CASE WHEN later IS NOT NULL AND now > id
                 THEN CAST(substr(later, min(8 * (now - id), length(later)) - 7, 8) AS INTEGER)
                 ELSE (angle + max(min(turn, rate * (now - id)), rate * (id - now)) + 360 * 65536)
                     % (360 * 65536)
             END FROM raw_headings
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
     ifnull((SELECT hp FROM raw_vitals
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0.0),
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0.0),
     ifnull((SELECT mp FROM raw_vitals
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0.0),
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0.0),
     (SELECT word FROM raw_words WHERE id = (SELECT state FROM raw_activities
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1)),
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1)),
     (SELECT word FROM raw_words WHERE id = (SELECT node FROM raw_activities
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1)),
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1)),
     ifnull((SELECT pitch FROM raw_attitudes
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
     ifnull((SELECT bank FROM raw_attitudes
-            WHERE id BETWEEN lane AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0
 FROM raw_lives;
 
 CREATE VIEW blackboard (tick, agent, key, value) AS
 SELECT l.tick, l.agent, k.key,
     (SELECT value FROM raw_writes WHERE id = (SELECT write FROM raw_values
-            WHERE id BETWEEN l.lane + k.lane AND l.now + k.lane ORDER BY id DESC LIMIT 1))
+            WHERE id BETWEEN l.extent + k.extent AND l.now + k.extent ORDER BY id DESC LIMIT 1))
 FROM raw_lives l
 CROSS JOIN raw_keys k ON k.type = l.type;
 
@@ -112,10 +112,10 @@ JOIN raw_agents a ON a.id = s.agent
 WHERE s.last_tick IS NULL OR s.last_tick >= s.first_tick;
 
 -- `held` tells whether the condition that began an abort was true or false.
-CREATE VIEW raw_node_events (tick, seq, agent, tree, node, event, reason, inputs, held) AS
+CREATE VIEW raw_node_events (tick, seq, agent, tree, node, event, reason, inputs, held, number) AS
 SELECT t.tick, d.id + p.step - t.first, a.name, p.tree, p.node, p.event, p.reason,
     CASE WHEN p.held IS NOT NULL THEN (SELECT inputs FROM raw_inputs WHERE id = d.id + p.step) END,
-    p.held
+    p.held, p.number
 FROM raw_ticks t
 JOIN raw_decisions d ON t.tick = d.tick AND d.id BETWEEN t.first AND t.last
 JOIN raw_agents a ON a.id = d.agent
@@ -141,8 +141,8 @@ JOIN raw_commands c ON t.tick = c.tick AND c.id BETWEEN t.first AND t.last;
 -- row holds from its tick until the agent's next. Each epoch's part of a life, since..until, begins
 -- with a row, and a test on those two columns skips whole epochs.
 
-CREATE VIEW raw_lanes (since, until, agent, lane, start) AS
-SELECT max(r.epoch << 7, a.first_tick), min((r.epoch << 7) + 127, a.last_tick), a.name, r.lane,
+CREATE VIEW raw_extents (since, until, agent, extent, start) AS
+SELECT max(r.epoch << 7, a.first_tick), min((r.epoch << 7) + 127, a.last_tick), a.name, r.extent,
     r.epoch << 7
 FROM raw_roster r
 JOIN raw_agents a ON a.id = r.agent;
@@ -154,41 +154,45 @@ CREATE VIEW track_aliases (tick, seq, aliases) AS
 SELECT t.tick, a.id - t.first, a.aliases
 FROM raw_ticks t CROSS JOIN raw_aliases a ON a.id BETWEEN t.first AND t.last;
 
+CREATE VIEW track_parents (type, number, parent) AS
+SELECT type, id - first, parent - first
+FROM (SELECT type, min(id) AS first FROM raw_nodes GROUP BY type) JOIN raw_nodes USING (type);
+
 CREATE VIEW track_bodies (agent, body) AS
 SELECT name, body FROM raw_agents WHERE id > 0;
 
 CREATE VIEW track_motions (since, until, tick, agent, x, y, vx, vy) AS
-SELECT since, until, start + id - lane, agent, x, y, vx, vy
-FROM raw_lanes CROSS JOIN raw_motions ON id BETWEEN lane AND lane + 127;
+SELECT since, until, start + id - extent, agent, x, y, vx, vy
+FROM raw_extents CROSS JOIN raw_motions ON id BETWEEN extent AND extent + 127;
 
 CREATE VIEW track_headings (since, until, tick, agent, angle, turn, rate) AS
 SELECT since, until, t.tick, agent,
-    CASE WHEN t.tick = start + id - lane THEN angle
-        ELSE CAST(substr(later, 8 * (t.tick - (start + id - lane)) - 7, 8) AS INTEGER)
+    CASE WHEN t.tick = start + id - extent THEN angle
+        ELSE CAST(substr(later, 8 * (t.tick - (start + id - extent)) - 7, 8) AS INTEGER)
     END,
     turn, rate
-FROM raw_lanes CROSS JOIN raw_headings ON id BETWEEN lane AND lane + 127
+FROM raw_extents CROSS JOIN raw_headings ON id BETWEEN extent AND extent + 127
 CROSS JOIN raw_ticks t
-    ON t.tick BETWEEN start + id - lane AND start + id - lane + ifnull(length(later), 0) / 8;
+    ON t.tick BETWEEN start + id - extent AND start + id - extent + ifnull(length(later), 0) / 8;
 
 CREATE VIEW track_climbs (since, until, tick, agent, z, vz) AS
-SELECT since, until, start + id - lane, agent, z, vz
-FROM raw_lanes CROSS JOIN raw_climbs ON id BETWEEN lane AND lane + 127
+SELECT since, until, start + id - extent, agent, z, vz
+FROM raw_extents CROSS JOIN raw_climbs ON id BETWEEN extent AND extent + 127
 UNION ALL
-SELECT since, until, since, agent, 0, 0 FROM raw_lanes
-WHERE NOT EXISTS (SELECT 1 FROM raw_climbs WHERE id = lane + since - start);
+SELECT since, until, since, agent, 0, 0 FROM raw_extents
+WHERE NOT EXISTS (SELECT 1 FROM raw_climbs WHERE id = extent + since - start);
 
 CREATE VIEW track_attitudes (since, until, tick, agent, pitch, bank) AS
-SELECT since, until, start + id - lane, agent, pitch, bank
-FROM raw_lanes CROSS JOIN raw_attitudes ON id BETWEEN lane AND lane + 127
+SELECT since, until, start + id - extent, agent, pitch, bank
+FROM raw_extents CROSS JOIN raw_attitudes ON id BETWEEN extent AND extent + 127
 UNION ALL
-SELECT since, until, since, agent, 0, 0 FROM raw_lanes
-WHERE NOT EXISTS (SELECT 1 FROM raw_attitudes WHERE id = lane + since - start);
+SELECT since, until, since, agent, 0, 0 FROM raw_extents
+WHERE NOT EXISTS (SELECT 1 FROM raw_attitudes WHERE id = extent + since - start);
 
 CREATE VIEW track_activities (since, until, tick, agent, state, node) AS
-SELECT since, until, start + id - lane, agent,
+SELECT since, until, start + id - extent, agent,
     (SELECT word FROM raw_words WHERE id = state), (SELECT word FROM raw_words WHERE id = node)
-FROM raw_lanes CROSS JOIN raw_activities ON id BETWEEN lane AND lane + 127
+FROM raw_extents CROSS JOIN raw_activities ON id BETWEEN extent AND extent + 127
 UNION ALL
-SELECT since, until, since, agent, NULL, NULL FROM raw_lanes
-WHERE NOT EXISTS (SELECT 1 FROM raw_activities WHERE id = lane + since - start);
+SELECT since, until, since, agent, NULL, NULL FROM raw_extents
+WHERE NOT EXISTS (SELECT 1 FROM raw_activities WHERE id = extent + since - start);

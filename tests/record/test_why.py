@@ -217,3 +217,22 @@ def test_in_the_tick_of_its_death_it_says_that_the_blow_came_after_the_thinking(
     tick = run.value("select tick from events where kind = 'death'")
     assert "killed by b in this tick, after it had thought" in why(run, tick)[1]
     assert f"killed by b at tick {tick}" in why(run, tick + 1)[1]
+
+
+def test_two_running_uses_of_a_subtree_are_told_apart(tmp_path):
+    steps = node("sequence", "Steps", wait("One", 10), wait("Two", 10))
+    early = node("subtree", "Early", tree="steps")
+    late = node("sequence", "Later", wait("Delay", 3), node("subtree", "Late", tree="steps"))
+    types = {"actor": {"tree": node("parallel", "Root", early, late)}}
+    run = play(tmp_path, 12, types, trees={"steps": steps})
+    running = tickfray_json("why", run.path, "a", 12)["running"]
+    assert [(each["node"], each["depth"], each["since"]) for each in running] == [
+        ("Root", 0, 1),
+        ("Early", 1, 1),
+        ("Steps", 2, 1),
+        ("Two", 3, 11),
+        ("Later", 1, 1),
+        ("Late", 2, 4),
+        ("Steps", 3, 4),
+        ("One", 4, 4),
+    ]
