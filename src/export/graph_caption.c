@@ -40,9 +40,15 @@ static const char *argument_text(const Captioner *captioner, const Field *field,
                    : NULL;
     case FIELD_AGENT_TYPE:
         return model->types[argument->index].name;
-    default:
+    case FIELD_VALUE:
+    case FIELD_TEST:
+    case FIELD_ASSIGNED:
         return argument->expr ? argument->expr->source : NULL;
+    case FIELD_PLAIN:
+    case FIELD_POINTS:
+        break;
     }
+    return NULL;
 }
 
 // Starts the next of the items that begin at `start`.

@@ -115,13 +115,13 @@ static void write_fields(Buffer *out, const World *world, const RecordField *fie
 
 void json_event_data(Buffer *out, const World *world, const Record *record)
 {
-    RecordField fields[MAX_RECORD_FIELDS];
+    RecordField fields[RECORD_FIELD_ROOM];
     json_open(out, '{');
     write_fields(out, world, fields, record_fields(record, fields));
     json_close(out, '}');
 }
 
-uint32_t record_envelope(const World *world, uint32_t seq, RecordField fields[MAX_RECORD_FIELDS])
+uint32_t record_envelope(const World *world, uint32_t seq, RecordField fields[RECORD_FIELD_ROOM])
 {
     const Record *record = &world_journal(world)->records.items[seq];
     const TopicInfo *topic = &topics[record_topic(record)];
@@ -136,7 +136,7 @@ uint32_t record_envelope(const World *world, uint32_t seq, RecordField fields[MA
 void json_record(Buffer *out, const World *world, uint32_t seq)
 {
     const Record *record = &world_journal(world)->records.items[seq];
-    RecordField fields[MAX_RECORD_FIELDS];
+    RecordField fields[RECORD_FIELD_ROOM];
     json_open(out, '{');
     write_fields(out, world, fields, record_envelope(world, seq, fields));
     if (topics[record_topic(record)].sentence) {

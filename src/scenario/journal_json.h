@@ -19,7 +19,7 @@ void json_inputs(Buffer *out, const World *world, const Explanation *explanation
 
 // The fields that every record has, whatever its topic: tick, seq, kind, agent, and for a row of
 // `events`, other. Returns how many.
-uint32_t record_envelope(const World *world, uint32_t seq, RecordField fields[MAX_RECORD_FIELDS]);
+uint32_t record_envelope(const World *world, uint32_t seq, RecordField fields[RECORD_FIELD_ROOM]);
 // The `data` of a spawn, a despawn, an edit of the map or an event: always an object.
 void json_event_data(Buffer *out, const World *world, const Record *record);
 // Record `seq` of the journal: {"tick":…,"seq":…,"kind":…,"agent":…} and the other columns of its

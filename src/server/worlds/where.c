@@ -158,7 +158,7 @@ static bool is_data(Match *match, const JsonValue *json, const RecordField *fiel
 bool where_matches(const JsonValue *where, const World *world, uint32_t seq, bool *failed)
 {
     const Record *record = &world_journal(world)->records.items[seq];
-    RecordField fields[2 * MAX_RECORD_FIELDS];
+    RecordField fields[2 * RECORD_FIELD_ROOM];
     uint32_t common = record_envelope(world, seq, fields);
     uint32_t own = record_fields(record, fields + common);
     Match match = {.world = world};

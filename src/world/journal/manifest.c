@@ -29,13 +29,13 @@ const TopicInfo *topic_named(const char *name)
 
 #define FIELD(...) FIELD_IF(true, __VA_ARGS__)
 #define FIELD_IF(condition, name, TYPE, value)                                                     \
-    assert(count < MAX_RECORD_FIELDS);                                                             \
+    assert(count < RECORD_FIELD_ROOM);                                                             \
     if (condition)                                                                                 \
         fields[count++] = (RecordField){name, RECORD_FIELD_##TYPE, .as_##TYPE = (value)};
 #define FIELDS(...) __VA_ARGS__
 
 // NOLINTNEXTLINE(readability-function-*): it has a case for each row of the manifest
-uint32_t record_fields(const Record *record, RecordField fields[MAX_RECORD_FIELDS])
+uint32_t record_fields(const Record *record, RecordField fields[RECORD_FIELD_ROOM])
 {
     const Event *event = record->kind == RECORD_EVENT ? record->event : NULL;
     uint32_t count = 0;

@@ -88,7 +88,7 @@ typedef struct {
     };
 } RecordField;
 
-enum { MAX_RECORD_FIELDS = 8 };
+enum { RECORD_FIELD_ROOM = 8 };
 
 // Fills in those that the record has, and returns how many.
-uint32_t record_fields(const Record *record, RecordField fields[MAX_RECORD_FIELDS]);
+uint32_t record_fields(const Record *record, RecordField fields[RECORD_FIELD_ROOM]);
