@@ -115,6 +115,7 @@ static inline uint64_t *put_record(uint64_t *out, const double *handles, const R
 {
     if (record->kind == RECORD_VARIABLE) // the commonest, spared the jump
         return put_change(out, handles, record);
+    // NOLINTBEGIN(bugprone-branch-clone): the unhashed kinds are alike
     switch (record->kind) {
 #define HASHED(member) put_##member(out, handles, record)
 #define UNHASHED(member) out
@@ -123,6 +124,7 @@ static inline uint64_t *put_record(uint64_t *out, const double *handles, const R
         return hashing(member);
 #include "world/journal/manifest.def"
     }
+    // NOLINTEND(bugprone-branch-clone)
     __builtin_unreachable();
 }
 
