@@ -100,7 +100,7 @@ static bool load_what_can_be(Recording *recording, Scenario **scenario, Error *e
                            " FROM meta, json_each(meta.value) part"
                            " WHERE meta.key = 'scenario' AND part.key IN ('params', 'map')");
     const char *text = rows_next(&rows) ? rows_text(&rows, 0) : "{}";
-    LoadOptions options = {.reader = &recording_no_files};
+    LoadOptions options = {.reader = &no_files};
     *scenario = scenario_load_text(text, strlen(text), NULL, &options, error);
     bool fine = *scenario || error->kind == ERROR_INPUT;
     return rows_end(&rows, error) && fine;

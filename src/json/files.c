@@ -163,3 +163,11 @@ bool file_decode(Buffer *text, Error *error)
     drop_mark_and_returns(text);
     return true;
 }
+
+static bool refuse_file(void *data, const char *path, size_t limit, Buffer *contents, Error *error)
+{
+    (void)data, (void)path, (void)limit, (void)contents;
+    return error_set(error, ERROR_INPUT, "a recorded scenario may name no file");
+}
+
+const FileReader no_files = {.read = refuse_file};

@@ -15,6 +15,9 @@ typedef struct {
 // or a device may never end.
 bool file_read_disk(void *data, const char *path, size_t limit, Buffer *contents, Error *error);
 
+// Refuses every file: a recording from elsewhere must not make us read this machine's.
+extern const FileReader no_files;
+
 // Reads through `reader`, or straight from the disk if that is NULL. The error names the path.
 bool file_read(const FileReader *reader, const char *path, size_t limit, Buffer *contents,
                Error *error);

@@ -180,20 +180,6 @@ static bool decompress(Rows *rows, int column, Buffer *plain)
     return true;
 }
 
-static const Command *read_act(const void *scenario, const World *world, const char *json,
-                               Error *error)
-{
-    const CommandOptions options = {.world = world, .reader = &recording_no_files};
-    CommandList list;
-    if (!commands_read_text(scenario, json, &options, &list, error))
-        return NULL;
-    if (list.count == 1)
-        return list.commands[0];
-    command_store_release(list.store);
-    error_set(error, ERROR_INPUT, "expected one command");
-    return NULL;
-}
-
 static World *read_world(Recording *recording, Tick tick, const Scenario *scenario)
 {
     Error unheard;
@@ -203,8 +189,8 @@ static World *read_world(Recording *recording, Tick tick, const Scenario *scenar
         rows_start(recording->database, "SELECT world FROM raw_checkpoints WHERE tick = ?1");
     rows_bind_integer(&rows, 1, tick);
     if (rows_next(&rows) && decompress(&rows, 0, &saved))
-        world = world_restore(&scenario->model, saved.bytes, saved.length,
-                              (CommandReader){read_act, scenario}, &unheard);
+        world = world_restore(&scenario->model, saved.bytes, saved.length, act_reader(scenario),
+                              &unheard);
     rows_end(&rows, &unheard);
     buffer_free(&saved);
     if (world && world_tick(world) == tick)

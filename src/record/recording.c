@@ -315,18 +315,9 @@ static bool check_host(Recording *recording, const LoadOptions *host, Error *err
     return fine;
 }
 
-// A recording from elsewhere must not make us read this machine's files.
-static bool refuse_file(void *data, const char *path, size_t limit, Buffer *contents, Error *error)
-{
-    (void)data, (void)path, (void)limit, (void)contents;
-    return error_set(error, ERROR_INPUT, "a recorded scenario may name no file");
-}
-
-const FileReader recording_no_files = {.read = refuse_file};
-
 Scenario *recording_scenario(Recording *recording, const LoadOptions *host, Error *error)
 {
-    LoadOptions options = {.reader = &recording_no_files};
+    LoadOptions options = {.reader = &no_files};
     if (host) {
         options.actions = host->actions;
         options.action_count = host->action_count;

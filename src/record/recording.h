@@ -52,5 +52,3 @@ void recording_bind_traits(Rows *rows);
 // be NULL, matter: if the run used a host program's own actions and `host` lacks them, the error
 // names them.
 Scenario *recording_scenario(Recording *recording, const LoadOptions *host, Error *error);
-// Refuses every file, since a recording stands alone.
-extern const FileReader recording_no_files;

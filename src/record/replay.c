@@ -53,7 +53,7 @@ static bool queue_commands(Replay *replay, const char *query, Error *error)
     }
     buffer_char(json, ']');
     return rows_end(&rows, error) && (!json->failed || error_memory(error)) &&
-           run_queue_text(replay->run, json->bytes, &recording_no_files, error);
+           run_queue_text(replay->run, json->bytes, &no_files, error);
 }
 
 #define CLIENT_COMMANDS "SELECT command FROM commands WHERE tick = ?1 AND source = 'client'"

@@ -23,7 +23,7 @@ typedef struct {
     void *data;
 } CommandSupply;
 
-// A zeroed one is empty. It holds no pointer to itself, and so may be moved.
+// A zeroed one is empty. It may be moved, unless an observer holds its address, as a replay does.
 struct Run {
     const Scenario *scenario; // must outlive it
     World *world;

@@ -78,6 +78,7 @@ bool commands_read(const Scenario *scenario, const JsonValue *json, const Comman
                      .store = store,
                      .world = options->world,
                      .agents = &newcomers,
+                     .any_agent = options->accepted,
                      .literal_numbers = !options->timed,
                      .error = error};
     declare_earlier(&loader, options);
@@ -117,4 +118,23 @@ bool commands_load(const Scenario *scenario, const char *path, const World *worl
     buffer_free(&text);
     arena_free(&arena);
     return fine;
+}
+
+static const Command *read_act(const void *scenario, const World *world, const char *json,
+                               Error *error)
+{
+    CommandList list;
+    const CommandOptions options = {world, .reader = &no_files, .accepted = true};
+    if (!commands_read_text(scenario, json, &options, &list, error))
+        return NULL;
+    if (list.count == 1)
+        return list.commands[0];
+    command_store_release(list.store);
+    error_set(error, ERROR_INPUT, "an act is one command, not %u", list.count);
+    return NULL;
+}
+
+CommandReader act_reader(const Scenario *scenario)
+{
+    return (CommandReader){read_act, scenario};
 }

@@ -14,6 +14,8 @@ typedef struct {
     uint32_t earlier_count;
     const FileReader *reader; // for the `file` of add_stage
     const char *beside;       // a file, beside which that one lies
+    // It was read once before, so any agent that it names was there then.
+    bool accepted;
     // Entries of a timeline: each has a `tick`, and its numbers may be expressions over params.
     bool timed;
 } CommandOptions;
@@ -36,3 +38,6 @@ bool commands_read_text(const Scenario *scenario, const char *text, const Comman
 // Reads a file that holds a timeline: a list of entries, each with a `tick`. `world` may be NULL.
 bool commands_load(const Scenario *scenario, const char *path, const World *world,
                    CommandList *list, Error *error);
+
+// For world_restore.
+CommandReader act_reader(const Scenario *scenario);

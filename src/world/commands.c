@@ -69,7 +69,7 @@ static bool check_here(Prospect *prospect, const char *name, Error *error)
 {
     if (type_named(prospect, text_id(name)))
         return true;
-    if (is_used(prospect, text_id(name)))
+    if (is_used(prospect, text_id(name)) && !strchr(name, MADE_NAME_MARK)) // those are forgotten
         return error_set(error, ERROR_INPUT, "agent '%s' has despawned", name);
     return error_set(error, ERROR_INPUT, "there is no agent '%s' at tick %u", name,
                      prospect->world->tick);

@@ -78,6 +78,40 @@ static const struct {
     [INTENT_SPAWN] = {summon},          [INTENT_DESPAWN] = {vanish, true},
 };
 
+// Moves the intents that stand onto the agenda, with a counting sort that keeps the order within
+// each kind. `ends` takes where each kind ends.
+static void draw_up_agenda(World *world, uint32_t ends[INTENT_KINDS])
+{
+    Lane *lane = main_lane(world);
+    const Intent *intents = lane->intents.items;
+    uint32_t count = lane->intents.count, sizes[INTENT_KINDS] = {0};
+    lane->intents.count = 0;
+    if (!ARRAY_RESERVE(&world->agenda, count)) {
+        lane_fail(lane);
+        count = 0;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        sizes[intents[i].kind] += !intents[i].withdrawn;
+    for (uint32_t kind = 0, start = 0; kind < INTENT_KINDS; start += sizes[kind++])
+        ends[kind] = start;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!intents[i].withdrawn)
+            world->agenda.items[ends[intents[i].kind]++] = intents[i];
+    }
+}
+
+static void carry_out_round(World *world)
+{
+    uint32_t ends[INTENT_KINDS];
+    draw_up_agenda(world, ends);
+    for (uint32_t kind = 0, next = 0; kind < INTENT_KINDS; kind++) {
+        for (; next < ends[kind]; next++)
+            stages[kind].carry_out(world, &world->agenda.items[next]);
+        if (stages[kind].settles)
+            settle_fates(world);
+    }
+}
+
 static void sweep_missiles(World *world)
 {
     uint32_t kept = 0;
@@ -95,17 +129,10 @@ void resolve(World *world)
         if (missile_is_spent(world, world->in_flight.items[i]))
             roster_despawn(world, world->in_flight.items[i]);
     }
-    do {
-        lane_post_drafts(lane);
-        for (size_t kind = 0; kind < INTENT_KINDS; kind++) {
-            Intents *queue = &lane->intents[kind];
-            for (uint32_t i = 0; i < queue->count; i++)
-                stages[kind].carry_out(world, &queue->items[i]);
-            queue->count = 0;
-            if (stages[kind].settles)
-                settle_fates(world);
-        }
-    } while (lane->drafts.count > 0);
+    if (lane->intents.count == 0)
+        settle_fates(world);
+    while (lane->intents.count > 0)
+        carry_out_round(world);
     sweep_missiles(world);
     forget_despawned(world);
 }

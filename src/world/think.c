@@ -92,8 +92,6 @@ static inline void think_once(Actor *actor)
         brain_tick(type->brain, actor->mind.scope.cells + agent->brain_offset, &actor->mind);
     if (actor->stirred)
         note_activity(actor);
-    if (actor->lane->drafts.count > 0)
-        lane_post_drafts(actor->lane);
 }
 
 static Slot watched_slot(const World *world)
@@ -172,7 +170,6 @@ static void drop_act(World *world, Row row)
 
 void think(World *world)
 {
-    lane_post_drafts(main_lane(world)); // of the `exit`s that commands have run
     if (watched_slot(world) != NO_SLOT)
         rouse(world, watched_slot(world));
     if (proximity_refresh(world))

@@ -81,7 +81,7 @@ static void run_briefly(const Scenario *scenario, LoadOptions options)
 {
     Error error;
     const char *resolved = scenario->resolved;
-    options.reader = &recording_no_files;
+    options.reader = &no_files;
     options.diagnostics = NULL;
     Scenario *copy = scenario_load_text(resolved, strlen(resolved), NULL, &options, &error);
     REQUIRE_DONE(copy, error);

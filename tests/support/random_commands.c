@@ -17,7 +17,7 @@ static void write_aimed_command(Buffer *out, const World *world, Random *random,
 {
     char name[AGENT_NAME_SIZE];
     buffer_printf(out, "\"agent\":\"%s\",\"command\":", pick_name(world, random, name));
-    unsigned kind = random_below(random, 14);
+    unsigned kind = random_below(random, 15);
     if (kind < 3)
         buffer_text(out, "\"finish_task\",\"task\":\"job\"");
     else if (kind < 5)
@@ -35,6 +35,11 @@ static void write_aimed_command(Buffer *out, const World *world, Random *random,
         buffer_text(out, "\"act\",\"action\":{\"type\":\"remote\",\"task\":\"job\"}");
     else if (kind == 10)
         buffer_text(out, x == 0 ? "\"despawn\"" : "\"cancel\"");
+    else if (kind == 11)
+        buffer_printf(out,
+                      "\"act\",\"action\":{\"type\":\"attack\",\"target\":\"%s\",\"range\":9,"
+                      "\"damage\":1,\"recovery\":1,\"combo\":20}",
+                      pick_name(world, random, name));
     else
         buffer_printf(out, "\"teleport\",\"to\":[%u.5,%u.5]", x, y);
 }

@@ -6,19 +6,10 @@
 #include "base/hash.h"
 #include "support/random_commands.h"
 
-static const Command *read_act(const void *scenario, const World *world, const char *json,
-                               Error *error)
-{
-    CommandList list;
-    return commands_read_text(scenario, json, &(CommandOptions){world}, &list, error)
-               ? list.commands[0]
-               : NULL;
-}
-
 static World *restore(const Scenario *scenario, const Buffer *saved, Error *error)
 {
-    return world_restore(&scenario->model, saved->bytes, saved->length,
-                         (CommandReader){read_act, scenario}, error);
+    return world_restore(&scenario->model, saved->bytes, saved->length, act_reader(scenario),
+                         error);
 }
 
 static World *saved_and_restored(const Scenario *scenario, const World *world)

@@ -134,3 +134,16 @@ def test_turn_to_closes_a_share_of_the_angle_the_short_way_round(duel, y, headin
     run = duel(once(node("turn_to", "Turn", target="Foe", speed=5)), 9, at=(0, y))
     assert [state_at(run, tick, "heading") for tick in (1, 2, 3)] == headings
     assert story(run, 2) == "7: Turn success, After enter"  # 90 / 2^7 is the first within a degree
+
+
+def test_a_blow_does_not_land_if_its_attack_is_aborted_first(tmp_path):
+    # The missile is launched in tick 1 and expires in tick 6, which aborts its act before blows land.
+    rocket = {"kind": "missile", "speed": 1, "damage": 1, "ammo": 1, "lifetime": 0.5}
+    fire = {"type": "fire", "weapon": "rocket", "target": "agent('t')"}
+    types = {"target": {}, "site": {"weapons": ["rocket"], "tree": fire}}
+    blow = {"type": "attack", "target": "t", "range": 99, "damage": 7, "recovery": 1}
+    for tick, hp in ((5, 93), (6, 100)):
+        order = [command(tick, "act", "rocket#1", action=blow)]
+        agents = [agent("s", "site"), agent("t", "target", 10)]
+        run = play(tmp_path, 8, types, agents, order, weapons={"rocket": rocket})
+        assert state_at(run, 8, "hp", "t") == hp

@@ -3,8 +3,9 @@
 
 #include "support/random_commands.h"
 
-// The index of the first that a step refuses, or their number.
-static uint32_t first_refused(const World *world, const CommandList *list)
+// The index of the first that a step refuses, or their number. Its reason must be this one, short
+// of the tick, which a step has moved on.
+static uint32_t first_refused(const World *world, const CommandList *list, const char *reason)
 {
     Error error;
     World *copy = world_fork(world, &error);
@@ -14,8 +15,11 @@ static uint32_t first_refused(const World *world, const CommandList *list)
     for (uint32_t i = 0; i < journal->records.count && refused == list->count; i++) {
         const Record *record = &journal->records.items[i];
         seen += record->kind == RECORD_COMMAND;
-        if (record->kind == RECORD_EVENT && record->event->kind == EVENT_REFUSED)
-            refused = seen - 1;
+        if (record->kind != RECORD_EVENT || record->event->kind != EVENT_REFUSED)
+            continue;
+        refused = seen - 1;
+        const char *text = record->event->text, *tick = strstr(text, " at tick");
+        assert_memory_equal(text, reason, tick ? (size_t)(tick - text) : strlen(text));
     }
     world_free(copy);
     return refused;
@@ -35,7 +39,7 @@ TEST(a_check_refuses_just_what_a_step_would)
             uint64_t before = world_digest(world);
             uint32_t refused;
             bool applies = world_check_commands(world, list.commands, list.count, &refused, &error);
-            assert_int_equal(refused, first_refused(world, &list));
+            assert_int_equal(refused, first_refused(world, &list, error.message));
             assert_int_equal(applies, refused == list.count);
             assert_int_equal(world_digest(world), before);
             accepted += applies && list.count > 1;

@@ -34,7 +34,7 @@ bool find_agent(const Loader *loader, const char *name, const AgentType **type)
         found = entry ? entry->type : type_of_made_name(loader->scenario, name);
     if (type)
         *type = found;
-    return found || entry;
+    return found || entry || loader->any_agent;
 }
 
 void advise_on_agent(const Loader *loader, const char *name, Error *error)

@@ -66,6 +66,7 @@ static void release_scenario(SharedScenario *shared, Budget *budget)
 // An observer. Its data only names it, since an episode may move.
 static bool remember_commands(void *budget, Run *run, Error *error)
 {
+    static_assert(offsetof(Episode, run) == 0, "an episode is found from its run");
     run->broken = !history_add(&((Episode *)run)->history, run->world, budget);
     return !run->broken || error_memory(error);
 }

@@ -89,7 +89,7 @@ static void attack_abort(Actor *actor, const Action *action, void *state)
 {
     const Attack *attack = state;
     if (attack->struck_at == actor->mind.now)
-        withdraw_drafts(actor, action, attack->struck);
+        withdraw_intents(actor, action, attack->struck);
 }
 
 const ActionType action_attack = {

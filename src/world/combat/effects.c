@@ -105,9 +105,10 @@ void deliver_signal(World *world, const Intent *intent)
     Lane *lane = main_lane(world);
     // Everybody can signal everybody, and nothing else makes changes by the square of the agents.
     if (lane->journal.records.count > MAX_TICK_CHANGES) {
-        error_set(&world->failure, ERROR_INPUT,
-                  "signals would pass the limit of %d changes in a tick; give them a radius",
-                  MAX_TICK_CHANGES);
+        if (world->failure.kind == ERROR_NONE)
+            error_set(&world->failure, ERROR_INPUT,
+                      "signals would pass the limit of %d changes in a tick; give them a radius",
+                      MAX_TICK_CHANGES);
         return;
     }
     Effect effect = {intent->agent, .operation = OPERATION_SET, .value = intent->signal.value,

@@ -19,6 +19,7 @@ typedef struct {
     IntentKind kind;
     Slot agent;
     const Action *source; // NULL for a host's
+    bool withdrawn;
     union {
         struct {
             double target, damage, range, arc;
@@ -41,5 +42,3 @@ typedef struct {
         } spawn;
     };
 } Intent;
-
-typedef ARRAY(Intent) Intents;

@@ -7,7 +7,7 @@
 enum { LANES_PER_THREAD = 4, LEAST_SLOTS_PER_LANE = 8 };
 
 #define LANE_ARRAYS(X)                                                                             \
-    X(journal.records) X(drafts) X(searches) X(turns) X(strides) X(due) X(nearby) X(corners)
+    X(journal.records) X(intents) X(searches) X(turns) X(strides) X(due) X(nearby) X(corners)
 
 bool lanes_begin(World *world)
 {
@@ -36,8 +36,6 @@ void lanes_free(World *world)
 #define FREE(name) free(lane->name.items);
         LANE_ARRAYS(FREE)
 #undef FREE
-        for (size_t kind = 0; kind < INTENT_KINDS; kind++)
-            free(lane->intents[kind].items);
         arena_free(&lane->journal.details);
         search_free(lane->search);
     }
@@ -52,8 +50,6 @@ size_t lanes_bytes(const World *world)
 #define ADD(name) bytes += ARRAY_BYTES(&lane->name);
         LANE_ARRAYS(ADD)
 #undef ADD
-        for (size_t kind = 0; kind < INTENT_KINDS; kind++)
-            bytes += ARRAY_BYTES(&lane->intents[kind]);
         bytes += lane->journal.details.size + (lane->search ? search_bytes(lane->search) : 0);
     }
     return bytes;
@@ -78,9 +74,7 @@ static void join(Lane *main, Lane *lane)
     lane->name.count = 0;
     MOVE(journal.records)
     MOVE(searches)
-    for (size_t kind = 0; kind < INTENT_KINDS; kind++) {
-        MOVE(intents[kind])
-    }
+    MOVE(intents)
 #undef MOVE
     main->journal.failed |= lane->journal.failed;
     main->fastest = greater(main->fastest, lane->fastest);
@@ -90,11 +84,10 @@ void lanes_run(World *world, void (*work)(Lane *lane))
 {
     const Parallel *parallel = &world->options.parallel;
     uint64_t slots = world->agents.count;
-    assert(main_lane(world)->drafts.count == 0 || main_lane(world)->journal.failed);
-    uint32_t count = parallel->threads > 1 ? world->lanes.count : 1;
     uint32_t least = world->options.lane_slots ? world->options.lane_slots : LEAST_SLOTS_PER_LANE;
-    if (count > slots / least)
-        count = (uint32_t)(slots / least);
+    uint32_t count = parallel->threads > 1 ? (uint32_t)slots / least : 1;
+    if (count > world->lanes.count)
+        count = world->lanes.count;
     if (count <= 1) {
         main_lane(world)->first = 0;
         main_lane(world)->end = (Slot)slots;
@@ -126,23 +119,16 @@ void lane_list_due(Lane *lane, const Tick *ticks, Tick by)
     lane->due.count = count;
 }
 
-void withdraw_drafts(Actor *actor, const Action *source, uint32_t count)
+void withdraw_intents(Actor *actor, const Action *source, uint32_t count)
 {
-    Intents *drafts = &actor->lane->drafts;
-    for (uint32_t i = drafts->count; count > 0 && i-- > 0;) {
-        Intent *draft = &drafts->items[i];
-        if (draft->agent == actor->slot && draft->source == source) {
-            memmove(draft, draft + 1, (--drafts->count - i) * sizeof *draft);
+    Intent *intents = actor->lane->intents.items;
+    for (uint32_t i = actor->lane->intents.count;
+         count > 0 && i-- > 0 && intents[i].agent == actor->slot;) {
+        if (intents[i].source == source && !intents[i].withdrawn) {
+            intents[i].withdrawn = true;
             count--;
         }
     }
-}
-
-void lane_post_drafts(Lane *lane)
-{
-    for (uint32_t i = 0; i < lane->drafts.count; i++)
-        LANE_PUSH(lane, &lane->intents[lane->drafts.items[i].kind], lane->drafts.items[i]);
-    lane->drafts.count = 0;
 }
 
 Search *lane_search(Lane *lane)

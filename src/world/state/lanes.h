@@ -37,18 +37,16 @@ enum { FETCH_AHEAD = 4 };
 // For a function that only prefetches. Left as a call, gcc takes it to have no effect and drops it.
 #define FETCHING static inline __attribute__((always_inline))
 
-// Drafts an intent of the actor's. Until it has finished thinking, an abort can take that back.
 static inline void intend(Actor *actor, const Action *source, Intent intent)
 {
     intent.agent = actor->slot;
     intent.source = source;
-    LANE_PUSH(actor->lane, &actor->lane->drafts, intent);
+    LANE_PUSH(actor->lane, &actor->lane->intents, intent);
 }
 
-// Takes back the actor's latest `count` drafts that came from `source`.
-void withdraw_drafts(Actor *actor, const Action *source, uint32_t count);
-// Moves the drafts to the queues of their kinds, where nothing changes them any more.
-void lane_post_drafts(Lane *lane);
+// Takes back the actor's latest `count` intents from `source`, unless another agent has formed one
+// since.
+void withdraw_intents(Actor *actor, const Action *source, uint32_t count);
 
 // NULL, with the lane failed, when memory runs out.
 Search *lane_search(Lane *lane);

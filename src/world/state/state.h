@@ -68,6 +68,7 @@ enum { CACHE_LINE = 64 };
     X(TABLE, Table, living)        /* by team and by type, how many */                             \
     X(STORE, Heap, heap, words, free_lists)                                                        \
     X(STORE, Texts, texts, bytes, offsets)                                                         \
+    X(SCRATCH, Intent, agenda)       /* the intents of one round of the resolve phase, by kind */  \
     X(SCRATCH, Slot, fates)          /* agents whose hp has left or reached 0 */                   \
     X(SCRATCH, CommandStore *, held) /* stores that the journal points into */
 
@@ -93,9 +94,8 @@ typedef struct {
     World *world;
     Slot first, end;
     Journal journal;
-    Record lost;    // takes the records for which there is no memory
-    Intents drafts; // of the agent that is thinking, which may yet think better of them
-    Intents intents[INTENT_KINDS];
+    Record lost; // takes the records for which there is no memory
+    ARRAY(Intent) intents;
     ARRAY(Slot) searches; // walkers that ask for a path
     ARRAY(Turn) turns;
     ARRAY(Stride) strides;
