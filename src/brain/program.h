@@ -17,7 +17,7 @@ typedef struct Condition Condition;
 
 typedef struct {
     Tick next_service; // no service of an active node is due before this
-    bool active;
+    uint8_t active;
 } BrainHeader;
 
 // What an observer's condition last came to, by which it tells a change.
@@ -132,7 +132,7 @@ struct Vertex {
 typedef struct {
     Tick entered;
     uint8_t ended; // a Status
-    bool updating;
+    uint8_t updating;
     uint16_t unused;
 } StateFrame;
 

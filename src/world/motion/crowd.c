@@ -22,7 +22,7 @@ uint32_t crowd_stride_ticks(const World *world, double radius, double pace)
 typedef struct {
     const Motion *motions;
     const double *radii;
-    const bool *solid;
+    const Flag *solid;
     Slot self, following;
     Vec2 position;
     double radius, stride;

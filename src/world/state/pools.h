@@ -14,6 +14,8 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic error "-Wpadded"
 
+typedef uint8_t Flag; // a bool, but for which any byte that a checkpoint may hold is a value
+
 typedef uint32_t Row;
 #define NO_ROW UINT32_MAX
 
@@ -32,8 +34,8 @@ typedef struct {
     Row body_row, act_row, target_row;
     uint8_t presence; // a Presence
     uint8_t body;     // its type's Body
-    bool alive;
-    bool remembered; // some key has held it
+    Flag alive;
+    Flag remembered; // some key has held it
 } Agent;
 
 // What is seldom read.
@@ -70,8 +72,8 @@ typedef struct {
     Vec2 goal;
     Vec2 way; // the direction in which its path led at its last stride
     WalkStatus status;
-    bool settled;  // it stands as near to `goal` as a crowd there lets it
-    bool hopeless; // it has got nowhere for so long that others do not wait for it
+    Flag settled;  // it stands as near to `goal` as a crowd there lets it
+    Flag hopeless; // it has got nowhere for so long that others do not wait for it
     uint16_t unused;
 } Stance;
 
@@ -89,10 +91,10 @@ typedef struct {
     Tick aimed_at;        // when the velocity was aimed along this leg; TICK_NEVER if it is not
     uint32_t jam;         // strides without progress, less those with
     uint32_t barred;      // strides since any progress, among others who are going nowhere
-    bool queued;          // it has a place in the queue for searches
-    bool wants_path;      // and still has a use for it
-    bool has_path;        // the leg and the corners are meaningful only then
-    bool astray;          // it left its path, and the line to `corner` is unchecked
+    Flag queued;          // it has a place in the queue for searches
+    Flag wants_path;      // and still has a use for it
+    Flag has_path;        // the leg and the corners are meaningful only then
+    Flag astray;          // it left its path, and the line to `corner` is unchecked
     uint32_t unused;
 } Walker;
 
@@ -112,7 +114,7 @@ typedef struct {
     Slot target;         // NO_SLOT once it is unlocked
     Slot previous, next; // in the target's locked list
     Tick expires_at;
-    bool warned;
+    Flag warned;
     uint8_t unused[7];
 } Missile;
 

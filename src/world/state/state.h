@@ -35,7 +35,7 @@ enum { CACHE_LINE = 64 };
     /* An agent that watches a distance rests for as long as steps of this length cannot change */ \
     /* its mind. When somebody outdoes it, or jumps, all must think again. */                      \
     X(VALUE, double, longest_step)                                                                 \
-    X(VALUE, bool, all_roused)                                                                     \
+    X(VALUE, Flag, all_roused)                                                                     \
     X(COLUMN, Agent, agents, POOL_AGENTS)                                                          \
     X(COLUMN, Origin, origins, POOL_AGENTS)                                                        \
     X(COLUMN, double, handles, POOL_AGENTS)                                                        \
@@ -43,7 +43,7 @@ enum { CACHE_LINE = 64 };
     X(COLUMN, Heading, headings, POOL_AGENTS)                                                      \
     X(COLUMN, Attitude, attitudes, POOL_AGENTS)                                                    \
     X(COLUMN, double, radii, POOL_AGENTS)  /* as others see them */                                \
-    X(COLUMN, bool, solid, POOL_AGENTS)    /* a living walker that others steer round */           \
+    X(COLUMN, Flag, solid, POOL_AGENTS)    /* a living walker that others steer round */           \
     X(COLUMN, Tick, think_at, POOL_AGENTS) /* until then, thinking would change nothing */         \
     X(COLUMN, Tick, steer_at, POOL_AGENTS) /* until then the motion is held */                     \
     X(COLUMN, Slot, walker_slots, POOL_WALKERS)                                                    \
