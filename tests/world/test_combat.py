@@ -137,7 +137,7 @@ def test_turn_to_closes_a_share_of_the_angle_the_short_way_round(duel, y, headin
 
 
 def test_a_blow_does_not_land_if_its_attack_is_aborted_first(tmp_path):
-    # The missile is launched in tick 1 and expires in tick 6, which aborts its act before blows land.
+    # The missile is launched in tick 1. It expires in tick 6, before blows land.
     rocket = {"kind": "missile", "speed": 1, "damage": 1, "ammo": 1, "lifetime": 0.5}
     fire = {"type": "fire", "weapon": "rocket", "target": "agent('t')"}
     types = {"target": {}, "site": {"weapons": ["rocket"], "tree": fire}}
