@@ -5,17 +5,19 @@
 -- only for those that belong innermost. Other values come from subqueries, which cost nothing
 -- unless they are asked for.
 -- No view calls a JSON function: a reader with trusted_schema off could not use it.
+-- A computed column of a public view is cast. That gives it an affinity, without which it would
+-- compare wrongly with a number that a tool has bound as text.
 
 CREATE VIEW meta (key, value) AS
 SELECT key, value FROM raw_meta;
 
 CREATE VIEW ticks (tick, time, hash) AS
-SELECT tick, tick * 1.0 / (SELECT value FROM raw_meta WHERE key = 'tick_rate'), hash
+SELECT tick, CAST(tick * 1.0 / (SELECT value FROM raw_meta WHERE key = 'tick_rate') AS REAL), hash
 FROM raw_ticks;
 
 CREATE VIEW agents (agent, type, team, spawn_tick, despawn_tick) AS
-SELECT name, type, team, first_tick, nullif(last_tick, 4294967295) FROM raw_agents
-WHERE id > 0;
+SELECT name, type, team, first_tick, CAST(nullif(last_tick, 4294967295) AS INTEGER)
+FROM raw_agents WHERE id > 0;
 
 CREATE VIEW nodes (type, tree, node, kind, parent, state) AS
 SELECT type, tree, node, kind, (SELECT node FROM raw_nodes WHERE id = n.parent), state
@@ -27,36 +29,37 @@ CREATE VIEW raw_lives (tick, agent, type, extent, now) AS
 SELECT t.tick, a.name, a.type, r.extent, r.extent + (t.tick & 127)
 FROM raw_ticks t
 JOIN raw_roster r ON r.epoch = t.tick >> 7
-JOIN raw_agents a ON a.id = r.agent AND likely(t.tick >= a.first_tick) AND likely(t.tick <= a.last_tick);
+JOIN raw_agents a ON a.id = r.agent
+    AND likely(t.tick >= a.first_tick) AND likely(t.tick <= a.last_tick);
 
 CREATE VIEW agent_state (tick, agent, x, y, z, heading, hp, mp, state, node, pitch, bank) AS
 SELECT
     tick,
     agent,
-    ifnull((SELECT x + vx * (now - id) FROM raw_motions
-            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
-    ifnull((SELECT y + vy * (now - id) FROM raw_motions
-            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
-    ifnull((SELECT z + vz * (now - id) FROM raw_climbs
-            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
-    ifnull((SELECT CASE WHEN later IS NOT NULL AND now > id
+    CAST(ifnull((SELECT x + vx * (now - id) FROM raw_motions
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0 AS REAL),
+    CAST(ifnull((SELECT y + vy * (now - id) FROM raw_motions
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0 AS REAL),
+    CAST(ifnull((SELECT z + vz * (now - id) FROM raw_climbs
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0 AS REAL),
+    CAST(ifnull((SELECT CASE WHEN later IS NOT NULL AND now > id
                 THEN CAST(substr(later, min(8 * (now - id), length(later)) - 7, 8) AS INTEGER)
                 ELSE (angle + max(min(turn, rate * (now - id)), rate * (id - now)) + 360 * 65536)
                     % (360 * 65536)
             END FROM raw_headings
-            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
-    ifnull((SELECT hp FROM raw_vitals
-            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0.0),
-    ifnull((SELECT mp FROM raw_vitals
-            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0.0),
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0 AS REAL),
+    CAST(ifnull((SELECT hp FROM raw_vitals
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) AS REAL),
+    CAST(ifnull((SELECT mp FROM raw_vitals
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) AS REAL),
     (SELECT word FROM raw_words WHERE id = (SELECT state FROM raw_activities
             WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1)),
     (SELECT word FROM raw_words WHERE id = (SELECT node FROM raw_activities
             WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1)),
-    ifnull((SELECT pitch FROM raw_attitudes
-            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0,
-    ifnull((SELECT bank FROM raw_attitudes
-            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0
+    CAST(ifnull((SELECT pitch FROM raw_attitudes
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0 AS REAL),
+    CAST(ifnull((SELECT bank FROM raw_attitudes
+            WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0 AS REAL)
 FROM raw_lives;
 
 CREATE VIEW blackboard (tick, agent, key, value) AS
@@ -67,7 +70,7 @@ FROM raw_lives l
 CROSS JOIN raw_keys k ON k.type = l.type;
 
 CREATE VIEW blackboard_changes (tick, seq, agent, key, old, new, writer) AS
-SELECT t.tick, w.id - t.first, a.name,
+SELECT t.tick, CAST(w.id - t.first AS INTEGER), a.name,
     (SELECT word FROM raw_words WHERE id = w.key),
     (SELECT value FROM raw_writes WHERE id = w.previous),
     w.value,
@@ -77,7 +80,7 @@ JOIN raw_writes w ON t.tick = w.tick AND w.id BETWEEN t.first AND t.last
 JOIN raw_agents a ON a.id = w.agent;
 
 CREATE VIEW raw_stat_changes (tick, seq, agent, stat, old, new, writer, vital) AS
-SELECT t.tick, s.id - t.first, a.name,
+SELECT t.tick, CAST(s.id - t.first AS INTEGER), a.name,
     (SELECT word FROM raw_words WHERE id = s.stat),
     s.old, s.new,
     (SELECT word FROM raw_words WHERE id = s.writer),
@@ -93,7 +96,7 @@ CREATE VIEW vital_changes (tick, seq, agent, vital, old, new, writer) AS
 SELECT tick, seq, agent, stat, old, new, writer FROM raw_stat_changes WHERE vital;
 
 CREATE VIEW transitions (tick, seq, agent, machine, from_state, to_state, reason, inputs) AS
-SELECT t.tick, x.id - t.first, a.name,
+SELECT t.tick, CAST(x.id - t.first AS INTEGER), a.name,
     (SELECT word FROM raw_words WHERE id = x.machine),
     (SELECT word FROM raw_words WHERE id = x.from_state),
     (SELECT word FROM raw_words WHERE id = x.to_state),
@@ -105,7 +108,7 @@ JOIN raw_agents a ON a.id = x.agent;
 
 CREATE VIEW state_spans (agent, state, from_tick, to_tick) AS
 SELECT a.name, (SELECT word FROM raw_words WHERE id = s.state), t.tick,
-    ifnull(s.last_tick, min(a.last_tick, (SELECT max(tick) FROM raw_ticks)))
+    CAST(ifnull(s.last_tick, min(a.last_tick, (SELECT max(tick) FROM raw_ticks))) AS INTEGER)
 FROM raw_ticks t
 JOIN raw_spans s ON t.tick = s.first_tick AND s.id BETWEEN t.first AND t.last
 JOIN raw_agents a ON a.id = s.agent
@@ -113,8 +116,9 @@ WHERE s.last_tick IS NULL OR s.last_tick >= s.first_tick;
 
 -- `held` tells whether the condition that began an abort was true or false.
 CREATE VIEW raw_node_events (tick, seq, agent, tree, node, event, reason, inputs, held, number) AS
-SELECT t.tick, d.id + p.step - t.first, a.name, p.tree, p.node, p.event, p.reason,
-    CASE WHEN p.held IS NOT NULL THEN (SELECT inputs FROM raw_inputs WHERE id = d.id + p.step) END,
+SELECT t.tick, CAST(d.id + p.step - t.first AS INTEGER), a.name, p.tree, p.node, p.event, p.reason,
+    CAST(CASE WHEN p.held IS NOT NULL
+        THEN (SELECT inputs FROM raw_inputs WHERE id = d.id + p.step) END AS TEXT),
     p.held, p.number
 FROM raw_ticks t
 JOIN raw_decisions d ON t.tick = d.tick AND d.id BETWEEN t.first AND t.last
@@ -125,15 +129,15 @@ CREATE VIEW node_events (tick, seq, agent, tree, node, event, reason, inputs) AS
 SELECT tick, seq, agent, tree, node, event, reason, inputs FROM raw_node_events;
 
 CREATE VIEW events (tick, seq, kind, agent, other, data) AS
-SELECT t.tick, e.id - t.first, k.kind, a.name, (SELECT name FROM raw_agents WHERE id = e.other),
-    e.data
+SELECT t.tick, CAST(e.id - t.first AS INTEGER), k.kind, a.name,
+    (SELECT name FROM raw_agents WHERE id = e.other), e.data
 FROM raw_ticks t
 JOIN raw_events e ON t.tick = e.tick AND e.id BETWEEN t.first AND t.last
 JOIN raw_kinds k ON k.id = e.kind
 JOIN raw_agents a ON a.id = e.agent;
 
 CREATE VIEW commands (tick, seq, source, command) AS
-SELECT t.tick, c.id - t.first, c.source, c.command
+SELECT t.tick, CAST(c.id - t.first AS INTEGER), c.source, c.command
 FROM raw_ticks t
 JOIN raw_commands c ON t.tick = c.tick AND c.id BETWEEN t.first AND t.last;
 

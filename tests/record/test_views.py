@@ -41,6 +41,25 @@ def test_a_view_has_its_columns_and_needs_no_trusted_schema(guard, view):
     cursor.fetchall()
 
 
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_column_has_the_affinity_of_what_it_holds(guard, view):
+    guard.rows(f"create temp table like_{view} as select * from {view} limit 0")
+    for name, affinity in guard.rows(f"select name, type from pragma_table_info('like_{view}')"):
+        if name == "value" or (view == "blackboard_changes" and name in ("old", "new")):
+            assert affinity == "", name
+        elif name == "seq" or name.endswith("tick"):
+            assert affinity == "INT", name
+        elif name in ("time", "x", "y", "z", "heading", "hp", "mp", "pitch", "bank", "old", "new"):
+            assert affinity == "REAL", name
+        else:
+            assert affinity == "TEXT", name
+
+
+def test_a_number_that_is_bound_as_text_compares_as_a_number(guard):
+    query = "select agent from agent_state where tick = ? and x < ?"
+    assert guard.rows(query, "0", "10.5") == [("hero",)]
+
+
 @pytest.mark.skipif(not shutil.which("sqlite3"), reason="the sqlite3 shell is not installed")
 def test_the_stock_shell_reads_any_agent_at_any_tick(guard):
     query = "select x, y from agent_state where agent = 'hero' and tick = 100"
