@@ -74,8 +74,9 @@ static ExitStatus run(const Arguments *arguments)
     Map map;
     Error error;
     Buffer out = {0};
-    bool loaded = map_load(arguments->operands[0], option_text(arguments, "--walls"), NULL, &arena,
-                           &map, &error);
+    const char *walls = option_text(arguments, "--walls");
+    MapOptions reading = {.walls = {&walls, walls != NULL}};
+    bool loaded = map_load(arguments->operands[0], &reading, NULL, &arena, &map, &error);
     if (loaded && option_given(arguments, "--json")) {
         write_json(&map, &out);
     } else if (loaded) {

@@ -147,7 +147,8 @@ static bool read_questions(const Arguments *arguments, Arena *arena, PathRequest
         return error_set(error, ERROR_INPUT,
                          "path needs either MAP X1 Y1 X2 Y2 or MAP --scen FILE");
     Map map;
-    if (!map_load(arguments->operands[0], walls, NULL, arena, &map, error))
+    MapOptions reading = {.walls = {&walls, walls != NULL}};
+    if (!map_load(arguments->operands[0], &reading, NULL, arena, &map, error))
         return false;
     requests->map = map.cells;
     return scen ? read_scen(requests, scen, error)

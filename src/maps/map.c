@@ -31,42 +31,63 @@ bool map_check_size(int64_t width, int64_t height, Error *error)
     return true;
 }
 
-static bool check_row(const char *row, size_t width, Error *error)
+// The kind of the character at `*text`, which is then stepped over; or -1.
+static int take_cell(const char **text, const MapOptions *options)
 {
-    size_t length = strspn(row, FLOOR_MARKS WALL_MARKS);
-    const char *rest = row + length;
-    if (*rest) {
-        size_t size = utf8_size(rest, strlen(rest));
+    const char *at = *text;
+    size_t size = utf8_size(at, strnlen(at, 4));
+    for (uint32_t kind = 0; options && kind < options->kind_count; kind++) {
+        const MapMarks *marks = &options->kinds[kind].marks;
+        for (uint32_t i = 0; i < marks->count && size > 0; i++) {
+            if (strlen(marks->items[i]) == size && memcmp(marks->items[i], at, size) == 0) {
+                *text += size;
+                return (int)kind;
+            }
+        }
+    }
+    if (!strchr(FLOOR_MARKS WALL_MARKS, *at))
+        return -1;
+    ++*text;
+    return strchr(FLOOR_MARKS, *at) ? MAP_FLOOR : MAP_WALL;
+}
+
+static bool measure_row(const char *row, const MapOptions *options, size_t *length, Error *error)
+{
+    for (*length = 0; *row; ++*length) {
+        if (take_cell(&row, options) >= 0)
+            continue;
+        size_t size = utf8_size(row, strlen(row));
         return error_set(error, ERROR_INPUT,
                          "'%.*s' in column %zu is not a cell; write '.' for floor and '#' for wall",
-                         size ? (int)size : 1, size ? rest : "?", length + 1);
-    }
-    if (length != width) {
-        return error_set(error, ERROR_INPUT, "this row has %zu cells, but the first has %zu",
-                         length, width);
+                         size ? (int)size : 1, size ? row : "?", *length + 1);
     }
     return true;
 }
 
-bool map_from_rows(const char *const *rows, uint32_t count, Arena *arena, Patch *cells,
-                   uint32_t *bad_row, Error *error)
+bool map_from_rows(const char *const *rows, uint32_t count, const MapOptions *options, Arena *arena,
+                   Patch *cells, uint32_t *bad_row, Error *error)
 {
-    size_t width = count > 0 ? strlen(rows[0]) : 0;
+    size_t width = 0, length;
     for (*bad_row = 0; *bad_row < count; ++*bad_row) {
-        if (!check_row(rows[*bad_row], width, error))
+        if (!measure_row(rows[*bad_row], options, &length, error))
             return false;
+        if (*bad_row > 0 && length != width) {
+            return error_set(error, ERROR_INPUT, "this row has %zu cells, but the first has %zu",
+                             length, width);
+        }
+        width = length;
     }
     *bad_row = 0;
     if (!map_check_size((int64_t)width, count, error))
         return false;
-    uint8_t *walkable = ARENA_NEW(arena, uint8_t, width * count);
-    if (!walkable)
+    uint8_t *kinds = ARENA_NEW(arena, uint8_t, width * count);
+    if (!kinds)
         return error_memory(error);
+    *cells = (Patch){{0, 0}, (int32_t)width, (int32_t)count, kinds};
     for (size_t y = 0; y < count; y++) {
-        for (size_t x = 0; x < width; x++)
-            walkable[y * width + x] = strchr(FLOOR_MARKS, rows[y][x]) != NULL;
+        for (const char *at = rows[y]; *at;)
+            *kinds++ = (uint8_t)take_cell(&at, options);
     }
-    *cells = (Patch){.width = (int32_t)width, .height = (int32_t)count, .walkable = walkable};
     return true;
 }
 
@@ -144,8 +165,8 @@ static bool read_rows(const char *path, TextMap *map, Arena *arena, Patch *cells
     bool moving_ai = after_word(map->lines.items[map->first_row], "type");
     uint32_t bad_row = 0;
     if ((moving_ai && !read_header(map, &width, &height, error)) ||
-        !map_from_rows(map->lines.items + map->first_row, map->lines.count - map->first_row, arena,
-                       cells, &bad_row, error))
+        !map_from_rows(map->lines.items + map->first_row, map->lines.count - map->first_row, NULL,
+                       arena, cells, &bad_row, error))
         return error_prefix(error, "%s:%u", path, map->first_row + bad_row + 1);
     if (moving_ai && (cells->width != width || cells->height != height)) {
         return error_set(error, ERROR_INPUT,
@@ -164,10 +185,11 @@ static bool read_text_map(const char *path, char *text, Arena *arena, Patch *cel
     return fine;
 }
 
-bool map_load(const char *path, const char *walls, const FileReader *reader, Arena *arena, Map *map,
-              Error *error)
+bool map_load(const char *path, const MapOptions *options, const FileReader *reader, Arena *arena,
+              Map *map, Error *error)
 {
     *map = (Map){0};
+    const char *walls = options && options->walls.count > 0 ? options->walls.items[0] : NULL;
     Buffer text = {0};
     bool fine = file_read_text(reader, path, MAP_MAX_FILE_SIZE, &text, error);
     if (fine && tiled_recognise(text.bytes))

@@ -18,7 +18,7 @@ static void check_rows(const Patch *cells)
         buffer_clear(&row);
         map_write_row(cells, y, &row);
         const char *text = buffer_string(&row);
-        REQUIRE_DONE(map_from_rows(&text, 1, &arena, &again, &bad_row, &error), error);
+        REQUIRE_DONE(map_from_rows(&text, 1, NULL, &arena, &again, &bad_row, &error), error);
         REQUIRE(again.width == cells->width);
     }
     arena_free(&arena);
@@ -48,7 +48,8 @@ static void run(void *state, FuzzInput input)
         Error error;
         Arena arena = {0};
         Map map;
-        if (fuzz_accepted(map_load("input", rules[i], &reader, &arena, &map, &error), &error))
+        MapOptions options = {.walls = {&rules[i], rules[i] != NULL}};
+        if (fuzz_accepted(map_load("input", &options, &reader, &arena, &map, &error), &error))
             check_map(&map);
         arena_free(&arena);
     }

@@ -19,7 +19,7 @@ static bool read_rows(Loader *loader, const JsonValue *json, Arena *arena, Patch
     }
     uint32_t bad_row = json_count(json);
     Error error;
-    return map_from_rows(rows, json_count(json), arena, cells, &bad_row, &error) ||
+    return map_from_rows(rows, json_count(json), NULL, arena, cells, &bad_row, &error) ||
            loader_pass_on(loader, bad_row < json_count(json) ? json_item(json, bad_row) : json,
                           &error);
 }
@@ -39,7 +39,9 @@ bool read_cells(Loader *loader, const Object *object, Arena *arena, Map *map)
     Error error;
     if (!path)
         return false;
-    if (!map_load(path, json_get_text(object->json, "walls"), loader->reader, arena, map, &error))
+    const char *walls = json_get_text(object->json, "walls");
+    MapOptions options = {.walls = {&walls, walls != NULL}};
+    if (!map_load(path, &options, loader->reader, arena, map, &error))
         return loader_pass_on(loader, json, &error);
     rewrite_file(loader, object->json, &map->cells);
     return true;
