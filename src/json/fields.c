@@ -82,7 +82,7 @@ bool forms_check(unsigned forms, const JsonValue *value, Error *error)
         buffer_text(&text, words ? words : json_kind_name(known_forms[bit].kind));
     }
     buffer_text(&text, ", not ");
-    if (forms & IS_WHOLE && json_kind(value) == JSON_NUMBER)
+    if (json_kind(value) == JSON_NUMBER)
         buffer_number(&text, value->valuedouble);
     else
         buffer_text(&text, json_kind_name(json_kind(value)));

@@ -86,7 +86,8 @@ bool run_step(Run *run, Error *error)
     run->judged = false;
     for (uint32_t i = 0; fine && i < run->observer_count; i++)
         fine = run->observers[i].observe(run->observers[i].data, run, error);
-    run_unqueue(run, 0);
+    if (!run->broken)
+        run_unqueue(run, 0);
     return fine;
 }
 

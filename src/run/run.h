@@ -57,7 +57,8 @@ bool run_queue_text(Run *run, const char *json, const FileReader *reader, Error 
 // Leaves only the first `kept` commands in the queue.
 void run_unqueue(Run *run, uint32_t kept);
 
-// One tick: asks the source, steps the world with all that is queued, and shows the observers.
+// One tick: asks the source, steps the world with all that is queued, and shows the observers. If
+// that breaks the world, the commands stay queued.
 bool run_step(Run *run, Error *error);
 // Whether the scenario's `stop_when` holds after the latest step. It never does at tick 0.
 bool run_is_stopped(Run *run);

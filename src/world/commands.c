@@ -227,7 +227,8 @@ static void spawn_together(World *world, const Command *const *commands, uint32_
     uint32_t next = 0;
     for (uint32_t i = 0; i < count; i++) {
         const Spawn *spawn = &commands[i]->spawn;
-        for (uint32_t j = 0; j < spawn->count && next < added.count; j++)
+        for (uint32_t j = 0;
+             j < spawn->count && next < added.count && lane_goes_on(main_lane(world), 1); j++)
             roster_equip(world, added.items[next++], spawn->overrides, spawn->override_count);
     }
     free(added.items);
@@ -353,7 +354,7 @@ static bool try_command(World *world, const Command *command, Error *error)
 static void apply_command(World *world, const Command *command, CommandSource source)
 {
     Lane *lane = main_lane(world);
-    if (lane->journal.failed)
+    if (!lane_goes_on(lane, 1))
         return;
     command_store_retain(command->store);
     hold_store(world, command->store);

@@ -105,7 +105,7 @@ static void carry_out_round(World *world)
     uint32_t ends[INTENT_KINDS];
     draw_up_agenda(world, ends);
     for (uint32_t kind = 0, next = 0; kind < INTENT_KINDS; kind++) {
-        for (; next < ends[kind]; next++)
+        for (; next < ends[kind] && lane_goes_on(main_lane(world), 1); next++)
             stages[kind].carry_out(world, &world->agenda.items[next]);
         if (stages[kind].settles)
             settle_fates(world);

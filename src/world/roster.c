@@ -14,6 +14,8 @@
 #include "world/state/pose.h"
 #include "world/state/variables.h"
 
+enum { WORDS_IN_A_UNIT_OF_WORK = 64 };
+
 static uint32_t add_to_count(World *world, Table *counts, TextId key, int change)
 {
     const uint32_t *known = table_find(counts, key);
@@ -48,13 +50,15 @@ static void set_alive(World *world, Slot slot, bool alive)
 // Slots that are kept for a name count against the limit too, and so does running out of serials.
 static bool has_room(World *world, const AgentType *type)
 {
-    if (world->failure.kind != ERROR_NONE || main_lane(world)->journal.failed)
+    size_t own_words = memory_words_of(world->model, type);
+    if (world->failure.kind != ERROR_NONE ||
+        !lane_goes_on(main_lane(world), 1 + (int32_t)(own_words / WORDS_IN_A_UNIT_OF_WORK)))
         return false;
     if (world->present >= MAX_AGENTS || world->serials == UINT32_MAX ||
         (world->free_slots.count == 0 && world->agents.count == MAX_SLOTS))
         return error_set(&world->failure, ERROR_INPUT,
                          "a spawn would pass the limit of %d agents in a world", MAX_AGENTS);
-    size_t words = world->heap.words.count + memory_words_of(world->model, type);
+    size_t words = world->heap.words.count + own_words;
     return words * sizeof(double) <= MAX_AGENT_BYTES ||
            error_set(&world->failure, ERROR_INPUT,
                      "with %u agents, one more of type '%s' would pass the limit of %d MiB for "

@@ -7,7 +7,9 @@
 static bool end_tick(World *world, Error *error)
 {
     queue_searches(world);
-    if (main_lane(world)->journal.failed)
+    bool whole = lane_ask(main_lane(world));
+    world->stepping = false;
+    if (!whole)
         return error_memory(error);
     if (world->failure.kind != ERROR_NONE) {
         *error = world->failure;
@@ -26,6 +28,7 @@ static bool end_tick(World *world, Error *error)
 
 bool run_tick_zero(World *world, Error *error)
 {
+    world->stepping = true;
     spawn_first_agents(world);
     apply_commands(world, NULL, 0);
     return end_tick(world, error);
@@ -40,6 +43,7 @@ bool world_step(World *world, const Command *const *commands, uint32_t count, Er
     release_held_stores(world);
     roster_release(world);
     world->tick++;
+    world->stepping = true;
 
     apply_commands(world, commands, count);
     think(world);

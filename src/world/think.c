@@ -136,7 +136,7 @@ static void think_lane(Lane *lane)
     Slot watched = watched_slot(world);
     lane_list_due(lane, world->think_at.items,
                   world->options.restless || world->all_roused ? TICK_NEVER : world->tick);
-    for (uint32_t i = 0; i < lane->due.count; i++) {
+    for (uint32_t i = 0; i < lane->due.count && lane_goes_on(lane, 1); i++) {
         Slot slot = lane->due.items[i];
         fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
         actor_become(&actor, slot);

@@ -56,7 +56,7 @@ static void decide(Lane *lane)
         return;
     }
     double fastest_squared = 0;
-    for (uint32_t i = 0; i < lane->due.count; i++) {
+    for (uint32_t i = 0; i < lane->due.count && lane_goes_on(lane, 1); i++) {
         if (i + 2 * FETCH_AHEAD < lane->due.count) {
             __builtin_prefetch(agent_in(world, lane->due.items[i + 2 * FETCH_AHEAD]));
             fetch_body(world, lane->due.items[i + FETCH_AHEAD]);

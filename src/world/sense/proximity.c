@@ -12,6 +12,8 @@
 #define LEAST_SPACING 0.5
 #define MOST_DRIFT 0.15
 
+enum { LOOKS_IN_A_UNIT_OF_WORK = 1024 };
+
 static uint32_t team_tag(TextId team)
 {
     return (uint32_t)team & ~(uint32_t)TAG_SOLID;
@@ -99,7 +101,9 @@ void agents_near(Lane *lane, Slot self, double range, TextId team, bool other_te
     const Proximity *proximity = &lane->world->proximity;
     Query query = {lane, self, position_in(lane->world, self), range, team, other_teams};
     lane->nearby.count = 0;
-    if (!(range >= 0) || !proximity_refresh(lane->world))
+    // It may have to look at everybody.
+    int32_t work = 1 + (int32_t)(proximity->things.capacity / LOOKS_IN_A_UNIT_OF_WORK);
+    if (!(range >= 0) || !lane_goes_on(lane, work) || !proximity_refresh(lane->world))
         return;
     neighbours_visit(&proximity->index, vec3_flat(query.centre), range + proximity->drift, collect,
                      &query);

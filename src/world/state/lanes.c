@@ -5,6 +5,8 @@
 
 // More lanes than threads even out the work; too few slots in each would not pay for the hand-over.
 enum { LANES_PER_THREAD = 4, LEAST_SLOTS_PER_LANE = 8 };
+// The work between two questions to the supervisor, each of which costs about one unit.
+enum { PATIENCE = 128 };
 
 #define LANE_ARRAYS(X)                                                                             \
     X(journal.records) X(intents) X(searches) X(turns) X(strides) X(due) X(nearby) X(corners)
@@ -53,6 +55,28 @@ size_t lanes_bytes(const World *world)
         bytes += lane->journal.details.size + (lane->search ? search_bytes(lane->search) : 0);
     }
     return bytes;
+}
+
+bool lane_ask(Lane *lane)
+{
+    const World *world = lane->world;
+    const Supervisor *supervisor = &world->options.supervisor;
+    assert(!supervisor->allows || world->options.parallel.threads <= 1);
+    lane->patience = PATIENCE;
+    if (lane->journal.failed ||
+        (supervisor->allows && world->stepping && !supervisor->allows(supervisor->data, world)))
+        lane_fail(lane);
+    return !lane->journal.failed;
+}
+
+Record *lane_grow_journal(Lane *lane)
+{
+    Record *record = lane_ask(lane) ? ARRAY_ADD(&lane->journal.records) : NULL;
+    lane->patience = 0;
+    if (record)
+        return record;
+    lane_fail(lane);
+    return &lane->lost;
 }
 
 typedef struct {
@@ -133,6 +157,8 @@ void withdraw_intents(Actor *actor, const Action *source, uint32_t count)
 
 Search *lane_search(Lane *lane)
 {
+    if (lane->world->stepping && !lane_ask(lane))
+        return NULL;
     if (!lane->search)
         lane->search = search_new();
     if (!lane->search)

@@ -12,11 +12,24 @@ static inline Lane *main_lane(const World *world)
 static inline void lane_fail(Lane *lane)
 {
     lane->journal.failed = true;
+    lane->patience = 0;
+}
+
+// Whether the lane has not failed, once the supervisor, if there is one, has had its say.
+bool lane_ask(Lane *lane);
+
+// For the head of every loop that can make a step long, which should end when this is false. A unit
+// of `work` is about one agent's think.
+static inline bool lane_goes_on(Lane *lane, int32_t work)
+{
+    return (lane->patience -= work) > 0 || lane_ask(lane);
 }
 
 // Adds to an array, or fails the lane.
 #define LANE_PUSH(lane, array, ...)                                                                \
     do {                                                                                           \
+        if ((array)->count == (array)->capacity)                                                   \
+            (lane)->patience = 0;                                                                  \
         if (!ARRAY_PUSH(array, __VA_ARGS__))                                                       \
             lane_fail(lane);                                                                       \
     } while (0)
@@ -48,17 +61,19 @@ static inline void intend(Actor *actor, const Action *source, Intent intent)
 // since.
 void withdraw_intents(Actor *actor, const Action *source, uint32_t count);
 
-// NULL, with the lane failed, when memory runs out.
+// NULL, with the lane failed, when memory runs out or the step is to end.
 Search *lane_search(Lane *lane);
+
+// For lane_record, when the journal is full.
+Record *lane_grow_journal(Lane *lane);
 
 // Adds a record for the caller to fill in where it lies, which is much quicker than copying one.
 static inline Record *lane_record(Lane *lane, RecordKind kind, Slot agent)
 {
-    Record *record = ARRAY_ADD(&lane->journal.records);
-    if (!record) {
-        lane_fail(lane);
-        record = &lane->lost;
-    }
+    Journal *journal = &lane->journal;
+    Record *record = journal->records.count < journal->records.capacity
+                         ? &journal->records.items[journal->records.count++]
+                         : lane_grow_journal(lane);
     record->kind = kind;
     record->agent = agent;
     return record;

@@ -104,6 +104,7 @@ typedef struct {
     ARRAY(Vec2) corners;      // scratch, for a path
     Search *search;           // made on first use
     double fastest;           // the longest step among `strides`
+    int32_t patience;         // the work left until the supervisor is next asked
     char padding[CACHE_LINE]; // keeps threads off each other's cache lines
 } Lane;
 
@@ -136,6 +137,7 @@ struct World {
     // From here on, nothing outlasts a step or affects a result, and a fork starts without it.
     WorldOptions options;
     TextId watched;
+    bool stepping;
     ARRAY(Lane) lanes;  // the first also serves the phases that run on one thread
     uint32_t published; // how much of the journal has been made visible
     uint32_t forgotten; // how many of `leaving` no key names any more

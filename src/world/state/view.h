@@ -7,13 +7,21 @@
 
 typedef struct World World;
 
+// Watches over a step from within. It is asked after every so much work, soon after any array has
+// grown, and at the end. If it refuses, the step soon fails as if memory had run out.
+typedef struct {
+    bool (*allows)(void *data, const World *world); // may call world_bytes, and nothing else
+    void *data;
+} Supervisor;
+
 // None of these changes a result.
 typedef struct {
-    bool diagnostics;    // produce reasons, inputs, blocked nodes, paths and logs
-    const char *watched; // an agent whose passed-over conditions are journalled too; or NULL
-    bool restless;       // think every agent in every tick, even one with nothing to do
-    Parallel parallel;   // zeroed: one thread
-    uint32_t lane_slots; // the fewest slots that are worth handing to a thread; 0 is the default
+    bool diagnostics;      // produce reasons, inputs, blocked nodes, paths and logs
+    const char *watched;   // an agent whose passed-over conditions are journalled too; or NULL
+    bool restless;         // think every agent in every tick, even one with nothing to do
+    Parallel parallel;     // zeroed: one thread
+    uint32_t lane_slots;   // the fewest slots that are worth handing to a thread; 0 is the default
+    Supervisor supervisor; // only for a world on one thread; zeroed for none
 } WorldOptions;
 
 const Model *world_model(const World *world);
