@@ -4,4 +4,4 @@
 #define TICKFRAY_VERSION "0.1.0"
 
 // Numbers the simulation's rules. It rises when a release changes any golden hash.
-#define TICKFRAY_RULES 1
+#define TICKFRAY_RULES 2

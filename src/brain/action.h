@@ -51,6 +51,10 @@ typedef struct {
     // For warnings of what can never happen.
     bool never_succeeds, never_fails;
     unsigned bodies; // as bits, those with which it does not always fail; 0 for any
+    struct {
+        uint32_t cell;    // a built-in stat of those bodies, which is unset by default
+        const char *risk; // what one without it may do; NULL if there is no such stat
+    } safeguard;
     size_t state_size;
     // The first tick. An action with no `tick` is instant: it never returns STATUS_RUNNING, and it
     // alone may be a service, an `enter` or an `exit`. Its state is zeroed only once, so that it

@@ -84,6 +84,11 @@ void warn_about_body(Loader *loader, const Object *action)
         loader_warn(loader, action->json,
                     "%s always fails, since the body of type '%s' is not \"%s\"",
                     action->action->name, type->name, body_names[__builtin_ctz(bodies)]);
+    } else if (action->action->safeguard.risk && type->cells &&
+               isnan(type->cells[action->action->safeguard.cell])) {
+        loader_warn(loader, action->json, "type '%s' has no %s, so in %s it may %s", type->name,
+                    builtin_variables[action->action->safeguard.cell].name, action->action->name,
+                    action->action->safeguard.risk);
     }
 }
 

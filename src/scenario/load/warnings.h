@@ -13,7 +13,7 @@ void warnings_note_text(Loader *loader, const char *text);
 // Stats and keys that nothing reads, and agents and teams that there are none of.
 void warn_about_names(Loader *loader);
 
-// An action that the agent's body can only fail at.
+// An action that the agent's body can only fail at, or that it lacks a safeguard for.
 void warn_about_body(Loader *loader, const Object *action);
 // Children that are never tried, and observers that never fire. The node is sound.
 void warn_about_children(Loader *loader, const JsonValue *children, const Node *node);

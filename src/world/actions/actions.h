@@ -3,7 +3,7 @@
 
 #include "world/actions/host.h"
 #include "world/actions/vocabulary.h"
-#include "world/state/lanes.h"
+#include "world/state/pose.h"
 
 #define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table) - 1
 
@@ -46,6 +46,15 @@ static inline bool is_place(Vec3 point)
 {
     return fabs(point.x) <= MAX_COORDINATE && fabs(point.y) <= MAX_COORDINATE &&
            fabs(point.z) <= MAX_COORDINATE;
+}
+
+// The place at a field's [ahead, right, up] in an agent's own frame.
+static inline Vec3 station_by(Actor *actor, const Action *action, int field, Slot target)
+{
+    Vec3 offset = expr_point(action->arguments[field].expr, &actor->mind.scope);
+    Vec2 facing = trig_direction(degrees_of(heading_in(actor->world, target)->angle));
+    Vec2 arm = vec2_rotate(vec3_flat(offset), facing);
+    return vec3_add(position_in(actor->world, target), (Vec3){arm.x, arm.y, offset.z});
 }
 
 static inline Status fail_because(Actor *actor, const char *reason)

@@ -224,19 +224,116 @@ const ActionType action_fly_route = {
     .tick = route_tick,
 };
 
-enum { PURSUE_TARGET, PURSUE_LEAD, PURSUE_WITHIN, PURSUE_SPEED };
+enum { PURSUE_TARGET, PURSUE_LEAD, PURSUE_WITHIN, PURSUE_SPEED, PURSUE_OFFSET };
 static const Field pursue_fields[] = {
     {"target", "The agent to fly at.", TAKES_VALUE(TYPES_AGENT), .required = true},
     {"lead", "0 flies at where it is, and 1 at where they would meet.", TAKES_AMOUNT,
      .fallback_text = "0"},
     {"within", "Succeeds this near. The default is never.", TAKES_AMOUNT},
     {"speed", "In place of the `speed` stat.", TAKES_AMOUNT},
+    {"offset", "[ahead, right] of the target: a station to keep until it is aborted.",
+     TAKES_VALUE(TYPES_POINT)},
     {0},
 };
 
+#define CLIMB_OUT 0.5      // of the ground that it covers
+#define CATCHING_UP 1.5    // times its leader's speed, for one with no `max_speed`
+#define CLOSING_SECONDS 1. // in which it means to make up a small error in its station
+
+typedef struct {
+    Vec3 arm;      // from the target to the station
+    Tick taken_at; // when that was so
+} Station;
+
+// The distances from a target on the ground that bound a pass at it.
+typedef struct {
+    double nearest;  // at which level flight still has it in the cone
+    double furthest; // at which a weapon reaches; 0 if none has to be pointed
+} Pass;
+
+static Pass pass_at(const Actor *actor, Vec3 target)
+{
+    double height = fabs(aircraft_attainable(actor, target).z - target.z);
+    Pass pass = {0};
+    for (uint32_t i = 0; i < actor->type->weapon_count; i++) {
+        const Weapon *weapon = actor->type->weapons[i];
+        if (weapon->lock_cone >= 180 ||
+            agent_weapons(actor->world, actor->agent)[i].fired + 1 > weapon->ammo)
+            continue;
+        Vec2 edge = trig_direction(clamp(weapon->lock_cone, 1, 90));
+        double nearest = height * edge.x / edge.y;
+        double range = isfinite(weapon->lock_range) ? weapon->lock_range
+                                                    : nearest + 4 * aircraft_turn_radius(actor);
+        if (range > pass.furthest)
+            pass = (Pass){nearest, range};
+    }
+    return pass;
+}
+
+// After a pass it extends: it flies out to its weapons' range, since from any nearer it would come
+// round with no time to line up. That is kept in the aircraft, as a tree may well start the action
+// afresh in every tick.
+static void strafe(Actor *actor, Vec3 target, double speed)
+{
+    Aircraft *aircraft = aircraft_in(actor->world, actor->slot);
+    Vec2 nose = trig_direction(degrees_of(heading_in(actor->world, actor->slot)->angle));
+    Vec2 offset = vec3_flat(vec3_sub(target, position_in(actor->world, actor->slot)));
+    Pass pass = pass_at(actor, target);
+    bool extending = aircraft->extended_at != 0 && aircraft->extended_at + 1 >= actor->mind.now;
+    double too_near =
+        extending ? pass.furthest : lesser(2 * aircraft_turn_radius(actor), pass.furthest);
+    if (vec2_dot(nose, offset) > 0 || vec2_length(offset) >= too_near) {
+        aircraft_head_for(actor, target, speed);
+        return;
+    }
+    aircraft->extended_at = actor->mind.now;
+    // Where level flight leaves it little of a pass, it climbs, so as to dive.
+    double climb = pass.nearest > pass.furthest / 2 ? CLIMB_OUT : 0;
+    aircraft_steer(actor, (Vec3){nose.x, nose.y, climb}, speed);
+}
+
+// Flies as the station does, plus a share of the way to it that it can still brake from.
+static Status keep_station(Actor *actor, const Action *action, Station *station, Slot target)
+{
+    const World *world = actor->world;
+    const double *cells = actor->mind.scope.cells;
+    Vec3 place = station_by(actor, action, PURSUE_OFFSET, target);
+    if (!is_place(place))
+        return fail_because(actor, "the offset is unset");
+    double tick_rate = actor->mind.tick_rate;
+    Vec3 arm = vec3_sub(place, position_in(world, target));
+    Vec3 swing = station->taken_at + 1 == actor->mind.now && station->taken_at != 0
+                     ? vec3_sub(arm, station->arm)
+                     : (Vec3){0};
+    *station = (Station){arm, actor->mind.now};
+    Vec3 leader = vec3_scale(motion_in(world, target)->velocity, tick_rate);
+    double pace = vec3_length(leader), most = number_in(actor, action, PURSUE_SPEED);
+    // It cannot fly as slowly as that, and so keeps passing over the place.
+    if (pace == 0 || pace < cells[CELL_MIN_SPEED]) {
+        aircraft_head_for(actor, aircraft_attainable(actor, place), most);
+        return STATUS_RUNNING;
+    }
+    Vec3 error = vec3_sub(aircraft_attainable(actor, place), position_in(world, actor->slot));
+    double distance = vec3_length(error);
+    double turning = pace * cells[CELL_TURN_RATE] * RADIANS_PER_DEGREE;
+    double braking = lesser(turning, cells[CELL_ACCELERATION]);
+    double closing =
+        lesser(distance / greater(CLOSING_SECONDS, 2 / tick_rate), sqrt(braking * distance));
+    Vec3 velocity = vec3_add(vec3_add(leader, vec3_scale(swing, tick_rate)),
+                             vec3_scale(vec3_direction(error, (Vec3){0}), closing));
+    // One that is ahead slows down and is caught up with, rather than turn round.
+    Vec3 forward = vec3_scale(leader, 1 / pace);
+    double along = vec3_dot(velocity, forward), slowest = greater(pace / 2, cells[CELL_MIN_SPEED]);
+    velocity = vec3_add(velocity, vec3_scale(forward, greater(0, slowest - along)));
+    if (isnan(most))
+        most = isnan(cells[CELL_MAX_SPEED]) ? greater(cells[CELL_SPEED], CATCHING_UP * pace)
+                                            : cells[CELL_MAX_SPEED];
+    aircraft_steer(actor, velocity, lesser(vec3_length(velocity), most));
+    return STATUS_RUNNING;
+}
+
 static Status pursue(Actor *actor, const Action *action, void *state)
 {
-    (void)state;
     const World *world = actor->world;
     const char *hindered = hindrance(actor);
     if (hindered)
@@ -244,6 +341,8 @@ static Status pursue(Actor *actor, const Action *action, void *state)
     Slot target = agent_named_in(actor, action, PURSUE_TARGET);
     if (target == NO_SLOT || !agent_in(world, target)->alive)
         return fail_because(actor, "no living target");
+    if (action->arguments[PURSUE_OFFSET].expr)
+        return keep_station(actor, action, state, target);
     const Motion *quarry = motion_in(world, target);
     Vec3 offset = vec3_sub(quarry->position, position_in(world, actor->slot));
     if (vec3_length(offset) <= number_in(actor, action, PURSUE_WITHIN))
@@ -256,7 +355,7 @@ static Status pursue(Actor *actor, const Action *action, void *state)
     // Flying on makes room to turn only if the target stays behind. One that keeps pace alongside
     // would be inside the turning circle for ever.
     if (vec3_length(quarry->velocity) < step / 2)
-        aircraft_head_for(actor, vec3_add(quarry->position, ahead), speed);
+        strafe(actor, vec3_add(quarry->position, ahead), speed);
     else
         aircraft_steer(actor, vec3_add(offset, ahead), speed);
     return STATUS_RUNNING;
@@ -266,6 +365,8 @@ const ActionType action_pursue = {
     .name = "pursue",
     .help = "Flies at an agent. Fails once that is dead or gone.",
     FIELDS(pursue_fields),
+    .state_size = sizeof(Station),
+    .safeguard = {CELL_MIN_ALTITUDE, "dive through the ground"},
     .bodies = 1 << BODY_AIRCRAFT,
     .start = pursue,
     .tick = pursue,

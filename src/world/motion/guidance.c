@@ -1,8 +1,15 @@
 // Where a missile points its nose. In each tick its law of guidance names a course, and the nose
 // turns toward that as far as the turn rate allows. Velocities and times here are per tick.
+//
+// No law reaches a target inside the missile's turning circle: it would go round it for ever. A
+// fast target soon leaves the circle by itself. Once a missile has passed a slow one, it extends:
+// it flies straight on until the target will be outside the circle when it has come round.
 #include "world/motion/bodies.h"
 #include "world/motion/flight.h"
 #include "world/state/pose.h"
+
+#define SLOW_TARGET 0.25 // of the missile's speed
+#define CIRCLE_MARGIN 1.05
 
 // Aims at where the target will be, `lead` of the way to the meeting. Even pure pursuit allows for
 // the tick that both are about to fly, or it would miss a small target by the width of that step.
@@ -53,6 +60,32 @@ static Vec3 turn_toward(Vec3 nose, Vec3 wanted, double degrees)
     return vec3_direction(vec3_add(vec3_scale(nose, most.x), vec3_scale(aside, most.y)), nose);
 }
 
+// How far a point is from the centre of the missile's tightest turn toward it.
+static double from_centre_of_turn(Vec3 nose, Vec3 offset, double radius)
+{
+    return vec2_length(
+        (Vec2){vec3_dot(nose, offset), vec3_length(vec3_cross(nose, offset)) - radius});
+}
+
+static bool must_extend(const World *world, Slot slot, double step)
+{
+    const Missile *missile = missile_in(world, slot);
+    const Weapon *weapon = missile_weapon(world, missile);
+    const Motion *target = motion_in(world, missile->target);
+    Vec3 offset = vec3_sub(target->position, position_in(world, slot));
+    if (vec3_dot(missile->nose, offset) > 0 || vec3_length(target->velocity) >= SLOW_TARGET * step)
+        return false;
+    double radians = weapon->turn_rate * RADIANS_PER_DEGREE / world->model->tick_rate;
+    double radius = step / radians;
+    // Coming round to a target that is just behind takes three quarters of a lap.
+    Vec3 later = vec3_add(offset, vec3_scale(target->velocity, 1.5 * PI / radians));
+    double room = from_centre_of_turn(missile->nose, later, radius);
+    if (missile->extending)
+        return room < CIRCLE_MARGIN * radius + step;
+    return greater(room, from_centre_of_turn(missile->nose, offset, radius)) <
+           radius - radius_in(world, missile->target) - weapon->radius;
+}
+
 static void missile_decide(Lane *lane, Stride *stride)
 {
     const World *world = lane->world;
@@ -62,7 +95,9 @@ static void missile_decide(Lane *lane, Stride *stride)
     missile->speed =
         lesser(missile->speed + weapon->acceleration / tick_rate, lesser(weapon->speed, MAX_SPEED));
     double step = missile->speed / tick_rate;
-    if (missile->target != NO_SLOT && weapon->turn_rate > 0) {
+    bool guided = missile->target != NO_SLOT && weapon->turn_rate > 0;
+    missile->extending = guided && must_extend(world, stride->agent, step);
+    if (guided && !missile->extending) {
         Vec3 wanted = vec3_direction(wanted_course(world, stride->agent, step), missile->nose);
         missile->nose =
             turn_toward(missile->nose, wanted, lesser(weapon->turn_rate / tick_rate, 180));

@@ -103,7 +103,7 @@ typedef struct {
     Vec3 course; // this and `ordered_speed` are its orders, which last for one tick
     double ordered_speed;
     Tick ordered_at;
-    uint32_t unused;
+    Tick extended_at; // the last tick in which it flew out to make room for another pass
 } Aircraft;
 
 typedef struct {
@@ -115,7 +115,8 @@ typedef struct {
     Slot previous, next; // in the target's locked list
     Tick expires_at;
     Flag warned;
-    uint8_t unused[7];
+    Flag extending; // it flies on, to make room to turn
+    uint8_t unused[6];
 } Missile;
 
 #pragma GCC diagnostic pop
