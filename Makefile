@@ -85,7 +85,7 @@ $(BUILD)/obj/%.c.o: %.c $(FLAGS_FILE)
 	$(call brief,compile)$(COMPILE) $(ALL_CPPFLAGS) -MMD -MP -c -o $@ $<
 
 # A checkpoint is read only by a build of the same simulation, which this checksum tells.
-SIMULATION := $(call sources,$(addprefix src/,base nav expr brain world scenario),*.[ch])
+SIMULATION := $(call sources,$(addprefix src/,base nav expr brain world scenario record),*.[ch])
 CHECKPOINT_OBJECT := $(call objects,src/world/checkpoint.c)
 $(CHECKPOINT_OBJECT): $(SIMULATION)
 $(CHECKPOINT_OBJECT): private ALL_CPPFLAGS += -DSIMULATION_SOURCES='"$(shell cat $(SIMULATION) | cksum)"'

@@ -94,6 +94,15 @@ static bool start_recording(Play *play, Error *error)
             recorder_note_tick(play->recorder, "forked_at", options->fork_tick, error));
 }
 
+// A recording, the coverage and every metric but one of the end take in each tick from 0.
+static bool needs_every_tick(const Scenario *scenario, const PlayOptions *options)
+{
+    bool needs = options->record == RECORD_TO_PATH || options->coverage;
+    for (uint32_t i = 0; i < scenario->metric_count; i++)
+        needs |= scenario->metrics[i].kind != METRIC_END;
+    return needs;
+}
+
 bool play_start(Play *play, const Scenario *scenario, const PlayOptions *options, Error *error)
 {
     assert(options->fork_tick <= (options->origin ? options->origin->last_tick : 0));
@@ -111,7 +120,10 @@ bool play_start(Play *play, const Scenario *scenario, const PlayOptions *options
     };
     Run *run = &play->run;
     if (options->origin)
-        play->replay = replay_start(run, options->origin, scenario, &world_options, error);
+        play->replay = needs_every_tick(scenario, options)
+                           ? replay_start(run, options->origin, scenario, &world_options, error)
+                           : replay_start_near(run, options->origin, scenario, options->fork_tick,
+                                               &world_options, error);
     if (!(options->origin ? play->replay != NULL
                           : run_start(run, scenario, options->seed, &world_options, error)) ||
         (recorded && !start_recording(play, error)) || !metrics_attach(run, error) ||

@@ -112,7 +112,8 @@ static bool take_commands(RunJob *job, const char *path, Error *error)
     Run past = {0};
     bool read = true;
     if (job->options.origin) {
-        Replay *replay = replay_start(&past, job->source, job->scenario, NULL, error);
+        Replay *replay = replay_start_near(&past, job->source, job->scenario,
+                                           job->options.fork_tick, NULL, error);
         read = replay && replay_advance(replay, job->options.fork_tick, error);
     }
     read = read && commands_load(job->scenario, path, past.world, &job->commands, error);

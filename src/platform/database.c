@@ -228,6 +228,16 @@ bool database_fold_log(sqlite3 *database, Error *error)
     return status == SQLITE_OK || status == SQLITE_BUSY || database_fail(database, error);
 }
 
+bool database_size(sqlite3 *database, DatabaseSize *size, Error *error)
+{
+    Rows rows =
+        rows_start(database, "SELECT page_size, page_size * (page_count - freelist_count)"
+                             " FROM pragma_page_size, pragma_page_count, pragma_freelist_count");
+    if (rows_next(&rows))
+        *size = (DatabaseSize){rows_integer(&rows, 0), rows_integer(&rows, 1)};
+    return rows_end(&rows, error);
+}
+
 Rows rows_start(sqlite3 *database, const char *query)
 {
     Rows rows = {.database = database};

@@ -39,6 +39,12 @@ bool database_fail(sqlite3 *database, Error *error);
 
 bool database_run(sqlite3 *database, const char *script, Error *error);
 
+typedef struct {
+    int64_t page, used; // bytes in one page, and in all that are not free
+} DatabaseSize;
+
+bool database_size(sqlite3 *database, DatabaseSize *size, Error *error);
+
 // A loop over the rows of one of the program's own queries, in which a failure sticks:
 //
 //     Rows rows = rows_start(database, "select x from agent_state where tick = ?1");

@@ -1,11 +1,16 @@
-// Each part of a checkpoint is one zstd frame with a checksum. Beside them is a seal, a hash of the
-// tick and of all that they depend on, so that one which is stale, misplaced or of another layout
-// is passed over like one that is damaged.
+// Each part of a checkpoint is one zstd frame. A *base* stands alone, and those that follow it are
+// compressed against it, so each costs about as much as the world has changed since. Once one would
+// cost more than the average since the base, that included, a new base is the cheaper way on.
+//
+// Beside the frames is a seal: a hash of them, of the tick and its hash, and of all that they
+// depend on. One that is stale, misplaced or of another build is passed over as if it were damaged.
 //
 // When to take one is a matter of bytes. The ledger measures the pages that checkpoints have added
 // to the file, and refuses any that would take them past a tenth of the rest. From the rate at
-// which the rest has grown, it reckons the tick at which the next will fit. They are therefore as
-// close together as the share allows, in a busy run and a quiet one alike.
+// which the rest has grown, it reckons the tick at which the next will fit. It saves up meanwhile
+// for a new page and a new base, so that neither leaves a long gap. The rest is counted from its
+// rows, since the file's true size depends on when they happened to be committed; and so a run
+// always gets the same checkpoints.
 #include "record/checkpoint.h"
 
 #include <limits.h>
@@ -18,26 +23,43 @@
 #include "scenario/commands.h"
 
 enum {
-    LANDMARKS_LAYOUT = 1, // rises when landmarks.h changes; world_restore checks the world's own
-    SHARE = 10,           // the rest of the file is at least this many times their size
-    PLANNED_SHARE = 11,   // a little short of that, so that few are taken in vain
+    SHARE = 10, // the rest of the file is at least this many times their size
     // Simulating this much takes some hundredths of a second, and needs no checkpoint.
     LEAST_AGENT_TICKS = 120000,
     AGENTS_FOR_A_TICK = 20, // what a tick costs by itself
     MAX_CHECKPOINT_BYTES = 512 << 20,
     COMPRESSION_LEVEL = 1,
+    MOST_TRIES = 64, // those of another build all fail, and each is read whole to find that out
+    WINDOW_LOG = 30, // reaches from the end of the largest to the start of its base
 };
+
+typedef struct {
+    const void *bytes; // NULL if there is none
+    size_t size;
+} ZstdFrame;
+
+// A row of raw_checkpoints, and what the recording's `ticks` has for it.
+typedef struct {
+    int64_t tick, base;
+    const char *hash;
+    ZstdFrame frames[PART_COUNT];
+} Packed;
 
 // Hashing the words themselves makes it differ between byte orders too.
 static uint64_t stamp_of(const char *scenario, uint64_t seed)
 {
-    const uint64_t facts[] = {LANDMARKS_LAYOUT, TICKFRAY_RULES, seed};
+    const uint64_t facts[] = {world_build_id(), TICKFRAY_RULES, seed};
     return hash_bytes(scenario, strlen(scenario), hash_bytes(facts, sizeof facts, 0));
 }
 
-static int64_t seal_of(uint64_t stamp, int64_t tick)
+static int64_t seal_of(uint64_t stamp, const Packed *packed)
 {
-    return (int64_t)(hash_bytes(&tick, sizeof tick, stamp) >> 1);
+    const int64_t ticks[] = {packed->tick, packed->base};
+    uint64_t seal = hash_bytes(ticks, sizeof ticks, stamp);
+    seal = hash_bytes(packed->hash, strlen(packed->hash), seal);
+    for (int part = 0; part < PART_COUNT; part++)
+        seal = hash_bytes(packed->frames[part].bytes, packed->frames[part].size, seal);
+    return (int64_t)(seal >> 1);
 }
 
 // ---- Writing ----
@@ -50,89 +72,92 @@ static Tick least_gap(const World *world)
 void snapshot_take(Snapshot *snapshot, const World *world)
 {
     snapshot->tick = world_tick(world);
-    snapshot->least_gap = least_gap(world);
-    snapshot->world.failed =
-        world_bytes(world) > MAX_CHECKPOINT_BYTES || !world_save(world, &snapshot->world);
+    snapshot->next = snapshot->tick + least_gap(world);
+    hash_format(world_hash(world), snapshot->hash);
+    Buffer *saved = &snapshot->parts[PART_WORLD];
+    saved->failed = world_bytes(world) > MAX_CHECKPOINT_BYTES || !world_save(world, saved);
 }
 
 void snapshot_free(Snapshot *snapshot)
 {
-    buffer_free(&snapshot->landmarks);
-    buffer_free(&snapshot->world);
+    for (int part = 0; part < PART_COUNT; part++)
+        buffer_free(&snapshot->parts[part]);
     *snapshot = (Snapshot){0};
 }
 
 CheckpointLedger ledger_start(const Scenario *scenario, const World *world)
 {
     return (CheckpointLedger){.stamp = stamp_of(scenario->resolved, world_seed(world)),
-                              .not_before = least_gap(world),
                               .due = least_gap(world)};
 }
 
-typedef struct {
-    void *bytes; // NULL if there is none
-    size_t size;
-} ZstdFrame;
+void ledger_free(CheckpointLedger *ledger)
+{
+    snapshot_free(&ledger->base);
+}
 
-static ZstdFrame compress(const Buffer *plain)
+// `base` may be empty.
+static ZstdFrame compress(const Buffer *plain, const Buffer *base, Buffer *out)
 {
     size_t room = ZSTD_compressBound(plain->length);
-    bool fit = !plain->failed && plain->length <= MAX_CHECKPOINT_BYTES;
-    ZstdFrame frame = {fit ? malloc(room) : NULL};
-    ZSTD_CCtx *context = ZSTD_createCCtx();
-    if (frame.bytes && context) {
-        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-        frame.size = ZSTD_compress2(context, frame.bytes, room, plain->bytes, plain->length);
+    buffer_clear(out);
+    bool fit = !plain->failed && plain->length <= MAX_CHECKPOINT_BYTES && buffer_room(out, room);
+    ZSTD_CCtx *context = fit ? ZSTD_createCCtx() : NULL;
+    if (!context)
+        return (ZstdFrame){0};
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    if (base->length > 0) {
+        ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, WINDOW_LOG);
+        ZSTD_CCtx_setParameter(context, ZSTD_c_enableLongDistanceMatching, 1);
+        ZSTD_CCtx_refPrefix(context, base->bytes, base->length);
     }
-    if (!context || ZSTD_isError(frame.size)) {
-        free(frame.bytes);
-        frame = (ZstdFrame){0};
-    }
+    size_t size = ZSTD_compress2(context, out->bytes, room, plain->bytes, plain->length);
     ZSTD_freeCCtx(context);
-    return frame;
+    return ZSTD_isError(size) ? (ZstdFrame){0} : (ZstdFrame){out->bytes, size};
 }
 
-typedef struct {
-    int64_t page, file;
-} Sizes;
-
-static bool measure(sqlite3 *database, Sizes *sizes, Error *error)
+// Its frames lie in `room`. Returns their bytes, or 0 if it is too large or memory ran out.
+static int64_t pack(const Snapshot *snapshot, const Snapshot *base, Buffer room[PART_COUNT],
+                    Packed *packed)
 {
-    Rows rows = rows_start(database, "SELECT page_size, page_size * page_count"
-                                     " FROM pragma_page_size, pragma_page_count");
-    if (rows_next(&rows))
-        *sizes = (Sizes){rows_integer(&rows, 0), rows_integer(&rows, 1)};
-    return rows_end(&rows, error);
+    *packed = (Packed){snapshot->tick, base->tick, snapshot->hash};
+    int64_t bytes = 0;
+    for (int part = 0; part < PART_COUNT; part++) {
+        packed->frames[part] = compress(&snapshot->parts[part], &base->parts[part], &room[part]);
+        if (!packed->frames[part].bytes)
+            return 0;
+        bytes += (int64_t)packed->frames[part].size;
+    }
+    return bytes;
 }
 
-static bool insert(sqlite3 *database, Tick tick, int64_t seal, const ZstdFrame frames[2],
-                   Error *error)
+static bool insert(sqlite3 *database, uint64_t stamp, const Packed *packed, Error *error)
 {
-    Rows rows = rows_start(database, "INSERT INTO raw_checkpoints VALUES (?1, ?2, ?3, ?4)");
-    rows_bind_integer(&rows, 1, tick);
-    rows_bind_integer(&rows, 2, seal);
-    for (int i = 0; i < 2 && rows.status == SQLITE_OK; i++)
-        rows.status =
-            sqlite3_bind_blob64(rows.statement, 3 + i, frames[i].bytes, frames[i].size, NULL);
+    Rows rows = rows_start(database, "INSERT INTO raw_checkpoints VALUES (?1, ?2, ?3, ?4, ?5)");
+    rows_bind_integer(&rows, 1, packed->tick);
+    rows_bind_integer(&rows, 2, packed->base);
+    rows_bind_integer(&rows, 3, seal_of(stamp, packed));
+    for (int part = 0; part < PART_COUNT && rows.status == SQLITE_OK; part++)
+        rows.status = sqlite3_bind_blob64(rows.statement, 4 + part, packed->frames[part].bytes,
+                                          packed->frames[part].size, NULL);
     rows_next(&rows);
     return rows_end(&rows, error);
 }
 
 // What it costs in whole pages is known only once it is in, so it may have to be taken back.
-static bool store(CheckpointLedger *ledger, sqlite3 *database, Tick tick, const ZstdFrame frames[2],
-                  Sizes before, Error *error)
+static bool store(CheckpointLedger *ledger, sqlite3 *database, const Packed *packed,
+                  int64_t allowance, bool *stored, Error *error)
 {
-    int64_t allowance = (before.file - ledger->spent) / SHARE - ledger->spent - before.page;
-    ledger->price = (int64_t)(frames[0].size + frames[1].size);
-    if (ledger->price > allowance)
-        return true;
-    Sizes after = before;
-    bool fine = database_run(database, "BEGIN", error) &&
-                insert(database, tick, seal_of(ledger->stamp, tick), frames, error) &&
-                measure(database, &after, error);
-    if (fine && after.file - before.file <= allowance) {
-        ledger->spent += after.file - before.file;
+    DatabaseSize before = {0}, after = {0};
+    bool fine = database_run(database, "BEGIN", error) && database_size(database, &before, error) &&
+                insert(database, ledger->stamp, packed, error) &&
+                database_size(database, &after, error);
+    int64_t spent = (ledger->spent > 0 ? ledger->spent : before.page) + after.used - before.used;
+    ledger->page = before.page;
+    *stored = fine && spent <= allowance;
+    if (*stored) {
+        ledger->spent = spent;
         fine = database_run(database, "COMMIT", error);
     }
     if (!sqlite3_get_autocommit(database)) // should this fail, closing the connection rolls back
@@ -140,60 +165,132 @@ static bool store(CheckpointLedger *ledger, sqlite3 *database, Tick tick, const 
     return fine;
 }
 
-static Tick at_most_never(double tick)
+// Stores it if the allowance has room, and then enters it in the ledger.
+static bool offer(CheckpointLedger *ledger, sqlite3 *database, const Packed *packed, int64_t price,
+                  int64_t allowance, Error *error)
 {
-    return tick < TICK_NEVER ? (Tick)tick : TICK_NEVER;
+    bool stored = false;
+    if (price > 0 && ledger->filled + price <= allowance &&
+        !store(ledger, database, packed, allowance, &stored, error))
+        return false;
+    if (!stored)
+        return true;
+    ledger->latest = (Tick)packed->tick;
+    ledger->filled += price;
+    if (ledger->filled < ledger->spent - ledger->page) // pages are not filled to the brim
+        ledger->filled = ledger->spent - ledger->page;
+    if (packed->base == 0)
+        ledger->series = (CheckpointSeries){.base_bytes = price};
+    ledger->series.bytes += price;
+    ledger->series.count++;
+    return true;
 }
 
-bool ledger_settle(CheckpointLedger *ledger, sqlite3 *database, Tick tick, const Snapshot *snapshot,
+// The tick by which the allowance will cover one of `price`, and the savings. A quiet run may grow
+// busy, so it looks no further ahead than it has come.
+static Tick affordable_at(const CheckpointLedger *ledger, Tick tick, int64_t allowance,
+                          int64_t price)
+{
+    int64_t base = ledger->series.base_bytes;
+    int64_t since = ledger->series.bytes - base;
+    int64_t wanted = ledger->filled + price + ledger->page + (since < base ? since : base);
+    double at = tick * (wanted < 2 * allowance ? (double)wanted / (double)allowance : 2);
+    return at < TICK_NEVER ? (Tick)at : TICK_NEVER;
+}
+
+bool ledger_settle(CheckpointLedger *ledger, sqlite3 *database, int64_t rest, Snapshot *snapshot,
                    Error *error)
 {
-    Sizes sizes = {0};
-    bool fine = measure(database, &sizes, error);
-    int64_t rest = sizes.file - ledger->spent;
-    if (fine && snapshot->tick > 0) {
-        ZstdFrame frames[] = {compress(&snapshot->landmarks), compress(&snapshot->world)};
-        if (frames[0].bytes && frames[1].bytes)
-            fine = store(ledger, database, snapshot->tick, frames, sizes, error);
-        free(frames[0].bytes);
-        free(frames[1].bytes);
-        ledger->not_before = at_most_never((double)snapshot->tick + snapshot->least_gap);
+    Buffer room[2][PART_COUNT] = {0};
+    Packed against_base, alone;
+    Tick tick = snapshot->tick, next = snapshot->next;
+    int64_t allowance = rest / SHARE;
+    int64_t price = pack(snapshot, &ledger->base, room[0], &against_base);
+    bool fine = true;
+    if (price * ledger->series.count > ledger->series.bytes) {
+        int64_t full_price = pack(snapshot, &(Snapshot){0}, room[1], &alone);
+        fine = offer(ledger, database, &alone, full_price, allowance, error);
     }
-    double wanted = (double)(ledger->spent + ledger->price + 2 * sizes.page) * PLANNED_SHARE;
-    Tick affordable = fine ? at_most_never(tick * wanted / (double)rest) : TICK_NEVER;
-    ledger->due = affordable > ledger->not_before ? affordable : ledger->not_before;
+    if (fine && ledger->latest != tick)
+        fine = offer(ledger, database, &against_base, price, allowance, error);
+    if (ledger->latest == tick && ledger->series.count == 1) {
+        snapshot_free(&ledger->base);
+        ledger->base = *snapshot;
+        *snapshot = (Snapshot){0};
+        price = 0; // of the next, for all that is known
+    }
+    Tick affordable = affordable_at(ledger, tick, allowance, price);
+    ledger->due = affordable > next ? affordable : next;
+    for (int part = 0; part < PART_COUNT; part++) {
+        buffer_free(&room[0][part]);
+        buffer_free(&room[1][part]);
+    }
     return fine;
 }
 
 // ---- Reading ----
 
-static bool decompress(Rows *rows, int column, Buffer *plain)
+#define SELECT_PACKED                                                                              \
+    "SELECT tick, base, seal, (SELECT hash FROM ticks WHERE ticks.tick = saved.tick), landmarks,"  \
+    " world FROM raw_checkpoints saved"
+
+// Whether the row is sound. It is good until the next.
+static bool read_packed(Rows *rows, uint64_t stamp, Packed *packed)
 {
-    const void *frame = sqlite3_column_blob(rows->statement, column);
-    size_t length = (size_t)sqlite3_column_bytes(rows->statement, column);
-    unsigned long long size = frame ? ZSTD_getFrameContentSize(frame, length) : ULLONG_MAX;
-    buffer_free(plain);
-    char *room = size <= MAX_CHECKPOINT_BYTES ? buffer_room(plain, (size_t)size) : NULL;
-    if (!room || ZSTD_decompress(room, (size_t)size, frame, length) != size)
-        return false;
-    buffer_end_at(plain, room + size);
-    return true;
+    *packed = (Packed){rows_integer(rows, 0), rows_integer(rows, 1), rows_text(rows, 3)};
+    for (int part = 0; part < PART_COUNT; part++) {
+        ZstdFrame *frame = &packed->frames[part];
+        frame->bytes = sqlite3_column_blob(rows->statement, 4 + part);
+        frame->size = (size_t)sqlite3_column_bytes(rows->statement, 4 + part);
+        if (!frame->bytes)
+            return false;
+    }
+    return rows_integer(rows, 2) == seal_of(stamp, packed);
 }
 
-static World *read_world(Recording *recording, Tick tick, const Scenario *scenario)
+static bool decompress(ZstdFrame frame, const Buffer *base, Buffer *plain)
+{
+    unsigned long long size = ZSTD_getFrameContentSize(frame.bytes, frame.size);
+    buffer_free(plain);
+    char *room = size <= MAX_CHECKPOINT_BYTES ? buffer_room(plain, (size_t)size) : NULL;
+    ZSTD_DCtx *context = room ? ZSTD_createDCtx() : NULL;
+    bool whole = context &&
+                 !ZSTD_isError(ZSTD_DCtx_refPrefix(context, base->bytes, base->length)) &&
+                 ZSTD_decompressDCtx(context, room, (size_t)size, frame.bytes, frame.size) == size;
+    ZSTD_freeDCtx(context);
+    if (whole)
+        buffer_end_at(plain, room + size);
+    return whole;
+}
+
+static bool unpack(Recording *recording, const Packed *packed, CheckpointPart part, Buffer *plain)
+{
+    Buffer base = {0};
+    bool based = packed->base == 0;
+    if (!based) {
+        Error unheard;
+        Packed earlier;
+        Rows rows = rows_start(recording->database, SELECT_PACKED " WHERE tick = ?1");
+        rows_bind_integer(&rows, 1, packed->base);
+        based = rows_next(&rows) && read_packed(&rows, recording->stamp, &earlier) &&
+                decompress(earlier.frames[part], &(Buffer){0}, &base);
+        rows_end(&rows, &unheard);
+    }
+    bool whole = based && decompress(packed->frames[part], &base, plain);
+    buffer_free(&base);
+    return whole;
+}
+
+static World *read_world(Recording *recording, const Packed *packed, const Scenario *scenario)
 {
     Error unheard;
     Buffer saved = {0};
-    World *world = NULL;
-    Rows rows =
-        rows_start(recording->database, "SELECT world FROM raw_checkpoints WHERE tick = ?1");
-    rows_bind_integer(&rows, 1, tick);
-    if (rows_next(&rows) && decompress(&rows, 0, &saved))
-        world = world_restore(&scenario->model, saved.bytes, saved.length, act_reader(scenario),
-                              &unheard);
-    rows_end(&rows, &unheard);
+    World *world = unpack(recording, packed, PART_WORLD, &saved)
+                       ? world_restore(&scenario->model, saved.bytes, saved.length,
+                                       act_reader(scenario), &unheard)
+                       : NULL;
     buffer_free(&saved);
-    if (world && world_tick(world) == tick)
+    if (world && world_tick(world) == packed->tick)
         return world;
     world_free(world);
     return NULL;
@@ -204,18 +301,20 @@ Checkpoint checkpoint_read(Recording *recording, Tick tick, const Scenario *scen
 {
     Error unheard;
     Checkpoint found = {0};
-    Rows rows = rows_start(recording->database, "SELECT tick, seal, landmarks FROM raw_checkpoints"
-                                                " WHERE tick BETWEEN 1 AND ?1 ORDER BY tick DESC");
+    Rows rows = rows_start(recording->database,
+                           SELECT_PACKED " WHERE tick BETWEEN 1 AND ?1 ORDER BY tick DESC");
     rows_bind_integer(&rows, 1, tick);
-    while (found.tick == 0 && recording->rules == TICKFRAY_RULES && rows_next(&rows)) {
+    for (int tries = 0; tries < MOST_TRIES && found.tick == 0 &&
+                        recording->rules == TICKFRAY_RULES && rows_next(&rows);
+         tries++) {
         const char *text = NULL;
         if (!recording->stamp && recording_meta(recording, "scenario", &text, &unheard) && text)
             recording->stamp = stamp_of(text, recording->seed);
-        int64_t at = rows_integer(&rows, 0);
-        if (rows_integer(&rows, 1) == seal_of(recording->stamp, at) &&
-            decompress(&rows, 2, &found.landmarks) &&
-            (!scenario || (found.world = read_world(recording, (Tick)at, scenario))))
-            found.tick = (Tick)at;
+        Packed packed;
+        if (read_packed(&rows, recording->stamp, &packed) &&
+            unpack(recording, &packed, PART_LANDMARKS, &found.landmarks) &&
+            (!scenario || (found.world = read_world(recording, &packed, scenario))))
+            found.tick = (Tick)packed.tick;
     }
     rows_end(&rows, &unheard);
     if (found.tick == 0)

@@ -1,6 +1,6 @@
 // The queue is two sets of pending rows. The caller's thread fills one while the writer's stores
 // the other, and they swap when the first has grown large or old. A snapshot for a checkpoint
-// goes along with the rows of its tick.
+// goes along with the rows of its tick, and the writer answers with the tick of the next.
 #include "record/recorder.h"
 
 #include <assert.h>
@@ -36,8 +36,8 @@ struct Recorder {
     uv_cond_t changed;
     Pending filling, stored;
     Snapshot taken, handed; // with each of those
-    Tick stored_tick;       // the last in `stored`
     Tick checkpoint_due;
+    bool planning;     // the writer has yet to say whether it is due later than that
     uint64_t deadline; // for the next swap
     bool storing, stopping;
     Error failure;
@@ -58,7 +58,6 @@ static void swap(Recorder *recorder)
     recorder->filling = emptied;
     recorder->handed = recorder->taken;
     recorder->taken = (Snapshot){0};
-    recorder->stored_tick = recorder->next_tick - 1;
     recorder->storing = true;
     recorder->deadline = uv_hrtime() + LONGEST_WAIT_NANOSECONDS;
     uv_cond_broadcast(&recorder->changed);
@@ -68,18 +67,22 @@ static void swap(Recorder *recorder)
 static void store_swapped(Recorder *recorder)
 {
     Error failure = recorder->failure;
+    Store *store = recorder->store;
+    bool snapshot = recorder->handed.tick > 0;
     uv_mutex_unlock(&recorder->lock);
-    bool written = failure.kind == ERROR_NONE &&
-                   store_write(recorder->store, &recorder->stored, &failure) &&
-                   ledger_settle(&recorder->ledger, store_database(recorder->store),
-                                 recorder->stored_tick, &recorder->handed, &failure);
+    bool written =
+        failure.kind == ERROR_NONE && store_write(store, &recorder->stored, &failure) &&
+        (!snapshot || ledger_settle(&recorder->ledger, store_database(store),
+                                    store_least_bytes(store), &recorder->handed, &failure));
     pending_clear(&recorder->stored);
     snapshot_free(&recorder->handed);
     uv_mutex_lock(&recorder->lock);
     if (!written)
         recorder->failure = failure;
-    if (recorder->taken.tick == 0)
+    if (snapshot) {
         recorder->checkpoint_due = recorder->ledger.due;
+        recorder->planning = false;
+    }
     recorder->storing = false;
     uv_cond_broadcast(&recorder->changed);
 }
@@ -121,6 +124,13 @@ static bool swap_is_due(const Recorder *recorder)
     return recorder->taken.tick > 0 ||
            pending_bytes(&recorder->filling) >=
                (between_epochs ? WORTH_STORING_BYTES : MOST_PENDING_BYTES);
+}
+
+// Whether one is to follow the next tick, as far as is known.
+static bool checkpoint_is_due(const Recorder *recorder)
+{
+    return (recorder->next_tick + 1) % EPOCH_TICKS == 0 &&
+           recorder->next_tick >= recorder->checkpoint_due;
 }
 
 // The file is made in one piece from a temporary one that holds tick 0, so that whenever the
@@ -207,14 +217,18 @@ bool recorder_take(Recorder *recorder, const World *world, Error *error)
         assert(recorder->running && world_tick(world) == recorder->next_tick);
         if (swap_is_due(recorder))
             hand_over(recorder);
+        // Waiting for the answer keeps the writer's pace from deciding which ticks get one.
+        while (recorder->planning && checkpoint_is_due(recorder))
+            uv_cond_wait(&recorder->changed, &recorder->lock);
         transcribe_tick(recorder->transcriber, world, &recorder->filling);
-        recorder->next_tick++;
-        if (recorder->next_tick % EPOCH_TICKS == 0 &&
-            world_tick(world) >= recorder->checkpoint_due) {
-            snapshot_take(&recorder->taken, world);
-            transcriber_save_landmarks(recorder->transcriber, world, &recorder->taken.landmarks);
-            recorder->checkpoint_due = TICK_NEVER; // until the writer knows what this one cost
+        if (checkpoint_is_due(recorder)) {
+            Snapshot *taken = &recorder->taken;
+            snapshot_take(taken, world);
+            transcriber_save_landmarks(recorder->transcriber, world, &taken->parts[PART_LANDMARKS]);
+            recorder->checkpoint_due = taken->next;
+            recorder->planning = true;
         }
+        recorder->next_tick++;
     }
     return release(recorder, error);
 }
@@ -222,7 +236,8 @@ bool recorder_take(Recorder *recorder, const World *world, Error *error)
 bool recorder_would_wait(Recorder *recorder)
 {
     uv_mutex_lock(&recorder->lock);
-    bool would = recorder->storing && swap_is_due(recorder);
+    bool would = (recorder->storing && swap_is_due(recorder)) ||
+                 (recorder->planning && checkpoint_is_due(recorder));
     uv_mutex_unlock(&recorder->lock);
     return would;
 }
@@ -286,6 +301,8 @@ void recorder_free(Recorder *recorder)
     recorder_finish(recorder, true, &unheard);
     store_close(recorder->store);
     transcriber_free(recorder->transcriber);
+    ledger_free(&recorder->ledger);
+    snapshot_free(&recorder->taken);
     pending_free(&recorder->filling);
     pending_free(&recorder->stored);
     uv_cond_destroy(&recorder->changed);

@@ -136,6 +136,16 @@ Replay *replay_resume(Run *run, Recording *recording, const Scenario *scenario,
     return replay_attach(run, recording, last, error);
 }
 
+Replay *replay_start_near(Run *run, Recording *recording, const Scenario *scenario, Tick last,
+                          const WorldOptions *options, Error *error)
+{
+    // At least one tick is stepped, so that the world has the journal of its latest.
+    Checkpoint checkpoint = checkpoint_read(recording, last - (last > 0), scenario);
+    Replay *replay = replay_resume(run, recording, scenario, &checkpoint, last, options, error);
+    checkpoint_free(&checkpoint);
+    return replay;
+}
+
 bool replay_matches(const Replay *replay)
 {
     return replay->matches;

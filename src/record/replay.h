@@ -18,6 +18,10 @@ Replay *replay_start(Run *run, Recording *recording, const Scenario *scenario,
 Replay *replay_resume(Run *run, Recording *recording, const Scenario *scenario,
                       Checkpoint *checkpoint, Tick last, const WorldOptions *options, Error *error);
 
+// The same from the latest checkpoint before `last`, or from tick 0 if there is none.
+Replay *replay_start_near(Run *run, Recording *recording, const Scenario *scenario, Tick last,
+                          const WorldOptions *options, Error *error);
+
 // Whether the world's hash is the recorded one for its tick. A mismatch does not fail run_step.
 bool replay_matches(const Replay *replay);
 

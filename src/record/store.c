@@ -59,6 +59,8 @@ struct Store {
     sqlite3_stmt *statements[TABLE_COUNT]; // each is prepared when it is first needed
     RowSet shown;                          // what `pending` holds at the moment
     Sorter sorter;
+    DatabaseSize at_start;
+    int64_t added[TABLE_COUNT]; // bytes of rows since then
 };
 
 typedef struct {
@@ -175,6 +177,36 @@ static const sqlite3_module pending_module = {
     .xRowid = cursor_rowid,
 };
 
+// In SQLite's record format, beside its byte of the header: https://sqlite.org/fileformat.html
+static int64_t cell_bytes(double cell, char kind, const char *texts)
+{
+    if (isnan(cell))
+        return 0;
+    if (kind == 't')
+        return 1 + (int64_t)strlen(texts + (size_t)cell);
+    double size = fabs(cell);
+    if (kind == 'r' && (size > INT32_MAX || size != (int32_t)size))
+        return 1 + sizeof cell;
+    return 1 + (size > 1) + (size > 1 << 7) + (size > 1 << 15) + (size > 1 << 23);
+}
+
+// No more than they will take, whichever of them are joined.
+static int64_t rows_bytes(const RowSet *rows, TableId table)
+{
+    enum { ROW_OVERHEAD = 4 }; // its place in the page, its length, and its header's
+    if (table == TABLE_META || table == TABLE_AGENT_ENDS || table == TABLE_SPAN_ENDS)
+        return 0; // they amend other rows
+    if (table == TABLE_HEADINGS)
+        return (rows->end - rows->cells) / (int64_t)rows->width * ANGLE_DIGITS;
+    int64_t bytes = 0;
+    for (const double *row = rows->cells; row < rows->end; row += rows->width) {
+        bytes += ROW_OVERHEAD;
+        for (size_t i = 0; i < rows->width; i++)
+            bytes += cell_bytes(row[i], rows->kinds[i], rows->texts);
+    }
+    return bytes;
+}
+
 static bool write_table(Store *store, const Pending *pending, TableId table, Error *error)
 {
     const Layout *layout = &layouts[table];
@@ -190,6 +222,7 @@ static bool write_table(Store *store, const Pending *pending, TableId table, Err
         (RowSet){layout->cells, cells, cells + count, strlen(layout->cells), pending->texts.bytes};
     assert(count % store->shown.width == 0);
     bool arranged = !layout->track || tracks_sort(&store->sorter, &store->shown);
+    store->added[table] += rows_bytes(&store->shown, table);
     if (arranged && table == TABLE_HEADINGS)
         arranged = tracks_join_headings(&store->sorter, &store->shown);
     bool written = arranged || error_memory(error);
@@ -234,7 +267,10 @@ Store *store_open(sqlite3 *database, Error *error)
     if (store &&
         sqlite3_create_module(database, "pending", &pending_module, &store->shown) == SQLITE_OK) {
         store->database = database;
-        return store;
+        if (database_size(database, &store->at_start, error))
+            return store;
+        store_close(store);
+        return NULL;
     }
     free(store);
     sqlite3_close(database);
@@ -251,6 +287,17 @@ void store_close(Store *store)
     sqlite3_close(store->database);
     sorter_free(&store->sorter);
     free(store);
+}
+
+// Up to a page of each table's rows went into room that it had at the start. The checkpoints' table
+// had a page then too.
+int64_t store_least_bytes(const Store *store)
+{
+    int64_t page = store->at_start.page;
+    int64_t bytes = store->at_start.used > page ? store->at_start.used - page : 0;
+    for (int table = 0; table < TABLE_COUNT; table++)
+        bytes += store->added[table] > page ? store->added[table] - page : 0;
+    return bytes;
 }
 
 sqlite3 *store_database(const Store *store)

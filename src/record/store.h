@@ -14,5 +14,9 @@ Store *store_open(sqlite3 *database, Error *error);
 void store_close(Store *store); // accepts NULL
 sqlite3 *store_database(const Store *store);
 
+// A lower bound on the bytes of the file, checkpoints aside, which does not depend on how the rows
+// were split between calls.
+int64_t store_least_bytes(const Store *store);
+
 // All of the rows or none, in one transaction.
 bool store_write(Store *store, const Pending *pending, Error *error);

@@ -101,7 +101,9 @@ CREATE TABLE raw_activities (id INTEGER PRIMARY KEY, state INTEGER, node INTEGER
 CREATE TABLE raw_values (id INTEGER PRIMARY KEY, write INTEGER);
 
 -- A cache, which checkpoint.c explains. No view shows it, and a reader does without it if it must.
-CREATE TABLE raw_checkpoints (tick INTEGER PRIMARY KEY, seal INTEGER, landmarks BLOB, world BLOB);
+CREATE TABLE raw_checkpoints (
+    tick INTEGER PRIMARY KEY, base INTEGER, seal INTEGER, landmarks BLOB, world BLOB
+);
 
 -- The sizes from which SQLite chooses the order of a query's loops. They are given and not measured,
 -- so that a live or crashed recording is as quick as a finished one. SQLite takes any range of ids

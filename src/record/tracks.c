@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 enum { ID, ANGLE, TURN, RATE, LATER, HEADING_WIDTH };
-enum { ANGLE_DIGITS = 8 };
 
 static uint64_t extent_of(const double *row)
 {

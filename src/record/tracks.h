@@ -4,6 +4,8 @@
 #include "record/pending.h"
 
 // Holds the rows until it is next used. A zeroed Sorter is ready.
+enum { ANGLE_DIGITS = 8 }; // for each heading that is joined to the row before
+
 typedef struct {
     ARRAY(uint32_t) places; // where each extent's next row goes
     ARRAY(double) cells;

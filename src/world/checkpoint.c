@@ -20,9 +20,14 @@
 #define SIMULATION_SOURCES __DATE__ " " __TIME__
 #endif
 
+uint64_t world_build_id(void)
+{
+    return hash_bytes(SIMULATION_SOURCES, sizeof SIMULATION_SOURCES, fields_layout());
+}
+
 static uint64_t layout_of(const Model *model)
 {
-    uint64_t layout = hash_bytes(SIMULATION_SOURCES, sizeof SIMULATION_SOURCES, fields_layout());
+    uint64_t layout = world_build_id();
     for (uint32_t i = 0; i < model->type_count; i++) {
         const uint64_t type[] = {model->types[i].id, memory_words_of(model, &model->types[i])};
         layout = hash_bytes(type, sizeof type, layout);

@@ -36,6 +36,8 @@ bool world_find_path(World *world, Vec2 from, Vec2 to, double radius, const Vec2
 // Appends a checkpoint: the whole state between two steps, and a checksum. False when memory runs
 // out.
 bool world_save(const World *world, Buffer *out);
+// Differs between builds that may lay out a checkpoint differently.
+uint64_t world_build_id(void);
 // A hash of all that world_save writes, or 0 when memory runs out. Unlike world_hash, it means
 // nothing to another build of the program.
 uint64_t world_digest(const World *world);

@@ -1,5 +1,6 @@
 """Checkpoints are a cache: they save time, take a tenth at most, and change no answer."""
 
+import json
 import shutil
 
 import pytest
@@ -64,9 +65,7 @@ def run(tmp_path_factory):
         world = rpc.create(scenario(), record="run.db")
         rpc("world.step", world=world, ticks=900)
         rpc("world.step", world=world, ticks=100, commands=[ACT])
-        for _ in range(TICKS // 250 - 4):  # a query waits for the writer, who plans the next one
-            rpc("world.step", world=world, ticks=250)
-            rpc("world.sql", world=world, query="select 1")
+        rpc("world.step", world=world, ticks=TICKS - 1000)
         rpc("world.close", world=world)
     return Recording(root / "run.db")
 
@@ -85,6 +84,36 @@ def test_they_take_a_tenth_more_bytes_at_most(run):
     assert len(checkpoints(run)) >= 3
     spent = run.value("select sum(pgsize) from dbstat where name = 'raw_checkpoints'")
     assert spent <= (run.path.stat().st_size - spent) / 10
+
+
+def test_which_ticks_get_one_does_not_depend_on_when_rows_are_committed(run, tmp_path):
+    with Server(tmp_path) as server:
+        rpc = server.connect()
+        world = rpc.create(scenario(), record="paced.db")
+        for tick in range(0, TICKS, 100):
+            rpc("world.step", world=world, ticks=100, commands=[ACT] * (tick == 900))
+            rpc("world.sql", world=world, query="select 1")  # which commits
+        rpc("world.close", world=world)
+    everything = "select tick || ' ' || seal from raw_checkpoints"
+    assert Recording(tmp_path / "paced.db").column(everything) == run.column(everything)
+
+
+def test_a_world_that_hardly_changes_is_stored_once(tmp_path):
+    idlers = {
+        "types": {"idler": {"tree": wait("Idle", 9000)}},
+        "agents": [{"name": "idler", "type": "idler", "count": 1000, "at": "random"}],
+        "map": {"width": 100, "height": 100},
+    }
+    sizes = "select length(world) + length(landmarks) from raw_checkpoints"
+    first, *later = record(tmp_path, idlers, "--ticks", 3000).column(sizes)
+    assert len(later) > 5 and max(later) < first / 10
+
+
+def test_a_damaged_base_takes_those_that_lean_on_it_along(run, tmp_path):
+    tick = run.value("select min(tick) from raw_checkpoints where base > 0") + 1
+    path = copy(run, tmp_path, "delete from raw_checkpoints where base = 0")
+    question = ("guard_1", tick)
+    assert tickfray_json("why", path, *question) == tickfray_json("why", run.path, *question)
 
 
 def test_why_answers_the_same_without_them(run, tmp_path):
@@ -112,6 +141,9 @@ def test_why_and_forks_skip_the_ticks_before_one_and_replay_does_not(run, tmp_pa
     assert tickfray_json("why", path, "jet", TICKS)["not_simulated"] is None
     with Server(tmp_path) as server:
         assert server.connect()("world.fork", recording=path.name)["hash"] == hashes(run)[-1]
+    fork = ("run", "--from", path, "--at", TICKS - 1)
+    assert tickfray_json(*fork, "--ticks", TICKS, "--no-record")["hash"] == hashes(run)[-1]
+    assert "from tick 1 " in tickfray(*fork, "-o", tmp_path / "fork.db", status=2).stderr
     assert "differently from tick 1\n" in tickfray("replay", path, status=1).stdout
 
 
@@ -128,7 +160,10 @@ def flipped(column):
         f"landmarks = {flipped('landmarks')}",
         "world = substr(world, 1, 100)",
         "world = landmarks",
+        "landmarks = world",
+        "landmarks = (select landmarks from raw_checkpoints order by tick desc)",
         "landmarks = null",
+        "base = tick",
         "seal = seal + 1",
         "tick = tick + 1",
     ],
@@ -153,6 +188,16 @@ def test_a_fork_from_one_goes_on_alike_and_records_its_whole_past(run, tmp_path)
         again = rpc("world.fork", recording="run.db", tick=tick, record="again.db")["world"]
         rpc("world.close", world=again)
     assert hashes(Recording(tmp_path / "again.db")) == hashes(run)[: tick + 1]
+
+
+def test_a_fork_that_is_not_recorded_still_has_the_metrics_of_the_whole_run(tmp_path):
+    counted = scenario() | {"metrics": {"ticks": {"sum": "1"}}}
+    whole = record(tmp_path, counted, "--ticks", 2000)
+    assert checkpoints(whole)
+    fork = tickfray_json("run", "--from", whole.path, "--at", 1999, "--no-record")
+    assert fork["metrics"] == json.loads(
+        whole.value("select value from meta where key = 'metrics'")
+    )
 
 
 def test_a_short_run_has_none(tmp_path):

@@ -19,7 +19,7 @@ PROBES = 6
 
 def sentries(interval: float) -> dict[str, Any]:
     """They stand, and look for an enemy who never comes. Little but the ticks is recorded."""
-    look = {"type": "detect", "key": "Target", "range": 6, "team": "enemy", "interval": interval}
+    look = {"type": "detect", "key": "Target", "range": 12, "team": "enemy", "interval": interval}
     seen = {"type": "condition", "if": "is_set(Target)", "aborts": "both"}
     children = [
         {"type": "move_to", "to": "Target", "decorators": [seen]},
