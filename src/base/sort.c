@@ -1,22 +1,23 @@
 // A few numbers are sorted by insertion. More get a radix sort, from the lowest digit up, each pass
-// moving them between the two halves of the caller's room.
+// moving them between the two halves of the caller's room. Bits in which all agree are skipped.
 #include "base/sort.h"
 
 #include <string.h>
 
 enum { FEW = 40, DIGIT_BITS = 7, DIGITS = 1 << DIGIT_BITS };
 
-static void sort_by_insertion(uint32_t *numbers, uint32_t count)
+static void sort_by_insertion(uint64_t *numbers, uint32_t count)
 {
     for (uint32_t i = 1; i < count; i++) {
-        uint32_t number = numbers[i], at = i;
+        uint64_t number = numbers[i];
+        uint32_t at = i;
         for (; at > 0 && numbers[at - 1] > number; at--)
             numbers[at] = numbers[at - 1];
         numbers[at] = number;
     }
 }
 
-static void sort_by_digit(const uint32_t *from, uint32_t *to, uint32_t count, unsigned shift)
+static void sort_by_digit(const uint64_t *from, uint64_t *to, uint32_t count, unsigned shift)
 {
     uint32_t starts[DIGITS + 1] = {0};
     for (uint32_t i = 0; i < count; i++)
@@ -27,16 +28,20 @@ static void sort_by_digit(const uint32_t *from, uint32_t *to, uint32_t count, un
         to[starts[(from[i] >> shift) % DIGITS]++] = from[i];
 }
 
-void sort_numbers(uint32_t *numbers, uint32_t count, uint32_t limit)
+void sort_numbers(uint64_t *numbers, uint32_t count)
 {
     if (count <= FEW) {
         sort_by_insertion(numbers, count);
         return;
     }
-    uint32_t *from = numbers, *to = numbers + count;
-    for (unsigned shift = 0; (uint64_t)1 << shift < limit; shift += DIGIT_BITS) {
+    uint64_t *from = numbers, *to = numbers + count, varying = 0;
+    for (uint32_t i = 1; i < count; i++)
+        varying |= numbers[i] ^ numbers[0];
+    while (varying) {
+        unsigned shift = (unsigned)__builtin_ctzll(varying);
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
         sort_by_digit(from, to, count, shift);
-        uint32_t *sorted = to;
+        uint64_t *sorted = to;
         to = from;
         from = sorted;
     }

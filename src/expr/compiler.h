@@ -16,7 +16,9 @@ typedef struct {
     Token token;       // the next one
     const char *end;   // of the token before it
     uint32_t depth;
-    ARRAY(Expr) stack; // finished terms that wait for their operator
+    uint32_t groups; // how many arguments round this place are evaluated for each member of one
+    const ExprFunction *calling; // whose brackets are being opened
+    ARRAY(Expr) stack;           // finished terms that wait for their operator
 } Compiler;
 
 #define compiler_fail(compiler, at, ...)                                                           \

@@ -19,6 +19,7 @@ typedef struct {
     Random *random;
     Actor *actor;
     Value candidate;
+    double other;  // the member of a group that is being asked about
     double margin; // see EXPR_GRADUAL
 } Scope;
 
@@ -35,6 +36,7 @@ enum {
     // than the world knows. A node that orders such a call against a steady value has this flag in
     // place of EXPR_VOLATILE, and lowers the scope's `margin` to the drift that would change it.
     EXPR_GRADUAL = 16,
+    EXPR_OF_OTHER = 32, // the `other` of the nearest call round it that goes through a group
 };
 
 typedef enum {
@@ -48,13 +50,15 @@ typedef struct {
     const char *name;
     const char *help;
     FunctionForm form;
-    ValueType result;
+    ValueType result;                       // TYPE_NONE: that of its second argument
     TypeSet parameters[EXPR_MAX_ARGUMENTS]; // ends at the first 0
     uint32_t optional;                      // how many of the last parameters may be left out
     unsigned flags;
     ScalarFunction *scalar; // whichever of the two fits `result`
     PointFunction *point;
     const void *data; // a host program's own
+    // If it goes through a group, the first argument that it evaluates for each member; else 0.
+    uint32_t per_member;
 } ExprFunction;
 
 // The functions that the language has by itself. A table given in ExprNames shadows them.
@@ -71,11 +75,13 @@ typedef enum {
     TERM_OR,
     TERM_NOT,
     TERM_IF,
+    TERM_OTHER,
 } TermKind;
 
 struct Expr {
     TermKind kind;
     char sign;  // the operator before this node, where it is a later operand of + - * / %
+    char order; // '<' or '>', where it compares two numbers that way, with or without '='
     bool param; // whether it names a Constant
     ScalarFunction *scalar; // whichever of the two fits `type`
     PointFunction *point;
@@ -83,7 +89,8 @@ struct Expr {
     uint32_t argument_count;
     uint32_t cell; // of `variable`
     ValueType type;
-    unsigned flags; // EXPR_VOLATILE, _RANDOM and _GRADUAL, of this node and all beneath it
+    unsigned
+        flags; // EXPR_VOLATILE, _RANDOM, _GRADUAL and _OF_OTHER, of this node and all beneath it
     Value constant;
     const Variable *variable;     // set if this node reads one of the agent's own
     const Member *member;         // set if it reads that of the agent in arguments[0]

@@ -1,5 +1,6 @@
 // The functions that need no world.
 #include "base/array.h"
+#include "base/trig.h"
 #include "expr/operators.h"
 
 static double argument(const Expr *expr, uint32_t index, Scope *scope)
@@ -58,6 +59,36 @@ static double call_sqrt(const Expr *expr, Scope *scope)
 {
     double square = argument(expr, 0, scope);
     return square >= 0 ? sqrt(square) : UNSET;
+}
+
+static double call_sin(const Expr *expr, Scope *scope)
+{
+    double degrees = argument(expr, 0, scope);
+    return isfinite(degrees) ? trig_direction(degrees).y : UNSET;
+}
+
+static double call_cos(const Expr *expr, Scope *scope)
+{
+    double degrees = argument(expr, 0, scope);
+    return isfinite(degrees) ? trig_direction(degrees).x : UNSET;
+}
+
+static double call_atan2(const Expr *expr, Scope *scope)
+{
+    double y = argument(expr, 0, scope);
+    double x = argument(expr, 1, scope);
+    return isfinite(x) && isfinite(y) ? trig_angle((Vec2){x, y}) : UNSET;
+}
+
+static double call_dot(const Expr *expr, Scope *scope)
+{
+    Vec3 first = expr_point(&expr->arguments[0], scope);
+    return vec3_dot(first, expr_point(&expr->arguments[1], scope));
+}
+
+static double call_length(const Expr *expr, Scope *scope)
+{
+    return vec3_length(expr_point(expr->arguments, scope));
 }
 
 static Vec3 call_point(const Expr *expr, Scope *scope)
@@ -132,6 +163,31 @@ const ExprFunction expr_functions[] = {
      .result = TYPE_NUMBER,
      .parameters = {TYPES_NUMBER},
      .scalar = call_sqrt},
+    {.name = "sin",
+     .help = "The sine of an angle in degrees.",
+     .result = TYPE_NUMBER,
+     .parameters = {TYPES_NUMBER},
+     .scalar = call_sin},
+    {.name = "cos",
+     .help = "The cosine of an angle in degrees.",
+     .result = TYPE_NUMBER,
+     .parameters = {TYPES_NUMBER},
+     .scalar = call_cos},
+    {.name = "atan2",
+     .help = "atan2(y, x): the direction of that point, from -180 to 180 degrees.",
+     .result = TYPE_NUMBER,
+     .parameters = {TYPES_NUMBER, TYPES_NUMBER},
+     .scalar = call_atan2},
+    {.name = "dot",
+     .help = "The dot product of two points.",
+     .result = TYPE_NUMBER,
+     .parameters = {TYPES_POINT, TYPES_POINT},
+     .scalar = call_dot},
+    {.name = "length",
+     .help = "How far a point is from the origin.",
+     .result = TYPE_NUMBER,
+     .parameters = {TYPES_POINT},
+     .scalar = call_length},
     {.name = "point",
      .help = "point(x, y) or point(x, y, z).",
      .result = TYPE_POINT,
@@ -147,7 +203,7 @@ const ExprFunction expr_functions[] = {
      .scalar = call_random},
     {.name = "if",
      .help = "if(condition, a, b): a if the condition holds, and otherwise b.",
-     .result = TYPE_NONE, // that of its branches
+     .result = TYPE_NONE,
      .parameters = {TYPES_BOOL, TYPES_ANY, TYPES_ANY},
      .scalar = call_if_scalar,
      .point = call_if_point},

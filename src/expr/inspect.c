@@ -70,7 +70,7 @@ static Value trace(const Expr *expr, Scope *scope, Explanation *explanation)
         value = trace(&expr->arguments[first ? 1 : 2], scope, explanation);
     } else {
         Random before = *scope->random;
-        for (uint32_t i = 0; i < expr->argument_count; i++)
+        for (uint32_t i = 0; i < expr_own_arguments(expr, expr->argument_count); i++)
             trace(&expr->arguments[i], scope, explanation);
         *scope->random = before;
         value = expr_value(expr, scope);

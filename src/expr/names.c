@@ -116,9 +116,14 @@ static bool advise_on_name(Compiler *compiler, const Token *name)
             compiler, "is_set(x) tests for an unset value, and the clear action makes one");
     if (token_is(name, "candidate"))
         return compiler_advise(compiler, "it has a meaning only in a 'where' or a 'best'");
+    if (token_is(name, "other"))
+        return compiler_advise(compiler, "it has a meaning only where count, sum, best or nearest "
+                                         "goes through a group");
     Guess guess;
     Suggestion *suggestion = guess_begin(&guess, name);
     offer_bare_names(suggestion, compiler->names);
+    if (compiler->groups > 0)
+        suggestion_offer(suggestion, "other");
     if (*suggestion_text(suggestion))
         return suggestion_advise(suggestion, compiler->error);
     bool compared = compiler->stack.count > 0;
@@ -158,7 +163,14 @@ bool name_push(Compiler *compiler, const Token *name)
     if (!variable && !constant)
         variable = find_variable(names, name);
     Expr term = {0};
-    if (variable) {
+    if (compiler->groups > 0 && token_is(name, "other")) {
+        if (variable || constant)
+            return compiler_fail(compiler, name->start,
+                                 "here 'other' is each member of the group, but it is also a name "
+                                 "of your own") ||
+                   compiler_advise(compiler, "rename yours");
+        evaluate_as_other(&term);
+    } else if (variable) {
         evaluate_as_variable(&term, variable);
     } else if (constant) {
         term = (Expr){.type = constant->type, .param = true};

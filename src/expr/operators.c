@@ -64,6 +64,20 @@ void evaluate_as_candidate(Expr *expr)
     expr->point = candidate_point;
 }
 
+static double read_other(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    return scope->other;
+}
+
+void evaluate_as_other(Expr *expr)
+{
+    *expr = (Expr){.kind = TERM_OTHER,
+                   .type = TYPE_AGENT,
+                   .flags = EXPR_VOLATILE | EXPR_OF_OTHER,
+                   .scalar = read_other};
+}
+
 static double quotient(double a, double b)
 {
     return b == 0 ? UNSET : a / b;

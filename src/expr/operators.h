@@ -8,6 +8,7 @@
 void evaluate_as_constant(Expr *expr, Value value);
 void evaluate_as_variable(Expr *expr, const Variable *variable);
 void evaluate_as_candidate(Expr *expr);
+void evaluate_as_other(Expr *expr);
 // For two or more operands, joined by their signs.
 void evaluate_as_arithmetic(Expr *expr, const Expr *operands, uint32_t count);
 void evaluate_as_negation(Expr *expr);
@@ -32,6 +33,14 @@ typedef struct {
 
 // Ends with a row of NULLs.
 extern const Comparator expr_comparisons[];
+
+// How many of a node's `count` arguments it evaluates just once, and not for each member of a
+// group.
+static inline uint32_t expr_own_arguments(const Expr *expr, uint32_t count)
+{
+    uint32_t per_member = expr->function ? expr->function->per_member : 0;
+    return per_member > 0 && per_member < count ? per_member : count;
+}
 
 // A point that lacks a coordinate is unset as a whole.
 static inline Vec3 whole_point(Vec3 point)

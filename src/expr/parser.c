@@ -100,9 +100,13 @@ static bool parse_arguments(Compiler *compiler)
 {
     if (next_is(compiler, ")"))
         return true;
+    uint32_t per_member = compiler->calling->per_member, groups = compiler->groups;
     bool parsed = parse_or(compiler);
-    while (parsed && next_is(compiler, ","))
+    for (uint32_t index = 1; parsed && next_is(compiler, ","); index++) {
+        compiler->groups += index == per_member;
         parsed = advance(compiler) && parse_or(compiler);
+    }
+    compiler->groups = groups;
     return parsed;
 }
 
@@ -120,7 +124,7 @@ static bool parse_name(Compiler *compiler)
         return false;
     if (!next_is(compiler, "("))
         return name_push(compiler, &name);
-    const ExprFunction *function = name_of_function(compiler, &name);
+    const ExprFunction *function = compiler->calling = name_of_function(compiler, &name);
     uint32_t before = compiler->stack.count;
     return function && parse_bracketed(compiler, parse_arguments, "',' or ')'") &&
            term_call(compiler, function, compiler->stack.count - before, name.start);

@@ -28,7 +28,8 @@ bool term_push(Compiler *compiler, Expr term, uint32_t count, const char *start)
         if (!term.arguments)
             return error_memory(compiler->error);
         for (uint32_t i = 0; i < count; i++)
-            term.flags |= arguments[i].flags;
+            term.flags |= arguments[i].flags &
+                          (i < expr_own_arguments(&term, count) ? ~0U : ~(unsigned)EXPR_OF_OTHER);
     }
     term.argument_count = count;
     term.source = start;
@@ -167,6 +168,7 @@ bool term_compare(Compiler *compiler, const Comparator *comparison, const char *
     bool gradual = comparison->gradual &&
                    (drifts_against(&sides[0], &sides[1]) || drifts_against(&sides[1], &sides[0]));
     Expr term = {.kind = TERM_COMPUTED, .type = TYPE_BOOL, .scalar = comparison->points};
+    term.order = comparison->gradual ? comparison->symbol[0] : '\0';
     if (sides->type != TYPE_POINT)
         term.scalar = gradual ? comparison->gradual : binary_function(comparison->scalars, sides);
     if (!term_push(compiler, term, 2, start))
@@ -195,6 +197,14 @@ static bool has_decimal_comma(Compiler *compiler, uint32_t count)
     return false;
 }
 
+static TermKind kind_of_call(const ExprFunction *function)
+{
+    for (uint32_t i = 0; i < expr_function_count; i++)
+        if (function == &expr_functions[i] && !function->flags)
+            return function->result == TYPE_NONE ? TERM_IF : TERM_COMPUTED;
+    return TERM_CALL;
+}
+
 static bool check_arguments(Compiler *compiler, const ExprFunction *function, uint32_t count,
                             const char *start)
 {
@@ -210,7 +220,7 @@ static bool check_arguments(Compiler *compiler, const ExprFunction *function, ui
         return count > most && has_decimal_comma(compiler, count) &&
                compiler_advise(compiler, "write a decimal point, not a decimal comma");
     }
-    if (function->result == TYPE_NONE && !require_alike(compiler, "the other branch of if"))
+    if (kind_of_call(function) == TERM_IF && !require_alike(compiler, "the other branch of if"))
         return false;
     for (uint32_t i = 0; i < count; i++)
         if (!term_require(compiler, compiler_top(compiler, count - 1 - i), function->parameters[i],
@@ -239,14 +249,6 @@ static bool check_agent(Compiler *compiler, const ExprFunction *function, uint32
     return true;
 }
 
-static TermKind kind_of_call(const ExprFunction *function)
-{
-    for (uint32_t i = 0; i < expr_function_count; i++)
-        if (function == &expr_functions[i] && !function->flags)
-            return function->result == TYPE_NONE ? TERM_IF : TERM_COMPUTED;
-    return TERM_CALL;
-}
-
 bool term_call(Compiler *compiler, const ExprFunction *function, uint32_t count, const char *start)
 {
     if (function->form == FORM_CALL && !check_arguments(compiler, function, count, start))
@@ -259,8 +261,8 @@ bool term_call(Compiler *compiler, const ExprFunction *function, uint32_t count,
         .scalar = function->scalar,
         .point = function->point,
     };
-    if (call.kind == TERM_IF)
-        call.type = compiler_top(compiler, 0)->type;
+    if (call.type == TYPE_NONE)
+        call.type = compiler_top(compiler, count - 2)->type;
     return check_agent(compiler, function, count, start) && term_push(compiler, call, count, start);
 }
 

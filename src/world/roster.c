@@ -10,24 +10,20 @@
 #include "world/motion/bodies.h"
 #include "world/phases.h"
 #include "world/placement.h"
+#include "world/sense/groups.h"
 #include "world/state/fields.h"
 #include "world/state/pose.h"
 #include "world/state/variables.h"
 
 enum { WORDS_IN_A_UNIT_OF_WORK = 64 };
 
-static uint32_t add_to_count(World *world, Table *counts, TextId key, int change)
-{
-    const uint32_t *known = table_find(counts, key);
-    uint32_t count = (known ? *known : 0) + (uint32_t)change;
-    if (!table_set(counts, key, count))
-        lane_fail(main_lane(world));
-    return count;
-}
-
 Name made_name(World *world, const AgentType *type)
 {
-    return (Name){type->id, add_to_count(world, &world->made_names, type->id, 1), MADE_NAME_MARK};
+    const uint32_t *made = table_find(&world->made_names, type->id);
+    uint32_t number = (made ? *made : 0) + 1;
+    if (!table_set(&world->made_names, type->id, number))
+        lane_fail(main_lane(world));
+    return (Name){type->id, number, MADE_NAME_MARK};
 }
 
 static void set_alive(World *world, Slot slot, bool alive)
@@ -38,12 +34,8 @@ static void set_alive(World *world, Slot slot, bool alive)
         return;
     agent->alive = alive;
     world->solid.items[slot] = alive && type->body == BODY_WALKER && type->solid;
-    if (type->body == BODY_MISSILE)
-        return;
-    add_to_count(world, &world->living, type->id, alive ? 1 : -1);
-    if (agent->team != 0 && agent->team != type->id)
-        add_to_count(world, &world->living, agent->team, alive ? 1 : -1);
-    if (alive)
+    groups_count_life(world, slot, alive ? 1 : -1);
+    if (alive && type->body != BODY_MISSILE)
         proximity_invalidate(world);
 }
 
@@ -99,7 +91,7 @@ static Slot occupy_slot(World *world, const Arrival *arrival)
     };
     Pool pool = body_rules(world, slot)->pool;
     if ((pool != POOL_NONE && !pool_add(world, pool, slot)) ||
-        !table_set(&world->slots_by_name, name, slot))
+        !table_set(&world->slots_by_name, name, slot) || !groups_join(world, slot))
         return NO_SLOT;
     agent->presence = PRESENCE_HERE;
     world->present++;
@@ -204,6 +196,7 @@ void roster_despawn(World *world, Slot slot)
     else if (!table_set(&world->slots_by_name, name_id(world, name), NO_SLOT))
         lane_fail(main_lane(world));
     world->present--;
+    groups_leave(world, slot);
     LANE_PUSH(main_lane(world), &world->leaving, slot);
     lane_record(main_lane(world), RECORD_DESPAWN, slot);
 }

@@ -2,6 +2,7 @@
 // that any bytes at all can be given to it, as a checkpoint's are.
 #include "world/motion/bodies.h"
 #include "world/phases.h"
+#include "world/sense/groups.h"
 #include "world/state/fields.h"
 #include "world/state/pose.h"
 
@@ -14,7 +15,7 @@
 // What the agents add up to, to be held against what the world says of itself.
 typedef struct {
     uint32_t here, leaving, unheld, holds, locked, listed, bodies, targets, acts;
-    uint64_t living; // once for each of its groups
+    uint64_t members; // once for each of its groups
     size_t words;
 } Census;
 
@@ -114,8 +115,8 @@ static bool count_agent(const World *world, Slot slot, Census *census, Error *er
     census->here += agent->presence == PRESENCE_HERE;
     census->leaving += agent->presence == PRESENCE_LEAVING;
     census->words += agent->memory.words;
-    if (agent->alive && agent->body != BODY_MISSILE)
-        census->living += 1 + (agent->team != 0 && agent->team != type_in(world, slot)->id);
+    TextId names[2];
+    census->members += agent->presence == PRESENCE_HERE ? groups_of(world, slot, names) : 0;
     return check_memory(world, slot, error);
 }
 
@@ -206,16 +207,40 @@ static bool check_lists(const World *world, const Census *census, Error *error)
     return true;
 }
 
+static bool check_group(const World *world, const Group *group, Error *error)
+{
+    REQUIRE(group_named(world, group->name) == group);
+    uint32_t members = 0, living = 0;
+    Slot last = NO_SLOT;
+    for (Slot at = group->first; at != NO_SLOT; last = at, at = group_next(world, group, at)) {
+        REQUIRE(has_presence(world, at, PRESENCE_HERE));
+        TextId names[2];
+        uint32_t count = groups_of(world, at, names);
+        REQUIRE(count > 0 && (names[0] == group->name || names[count - 1] == group->name));
+        REQUIRE(world->memberships.items[at].links[names[0] != group->name].previous == last);
+        REQUIRE(last == NO_SLOT || handle_in(world, last) < handle_in(world, at));
+        members++;
+        living += agent_in(world, at)->alive;
+    }
+    REQUIRE(group->last == last && group->members == members && group->living == living);
+    return true;
+}
+
 static bool check_totals(const World *world, const Census *census, Error *error)
 {
-    uint64_t named = 0, living = 0;
+    uint64_t named = 0, members = 0;
     for (const TableEntry *name = NULL; (name = table_next(&world->slots_by_name, name));) {
         REQUIRE(name->value == NO_SLOT || has_presence(world, name->value, PRESENCE_HERE));
         named += name->value != NO_SLOT;
     }
-    for (const TableEntry *group = NULL; (group = table_next(&world->living, group));)
-        living += group->value;
-    REQUIRE(world->present == census->here && named == census->here && living == census->living);
+    for (const TableEntry *group = NULL; (group = table_next(&world->groups_by_name, group));)
+        REQUIRE(group->value < world->groups.count);
+    for (uint32_t i = 0; i < world->groups.count; i++) {
+        if (!check_group(world, &world->groups.items[i], error))
+            return false;
+        members += world->groups.items[i].members;
+    }
+    REQUIRE(world->present == census->here && named == census->here && members == census->members);
     REQUIRE(census->holds == world->missiles.count && census->locked == census->listed);
     REQUIRE(heap_free_words(&world->heap) == world->heap.words.count - census->words);
     return true;

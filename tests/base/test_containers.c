@@ -59,16 +59,15 @@ TEST(sorting_keeps_every_number_and_puts_them_in_order)
     enum { MOST = 300 };
     Random random = {1};
     for (uint32_t count = 0; count < MOST; count++) {
-        uint32_t numbers[2 * MOST], limit = 1 + random_below(&random, 1U << count % 32);
-        uint64_t squares = 0;
+        uint64_t numbers[2 * MOST], squares = 0, varying = random_bits(&random) >> count % 64;
         for (uint32_t i = 0; i < count; i++) {
-            numbers[i] = random_below(&random, limit);
-            squares += (uint64_t)numbers[i] * numbers[i];
+            numbers[i] = random_bits(&random) & varying;
+            squares += numbers[i] * numbers[i];
         }
-        sort_numbers(numbers, count, limit);
+        sort_numbers(numbers, count);
         for (uint32_t i = 0; i < count; i++) {
             assert_true(i == 0 || numbers[i - 1] <= numbers[i]);
-            squares -= (uint64_t)numbers[i] * numbers[i];
+            squares -= numbers[i] * numbers[i];
         }
         assert_int_equal(squares, 0);
     }

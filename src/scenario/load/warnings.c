@@ -228,7 +228,7 @@ void warnings_note_expression(Loader *loader, const JsonValue *json, const Expr 
         return;
     if (strcmp(node->function->name, "agent") == 0)
         warnings_note_mention(loader, MENTION_AGENT, json, (TextId)name->constant.scalar);
-    if (strcmp(node->function->name, "count") == 0)
+    if (node->function->per_member > 0)
         warnings_note_mention(loader, MENTION_GROUP, json, (TextId)name->constant.scalar);
 }
 

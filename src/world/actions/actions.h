@@ -35,11 +35,11 @@ static inline Slot agent_named_in(Actor *actor, const Action *action, int field)
 static inline Vec3 place_of(Actor *actor, const Expr *expr)
 {
     if (!expr)
-        return position_in(actor->world, actor->slot);
+        return place_in(actor->world, actor->slot);
     if (expr->type == TYPE_POINT)
         return expr_point(expr, &actor->mind.scope);
     Slot slot = slot_here(actor->world, expr_scalar(expr, &actor->mind.scope));
-    return slot != NO_SLOT ? position_in(actor->world, slot) : UNSET_POINT;
+    return slot != NO_SLOT ? place_in(actor->world, slot) : UNSET_POINT;
 }
 
 static inline bool is_place(Vec3 point)

@@ -45,20 +45,25 @@ static double look(Actor *actor, const Action *action)
     double fov = number_or(actor, action, DETECT_FOV, 360);
     bool walls_hide = number_in(actor, action, DETECT_LINE_OF_SIGHT) == 1;
     TextId team = arguments[DETECT_TEAM].text;
-    agents_near(actor->lane, actor->slot, range, team ? team : actor->agent->team, !team);
+    Vec3 position = place_in(world, actor->slot);
+    Lane *lane = actor->lane;
+    uint32_t first =
+        agents_near(lane, &(Vicinity){position, range, team ? AMONG_TEAM : AMONG_OTHER_TEAMS,
+                                      team ? team : actor->agent->team});
 
-    Vec3 position = position_in(world, actor->slot);
     Choosing choosing = {arguments[DETECT_WHERE].expr, arguments[DETECT_BEST].expr};
-    for (uint32_t i = 0; i < actor->lane->nearby.count; i++) {
-        Slot slot = actor->lane->nearby.items[i];
+    for (uint32_t i = first; i < lane->nearby.count; i++) {
+        Slot slot = nearby_slot(lane, i);
         Vec3 place = position_in(world, slot);
         double distance = vec3_distance(position, place);
-        if (choosing.found && !choosing.best && distance >= choosing.distance)
+        if (slot == actor->slot ||
+            (choosing.found && !choosing.best && distance >= choosing.distance))
             continue;
         if ((fov >= 360 || angle_off_nose(world, actor->slot, place) <= fov / 2) &&
             (!walls_hide || ground_in_sight(world, position, place)))
             choosing_offer(actor, &choosing, (Value){handle_in(world, slot)}, distance);
     }
+    lane->nearby.count = first;
     return choosing.found ? choosing.chosen.scalar : UNSET;
 }
 

@@ -1,5 +1,6 @@
 // What expressions can ask of the world.
 #include "world/actions/actions.h"
+#include "world/actions/queries.h"
 #include "world/actions/vocabulary.h"
 #include "world/combat/missiles.h"
 #include "world/combat/weapons.h"
@@ -99,10 +100,10 @@ PROPERTY(get_missile_alert, target_in(world, slot)->first_missile != NO_SLOT)
 PROPERTY(get_missile_near, is_missile_near(world, slot, scope->actor))
 PROPERTY(get_nearest_missile, handle_of(world, nearest_missile(world, slot)))
 
-static Vec3 get_position(const Expr *expr, Scope *scope)
+Vec3 agent_position(const Expr *expr, Scope *scope)
 {
     Slot slot = subject(expr, scope);
-    return slot != NO_SLOT ? position_in(scope->actor->world, slot) : UNSET_POINT;
+    return slot != NO_SLOT ? place_in(scope->actor->world, slot) : UNSET_POINT;
 }
 
 static Vec3 get_velocity(const Expr *expr, Scope *scope)
@@ -123,6 +124,12 @@ static double get_tick(const Expr *expr, Scope *scope)
 {
     (void)expr;
     return scope->actor->mind.now;
+}
+
+static double get_tick_rate(const Expr *expr, Scope *scope)
+{
+    (void)expr;
+    return scope->actor->mind.tick_rate;
 }
 
 static double get_time(const Expr *expr, Scope *scope)
@@ -163,7 +170,7 @@ static inline Span span_of(const Expr *expr, Scope *scope)
     return span;
 }
 
-static double distance(const Expr *expr, Scope *scope)
+double straight_distance(const Expr *expr, Scope *scope)
 {
     Span span = span_of(expr, scope);
     return vec3_distance(span.from, span.to);
@@ -200,23 +207,23 @@ static double angle_to(const Expr *expr, Scope *scope)
     return is_place(place) ? angle_off_nose(scope->actor->world, scope->actor->slot, place) : UNSET;
 }
 
-static const uint32_t *look_up(const Table *table, const Expr *expr, Scope *scope)
+static double bearing(const Expr *expr, Scope *scope)
 {
-    double name = expr_scalar(&expr->arguments[0], scope);
-    return isnan(name) ? NULL : table_find(table, (TextId)name);
+    Span span = span_of(expr, scope);
+    if (!is_place(span.from) || !is_place(span.to))
+        return UNSET;
+    Vec2 offset = vec3_flat(vec3_sub(span.to, span.from));
+    int32_t heading = heading_in(scope->actor->world, scope->actor->slot)->angle;
+    return offset.x != 0 || offset.y != 0 ? degrees_of(turn_between(heading, heading_of(offset)))
+                                          : 0;
 }
 
 static double find_agent(const Expr *expr, Scope *scope)
 {
     const World *world = scope->actor->world;
-    const uint32_t *slot = look_up(&world->slots_by_name, expr, scope);
+    double name = expr_scalar(&expr->arguments[0], scope);
+    const uint32_t *slot = isnan(name) ? NULL : table_find(&world->slots_by_name, (TextId)name);
     return handle_of(world, slot ? *slot : NO_SLOT);
-}
-
-static double count_living(const Expr *expr, Scope *scope)
-{
-    const uint32_t *count = look_up(&scope->actor->world->living, expr, scope);
-    return count ? *count : 0;
 }
 
 // The index of the agent's weapon that the first argument names, or its number of weapons.
@@ -254,10 +261,12 @@ static double can_fire(const Expr *expr, Scope *scope)
 #define OF_SPAN(type, flags)                                                                       \
     FORM_CALL, type, {TYPES_PLACE, TYPES_PLACE}, 1, EXPR_VOLATILE | EXPR_TARGETED | (flags)
 #define CALL(type, flags, ...) FORM_CALL, type, {__VA_ARGS__}, 0, EXPR_VOLATILE | (flags)
+#define OF_GROUP(type, optional, flags, ...)                                                       \
+    FORM_CALL, type, {TYPES_TEXT, __VA_ARGS__}, optional, EXPR_VOLATILE | (flags)
 
 const ExprFunction world_functions[] = {
     {"self", "The agent itself.", FORM_NAME, TYPE_AGENT, .flags = EXPR_OWN, .scalar = get_self},
-    {"position", "Where it is.", OF_AGENT(TYPE_POINT), .point = get_position},
+    {"position", "Where it is.", OF_AGENT(TYPE_POINT), .point = agent_position},
     {"velocity", "How it is moving, in units a second.", OF_AGENT(TYPE_POINT),
      .point = get_velocity},
     {"heading", "Which way it faces, in degrees: 0 is +x, 90 is +y.", OF_AGENT(TYPE_NUMBER),
@@ -273,6 +282,7 @@ const ExprFunction world_functions[] = {
     {"failed", "Whether the state's `update` last ended in failure.", OF_SELF(TYPE_BOOL),
      get_failed},
     {"tick", "The tick.", OF_WORLD(TYPE_NUMBER), get_tick},
+    {"tick_rate", "Ticks in a second.", FORM_NAME, TYPE_NUMBER, .scalar = get_tick_rate},
     {"time", "Seconds since tick 0.", OF_WORLD(TYPE_NUMBER), get_time},
     {"last_attacker", "Who hit it last.", OF_AGENT(TYPE_AGENT), get_last_attacker},
     {"time_since_hit", "Seconds since it last took damage; infinite if never.",
@@ -286,16 +296,26 @@ const ExprFunction world_functions[] = {
     {"time_since_evade", "Seconds since a warning last rolled `evade`; infinite if never.",
      OF_AGENT(TYPE_NUMBER), get_time_since_evade},
     {"distance", "From the agent itself to a point or an agent, or between two.",
-     OF_SPAN(TYPE_NUMBER, EXPR_GRADUAL), distance},
+     OF_SPAN(TYPE_NUMBER, EXPR_GRADUAL), straight_distance},
     {"path_distance", "The same by the shortest 8-way path; infinite if there is none.",
      OF_SPAN(TYPE_NUMBER, 0), path_distance},
     {"can_see", "Whether no wall hides a point or an agent, or one from another.",
      OF_SPAN(TYPE_BOOL, 0), can_see},
     {"angle_to", "How far a point or an agent is off the nose, 0 to 180 degrees.",
      CALL(TYPE_NUMBER, EXPR_OWN, TYPES_PLACE), angle_to},
+    {"bearing", "The same as seen from above, from -180 to 180: positive toward higher headings.",
+     CALL(TYPE_NUMBER, EXPR_OWN, TYPES_PLACE), bearing},
     {"agent", "The agent of that name.", CALL(TYPE_AGENT, 0, TYPES_TEXT), find_agent},
-    {"count", "How many agents of a team, or of exactly a type, are alive.",
-     CALL(TYPE_NUMBER, 0, TYPES_TEXT), count_living},
+    {"count", "count(group, condition): how many living agents of a team or a type meet it.",
+     OF_GROUP(TYPE_NUMBER, 1, 0, TYPES_BOOL), group_count, .per_member = 1},
+    {"sum",
+     "sum(group, value, condition): the total of a number or a point over those who meet it.",
+     OF_GROUP(TYPE_NONE, 1, 0, TYPES_NUMBER | TYPES_POINT, TYPES_BOOL), group_sum,
+     group_sum_of_points, .per_member = 1},
+    {"best", "best(group, score, condition): of those who meet it, the one with the highest score.",
+     OF_GROUP(TYPE_AGENT, 2, 0, TYPES_NUMBER, TYPES_BOOL), group_best, .per_member = 1},
+    {"nearest", "nearest(group, n, condition): of the others who meet it, the nth nearest.",
+     OF_GROUP(TYPE_AGENT, 2, EXPR_OWN, TYPES_NUMBER, TYPES_BOOL), group_nearest, .per_member = 2},
     {"ammo", "The shots left in one of its weapons.", CALL(TYPE_NUMBER, EXPR_OWN, TYPES_TEXT),
      ammo},
     {"can_fire", "Whether `fire` with that weapon at that agent would succeed.",

@@ -113,12 +113,15 @@ void deliver_signal(World *world, const Intent *intent)
     }
     Effect effect = {intent->agent, .operation = OPERATION_SET, .value = intent->signal.value,
                      .writer = intent->source->label};
-    agents_near(lane, intent->agent, intent->signal.radius, intent->signal.team, false);
-    for (uint32_t i = 0; i < lane->nearby.count; i++) {
-        effect.receiver = lane->nearby.items[i];
+    uint32_t first =
+        agents_near(lane, &(Vicinity){position_in(world, intent->agent), intent->signal.radius,
+                                      AMONG_TEAM, intent->signal.team});
+    for (uint32_t i = first; i < lane->nearby.count; i++) {
+        effect.receiver = nearby_slot(lane, i);
         effect.variable =
             member_variable(intent->signal.key, agent_in(world, effect.receiver)->type);
-        if (effect.variable)
+        if (effect.variable && effect.receiver != effect.sender)
             effect_land(world, &effect);
     }
+    lane->nearby.count = first;
 }

@@ -14,6 +14,7 @@ static const BodyRules *const rules_by_body[] = {
     [BODY_WALKER] = &walker_rules,
     [BODY_AIRCRAFT] = &aircraft_rules,
     [BODY_FIXED] = &(const BodyRules){POOL_NONE},
+    [BODY_NONE] = &(const BodyRules){POOL_NONE},
     [BODY_MISSILE] = &missile_rules,
 };
 

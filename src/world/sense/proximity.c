@@ -37,17 +37,22 @@ bool proximity_refresh(World *world)
         lane_fail(main_lane(world));
         return false;
     }
-    uint32_t count = 0;
+    uint32_t count = 0, living = 0;
     double radii = 0, fastest_squared = 0;
-    proximity->widest = 0;
+    proximity->widest = proximity->largest = 0;
     for (Slot slot = 0; slot < world->agents.count; slot++) {
         const Agent *agent = agent_in(world, slot);
-        if (!agent->alive || agent->body == BODY_MISSILE)
+        if (agent->presence != PRESENCE_HERE || agent->body == BODY_MISSILE ||
+            agent->body == BODY_NONE)
             continue;
         const Motion *motion = motion_in(world, slot);
         bool solid = world->solid.items[slot];
         proximity->things.items[count++] =
             (Neighbour){vec3_flat(motion->position), slot, team_tag(agent->team) | solid};
+        if (!agent->alive)
+            continue;
+        living++;
+        proximity->largest = greater(proximity->largest, radius_in(world, slot));
         fastest_squared = greater(fastest_squared, vec3_dot(motion->velocity, motion->velocity));
         radii += radius_in(world, slot);
         if (solid)
@@ -55,7 +60,7 @@ bool proximity_refresh(World *world)
     }
     proximity->fastest = sqrt(fastest_squared);
     proximity->drift = 1.0 / FINE_STEPS; // covers rounding in the distances
-    proximity->spacing = greater(LEAST_SPACING, count > 0 ? RADII_PER_BUCKET * radii / count : 0);
+    proximity->spacing = greater(LEAST_SPACING, living > 0 ? RADII_PER_BUCKET * radii / living : 0);
     proximity->built =
         neighbours_build(&proximity->index, proximity->things.items, count, proximity->spacing);
     if (!proximity->built)
@@ -74,42 +79,68 @@ size_t proximity_bytes(const Proximity *proximity)
     return ARRAY_BYTES(&proximity->things) + neighbours_bytes(&proximity->index);
 }
 
-typedef struct {
-    Lane *lane;
-    Slot self;
-    Vec3 centre;
-    double range;
-    TextId team;
-    bool other_teams;
-} Query;
-
-static inline void collect(const Neighbour *neighbour, void *data)
+double proximity_spacing(World *world)
 {
-    const Query *query = data;
-    if (!query->other_teams && team_tag(neighbour->tag) != team_tag(query->team))
-        return;
-    const World *world = query->lane->world;
-    const Agent *agent = agent_in(world, neighbour->id);
-    if (neighbour->id != query->self && agent->alive &&
-        (agent->team == query->team) != query->other_teams &&
-        vec3_distance(position_in(world, neighbour->id), query->centre) <= query->range)
-        LANE_PUSH(query->lane, &query->lane->nearby, neighbour->id);
+    return proximity_refresh(world) ? world->proximity.spacing : LEAST_SPACING;
 }
 
-void agents_near(Lane *lane, Slot self, double range, TextId team, bool other_teams)
+typedef struct {
+    Lane *lane;
+    Vicinity vicinity;
+} Collecting;
+
+static inline bool is_among(const World *world, Slot slot, const Vicinity *vicinity)
+{
+    bool on_team = agent_in(world, slot)->team == vicinity->name;
+    switch (vicinity->among) {
+    case AMONG_TEAM:
+        return on_team;
+    case AMONG_OTHER_TEAMS:
+        return !on_team;
+    case AMONG_GROUP:
+        return on_team || type_in(world, slot)->id == vicinity->name;
+    case AMONG_ALL:
+        break;
+    }
+    return true;
+}
+
+// A handle sorts as its serial does, and still tells the slot.
+static inline void collect(const Neighbour *neighbour, void *data)
+{
+    Collecting *collecting = data;
+    Vicinity *vicinity = &collecting->vicinity;
+    vicinity->seen++;
+    if (vicinity->among == AMONG_TEAM && team_tag(neighbour->tag) != team_tag(vicinity->name))
+        return;
+    Lane *lane = collecting->lane;
+    const World *world = lane->world;
+    Slot slot = neighbour->id;
+    const Agent *agent = agent_in(world, slot);
+    if (agent->alive != vicinity->dead && agent->presence == PRESENCE_HERE &&
+        is_among(world, slot, vicinity) &&
+        vec3_distance(position_in(world, slot), vicinity->centre) <= vicinity->range)
+        LANE_PUSH(lane, &lane->nearby,
+                  vicinity->in_spawn_order ? (uint64_t)handle_in(world, slot) : slot);
+}
+
+uint32_t agents_near(Lane *lane, Vicinity *vicinity)
 {
     const Proximity *proximity = &lane->world->proximity;
-    Query query = {lane, self, position_in(lane->world, self), range, team, other_teams};
-    lane->nearby.count = 0;
+    uint32_t first = lane->nearby.count;
     // It may have to look at everybody.
     int32_t work = 1 + (int32_t)(proximity->things.capacity / LOOKS_IN_A_UNIT_OF_WORK);
-    if (!(range >= 0) || !lane_goes_on(lane, work) || !proximity_refresh(lane->world))
-        return;
-    neighbours_visit(&proximity->index, vec3_flat(query.centre), range + proximity->drift, collect,
-                     &query);
-    uint32_t count = lane->nearby.count;
-    if (ARRAY_RESERVE(&lane->nearby, 2 * (size_t)count))
-        sort_numbers(lane->nearby.items, count, lane->world->agents.count);
-    else
+    if (!(vicinity->range >= 0) || isnan(vicinity->centre.x) || !lane_goes_on(lane, work) ||
+        !proximity_refresh(lane->world))
+        return first;
+    Collecting collecting = {lane, *vicinity};
+    neighbours_visit(&proximity->index, vec3_flat(vicinity->centre),
+                     vicinity->range + proximity->drift, collect, &collecting);
+    vicinity->seen = collecting.vicinity.seen;
+    uint32_t count = lane->nearby.count - first;
+    if (count > 1 && ARRAY_RESERVE(&lane->nearby, first + 2 * (size_t)count))
+        sort_numbers(lane->nearby.items + first, count);
+    else if (count > 1)
         lane_fail(lane);
+    return first;
 }

@@ -15,7 +15,7 @@ enum {
 #define MAX_COORDINATE 1e9
 #define MAX_SPEED 1e6 // units a second; a higher stat counts as this
 
-typedef enum { BODY_WALKER, BODY_AIRCRAFT, BODY_FIXED, BODY_MISSILE } Body;
+typedef enum { BODY_WALKER, BODY_AIRCRAFT, BODY_FIXED, BODY_NONE, BODY_MISSILE } Body;
 
 static inline bool body_flies(Body body)
 {

@@ -45,6 +45,21 @@ typedef struct {
     uint32_t holds; // missiles of its own, for which the slot must keep its name and type
 } Origin;
 
+// The agents of a team or of a type; see sense/groups.h.
+typedef struct {
+    TextId name;
+    Slot first, last;
+    uint32_t members, living;
+} Group;
+
+typedef struct {
+    Slot previous, next;
+} GroupLinks;
+
+typedef struct {
+    GroupLinks links[2]; // in the group of its type, and in that of its team
+} Membership;
+
 typedef struct {
     double ready_at; // in ticks; a gun's rate of fire keeps the fraction
     double fired;

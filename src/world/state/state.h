@@ -38,6 +38,7 @@ enum { CACHE_LINE = 64 };
     X(VALUE, Flag, all_roused)                                                                     \
     X(COLUMN, Agent, agents, POOL_AGENTS)                                                          \
     X(COLUMN, Origin, origins, POOL_AGENTS)                                                        \
+    X(COLUMN, Membership, memberships, POOL_AGENTS)                                                \
     X(COLUMN, double, handles, POOL_AGENTS)                                                        \
     X(COLUMN, Motion, motions, POOL_AGENTS)                                                        \
     X(COLUMN, Heading, headings, POOL_AGENTS)                                                      \
@@ -58,6 +59,7 @@ enum { CACHE_LINE = 64 };
     X(POINTERS, const Command *, act_commands, POOL_ACTS) /* each holds its store */               \
     X(COLUMN, Slot, target_slots, POOL_TARGETS)                                                    \
     X(COLUMN, Target, targets, POOL_TARGETS)                                                       \
+    X(LIST, Group, groups)                                                                         \
     X(LIST, Slot, free_slots)                                                                      \
     X(LIST, Slot, leaving)         /* despawned in this tick */                                    \
     X(LIST, Slot, in_flight)       /* missiles, in the order of launch */                          \
@@ -65,7 +67,7 @@ enum { CACHE_LINE = 64 };
     X(LIST, Tick, triggered)       /* when each trigger fired, or TICK_NEVER */                    \
     X(TABLE, Table, slots_by_name) /* NO_SLOT for an author's name whose agent has gone */         \
     X(TABLE, Table, made_names)    /* by stem, how many */                                         \
-    X(TABLE, Table, living)        /* by team and by type, how many */                             \
+    X(TABLE, Table, groups_by_name)                                                                \
     X(STORE, Heap, heap, words, free_lists)                                                        \
     X(STORE, Texts, texts, bytes, offsets)                                                         \
     X(SCRATCH, Intent, agenda)       /* the intents of one round of the resolve phase, by kind */  \
@@ -100,7 +102,7 @@ typedef struct {
     ARRAY(Turn) turns;
     ARRAY(Stride) strides;
     ARRAY(Slot) due;          // scratch: the slots that have work in this phase
-    ARRAY(Slot) nearby;       // scratch, for agents_near
+    ARRAY(uint64_t) nearby;   // scratch: a stack of the lists that agents_near makes
     ARRAY(Vec2) corners;      // scratch, for a path
     Search *search;           // made on first use
     double fastest;           // the longest step among `strides`
@@ -118,6 +120,7 @@ typedef struct {
     double drift;   // the most that anybody has moved
     double fastest; // the longest step in a tick
     double widest;  // the largest radius of a solid walker
+    double largest; // and of anybody
 } Proximity;
 
 #define DECLARE_VALUE(Type, name) Type name;
@@ -192,6 +195,12 @@ static inline Motion *motion_in(const World *world, Slot slot)
 static inline Vec3 position_in(const World *world, Slot slot)
 {
     return motion_in(world, slot)->position;
+}
+
+// The same, but unset for an agent with no body.
+static inline Vec3 place_in(const World *world, Slot slot)
+{
+    return agent_in(world, slot)->body != BODY_NONE ? position_in(world, slot) : UNSET_POINT;
 }
 
 static inline Heading *heading_in(const World *world, Slot slot)
