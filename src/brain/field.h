@@ -74,6 +74,7 @@ typedef struct {
     const Range *range;
     const char *const *choices; // ends with NULL
     const Shape *shape;         // of an object, or of the items of a value that is a list
+    const Shape *listed;        // of those items instead, where the value may also be an object
     // What stands in when it is absent.
     double fallback;           // a number, a bool or a choice's index
     const char *fallback_text; // for an action: an expression, a label or a choice

@@ -252,10 +252,15 @@ static void write_value(SchemaWriter *writer, const Field *field, unsigned forms
     if (forms & IS_POINT)
         json_raw(out, "\"items\":{\"type\":[\"number\",\"string\"]},\"minItems\":2,\"maxItems\":3");
     if (field->shape) {
-        if (!(forms & IS_LIST))
+        bool of_items = forms & IS_LIST && !field->listed;
+        if (!of_items)
             json_raw(out, "\"if\":{\"type\":\"object\"}");
-        json_key(out, forms & IS_LIST ? "items" : "then");
+        json_key(out, of_items ? "items" : "then");
         writer->refer(writer, field->shape);
+    }
+    if (field->listed) {
+        json_key(out, "items");
+        writer->refer(writer, field->listed);
     }
     if (field->choices)
         write_choices(field->choices, forms, out);

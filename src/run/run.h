@@ -6,6 +6,7 @@
 
 enum { RUN_OBSERVER_ROOM = 8 }; // more than the program ever attaches
 
+typedef struct Learners Learners;
 typedef struct Run Run;
 typedef struct Tally Tally;
 
@@ -31,6 +32,7 @@ struct Run {
     CommandSupply source;          // its owner's to set; zeroed for none
     ARRAY(const Command *) queued; // for the next tick; each holds its store
     Tally *tallies;                // by metric, after metrics_attach; otherwise NULL
+    Learners *learners;            // after learners_attach; otherwise NULL
     // Private.
     Observer observers[RUN_OBSERVER_ROOM];
     uint32_t observer_count;

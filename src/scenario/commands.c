@@ -127,10 +127,13 @@ static const Command *read_act(const void *scenario, const World *world, const c
     const CommandOptions options = {world, .reader = &no_files, .accepted = true};
     if (!commands_read_text(scenario, json, &options, &list, error))
         return NULL;
-    if (list.count == 1)
+    if (list.count == 1 && list.commands[0]->kind != COMMAND_CHOOSE)
         return list.commands[0];
+    const LearnerAction *choice = list.count == 1 ? list.commands[0]->choose.choice : NULL;
     command_store_release(list.store);
-    error_set(error, ERROR_INPUT, "an act is one command, not %u", list.count);
+    if (choice && choice->act)
+        return choice->act;
+    error_set(error, ERROR_INPUT, "an act is one command that runs a node");
     return NULL;
 }
 

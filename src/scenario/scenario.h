@@ -3,6 +3,7 @@
 #pragma once
 
 #include "scenario/diagnostics.h"
+#include "scenario/environment.h"
 #include "world/journal/journal.h"
 #include "world/state/command.h"
 #include "json/files.h"
@@ -75,9 +76,8 @@ typedef struct {
     uint32_t metric_count;
     const Expectation *expectations;
     uint32_t expectation_count;
-    // JSON, or NULL. Its numbers and commands are literal, so a client can send them as they are.
-    const char *environment;
-    const char *const *host_names; // the host's actions and functions that it uses
+    const Environment *environment; // may be NULL
+    const char *const *host_names;  // the host's actions and functions that it uses
     uint32_t host_name_count;
     // JSON that loads to this same scenario with no other file: includes are merged, maps are rows,
     // and params have the values that they were given.

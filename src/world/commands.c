@@ -317,6 +317,56 @@ static void apply_finish_task(World *world, const Command *command, Slot slot)
     rouse(world, slot);
 }
 
+// What its commands come to depends on a mask that earlier ones may turn.
+static bool foresee_choose(Prospect *prospect, const Command *command)
+{
+    const LearnerAction *choice = command->choose.choice;
+    prospect->unsure |= choice && choice->command_count > 0;
+    return foresee_disturbance(prospect, command);
+}
+
+// The learner saw its mask as the last tick ended, so this is judged by that tick's clock.
+static bool is_masked(World *world, const LearnerAction *choice, Slot slot)
+{
+    if (!choice->when)
+        return false;
+    Tick now = world->tick;
+    world->tick -= now > 0;
+    bool holds = world_evaluate(world, choice->when, slot, NULL).scalar > 0;
+    world->tick = now;
+    return !holds;
+}
+
+static void apply_or_refuse(World *world, const Command *command);
+
+static void take_choice(World *world, const LearnerAction *choice, Slot slot)
+{
+    const Agent *agent = agent_in(world, slot);
+    bool running =
+        agent->act_row != NO_ROW && world->act_commands.items[agent->act_row] == choice->act;
+    if (choice->act && agent->alive && !running)
+        begin_act(world, slot, choice->act);
+    for (uint32_t i = 0; i < choice->command_count; i++)
+        apply_or_refuse(world, choice->commands[i]);
+}
+
+static void apply_choose(World *world, const Command *command, Slot slot)
+{
+    const LearnerAction *choice = command->choose.choice;
+    bool masked = choice && is_masked(world, choice, slot);
+    if (agent_in(world, slot)->target_row != NO_ROW)
+        world->damage.items[agent_in(world, slot)->target_row] = (Damage){0};
+    for (uint32_t i = 0; i < command->choose.control_count; i++)
+        apply_set(world, &(Command){.set = command->choose.controls[i]}, slot);
+    if (masked) {
+        Event event = event_with(EVENT_MASKED, NO_SLOT);
+        event.text = choice->name;
+        lane_event(main_lane(world), slot, event);
+    } else if (choice) {
+        take_choice(world, choice, slot);
+    }
+}
+
 static const CommandRules command_rules[] = {
     [COMMAND_SET] = {true, check_set, foresee_set, apply_set},
     [COMMAND_ACT] = {true, check_type, foresee_disturbance, apply_act},
@@ -328,6 +378,7 @@ static const CommandRules command_rules[] = {
     [COMMAND_SET_CELLS] = {false, check_edit, foresee_edit, apply_edit},
     [COMMAND_ADD_STAGE] = {false, check_edit, foresee_edit, apply_edit},
     [COMMAND_FINISH_TASK] = {true, check_finish_task, foresee_disturbance, apply_finish_task},
+    [COMMAND_CHOOSE] = {true, check_type, foresee_choose, apply_choose},
 };
 
 static bool check_command(Prospect *prospect, const Command *command, Error *error)
@@ -351,6 +402,17 @@ static bool try_command(World *world, const Command *command, Error *error)
     return true;
 }
 
+static void apply_or_refuse(World *world, const Command *command)
+{
+    Lane *lane = main_lane(world);
+    Error error;
+    if (lane->journal.failed || try_command(world, command, &error))
+        return;
+    Event refusal = event_with(EVENT_REFUSED, NO_SLOT);
+    refusal.text = lane_keep(lane, error.message, strlen(error.message) + 1);
+    lane_event(lane, NO_SLOT, refusal);
+}
+
 static void apply_command(World *world, const Command *command, CommandSource source)
 {
     Lane *lane = main_lane(world);
@@ -359,12 +421,7 @@ static void apply_command(World *world, const Command *command, CommandSource so
     command_store_retain(command->store);
     hold_store(world, command->store);
     lane_record(lane, RECORD_COMMAND, NO_SLOT)->command = (AppliedCommand){command, source};
-    Error error;
-    if (try_command(world, command, &error))
-        return;
-    Event refusal = event_with(EVENT_REFUSED, NO_SLOT);
-    refusal.text = lane_keep(lane, error.message, strlen(error.message) + 1);
-    lane_event(lane, NO_SLOT, refusal);
+    apply_or_refuse(world, command);
 }
 
 void spawn_first_agents(World *world)

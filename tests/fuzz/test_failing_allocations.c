@@ -150,7 +150,8 @@ static bool load_yard(const void *data, uint64_t *digest, Error *error)
         assert_true(world_step(world, NULL, 0, error));
     *digest ^= world_hash(world);
     digest_text(digest, scenario->resolved);
-    digest_text(digest, scenario->environment);
+    digest_text(digest, scenario->environment->declared);
+    digest_text(digest, scenario->environment->layout);
     world_free(world);
     scenario_free(scenario);
     plan.made = made;

@@ -39,7 +39,11 @@ def act(kind, **fields):
 
 def environment(**fields):
     sound = {"agent": "guard", "observations": {"hp": "hp"}, "actions": {"rest": []}}
-    return guard_with(environment={**sound, **fields})
+    given = {name: value for name, value in {**sound, **fields}.items() if value is not None}
+    return guard_with(environment=given)
+
+
+CHOOSE = {"command": "choose", "agent": "guard", "action": "rets"}
 
 
 MISTAKES = [
@@ -166,8 +170,19 @@ MISTAKES = [
     (guard_with(expect=[{"sql": "select 1", "rows": [1]}]), "expect[0].rows[0]", "a list"),
     (guard_with(expect=[{"never": "true", "rate": [0.6, 0.4]}]), "expect[0].rate", "higher"),
     (guard_with(expect=[{"never": "mana > 0", "for": "guard"}]), "expect[0].never", "'mana'"),
-    (environment(observations={"home": "Home"}), "environment.observations.home", "point"),
+    (environment(observations={"home": "team"}), "environment.observations.home", "text"),
     (environment(actions={"go": [{"command": "teleport"}]}), "environment.actions.go[0]", "'to'"),
+    (environment(actions={"go": {"when": "true"}}), "environment.actions.go", "'do'"),
+    (environment(actions={"go": {"do": "patorl"}}), "environment.actions.go.do", "unknown tree"),
+    (environment(actions={"on": [CHOOSE]}), "environment.actions.on[0]", "cannot choose another"),
+    (environment(agents=["guard"]), "environment.agents", "'agents'"),
+    (environment(agent=None, agents="gaurd"), "environment.agents", "did you mean 'guard'?"),
+    (environment(agent=None, agents=["guard"] * 2), "environment.agents[1]", "twice"),
+    (environment(actions=None), "environment", "'actions'"),
+    (environment(controls={"Home": {}}), "environment.controls.Home", "of type point"),
+    (environment(info={"tick": "tick"}), "environment.info.tick", "another name"),
+    (guard_with(timeline=[{"tick": 1, **CHOOSE}]), "timeline[0]", "the scenario has none"),
+    (environment() | {"timeline": [{"tick": 1, **CHOOSE}]}, "timeline[0].action", "'rest'?"),
 ]
 
 

@@ -92,9 +92,9 @@ TEST(the_timeline_is_in_order_of_tick_and_is_recorded_with_literals)
     assert_string_equal(
         timeline[2].command->json,
         quoted("{`command`:`damage`,`agent`:`guard_1`,`amount`:3}", &fixture.arena));
-    assert_contains(fixture.scenario->environment, "\"high\":2}");
+    assert_contains(fixture.scenario->environment->declared, "\"high\":2}");
     assert_contains(
-        fixture.scenario->environment,
+        fixture.scenario->environment->declared,
         quoted("[{`command`:`teleport`,`agent`:`guard_1`,`to`:[2,1,0]}]", &fixture.arena));
     unload(&fixture);
 }

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t count;
     Tick tick; // of the spawn; 0 if that is not known
     uint32_t line;
+    TextId team; // may be 0
 } NameEntry;
 
 // Zeroed, it is empty. It does not copy names.

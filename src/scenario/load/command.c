@@ -5,6 +5,7 @@
 
 #include "scenario/load/brains.h"
 #include "scenario/load/builder.h"
+#include "scenario/load/environment.h"
 #include "scenario/load/map.h"
 #include "scenario/load/names.h"
 #include "scenario/load/rewrite.h"
@@ -22,6 +23,8 @@ static NameEntry read_newcomers(Loader *loader, const Object *object)
     entry.type = type ? read_spawned_type(loader, type) : NULL;
     entry.name = name ? object_name(loader, object, "name") : entry.type ? type->valuestring : NULL;
     entry.count = (uint32_t)object_number(loader, object, "count");
+    const char *team = json_get_text(object->json, "team");
+    entry.team = team ? text_id(team) : entry.type ? entry.type->team : 0;
     if (name && entry.name)
         check_no_mark(loader, name, entry.name);
     return entry;
@@ -177,7 +180,7 @@ static void read_finish_task(Loader *loader, const Object *object, Command *comm
 }
 
 // NULL where the agent is all that there is to read.
-static void (*const readers[COMMAND_FINISH_TASK + 1])(Loader *, const Object *, Command *) = {
+static void (*const readers[])(Loader *, const Object *, Command *) = {
     [COMMAND_SET] = read_set,
     [COMMAND_ACT] = read_act_command,
     [COMMAND_SPAWN] = read_spawn,
@@ -186,6 +189,7 @@ static void (*const readers[COMMAND_FINISH_TASK + 1])(Loader *, const Object *, 
     [COMMAND_SET_CELLS] = read_set_cells,
     [COMMAND_ADD_STAGE] = read_add_stage,
     [COMMAND_FINISH_TASK] = read_finish_task,
+    [COMMAND_CHOOSE] = read_choose,
 };
 
 static void read_addressee(Loader *loader, const Object *object, Command *command)

@@ -140,27 +140,45 @@ const Shape shape_expectation = {"expectation", "Something that a run must show.
                                  expectation_fields};
 
 static const Field observation_fields[] = {
-    {"value", "A number or a bool.", IS_AMOUNT, .required = true},
+    {"value", "A number, a bool or a point.", IS_AMOUNT, .required = true},
     {"low", "The least that it can be.", IS_AMOUNT, .fallback = -INFINITY},
     {"high", "The most that it can be.", IS_AMOUNT, .fallback = INFINITY},
     {0},
 };
-const Shape shape_observation = {"observation", "One number that the learner sees.",
+const Shape shape_observation = {"observation", "Something that a learner sees.",
                                  observation_fields};
 
+const Shape shape_control = {"control", "A number key that a learner sets.",
+                             observation_fields + 1};
+
+static const Field choice_fields[] = {
+    {"when", "Its mask: unless this holds, choosing it does nothing.", IS_CONDITION},
+    {"do", "What runs in place of the brain: a node, or the name of a tree.", IS_TEXT | IS_OBJECT,
+     .shape = &shape_node},
+    {"commands", "In place of do: commands, which are for the learner unless they name another.",
+     IS_LIST, IS_OBJECT, .shape = &shape_command},
+    {0},
+};
+const Shape shape_choice = {"choice", "Something that a learner can choose.", choice_fields};
+
 static const Field environment_fields[] = {
-    {"agent", "The agent that the learner steers; the expressions are its own.", IS_TEXT,
-     .required = true},
-    {"observations", "What the learner sees.", IS_OBJECT, IS_EXPRESSION | IS_OBJECT,
-     .required = true, .shape = &shape_observation},
-    {"actions", "What the learner can do: for each, a list of commands.", IS_OBJECT, IS_LIST,
-     .required = true, .shape = &shape_command},
+    {"agent", "The agent that the learner steers; the expressions are its own.", IS_TEXT},
+    {"agents", "In place of agent, several learners: a team, a type or a list of names.",
+     IS_TEXT | IS_LIST, IS_TEXT},
+    {"observations", "What a learner sees.", IS_OBJECT, IS_EXPRESSION | IS_OBJECT, .required = true,
+     .shape = &shape_observation},
+    {"actions", "What it can choose: for each, a list of commands or a node to do.", IS_OBJECT,
+     IS_LIST | IS_OBJECT, .shape = &shape_choice, .listed = &shape_command},
+    {"controls", "Number keys that it sets in every step, with their bounds.", IS_OBJECT, IS_OBJECT,
+     .shape = &shape_control},
+    {"info", "Numbers and bools that go with each step, but are not observed.", IS_OBJECT,
+     IS_AMOUNT | IS_BOOL},
     {"reward", "The reward of a step.", IS_AMOUNT},
-    {"terminated", "Ends an episode.", IS_CONDITION},
+    {"terminated", "Ends a learner's episode.", IS_CONDITION},
     {"ticks_per_step", "The ticks in one step.", IS_AMOUNT, .fallback = 1, .range = &range_step},
     {0},
 };
-const Shape shape_environment = {"environment", "The scenario as a Gymnasium environment.",
+const Shape shape_environment = {"environment", "The scenario as an environment for learners.",
                                  environment_fields};
 
 enum { SCENARIO_ONLY = 10 }; // the fields before those that an included file may have too
@@ -415,6 +433,13 @@ static const Field finish_task_fields[] = {
     {0},
 };
 
+static const Field choose_fields[] = {
+    AGENT,
+    {"action", "The name of one of the environment's actions.", IS_TEXT},
+    {"controls", "Values for the environment's controls.", IS_OBJECT, IS_AMOUNT},
+    {0},
+};
+
 static const Shape commands[] = {
     [COMMAND_SET] = {"set", "Sets a key or a stat.", set_fields},
     [COMMAND_ACT] = {"act", "Suspends an agent's brain for one action.", act_fields},
@@ -427,6 +452,7 @@ static const Shape commands[] = {
     [COMMAND_ADD_STAGE] = {"add_stage", "Stamps a map onto the grid, which grows if need be.",
                            add_stage_fields},
     [COMMAND_FINISH_TASK] = {"finish_task", "Ends a remote leaf.", finish_task_fields},
+    [COMMAND_CHOOSE] = {"choose", "Takes a learner's step.", choose_fields},
     {0},
 };
 const Shape shape_command = {"command", "A change from outside.", NULL, "command", commands};

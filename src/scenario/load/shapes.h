@@ -20,7 +20,8 @@ struct Shape {
 };
 
 extern const Shape shape_scenario, shape_library, shape_map, shape_type, shape_key, shape_weapon,
-    shape_agent, shape_metric, shape_expectation, shape_environment, shape_observation;
+    shape_agent, shape_metric, shape_expectation, shape_environment, shape_observation,
+    shape_control, shape_choice;
 // The variants of these two are in the order of CommandKind.
 extern const Shape shape_command, shape_timeline_entry;
 // A node's variants are in the order of NodeKind, from NODE_SEQUENCE; a decorator's in that of

@@ -66,9 +66,10 @@ static void warn_of_timing(Loader *loader, const Object *object, Scheduled entry
         loader_warn(loader, json, "'%s' does not spawn until tick %u", name, agent->tick);
 }
 
-static void read_entries(Loader *loader, const JsonValue *list)
+void load_timeline(Loader *loader)
 {
     static const char *const timings[] = {"tick", "when", NULL};
+    const JsonValue *list = object_get(&loader->builder->root, "timeline");
     Model *model = &loader->builder->scenario->model;
     Scheduled *timeline = LOADER_NEW(loader, Scheduled, json_count(list));
     Trigger *triggers = LOADER_NEW(loader, Trigger, json_count(list));
@@ -93,7 +94,8 @@ static void read_entries(Loader *loader, const JsonValue *list)
     model->triggers = triggers;
 }
 
-void load_timeline(Loader *loader)
+// The timeline's agents are named too, since anything from here on may speak of them.
+void load_agents(Loader *loader)
 {
     const JsonValue *agents = object_get(&loader->builder->root, "agents");
     const JsonValue *timeline = object_get(&loader->builder->root, "timeline");
@@ -102,5 +104,4 @@ void load_timeline(Loader *loader)
     JSON_EACH (json, timeline)
         declare_agents(loader, json, &shape_timeline_entry);
     read_agents(loader, agents);
-    read_entries(loader, timeline);
 }

@@ -60,7 +60,9 @@ static Next describe(Call *call)
     }
     json_close(out, '}');
     json_key(out, "environment");
-    json_raw(out, scenario->environment ? scenario->environment : "null");
+    json_raw(out, scenario->environment ? scenario->environment->declared : "null");
+    json_key(out, "layout");
+    json_raw(out, scenario->environment ? scenario->environment->layout : "null");
     json_close(out, '}');
     return CALL_ENDS;
 }
@@ -78,6 +80,9 @@ const Method method_describe = {
             {"duration_ticks", "The scenario's duration, which does not stop a step", IS_WHOLE},
             {"params", "The values of the scenario's params", IS_OBJECT},
             {"environment", "The scenario's `environment`", IS_OBJECT | IS_NULL},
+            {"layout",
+             "The environment's learners, observations, actions, controls and infos, in order",
+             IS_OBJECT | IS_NULL},
             {0},
         },
     .first = {describe, NEEDS_WORLD},

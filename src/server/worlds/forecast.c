@@ -5,6 +5,9 @@ enum { AGENT_BYTES = 640 };
 
 static size_t forecast_command(const Model *model, const Command *command)
 {
+    const LearnerAction *choice = command->kind == COMMAND_CHOOSE ? command->choose.choice : NULL;
+    if (choice)
+        return forecast_commands(model, choice->commands, choice->command_count);
     if (command->kind != COMMAND_SPAWN)
         return 0;
     const AgentType *type = command->type;

@@ -95,6 +95,8 @@ PROPERTY(get_type, (double)type_in(world, slot)->id)
 PROPERTY(get_last_attacker,
          handle_of(world, slot_here(world, target_in(world, slot)->last_attacker)))
 PROPERTY(get_time_since_hit, seconds_since(world, target_in(world, slot)->hit_at))
+PROPERTY(get_damage_dealt, damage_in(world, slot).dealt)
+PROPERTY(get_damage_taken, damage_in(world, slot).taken)
 PROPERTY(get_time_since_evade, seconds_since(world, target_in(world, slot)->evaded_at))
 PROPERTY(get_missile_alert, target_in(world, slot)->first_missile != NO_SLOT)
 PROPERTY(get_missile_near, is_missile_near(world, slot, scope->actor))
@@ -287,6 +289,10 @@ const ExprFunction world_functions[] = {
     {"last_attacker", "Who hit it last.", OF_AGENT(TYPE_AGENT), get_last_attacker},
     {"time_since_hit", "Seconds since it last took damage; infinite if never.",
      OF_AGENT(TYPE_NUMBER), get_time_since_hit},
+    {"damage_dealt", "The damage of its hits since its latest `choose`, or else since it spawned.",
+     OF_AGENT(TYPE_NUMBER), get_damage_dealt},
+    {"damage_taken", "The damage done to it in the same time.", OF_AGENT(TYPE_NUMBER),
+     get_damage_taken},
     {"missile_alert", "Whether any missile is locked on it.", OF_AGENT(TYPE_BOOL),
      get_missile_alert},
     {"missile_near", "Whether a locked missile is nearer than its `warning_distance`.",

@@ -19,6 +19,16 @@ Target *make_target(World *world, Slot slot)
     return &world->targets.items[agent_in(world, slot)->target_row];
 }
 
+static void count_damage(World *world, const Effect *effect)
+{
+    Slot sender = effect->sender;
+    world->damage.items[agent_in(world, effect->receiver)->target_row].taken +=
+        effect->value.scalar;
+    if (sender != NO_SLOT && agent_in(world, sender)->presence == PRESENCE_HERE &&
+        make_target(world, sender))
+        world->damage.items[agent_in(world, sender)->target_row].dealt += effect->value.scalar;
+}
+
 static void harm(World *world, const Effect *effect)
 {
     Target *target = make_target(world, effect->receiver);
@@ -30,6 +40,7 @@ static void harm(World *world, const Effect *effect)
     if (effect->sender != NO_SLOT)
         target->last_attacker = handle_in(world, effect->sender);
     target->hit_at = world->tick;
+    count_damage(world, effect);
     variable_set(main_lane(world), effect->receiver,
                  &type_in(world, effect->receiver)->variables[CELL_HP], (Value){left},
                  effect->writer);

@@ -17,6 +17,7 @@ typedef enum {
     COMMAND_SET_CELLS,
     COMMAND_ADD_STAGE,
     COMMAND_FINISH_TASK,
+    COMMAND_CHOOSE,
 } CommandKind;
 
 // A literal for a variable. For a key of type agent, the value is the TextId of the agent's name.
@@ -39,6 +40,15 @@ typedef struct {
     const Assignment *overrides;
     uint32_t override_count;
 } Spawn;
+
+// One of the environment's actions, as one learner takes it.
+typedef struct {
+    const char *name;
+    const Expr *when;   // its mask; may be NULL
+    const Command *act; // runs its node to `do`, and serves all of one type; may be NULL
+    const Command *const *commands;
+    uint32_t command_count;
+} LearnerAction;
 
 // Memory that commands share. A world holds on to it for as long as it needs one of them, as it
 // does while an `act` runs.
@@ -67,6 +77,11 @@ struct Command {
             TextId task;
             Status result;
         } finish_task;
+        struct {
+            const LearnerAction *choice; // the scenario's; NULL if it only sets controls
+            const Assignment *controls;
+            uint32_t control_count;
+        } choose;
     };
     // Texts that the command may leave behind in a world: its text values, teams and labels.
     const TextId *texts;

@@ -14,6 +14,11 @@
 
 enum { CACHE_LINE = 64 };
 
+// The damage of an agent's hits and of those on it, since its latest `choose`.
+typedef struct {
+    double dealt, taken;
+} Damage;
+
 // Every field of a world, once. This list declares them, and fields.c reads it to grow, fork, save,
 // restore, weigh and free them.
 //
@@ -59,6 +64,7 @@ enum { CACHE_LINE = 64 };
     X(POINTERS, const Command *, act_commands, POOL_ACTS) /* each holds its store */               \
     X(COLUMN, Slot, target_slots, POOL_TARGETS)                                                    \
     X(COLUMN, Target, targets, POOL_TARGETS)                                                       \
+    X(COLUMN, Damage, damage, POOL_TARGETS)                                                        \
     X(LIST, Group, groups)                                                                         \
     X(LIST, Slot, free_slots)                                                                      \
     X(LIST, Slot, leaving)         /* despawned in this tick */                                    \
@@ -244,6 +250,12 @@ static inline const Target *target_in(const World *world, Slot slot)
     static const Target untouched = {UNSET, {0}, TICK_NEVER, TICK_NEVER, NO_SLOT, NO_SLOT};
     Row row = agent_in(world, slot)->target_row;
     return row != NO_ROW ? &world->targets.items[row] : &untouched;
+}
+
+static inline Damage damage_in(const World *world, Slot slot)
+{
+    Row row = agent_in(world, slot)->target_row;
+    return row != NO_ROW ? world->damage.items[row] : (Damage){0};
 }
 
 // NO_SLOT if the handle is unset or its agent has gone.

@@ -109,3 +109,13 @@ Slot world_find_agent(const World *world, const char *name)
     const uint32_t *slot = table_find(&world->slots_by_name, text_id(name));
     return slot ? *slot : NO_SLOT;
 }
+
+bool world_holds(const World *world, double handle)
+{
+    return slot_here(world, handle) != NO_SLOT;
+}
+
+bool world_has_had_agent(const World *world, const char *name)
+{
+    return table_find(&world->slots_by_name, text_id(name)) != NULL;
+}

@@ -65,3 +65,7 @@ AgentView world_agent(const World *world, Slot slot);
 const char *world_agent_name(const World *world, Slot slot, char name[AGENT_NAME_SIZE]);
 // NO_SLOT unless an agent of that name is here.
 Slot world_find_agent(const World *world, const char *name);
+// Whether the agent with this handle is here.
+bool world_holds(const World *world, double handle);
+// Whether an agent has had this name, which is an author's, at any tick so far.
+bool world_has_had_agent(const World *world, const char *name);

@@ -1,0 +1,270 @@
+// After each tick only the conditions that end a learner's episode are evaluated. The rest is
+// evaluated as a step ends, or for one learner in the tick in which it is done.
+#include "run/learners.h"
+
+#include <assert.h>
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "json/write.h"
+
+typedef struct {
+    Slot slot; // NO_SLOT until it spawns
+    double handle;
+} Seat;
+
+typedef struct {
+    Learners shown; // first, so that it leads here
+    Seat *seats;
+    uint32_t done; // how many are
+    Buffer json;   // scratch
+} Watch;
+
+static double or_zero(double number)
+{
+    return isnan(number) || number == 0 ? 0 : number; // and never -0
+}
+
+static double clip(double number, const Dimension *bounds)
+{
+    return number < bounds->low ? bounds->low : number > bounds->high ? bounds->high : number;
+}
+
+static float observed(double number, const Dimension *bounds)
+{
+    double clipped = clip(or_zero(number), bounds);
+    return (float)(fabs(clipped) <= FLT_MAX ? clipped : clipped * INFINITY);
+}
+
+static double evaluate(const Run *run, const Expr *expr, Slot slot)
+{
+    return expr ? or_zero(world_evaluate(run->world, expr, slot, NULL).scalar) : 0;
+}
+
+static void fill_rows(Watch *watch, const Run *run, size_t index)
+{
+    const Environment *environment = run->scenario->environment;
+    const Learner *learner = &environment->learners[index];
+    Learners *shown = &watch->shown;
+    Slot slot = watch->seats[index].slot;
+
+    float *row = shown->observations + index * environment->observation_count;
+    const Expr *const *expr = learner->role->observations;
+    for (uint32_t i = 0; i < environment->observation_count; expr++) {
+        Value value = world_evaluate(run->world, *expr, slot, NULL);
+        const Dimension *bounds = &environment->observations[i];
+        row[i++] = observed(value.scalar, bounds);
+        if ((*expr)->type == TYPE_POINT) {
+            row[i++] = observed(value_is_set(value) ? value.point.y : 0, bounds);
+            row[i++] = observed(value_is_set(value) ? value.point.z : 0, bounds);
+        }
+    }
+    for (uint32_t i = 0; i < environment->action_count; i++) {
+        const Expr *when = learner->chooses[i].choose.choice->when;
+        shown->masks[index * environment->action_count + i] = !when || evaluate(run, when, slot);
+    }
+    for (uint32_t i = 0; i < environment->info_count; i++)
+        shown->infos[index * environment->info_count + i] =
+            evaluate(run, learner->role->infos[i], slot);
+    shown->rewards[index] = evaluate(run, learner->role->reward, slot);
+}
+
+void learners_look(Run *run)
+{
+    for (uint32_t i = 0; i < run->scenario->environment->learner_count; i++) {
+        if (run->learners->active[i])
+            fill_rows((Watch *)run->learners, run, i);
+    }
+}
+
+typedef enum { SEAT_AWAITED, SEAT_TAKEN, SEAT_LEFT } SeatState;
+
+static SeatState find_seat(Seat *seat, const World *world, const Learner *learner)
+{
+    if (seat->slot != NO_SLOT)
+        return world_holds(world, seat->handle) ? SEAT_TAKEN : SEAT_LEFT;
+    Slot slot = world_find_agent(world, learner->name);
+    if (slot == NO_SLOT)
+        return world_has_had_agent(world, learner->name) ? SEAT_LEFT : SEAT_AWAITED;
+    AgentView agent = world_agent(world, slot);
+    if (agent.type != learner->role->type) // a client has spawned another under its name
+        return SEAT_LEFT;
+    *seat = (Seat){slot, agent.handle};
+    return SEAT_TAKEN;
+}
+
+// Nobody is done at tick 0, so that every episode has a step.
+static void judge(Watch *watch, Run *run, uint32_t index)
+{
+    const Learner *learner = &run->scenario->environment->learners[index];
+    Learners *shown = &watch->shown;
+    Seat *seat = &watch->seats[index];
+    SeatState state = find_seat(seat, run->world, learner);
+    Tick now = world_tick(run->world);
+    bool terminated = state == SEAT_LEFT || run_is_stopped(run) ||
+                      (state == SEAT_TAKEN && evaluate(run, learner->role->terminated, seat->slot));
+    bool done = now > 0 && (terminated || now >= run->scenario->duration);
+    shown->active[index] = state == SEAT_TAKEN && !done;
+    if (!done)
+        return;
+    shown->terminated[index] = terminated;
+    shown->truncated[index] = !terminated;
+    watch->done++;
+    if (state == SEAT_TAKEN)
+        fill_rows(watch, run, index);
+}
+
+static bool observe(void *data, Run *run, Error *error)
+{
+    (void)error;
+    Watch *watch = data;
+    Learners *shown = &watch->shown;
+    uint32_t count = run->scenario->environment->learner_count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!shown->terminated[i] && !shown->truncated[i])
+            judge(watch, run, i);
+    }
+    shown->ended = watch->done == count;
+    if (world_tick(run->world) == shown->step_ends)
+        learners_look(run);
+    return true;
+}
+
+static void release(void *data)
+{
+    Watch *watch = data;
+    buffer_free(&watch->json);
+    free(watch);
+}
+
+static void *carve(char **memory, size_t bytes)
+{
+    *memory += bytes;
+    return *memory - bytes;
+}
+
+// One allocation, with the widest items first.
+static Watch *watch_new(const Environment *environment)
+{
+    size_t count = environment->learner_count;
+    size_t infos = environment->info_count * sizeof(double);
+    size_t observations = environment->observation_count * sizeof(float);
+    size_t each = sizeof(Seat) + sizeof(double) + infos + observations + environment->action_count;
+    Watch *watch = calloc(1, sizeof *watch + count * (each + 3));
+    if (!watch)
+        return NULL;
+    char *memory = (char *)(watch + 1);
+    watch->seats = carve(&memory, count * sizeof(Seat));
+    watch->shown.rewards = carve(&memory, count * sizeof(double));
+    watch->shown.infos = carve(&memory, count * infos);
+    watch->shown.observations = carve(&memory, count * observations);
+    watch->shown.masks = carve(&memory, count * environment->action_count);
+    watch->shown.terminated = carve(&memory, count);
+    watch->shown.truncated = carve(&memory, count);
+    watch->shown.active = carve(&memory, count);
+    for (size_t i = 0; i < count; i++)
+        watch->seats[i].slot = NO_SLOT;
+    return watch;
+}
+
+bool learners_attach(Run *run, Error *error)
+{
+    assert(!run->learners);
+    if (!run->scenario->environment)
+        return error_set(error, ERROR_INPUT, "the scenario '%s' has no `environment`",
+                         run->scenario->name);
+    Watch *watch = watch_new(run->scenario->environment);
+    if (!watch)
+        return error_memory(error);
+    watch->shown.step_ends = world_tick(run->world);
+    run->learners = &watch->shown;
+    return run_attach(run, (Observer){observe, watch, release}, error);
+}
+
+bool learners_check(const Environment *environment, const int32_t *actions, const double *controls,
+                    Error *error)
+{
+    uint32_t action_count = environment->action_count, control_count = environment->control_count;
+    if ((action_count > 0 && !actions) || (control_count > 0 && !controls))
+        return error_set(error, ERROR_INPUT, "a step needs %s",
+                         action_count > 0 && !actions ? "actions" : "controls");
+    for (size_t i = 0; i < environment->learner_count; i++) {
+        const char *name = environment->learners[i].name;
+        if (action_count > 0 && (actions[i] < 0 || (uint32_t)actions[i] >= action_count))
+            return error_set(error, ERROR_INPUT, "action %d of '%s' is not one of 0 to %u",
+                             actions[i], name, action_count - 1);
+        for (uint32_t j = 0; j < control_count; j++) {
+            if (!isfinite(controls[i * control_count + j]))
+                return error_set(error, ERROR_INPUT, "control '%s' of '%s' is not finite",
+                                 environment->controls[j].name, name);
+        }
+    }
+    return true;
+}
+
+// A copy of `plain` in the store, that also sets the controls. NULL when memory runs out.
+static const Command *with_controls(const Run *run, const Learner *learner, const Command *plain,
+                                    const double *values, CommandStore *store)
+{
+    const Environment *environment = run->scenario->environment;
+    Command *command = arena_take(&store->arena, 1, sizeof *command);
+    Assignment *settings = arena_take(&store->arena, environment->control_count, sizeof *settings);
+    if (!command || !settings)
+        return NULL;
+    Buffer *json = &((Watch *)run->learners)->json;
+    buffer_clear(json);
+    buffer_add(json, plain->json, strlen(plain->json) - 1); // left open
+    json_open_field(json, "controls", '{');
+    for (uint32_t i = 0; i < environment->control_count; i++) {
+        double value = or_zero(clip(values[i], &environment->controls[i]));
+        settings[i] = (Assignment){learner->role->controls[i], {value}};
+        json_number_field(json, environment->controls[i].name, value);
+    }
+    buffer_text(json, "}}");
+    *command = *plain;
+    command->store = store;
+    command->json = json->failed ? NULL : arena_text(&store->arena, json->bytes, json->length);
+    command->choose.controls = settings;
+    command->choose.control_count = environment->control_count;
+    return command->json ? command : NULL;
+}
+
+bool learners_choose(Run *run, const int32_t *actions, const double *controls, Error *error)
+{
+    const Environment *environment = run->scenario->environment;
+    Learners *shown = run->learners;
+    assert(!shown->ended);
+    CommandStore *store = environment->control_count > 0 ? command_store_new() : NULL;
+    bool fine = store || environment->control_count == 0;
+    uint32_t queued = run->queued.count;
+    for (size_t i = 0; fine && i < environment->learner_count; i++) {
+        shown->rewards[i] = 0;
+        if (!shown->active[i])
+            continue;
+        const Learner *learner = &environment->learners[i];
+        const Command *command = &learner->chooses[environment->action_count > 0 ? actions[i] : 0];
+        if (store)
+            command = with_controls(run, learner, command,
+                                    controls + i * environment->control_count, store);
+        fine = command && run_queue(run, &command, 1, error);
+    }
+    command_store_release(store);
+    if (!fine)
+        run_unqueue(run, queued);
+    shown->step_ends = world_tick(run->world) + environment->ticks_per_step;
+    return fine || error_memory(error);
+}
+
+bool learners_step_is_over(const Run *run)
+{
+    return run->learners->ended || world_tick(run->world) >= run->learners->step_ends;
+}
+
+bool learners_step(Run *run, const int32_t *actions, const double *controls, Error *error)
+{
+    bool fine = learners_choose(run, actions, controls, error);
+    while (fine && !learners_step_is_over(run))
+        fine = run_step(run, error);
+    return fine;
+}
