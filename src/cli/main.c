@@ -1,5 +1,6 @@
 // Finds the subcommand and runs it.
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -74,8 +75,19 @@ static ExitStatus dispatch(char **words, int count)
     return run_subcommand(subcommand, words + 1, count - 1);
 }
 
+// The first file or socket opened would take the number of a stream that was closed, and with it
+// whatever is printed there. Each is opened the wrong way round, so that using it still fails.
+static void occupy_closed_streams(void)
+{
+    for (int stream = 0; stream <= 2; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == 0 ? O_WRONLY : O_RDONLY);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     signal(SIGXFSZ, SIG_IGN); // a limit on file size is then an error that we can report
     ExitStatus status = dispatch(argv + 1, argc - 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {

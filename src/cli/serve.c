@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,7 +93,8 @@ static ExitStatus announce(const Server *server, bool as_json)
         buffer_printf(&line, "listening on %s:%u", host, port);
     }
     ExitStatus status = cli_print(&line);
-    fflush(stdout);
+    if (fflush(stdout) != 0 && errno == EBADF)
+        clearerr(stdout); // whoever closed it does not want to be told
     return status;
 }
 

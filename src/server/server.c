@@ -184,7 +184,7 @@ void server_address(const Server *server, char host[SERVER_HOST_SIZE], uint16_t 
 
 bool server_run(Server *server, Error *error)
 {
-    uv_run(&server->loop, UV_RUN_DEFAULT);
+    executor_run(&server->executor);
     bool fine = true;
     while (server->sessions.open.count > 0) {
         Session *session = server->sessions.open.items[server->sessions.open.count - 1];

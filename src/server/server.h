@@ -1,9 +1,9 @@
 // The control server: JSON-RPC 2.0 over TCP, one message a line.
 //
-// One thread runs a loop that owns the sockets (transport/connection.h) and reads requests off them
+// One loop owns the sockets (transport/connection.h) and reads requests off them
 // (rpc/client.h). Each request is a call (rpc/call.h) of a method (methods/methods.h), which runs
-// in stages: short ones on the loop, long ones on workers (base/executor.h). A stage that uses a
-// world holds its session (worlds/session.h).
+// in stages: short ones on the loop, any that may be long as work (base/executor.h). A stage that
+// uses a world holds its session (worlds/session.h).
 #pragma once
 
 #include "base/error.h"

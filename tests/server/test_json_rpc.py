@@ -49,6 +49,7 @@ def test_errors_say_what_to_fix(rpc):
         (-32601, "world.stpe", {}, "did you mean 'world.step'"),
         (-32602, "world.step", {}, "'world' is missing"),
         (-32602, "world.step", {"world": world, "tikcs": 2}, "did you mean 'ticks'"),
+        (-32602, "world.step", {"world": world, "commands": -1}, "expected a list, not -1"),
         (-32602, "world.step", {"world": world, "ticks": -1}, "params.ticks: expected a whole"),
         (-32602, "world.step", {"world": world, "ticks": 1.5}, "not 1.5"),
         (-32602, "world.step", {"world": world, "ticks": 1e300}, "the most that this can be"),

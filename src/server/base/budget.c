@@ -8,6 +8,13 @@ bool budget_allows(const Budget *budget, size_t bytes, Fault *fault)
            (fault && budget_refuse(budget, fault));
 }
 
+bool budget_lets_grow(const Budget *budget, size_t held, size_t bytes, Fault *fault)
+{
+    size_t used = atomic_load(&budget->used) + bytes;
+    return used + held + bytes <= budget->limit + budget->limit / 4 ||
+           budget_allows(budget, bytes, fault);
+}
+
 bool budget_refuse(const Budget *budget, Fault *fault)
 {
     return fault_set(fault, RPC_LIMIT,
@@ -22,4 +29,17 @@ void budget_charge(Budget *budget, size_t *charged, size_t bytes)
     if (bytes != *charged)
         atomic_fetch_add(&budget->used, bytes - *charged); // wraps round to subtract
     *charged = bytes;
+}
+
+bool budget_take_for_cache(Budget *budget, size_t bytes)
+{
+    if (atomic_fetch_add(&budget->cached, bytes) + bytes <= budget->limit / 4)
+        return true;
+    budget_return_from_cache(budget, bytes);
+    return false;
+}
+
+void budget_return_from_cache(Budget *budget, size_t bytes)
+{
+    atomic_fetch_sub(&budget->cached, bytes);
 }

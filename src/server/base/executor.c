@@ -1,11 +1,21 @@
-// Work waits in two queues, new items and the further slices of long jobs, from which the threads
-// take in turn. A finished item goes to a third, which the loop empties when an async handle wakes
-// it.
+// Items wait in a queue for the workers. A finished one goes to a list, which the loop empties when
+// an async handle wakes it.
 //
-// Threads are started as they are needed, up to one a core. Beyond that more would not finish
-// anything sooner, but a short request must not wait behind long ones. So while items wait a
-// watchdog looks every 10 ms, and if none has ended since its last look it adds 1, then 3, then 7
-// threads, and so on.
+// Order. Every other item taken is the one that has waited longest, so that none starves. The rest
+// go to the job that has had least, and among equals the latest, so that a short job passes any
+// number of long ones: a multilevel feedback queue.
+//
+// Threads. As many items run at once as there are cores. More would not finish anything sooner, but
+// a short request must not wait behind long ticks. So while items wait a watchdog looks every 10
+// ms, and if none has ended since its last look it lets in 1, then 3, then 7 more, and so on. Each
+// item that has itself taken that long takes one of those places away again.
+//
+// Quick items. The trip to a worker and back costs more than a small world's tick, so the loop's
+// own thread does such work, between two calls of uv_run. Nobody can know that a tick will be
+// quick, so a deputy looks every few milliseconds. If it twice finds the thread at the same item,
+// it takes the loop over, and the other finishes as a worker: leader and followers, with the
+// hand-over put off until it is needed. The thread that called executor_run gets the loop back
+// when it is free, since forks are cheapest from the allocator's main heap.
 #include "server/base/executor.h"
 
 #include <assert.h>
@@ -13,120 +23,305 @@
 #include "platform/thread_pool.h"
 
 enum { LEAST_USUAL_THREADS = 2, WATCHDOG_MILLISECONDS = 10 };
+enum {
+    QUICK_ROUND = 2000000, // nanoseconds of quick items, before the sockets are seen to again
+    DEPUTY_PERIOD = 4000000,
+    LOOKS_BEFORE_DOZING = 250,
+};
 
-static void push(WorkQueue *queue, WorkItem *item)
+static void list_push(WorkList *list, WorkItem *item)
 {
-    item->next = NULL;
-    *(queue->count++ ? &queue->last->next : &queue->first) = item;
-    queue->last = item;
+    item->earlier = list->last;
+    item->later = NULL;
+    *(list->last ? &list->last->later : &list->first) = item;
+    list->last = item;
 }
 
-static WorkItem *pop(WorkQueue *queue)
+static WorkItem *list_remove(WorkList *list, WorkItem *item)
 {
-    if (queue->count == 0)
-        return NULL;
-    WorkItem *item = queue->first;
-    queue->first = item->next;
-    queue->count--;
+    *(item->earlier ? &item->earlier->later : &list->first) = item->later;
+    *(item->later ? &item->later->earlier : &list->last) = item->earlier;
     return item;
 }
 
-static void hand_back(Executor *executor, WorkItem *item)
+static void queue_push(FairQueue *queue, WorkItem *item)
 {
-    uv_mutex_lock(&executor->lock);
-    push(&executor->finished, item);
-    uv_mutex_unlock(&executor->lock);
+    unsigned level = 0;
+    while (level + 1 < FAIR_QUEUE_LEVELS && item->slices >> level)
+        level++;
+    item->arrival = queue->arrivals++;
+    list_push(&queue->levels[level], item);
+    queue->count++;
+}
+
+static WorkItem *queue_take(FairQueue *queue, bool oldest)
+{
+    assert(queue->count > 0);
+    WorkList *chosen = queue->levels;
+    while (!chosen->first)
+        chosen++;
+    for (WorkList *level = chosen; oldest && level < queue->levels + FAIR_QUEUE_LEVELS; level++) {
+        if (level->first && level->first->arrival < chosen->first->arrival)
+            chosen = level;
+    }
+    queue->count--;
+    return list_remove(chosen, oldest ? chosen->first : chosen->last);
+}
+
+static WorkItem *queue_take_fairly(FairQueue *queue)
+{
+    queue->oldest_next = !queue->oldest_next;
+    return queue_take(queue, queue->oldest_next);
+}
+
+// From here on, a function whose name ends in `locked` is called with the lock, and returns with
+// it.
+
+static void hand_back_locked(Executor *executor, WorkItem *item)
+{
+    list_push(&executor->finished, item);
     uv_async_send(&executor->wake_loop);
 }
 
-static unsigned count_waiting(const Executor *executor)
+static void end_work_locked(Executor *executor, WorkItem *item, bool was_long)
 {
-    return executor->fresh.count + executor->slices.count;
+    executor->working--;
+    executor->allowed -= was_long && executor->allowed > executor->usual_count;
+    executor->any_ended = true;
+    hand_back_locked(executor, item);
 }
 
-// NULL when it is time to stop.
-static WorkItem *await_item(Executor *executor)
+static unsigned count_startable_locked(const Executor *executor)
 {
-    uv_mutex_lock(&executor->lock);
-    while (count_waiting(executor) == 0 && !executor->stopping)
-        uv_cond_wait(&executor->wake_worker, &executor->lock);
-    bool slice =
-        executor->fresh.count == 0 || (executor->slices_next && executor->slices.count > 0);
-    executor->slices_next = !slice;
-    WorkItem *item = pop(slice ? &executor->slices : &executor->fresh);
-    atomic_fetch_sub(&executor->idle, 1);
-    uv_mutex_unlock(&executor->lock);
-    return item;
+    unsigned room = executor->allowed - executor->working;
+    return executor->waiting.count < room ? executor->waiting.count : room;
 }
 
-static void run_worker(void *data)
-{
-    Executor *executor = data;
-    for (WorkItem *item; (item = await_item(executor));) {
-        item->work(item->data);
-        atomic_fetch_add(&executor->idle, 1);
-        hand_back(executor, item);
-    }
-}
+static void run_thread(void *data);
 
-static bool add_thread(Executor *executor)
+static bool add_thread_locked(Executor *executor)
 {
-    if (executor->thread_count == SERVER_MAX_WORKERS ||
-        uv_thread_create(&executor->threads[executor->thread_count], run_worker, executor) != 0)
+    if (executor->thread_count == sizeof executor->threads / sizeof *executor->threads ||
+        uv_thread_create(&executor->threads[executor->thread_count], run_thread, executor) != 0)
         return false;
     executor->thread_count++;
-    atomic_fetch_add(&executor->idle, 1);
+    executor->idle++;
     return true;
 }
 
-static bool is_short_of_threads(Executor *executor)
+static void let_more_in_if_stuck(uv_timer_t *timer);
+
+// Finds threads for what can start, and a deputy. If a thread cannot be added, items wait for one
+// of those that there are.
+static void staff_locked(Executor *executor)
 {
-    uv_mutex_lock(&executor->lock);
-    bool is_short = count_waiting(executor) > atomic_load(&executor->idle);
-    uv_mutex_unlock(&executor->lock);
-    return is_short;
+    unsigned wanted = count_startable_locked(executor) + !executor->has_deputy;
+    while (executor->idle < wanted && add_thread_locked(executor))
+        continue;
+    for (unsigned i = 0; i < wanted; i++)
+        uv_cond_signal(&executor->wake_worker);
+    if (executor->waiting.count > count_startable_locked(executor) &&
+        !uv_is_active((uv_handle_t *)&executor->watchdog)) {
+        executor->any_ended = false;
+        executor->growth = 0;
+        uv_timer_start(&executor->watchdog, let_more_in_if_stuck, WATCHDOG_MILLISECONDS,
+                       WATCHDOG_MILLISECONDS);
+    }
 }
 
-// If a thread cannot be added, items wait for one of those that there are.
-static void add_threads_if_stuck(uv_timer_t *timer)
+static void let_more_in_if_stuck(uv_timer_t *timer)
 {
     Executor *executor = timer->data;
-    executor->growth = executor->any_ended ? 0 : 2 * executor->growth + 1;
+    uv_mutex_lock(&executor->lock);
+    bool stuck = !executor->any_ended && executor->working == executor->allowed &&
+                 executor->allowed < SERVER_MAX_WORKERS;
+    executor->growth = stuck ? 2 * executor->growth + 1 : 0;
     executor->any_ended = false;
-    for (unsigned i = 0; i < executor->growth && is_short_of_threads(executor); i++) {
-        if (!add_thread(executor))
-            executor->growth = 0;
-    }
-    if (!is_short_of_threads(executor))
+    for (unsigned i = 0; i < executor->growth && i < executor->waiting.count; i++)
+        executor->allowed += executor->allowed < SERVER_MAX_WORKERS;
+    staff_locked(executor);
+    if (executor->waiting.count == 0)
         uv_timer_stop(timer);
+    uv_mutex_unlock(&executor->lock);
+}
+
+static void finish(Executor *executor, WorkItem *item)
+{
+    item->done(item->data);
+    if (--executor->out == 0)
+        uv_unref((uv_handle_t *)&executor->wake_loop);
 }
 
 static void collect(uv_async_t *handle)
 {
     Executor *executor = handle->data;
     uv_mutex_lock(&executor->lock);
-    WorkQueue finished = executor->finished;
-    executor->finished = (WorkQueue){0};
+    WorkList finished = executor->finished;
+    executor->finished = (WorkList){0};
+    if (executor->owner_is_back)
+        uv_stop(handle->loop);
     uv_mutex_unlock(&executor->lock);
-    for (WorkItem *item; (item = pop(&finished));) {
-        executor->any_ended |= item->work != NULL;
-        item->done(item->data);
-        if (--executor->out == 0)
-            uv_unref((uv_handle_t *)handle);
+    while (finished.first)
+        finish(executor, list_remove(&finished, finished.first));
+}
+
+static void give_quick_items_to_workers_locked(Executor *executor)
+{
+    while (executor->quick.count > 0)
+        queue_push(&executor->waiting, queue_take(&executor->quick, true));
+    staff_locked(executor);
+}
+
+// False if the loop was taken over meanwhile.
+static bool run_quick_item_locked(Executor *executor)
+{
+    WorkItem *item = queue_take_fairly(&executor->quick);
+    uint64_t term = executor->term;
+    executor->quick_begun++;
+    executor->loop_is_held = true;
+    if (executor->deputy_dozes) {
+        executor->deputy_dozes = false;
+        uv_cond_signal(&executor->wake_deputy);
     }
+    uv_mutex_unlock(&executor->lock);
+    item->work(item->data);
+    uv_mutex_lock(&executor->lock);
+    if (executor->term != term) {
+        end_work_locked(executor, item, true);
+        return false;
+    }
+    executor->loop_is_held = false;
+    uv_mutex_unlock(&executor->lock);
+    finish(executor, item);
+    uv_mutex_lock(&executor->lock);
+    return true;
+}
+
+// Runs the loop until it ends, is taken over, or is wanted back.
+static void lead_locked(Executor *executor)
+{
+    while (!executor->owner_is_back) {
+        uv_mutex_unlock(&executor->lock);
+        executor->polling = true;
+        bool alive = uv_run(executor->wake_loop.loop,
+                            executor->quick.count > 0 ? UV_RUN_NOWAIT : UV_RUN_DEFAULT);
+        executor->polling = false;
+        uv_mutex_lock(&executor->lock);
+        executor->loop_has_ended = !alive;
+        if (!alive)
+            break;
+        uint64_t deadline = uv_hrtime() + QUICK_ROUND;
+        for (bool more = executor->quick.count > 0; more;) {
+            if (!executor->has_deputy)
+                give_quick_items_to_workers_locked(executor);
+            else if (!run_quick_item_locked(executor))
+                return;
+            more = executor->quick.count > 0 && uv_hrtime() < deadline;
+        }
+    }
+    executor->owner_is_back = false;
+    uv_cond_signal(&executor->wake_owner);
+}
+
+// Returns once the loop's thread has been at one item for a whole period, or with false when it is
+// time to stop.
+static bool await_overrun_locked(Executor *executor)
+{
+    for (unsigned quiet_looks = 0; !executor->stopping;) {
+        uint64_t seen = executor->quick_begun;
+        uv_cond_timedwait(&executor->wake_deputy, &executor->lock, DEPUTY_PERIOD);
+        quiet_looks = seen == executor->quick_begun ? quiet_looks + 1 : 0;
+        if (quiet_looks > 0 && executor->loop_is_held)
+            return true;
+        executor->deputy_dozes = quiet_looks >= LOOKS_BEFORE_DOZING;
+        while (executor->deputy_dozes && !executor->stopping)
+            uv_cond_wait(&executor->wake_deputy, &executor->lock);
+    }
+    return false;
+}
+
+// The items that were to follow the slow one may well be like it, and go to the workers.
+static void deputise_locked(Executor *executor)
+{
+    executor->has_deputy = true;
+    if (!await_overrun_locked(executor))
+        return;
+    executor->has_deputy = executor->loop_is_held = false;
+    executor->term++;
+    executor->working++;
+    executor->allowed++;
+    give_quick_items_to_workers_locked(executor);
+    lead_locked(executor);
+}
+
+static void work_locked(Executor *executor)
+{
+    WorkItem *item = queue_take_fairly(&executor->waiting);
+    executor->working++;
+    uv_mutex_unlock(&executor->lock);
+    uint64_t began = uv_hrtime();
+    item->work(item->data);
+    bool was_long = (uv_hrtime() - began) / 1000000 >= WATCHDOG_MILLISECONDS;
+    uv_mutex_lock(&executor->lock);
+    end_work_locked(executor, item, was_long);
+}
+
+static void run_thread(void *data)
+{
+    Executor *executor = data;
+    uv_mutex_lock(&executor->lock);
+    while (!executor->stopping) {
+        if (executor->has_deputy && count_startable_locked(executor) == 0) {
+            uv_cond_wait(&executor->wake_worker, &executor->lock);
+            continue;
+        }
+        // The last free thread rather works, since without a deputy all items go to workers.
+        bool works =
+            count_startable_locked(executor) > 0 && (executor->has_deputy || executor->idle == 1);
+        executor->idle--;
+        if (works)
+            work_locked(executor);
+        else
+            deputise_locked(executor);
+        executor->idle++;
+    }
+    uv_mutex_unlock(&executor->lock);
 }
 
 bool executor_start(Executor *executor, uv_loop_t *loop, Error *error)
 {
     uint32_t cores = cores_available();
     executor->usual_count = cores > LEAST_USUAL_THREADS ? cores : LEAST_USUAL_THREADS;
+    executor->allowed = executor->usual_count;
     executor->wake_loop.data = executor->watchdog.data = executor;
     uv_timer_init(loop, &executor->watchdog);
-    if (uv_mutex_init(&executor->lock) != 0 || uv_cond_init(&executor->wake_worker) != 0 ||
-        uv_async_init(loop, &executor->wake_loop, collect) != 0 || !add_thread(executor))
-        return error_set(error, ERROR_SYSTEM, "cannot start a thread");
-    uv_unref((uv_handle_t *)&executor->wake_loop);
-    return true;
+    bool started =
+        uv_mutex_init(&executor->lock) == 0 && uv_cond_init(&executor->wake_worker) == 0 &&
+        uv_cond_init(&executor->wake_deputy) == 0 && uv_cond_init(&executor->wake_owner) == 0 &&
+        uv_async_init(loop, &executor->wake_loop, collect) == 0;
+    if (started) {
+        uv_unref((uv_handle_t *)&executor->wake_loop);
+        uv_mutex_lock(&executor->lock);
+        for (int i = 0; i < 2; i++) // a deputy and a worker
+            started = started && add_thread_locked(executor);
+        uv_mutex_unlock(&executor->lock);
+    }
+    return started || error_set(error, ERROR_SYSTEM, "cannot start a thread");
+}
+
+void executor_run(Executor *executor)
+{
+    executor->is_run = true;
+    uv_mutex_lock(&executor->lock);
+    while (!executor->loop_has_ended) {
+        lead_locked(executor);
+        executor->owner_is_back = !executor->loop_has_ended;
+        // It finished as a worker, but leaves the next item to another.
+        uv_cond_signal(&executor->wake_worker);
+        while (executor->owner_is_back)
+            uv_cond_wait(&executor->wake_owner, &executor->lock);
+    }
+    uv_mutex_unlock(&executor->lock);
 }
 
 static void count_out(Executor *executor)
@@ -137,27 +332,27 @@ static void count_out(Executor *executor)
 
 void executor_submit(Executor *executor, WorkItem *item)
 {
-    assert(item->work && item->done && !executor->stopping);
+    assert(item->work && item->done);
     count_out(executor);
-    uv_mutex_lock(&executor->lock);
-    push(item->continues ? &executor->slices : &executor->fresh, item);
-    uv_mutex_unlock(&executor->lock);
-    uv_cond_signal(&executor->wake_worker);
-    if (!is_short_of_threads(executor) ||
-        (executor->thread_count < executor->usual_count && add_thread(executor)) ||
-        uv_is_active((uv_handle_t *)&executor->watchdog))
+    if (item->likely_quick && executor->is_run) {
+        queue_push(&executor->quick, item);
+        if (executor->polling)
+            uv_stop(executor->wake_loop.loop);
         return;
-    executor->any_ended = false;
-    executor->growth = 0;
-    uv_timer_start(&executor->watchdog, add_threads_if_stuck, WATCHDOG_MILLISECONDS,
-                   WATCHDOG_MILLISECONDS);
+    }
+    uv_mutex_lock(&executor->lock);
+    queue_push(&executor->waiting, item);
+    staff_locked(executor);
+    uv_mutex_unlock(&executor->lock);
 }
 
 void executor_defer(Executor *executor, WorkItem *item)
 {
     assert(!item->work && item->done);
     count_out(executor);
-    hand_back(executor, item);
+    uv_mutex_lock(&executor->lock);
+    hand_back_locked(executor, item);
+    uv_mutex_unlock(&executor->lock);
 }
 
 void executor_stop(Executor *executor)
@@ -167,9 +362,12 @@ void executor_stop(Executor *executor)
     uv_mutex_lock(&executor->lock);
     executor->stopping = true;
     uv_cond_broadcast(&executor->wake_worker);
+    uv_cond_broadcast(&executor->wake_deputy);
     uv_mutex_unlock(&executor->lock);
     for (unsigned i = 0; i < executor->thread_count; i++)
         uv_thread_join(&executor->threads[i]);
     uv_cond_destroy(&executor->wake_worker);
+    uv_cond_destroy(&executor->wake_deputy);
+    uv_cond_destroy(&executor->wake_owner);
     uv_mutex_destroy(&executor->lock);
 }

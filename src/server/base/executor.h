@@ -1,9 +1,10 @@
-// Threads for work that would stall the loop. libuv's own pool is of a fixed size, so that a few
-// long queries would hold up every load behind them; this one grows to a thread a core, and
+// Runs the loop, and the work that could stall it. libuv's own pool is of a fixed size, so that a
+// few long queries would hold up every load behind them; this one grows to a thread a core, and
 // beyond that whenever all of its threads are stuck.
+//
+// "The loop" is a role, which one thread has at a time, though not always the same thread.
 #pragma once
 
-#include <stdatomic.h>
 #include <uv.h>
 
 #include "base/error.h"
@@ -11,39 +12,59 @@
 
 // Its owner keeps it until `done` has been called.
 typedef struct WorkItem {
-    void (*work)(void *data); // on a worker
+    void (*work)(void *data); // on any thread; it may not use what is the loop's
     void (*done)(void *data); // afterwards, on the loop
     void *data;
-    bool continues; // it is one more slice of a long job
-    struct WorkItem *next;
+    bool likely_quick; // not worth the trip to a worker. A wrong guess costs others a few ms.
+    uint32_t slices;   // how many items of the same job went before
+    // Private.
+    uint64_t arrival;
+    struct WorkItem *earlier, *later;
 } WorkItem;
 
 typedef struct {
     WorkItem *first, *last;
-    unsigned count;
-} WorkQueue;
+} WorkList;
+
+enum { FAIR_QUEUE_LEVELS = 8 };
 
 typedef struct {
+    WorkList levels[FAIR_QUEUE_LEVELS]; // by the logarithm of `slices`
+    unsigned count;
+    uint64_t arrivals;
+    bool oldest_next;
+} FairQueue;
+
+typedef struct {
+    // For the loop.
     uv_async_t wake_loop; // keeps the loop running only while items are out
     unsigned out;
     uv_timer_t watchdog; // for items that wait while none ends
-    bool any_ended;      // since it last looked
-    unsigned growth;     // the threads to add if it finds that
-    uv_thread_t threads[SERVER_MAX_WORKERS];
+    unsigned growth;     // the items to let in if it finds that
+    FairQueue quick;
+    bool is_run;                                 // by executor_run
+    bool polling;                                // uv_run is on the stack
+    uv_thread_t threads[SERVER_MAX_WORKERS + 2]; // with one for the loop, and its deputy
     unsigned thread_count, usual_count;
-    atomic_uint idle;
+
     uv_mutex_t lock; // over all that follows
-    uv_cond_t wake_worker;
-    // Taken from in turn, so that many long jobs do not delay a short one.
-    WorkQueue fresh, slices;
-    bool slices_next;
-    WorkQueue finished;
-    bool stopping;
+    uv_cond_t wake_worker, wake_deputy, wake_owner;
+    FairQueue waiting;
+    WorkList finished;
+    unsigned idle;             // threads
+    unsigned working, allowed; // items
+    bool any_ended;            // since the watchdog last looked
+    uint64_t quick_begun;      // how many items the loop's thread has begun
+    bool loop_is_held;         // it is at one now
+    uint64_t term;             // how often the loop has been taken over
+    bool has_deputy, deputy_dozes;
+    bool owner_is_back, loop_has_ended, stopping;
 } Executor;
 
-// All of these are for the loop's thread. If this one fails, handles may still have to be
-// closed.
+// All of these are for the loop. If this one fails, handles may still have to be closed.
 bool executor_start(Executor *executor, uv_loop_t *loop, Error *error);
+// In place of uv_run, under which every item goes to a worker. It returns when that would.
+void executor_run(Executor *executor);
 void executor_submit(Executor *executor, WorkItem *item);
 // Only calls `done`, once the loop has seen to its sockets.
 void executor_defer(Executor *executor, WorkItem *item);

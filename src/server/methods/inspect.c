@@ -149,23 +149,9 @@ static Next evaluate(Call *call)
     return CALL_ENDS;
 }
 
-enum { QUICK_EXPRESSIONS = 64 };
-
-// Stops counting once there are too many to be quick.
-static uint32_t count_expressions(const JsonValue *source)
-{
-    uint32_t count = json_count(source) == 0;
-    for (uint32_t i = 0; i < json_count(source) && count <= QUICK_EXPRESSIONS; i++)
-        count += count_expressions(json_item(source, i));
-    return count;
-}
-
-// On a map, any expression may ask for a path, and so be slow.
 static Next schedule_evaluation(Call *call)
 {
-    bool slow = world_grid(call->session->episode.run.world) ||
-                count_expressions(call_param(call, "expression")) > QUICK_EXPRESSIONS;
-    return (Next){evaluate, NEEDS_WORLD | (slow ? NEEDS_WORKER : call_worker_if_slow(call))};
+    return (Next){evaluate, NEEDS_WORLD | call_worker_if_slow(call)};
 }
 
 const Method method_eval = {

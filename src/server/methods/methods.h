@@ -18,7 +18,7 @@ extern const Method *const methods[];
 extern const Field method_state_results[];
 Next method_reply_with_state(Call *call);
 
-// Stops a world's play, on the loop. A slice that is under way ends at its next tick. Does nothing
+// Stops a world's play, on the loop. A slice that is under way is cancelled. Does nothing
 // if it is not playing.
 void playback_stop(Session *session);
 

@@ -183,12 +183,24 @@ const Method method_play = {
     .first = {play, NEEDS_TURN},
 };
 
+static void stop_stepping(Session *session)
+{
+    playback_stop(session);
+    if (session->driver)
+        call_cancel(session->driver);
+}
+
+// Somebody may have set it going again while this call waited.
+static Next confirm_pause(Call *call)
+{
+    stop_stepping(call->session);
+    return method_reply_with_state(call);
+}
+
 static Next pause_world(Call *call)
 {
-    playback_stop(call->session);
-    if (call->session->driver)
-        call_cancel(call->session->driver);
-    return method_reply_with_state(call);
+    stop_stepping(call->session);
+    return (Next){confirm_pause, NEEDS_WORLD};
 }
 
 const Method method_pause = {
@@ -196,6 +208,6 @@ const Method method_pause = {
     .summary = "Stops a world's play, or another connection's step of it",
     .params = (const Field[]){PARAM_WORLD, {0}},
     .results = method_state_results,
-    .first = {pause_world, NEEDS_WORLD},
+    .first = {pause_world, 0},
     .accepts_lost_world = true,
 };

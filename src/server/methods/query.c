@@ -52,10 +52,12 @@ static Next answer(Call *call)
     return CALL_ENDS;
 }
 
-static bool find_past(Episode *episode, QueryRequest *request, Fault *fault)
+static bool find_past(Call *call, QueryRequest *request, Fault *fault)
 {
+    Episode *episode = &call->session->episode;
     if (!episode->recorder)
-        return (episode->run.world || episode_can_step(episode, fault)) &&
+        return episode_recover(episode, (Cancellation){&call->cancelled}, fault) &&
+               (episode->run.world || episode_can_step(episode, fault)) &&
                episode_fork(&request->fork, episode, fault);
     // A recorder that has failed cannot flush, but what it wrote can still be read.
     if (recorder_flush(episode->recorder, &fault->error) || episode->failure)
@@ -67,7 +69,7 @@ static Next ask(Call *call, Answerer *answerer)
 {
     QueryRequest *request = call->state;
     *request = (QueryRequest){.answerer = answerer, .fork.budget = &call->server->budget};
-    if (find_past(&call->session->episode, request, &call->fault))
+    if (find_past(call, request, &call->fault))
         return (Next){answer, NEEDS_WORKER};
     episode_end(&request->fork);
     return CALL_ENDS;

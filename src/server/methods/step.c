@@ -7,26 +7,12 @@
 #include "server/worlds/session.h"
 #include "json/write.h"
 
-enum { QUICK_COMMANDS = 64 };
-
 typedef struct {
+    Tick first_tick;
     StepGoal goal;
     Observation observation;
     bool observes;
 } StepRequest;
-
-// Whether reading or applying them may take long: they can name files, and span maps and crowds.
-static bool are_heavy(const JsonValue *commands)
-{
-    if (json_is(commands, JSON_OBJECT))
-        return json_get(commands, "file") || json_get(commands, "rows") ||
-               json_get(commands, "size") || json_get(commands, "count");
-    JSON_EACH (command, commands) {
-        if (json_count(commands) > QUICK_COMMANDS || are_heavy(command))
-            return true;
-    }
-    return false;
-}
 
 static Next reply_to_step(Call *call)
 {
@@ -38,7 +24,7 @@ static Next reply_to_step(Call *call)
     json_key(out, "stopped");
     json_raw(out, stopped->length > 0 ? stopped->bytes : "null");
     json_key(out, "observation");
-    if (request->observes)
+    if (request->observes && !call->session->episode.set_back)
         observation_write(&request->observation, call->session->episode.run.world, out);
     else
         json_null(out);
@@ -49,8 +35,12 @@ static Next reply_to_step(Call *call)
 static Next step_slice(Call *call)
 {
     StepRequest *request = call->state;
-    if (!call_advance(call, &request->goal))
+    if (!call_advance(call, &request->goal)) {
+        Tick tick = call->session->episode.tick, ran = tick - request->first_tick;
+        error_append(&call->fault.error, " (%u tick%s ran, and the world stands at tick %u)", ran,
+                     ran == 1 ? "" : "s", tick);
         return CALL_ENDS;
+    }
     if (goal_is_over(&request->goal, call->session))
         return reply_to_step(call);
     return (Next){step_slice, NEEDS_WORLD | NEEDS_WORKER | AFTER_OTHERS};
@@ -79,6 +69,7 @@ static bool read_step(Call *call, StepRequest *request, Error *error)
     const Episode *episode = &call->session->episode;
     const JsonValue *observe = call_param(call, "observe");
     const JsonValue *until = call_param(call, "until");
+    request->first_tick = episode->tick;
     request->observes = json_is(observe, JSON_OBJECT) || call_flag(call, "observe");
     return read_goal(call, &request->goal.tick, error) &&
            fields_check(observe_fields, observe, error) &&
@@ -109,8 +100,7 @@ static Next step(Call *call)
                   "the world is playing; call world.pause first, or use world.command");
         return CALL_ENDS;
     }
-    bool heavy = are_heavy(call_param(call, "commands"));
-    return (Next){begin_step, NEEDS_WORLD | (heavy ? NEEDS_WORKER : call_worker_if_slow(call))};
+    return (Next){begin_step, NEEDS_WORLD | call_worker_if_slow(call)};
 }
 
 static void clean_up_step(Call *call)
@@ -172,11 +162,16 @@ static Next queue_commands(Call *call)
     return CALL_ENDS;
 }
 
+static Next schedule_queueing(Call *call)
+{
+    return (Next){queue_commands, NEEDS_WORLD | call_worker_if_slow(call)};
+}
+
 static Next command(Call *call)
 {
     if (!call_param(call, "commands") == !call_param(call, "command"))
         return call_refuse(call, call->params, "give either 'commands' or 'command'");
-    return (Next){queue_commands, NEEDS_WORLD | (are_heavy(commands_of(call)) ? NEEDS_WORKER : 0)};
+    return (Next){schedule_queueing, NEEDS_WORLD};
 }
 
 const Method method_command = {

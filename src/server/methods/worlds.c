@@ -1,6 +1,7 @@
 // The methods that make, remake and end worlds.
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "server/methods/methods.h"
 #include "server/rpc/client.h"
@@ -142,12 +143,9 @@ static Next load_world(Call *call)
     RealPath real;
     RecordTarget target;
     Scenario *scenario = find_target(call, &real, &target) ? load_scenario(call) : NULL;
-    // Once a file has been made, a world that has outgrown the budget is kept, and cannot step.
     bool fine = scenario && episode_adopt_scenario(episode, scenario, &call->fault) &&
-                (!atomic_load(&call->cancelled) || fault_cancelled(&call->fault)) &&
                 episode_begin(episode, pending->has_seed ? pending->seed : scenario->seed, &target,
-                              &call->fault) &&
-                (target.name || episode_can_step(episode, &call->fault));
+                              (Cancellation){&call->cancelled}, &call->fault);
     return fine ? (Next){add_world, 0} : abandon(pending);
 }
 
@@ -269,7 +267,7 @@ static Next swap_episodes(Call *call)
 {
     PendingEpisode *pending = call->state;
     Session *session = call->session;
-    bool slow = session->episode.recorder || !session_is_quick(session);
+    unsigned worker = call_worker_if_slow(call);
     Episode old = session->episode;
     session->episode = pending->episode;
     pending->episode = old;
@@ -277,7 +275,22 @@ static Next swap_episodes(Call *call)
     conditions_rearm(&session->breakpoints);
     subscriptions_attach(session);
     method_reply_with_state(call);
-    return (Next){end_episode, slow ? NEEDS_WORKER : 0};
+    return (Next){end_episode, worker};
+}
+
+// A world that has failed has said so already. Any other whose recording cannot be completed fails
+// now, in place of being reset, so that the news is not lost; the next reset then succeeds.
+static bool complete_old_recording(Episode *old, Fault *fault)
+{
+    bool had_failed = old->failure != NULL;
+    if (episode_stop_recording(old, fault) || had_failed) {
+        fault->code = RPC_FINE;
+        return true;
+    }
+    old->failure = strdup(fault->error.message);
+    return error_prefix(&fault->error,
+                        "the world was not reset, since its recording is incomplete") ||
+           error_advise(&fault->error, "reset it again to go on without");
 }
 
 // The old episode stays as it is until the new one has begun, so that a refusal loses nothing.
@@ -289,22 +302,34 @@ static Next begin_new_episode(Call *call)
     RecordTarget target;
     if (!find_target(call, &real, &target))
         return CALL_ENDS;
-    if (target.name && old->recorder && strcmp(target.path, old->recording_path) == 0) {
+    bool same_file = target.name && old->recorder && strcmp(target.path, old->recording_path) == 0;
+    if (same_file) {
         run_detach(&old->run, old->recorder);
         old->recorder = NULL;
     }
     episode_share_scenario(&pending->episode, old);
-    bool fine = episode_begin(&pending->episode, pending->has_seed ? pending->seed : old->seed,
-                              &target, &call->fault);
-    return fine ? (Next){swap_episodes, NEEDS_WORLD} : abandon(pending);
+    pending->episode.credit = episode_holding(old);
+    if (!episode_begin(&pending->episode, pending->has_seed ? pending->seed : old->seed, &target,
+                       (Cancellation){&call->cancelled}, &call->fault)) {
+        if (same_file && !old->failure)
+            old->failure = strdup("its recording was ended by a reset that then failed");
+        return abandon(pending);
+    }
+    if (complete_old_recording(old, &call->fault))
+        return (Next){swap_episodes, NEEDS_WORLD};
+    abandon(pending);
+    if (target.name)
+        unlink(target.path);
+    return CALL_ENDS;
 }
 
 static Next reset(Call *call)
 {
     if (!prepare(call, call->state))
         return CALL_ENDS;
-    unsigned worker = call_param(call, "record") ? NEEDS_WORKER : call_worker_if_slow(call);
-    return (Next){begin_new_episode, NEEDS_WORLD | worker};
+    bool has_files = call_param(call, "record") || call->session->episode.recorder;
+    return (Next){begin_new_episode,
+                  NEEDS_WORLD | (has_files ? NEEDS_WORKER : call_worker_if_slow(call))};
 }
 
 const Method method_reset = {
@@ -322,19 +347,20 @@ static Next remove_world(Call *call)
 {
     PendingEpisode *pending = call->state;
     Session *session = call->session;
-    bool slow = session->episode.recorder || !session_is_quick(session);
+    unsigned worker = session->episode.recorder ? NEEDS_WORKER : call_worker_if_slow(call);
     playback_stop(session);
     method_reply_with_state(call);
     session_remove(session);
     session->closed = true;
     pending->episode = session->episode;
     session->episode = (Episode){.budget = pending->episode.budget};
-    return (Next){end_episode, slow ? NEEDS_WORKER : 0};
+    return (Next){end_episode, worker};
 }
 
 static Next close_world(Call *call)
 {
     clients_cancel_long_calls(call->server, call->session);
+    playback_stop(call->session);
     return (Next){remove_world, NEEDS_TURN};
 }
 

@@ -103,10 +103,19 @@ static void run_stage(void *data)
     call->next = usable ? call->next.stage(call) : CALL_ENDS;
 }
 
+static void recover_world(void *data)
+{
+    Call *call = data;
+    if (!episode_recover(&call->session->episode, (Cancellation){&call->cancelled}, &call->fault))
+        call->next = CALL_ENDS;
+}
+
 static void come_back(void *data)
 {
-    let_go(data);
-    proceed(data);
+    Call *call = data;
+    call->recovering = false;
+    let_go(call);
+    proceed(call);
 }
 
 static void proceed(Call *call)
@@ -116,11 +125,15 @@ static void proceed(Call *call)
             join_queue(call);
             return;
         }
-        if (needs(call, NEEDS_WORKER)) {
-            call->work_item = (WorkItem){.work = run_stage,
+        call->recovering = needs(call, NEEDS_WORLD) && call->session->episode.set_back &&
+                           !call->method->accepts_lost_world;
+        if (call->recovering || needs(call, NEEDS_WORKER)) {
+            call->slices += needs(call, AFTER_OTHERS);
+            call->work_item = (WorkItem){.work = call->recovering ? recover_world : run_stage,
                                          .done = come_back,
                                          .data = call,
-                                         .continues = needs(call, AFTER_OTHERS)};
+                                         .likely_quick = needs(call, LIKELY_QUICK),
+                                         .slices = call->slices};
             executor_submit(&call->server->executor, &call->work_item);
             return;
         }
@@ -137,6 +150,7 @@ void call_start(Call *call, Session *session)
     call->session = session_retain(session);
     call->fault.code = RPC_FINE;
     call->next = call->method->first;
+    call->slices = 0;
     atomic_store(&call->cancelled, false);
     call->state = arena_take(call->arena, 1, call->method->state_size);
     if (!call->state) {
@@ -191,12 +205,12 @@ Next call_refuse(Call *call, const JsonValue *param, const char *message)
 
 unsigned call_worker_if_slow(const Call *call)
 {
-    return session_is_quick(call->session) ? 0 : NEEDS_WORKER;
+    return NEEDS_WORKER | (session_is_quick(call->session) ? LIKELY_QUICK : 0);
 }
 
 bool call_advance(Call *call, StepGoal *goal)
 {
     assert(call->session->holder == call);
-    return session_advance(call->session, goal, !needs(call, NEEDS_WORKER), &call->cancelled,
+    return session_advance(call->session, goal, needs(call, LIKELY_QUICK), &call->cancelled,
                            &call->fault);
 }

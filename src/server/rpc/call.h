@@ -18,6 +18,8 @@ enum {
     NEEDS_TURN = 4 | NEEDS_WORLD,
     // Those who wait for the world go first. Otherwise a call keeps it from stage to stage.
     AFTER_OTHERS = 8,
+    // With NEEDS_WORKER: it is held to the same rules, but tried on the loop's own thread.
+    LIKELY_QUICK = 16,
 };
 
 typedef struct Next {
@@ -45,6 +47,8 @@ struct Call {
     Fault fault;
 
     Next next;
+    uint32_t slices; // of work that it has had
+    bool recovering; // its world, which was set back
     WorkItem work_item;
     Call *behind; // in the session's queue
 };
@@ -63,7 +67,8 @@ bool call_flag(const Call *call, const char *name);
 Next call_fail(Call *call, RpcCode code);
 Next call_refuse(Call *call, const JsonValue *param, const char *message);
 
-// NEEDS_WORKER, or 0 if a tick or a copy of the call's world is likely to be quicker than the trip.
+// NEEDS_WORKER, with LIKELY_QUICK if a tick or a copy of the call's world is likely to be quicker
+// than the trip.
 unsigned call_worker_if_slow(const Call *call);
 
 // Steps the call's world for one slice, wherever its stage is running. False after a fault.

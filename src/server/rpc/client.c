@@ -1,7 +1,8 @@
 // Whatever happens to a client (input, output sent, a call ended, a worker back) leads to `serve`,
 // which goes on from where it was: the next request of the batch, or else the next line. It stops
 // when a call has to wait, when the client is behind with reading its replies, or after a slice of
-// time. Replies are held back until then, and so go out in one write.
+// time. Replies are held back until then, and while calls are likely to be quick for up to a slice
+// more, and so go out in one write.
 //
 // Later requests wait unread behind a slow one. So that one of them can still cancel it, a timer
 // looks ahead through the input for as long as a message is under way.
@@ -251,6 +252,7 @@ static void watch(uv_timer_t *timer)
         }
     }
     probe(client);
+    connection_flush(&client->connection);
 }
 
 static void on_timer_closed(uv_handle_t *handle)
@@ -312,7 +314,12 @@ static void serve(void *data)
         subscriptions_abandon(&client->subscriber);
     if (client->message && !uv_is_active((uv_handle_t *)&client->timer))
         uv_timer_start(&client->timer, watch, WATCH_MILLISECONDS, WATCH_MILLISECONDS);
-    connection_flush(connection);
+    uint64_t now = uv_hrtime();
+    if (!(client->call.active && client->call.work_item.likely_quick &&
+          now - client->flushed_at < SERVING_SLICE)) {
+        client->flushed_at = now;
+        connection_flush(connection);
+    }
     if (client->closed && !client->call.active && !client->yielded)
         release(client);
 }
@@ -360,7 +367,8 @@ void client_dismiss(Client *client)
 void clients_cancel_long_calls(Server *server, const Session *session)
 {
     for (Client *client = server->clients; client; client = client->next) {
-        if (client->call.session == session && client->call.method->runs_long)
+        if (client->call.session == session &&
+            (client->call.method->runs_long || client->call.recovering))
             call_cancel(&client->call);
     }
 }

@@ -28,7 +28,7 @@ struct Client {
     Line line;
     const JsonValue *parsed;
     size_t peeked;
-    uint64_t probed_at;
+    uint64_t probed_at, flushed_at;
     bool spoken, closed, released;
 };
 

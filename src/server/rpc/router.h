@@ -13,7 +13,7 @@ struct Method {
     Next first;
     size_t state_size;
     void (*clean_up)(Call *call); // on the loop, however the call ends; may be NULL
-    bool accepts_lost_world;      // one that a failed step has destroyed
+    bool accepts_lost_world;      // one that a failed step has destroyed or set back
     bool runs_long;               // and so world.cancel ends it
     bool uncancellable;
     bool needs_no_token;

@@ -1,6 +1,6 @@
 // Estimates the memory that spawn commands are about to take, so that a crowd is refused before it
-// is made, and a tick that makes one is kept off the loop. What triggers and actions spawn cannot
-// be foreseen, and is counted afterwards.
+// is made, and a tick that makes one goes to a worker. What triggers and actions spawn cannot be
+// foreseen, and is counted as it is taken.
 #pragma once
 
 #include "world/state/command.h"

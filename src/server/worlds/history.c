@@ -27,6 +27,7 @@ static bool add_entry(History **history, Tick tick, const Buffer *commands, Budg
     if (!entry)
         return false;
     *entry = (History){.earlier = *history, .references = 1, .tick = tick};
+    entry->total = size + (*history ? (*history)->total : 0);
     memcpy(entry->commands, commands->bytes, commands->length + 1);
     budget_charge(budget, &entry->charged, size);
     *history = entry;

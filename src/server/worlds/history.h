@@ -11,6 +11,7 @@ typedef struct History {
     atomic_uint references;
     Tick tick;
     size_t charged;
+    size_t total;    // bytes, with the earlier entries
     char commands[]; // a JSON list
 } History;
 

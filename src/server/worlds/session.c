@@ -1,7 +1,6 @@
 // A world steps in slices. A slice ends at its goal, at a stop condition, when its time is up, or
-// when an outbox is full. It runs on the loop, which spares a small world the trip to a worker,
-// only while the world is quick: small, with no slow tick in its latest slice, and with room in its
-// recorder.
+// when an outbox is full. It is spared the trip to a worker while the world is likely to be quick:
+// small, with no slow tick in its latest slice, and with room in its recorder.
 #include "server/worlds/session.h"
 
 #include <assert.h>
@@ -14,7 +13,7 @@
 
 // In nanoseconds. The first is how long the loop may be kept; the second, other users of the world.
 enum { LOOP_SLICE = 1000000, WORKER_SLICE = 5000000 };
-// A world of more memory than this, with its scenario, is never stepped or copied on the loop.
+// A world of more memory than this, with its scenario, is never taken to be quick.
 enum { QUICK_FOOTPRINT = 8 << 20 };
 
 Session *session_add(SessionTable *table, Episode *episode, Fault *fault)
@@ -106,25 +105,24 @@ bool session_is_usable(Session *session, bool accepts_lost_world, Fault *fault)
 bool session_is_quick(const Session *session)
 {
     const Episode *episode = &session->episode;
-    return session->slowest_tick < LOOP_SLICE && episode_footprint(episode) < QUICK_FOOTPRINT &&
+    return session->slowest_tick < LOOP_SLICE && !episode->set_back &&
+           episode_footprint(episode) < QUICK_FOOTPRINT &&
            !(episode->recorder && recorder_would_wait(episode->recorder));
 }
 
 void session_write_state(const Session *session, Buffer *out)
 {
-    const World *world = session->episode.run.world;
+    const World *world = session->episode.run.world; // an observer sees it first
     json_number_field(out, "world", (double)session->id);
-    json_number_field(out, "tick", world ? world_tick(world) : session->tick);
+    json_number_field(out, "tick", world ? world_tick(world) : session->episode.tick);
     json_key(out, "hash");
-    json_hash(out, world ? world_hash(world) : session->hash);
+    json_hash(out, world ? world_hash(world) : session->episode.hash);
 }
 
 void session_publish(Session *session)
 {
-    if (session->episode.run.world) {
-        session->tick = world_tick(session->episode.run.world);
-        session->hash = world_hash(session->episode.run.world);
-    }
+    session->tick = session->episode.tick;
+    session->hash = session->episode.hash;
     budget_charge(session->table->budget, &session->charged,
                   sizeof *session + session->breakpoints.arena.size);
     subscriptions_deliver(session);
@@ -148,15 +146,7 @@ static void test_for_stop(Session *session, StepGoal *goal)
 
 bool goal_is_over(const StepGoal *goal, const Session *session)
 {
-    return goal->stopped.length > 0 || world_tick(session->episode.run.world) >= goal->tick;
-}
-
-static void listen_if_needed(const Session *session, const StepGoal *goal)
-{
-    const WorldOptions options = {
-        .diagnostics = session->episode.recorder || session->subscriptions ||
-                       session->breakpoints.reads_journal || goal->until.reads_journal};
-    world_set_options(session->episode.run.world, &options);
+    return goal->stopped.length > 0 || session->episode.tick >= goal->tick;
 }
 
 bool session_advance(Session *session, StepGoal *goal, bool on_loop, const atomic_bool *cancelled,
@@ -164,20 +154,20 @@ bool session_advance(Session *session, StepGoal *goal, bool on_loop, const atomi
 {
     assert(!session->closed && session->holder);
     Episode *episode = &session->episode;
-    if (!episode_can_step(episode, fault))
+    if (!episode_can_step(episode, fault) ||
+        !episode_recover(episode, (Cancellation){cancelled}, fault))
         return false;
-    listen_if_needed(session, goal);
+    episode->diagnostics = episode->recorder || session->subscriptions ||
+                           session->breakpoints.reads_journal || goal->until.reads_journal;
 
     uint64_t now = uv_hrtime();
     uint64_t deadline = now + (on_loop ? LOOP_SLICE : WORKER_SLICE);
     session->slowest_tick = 0;
     bool fine = true;
     for (bool continues = true; continues && !goal_is_over(goal, session);) {
-        if (atomic_load(cancelled)) {
-            stop_for(goal, "cancelled");
-            break;
-        }
-        if (!(fine = episode_step(episode, fault)))
+        fine = atomic_load(cancelled) ? fault_cancelled(fault)
+                                      : episode_step(episode, cancelled, fault);
+        if (!fine)
             break;
         test_for_stop(session, goal);
         uint64_t before = now;
@@ -186,6 +176,11 @@ bool session_advance(Session *session, StepGoal *goal, bool on_loop, const atomi
             session->slowest_tick = now - before;
         continues = subscriptions_have_room(session) && now < deadline &&
                     (!on_loop || session_is_quick(session));
+    }
+    if (!fine && fault->code == RPC_CANCELLED) {
+        stop_for(goal, "cancelled");
+        fault->code = RPC_FINE;
+        fine = true;
     }
     episode_account(episode);
     return fine && (!goal->stopped.failed || fault_memory(fault));

@@ -58,6 +58,28 @@ static void open_tick(Subscription *subscription)
     json_open(out, '[');
 }
 
+static void charge(Subscription *subscription)
+{
+    budget_charge(subscription->session->table->budget, &subscription->charged,
+                  sizeof *subscription + subscription->arena.size + subscription->outbox.capacity);
+}
+
+// One tick's records can be many times the size of the world.
+static void write_record(Subscription *subscription, const World *world, uint32_t seq)
+{
+    Buffer *outbox = &subscription->outbox;
+    if (outbox->failed)
+        return;
+    size_t capacity = outbox->capacity;
+    json_record(outbox, world, seq);
+    if (outbox->capacity == capacity || outbox->length < OUTBOX_BYTES)
+        return;
+    charge(subscription);
+    // Delivering makes a second copy.
+    outbox->failed |= !budget_lets_grow(subscription->session->table->budget, outbox->capacity,
+                                        outbox->capacity, NULL);
+}
+
 static void feed(Subscription *subscription, const World *world)
 {
     const Journal *journal = world_journal(world);
@@ -67,7 +89,7 @@ static void feed(Subscription *subscription, const World *world)
             continue;
         if (records++ == 0)
             open_tick(subscription);
-        json_record(&subscription->outbox, world, seq);
+        write_record(subscription, world, seq);
     }
     if (records == 0 && !subscription->every_tick)
         return;
@@ -77,7 +99,7 @@ static void feed(Subscription *subscription, const World *world)
     span_add(&subscription->held, (TickSpan){world_tick(world), world_tick(world), records, true});
 }
 
-// An outbox that runs out of memory only makes its subscriber miss the tick.
+// An outbox that runs out of memory, or of the budget, only makes its subscriber miss the tick.
 static bool feed_all(void *data, Run *run, Error *error)
 {
     (void)error;
@@ -162,8 +184,7 @@ void subscriptions_deliver(Session *session)
         }
         if (each->held.any)
             deliver(each);
-        budget_charge(session->table->budget, &each->charged,
-                      sizeof *each + each->arena.size + each->outbox.capacity);
+        charge(each);
         link = &each->next_of_session;
     }
 }
