@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "platform/sql.h"
 #include "record/query.h"
 
 enum { DRAIN_SIZE = 1 << 16 };
@@ -17,17 +18,6 @@ bool outlet_ease(Outlet *outlet, Error *error)
 {
     bool small = outlet->text.length < DRAIN_SIZE && !outlet->text.failed;
     return small || outlet_flush(outlet, error);
-}
-
-static void add_identifier(Buffer *sql, const char *name)
-{
-    buffer_char(sql, '"');
-    for (; *name; name++) {
-        if (*name == '"')
-            buffer_char(sql, '"');
-        buffer_char(sql, *name);
-    }
-    buffer_char(sql, '"');
 }
 
 static bool add_conditions(Buffer *sql, const char *view, const Excerpt *excerpt, Error *error)
@@ -56,7 +46,7 @@ bool export_csv(Recording *file, const char *view, const Excerpt *excerpt, Outle
 {
     Buffer sql = {0};
     buffer_text(&sql, "SELECT * FROM ");
-    add_identifier(&sql, view);
+    sql_name(&sql, view);
     QueryOutput output = {QUERY_CSV, &outlet->text, outlet->drain, outlet->data};
     bool fine = (!excerpt || add_conditions(&sql, view, excerpt, error)) &&
                 (!sql.failed || error_memory(error)) &&

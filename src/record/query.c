@@ -1,13 +1,17 @@
 #include "record/query.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <uv.h>
 
 #include "base/array.h"
 #include "base/suggest.h"
+#include "record/aggregates.h"
+#include "record/virtual.h"
 
 enum { STEPS_BETWEEN_CHECKS = 20000 };
+
+// SQLite sorts in pieces as large as its cache, and is quicker with fewer pieces to merge.
+#define SORTING_PRAGMA "PRAGMA cache_size = -32768"
 
 #define PUBLIC_VIEWS                                                                               \
     " v.type = 'view' AND v.name NOT GLOB 'raw_*' AND v.name NOT GLOB 'track_*' ORDER BY v.rowid"
@@ -92,29 +96,13 @@ static int authorize(void *data, int action, const char *first, const char *seco
     return SQLITE_DENY;
 }
 
-static bool is_name_byte(char byte)
-{
-    return byte == '_' || isalnum((unsigned char)byte);
-}
-
-static bool mentions(const char *sql, const char *name)
-{
-    int length = (int)strlen(name);
-    for (const char *at = sql; *at; at++) {
-        if (sqlite3_strnicmp(at, name, length) == 0 && !is_name_byte(at[length]) &&
-            (at == sql || !is_name_byte(at[-1])))
-            return true;
-    }
-    return false;
-}
-
 // Lists the columns of the views that `sql` mentions.
 static bool describe(sqlite3 *database, const char *sql, Suggestion *suggestion, Buffer *out,
                      Error *error)
 {
     Rows rows = rows_start(database, columns_query);
     while (rows_next(&rows)) {
-        if (!mentions(sql, rows_text(&rows, 0)))
+        if (!count_mentions(sql, rows_text(&rows, 0)))
             continue;
         if (rows_integer(&rows, 2) == 0)
             buffer_printf(out, "%s  %s: ", out->length > 0 ? "\n" : "", rows_text(&rows, 0));
@@ -177,7 +165,8 @@ static bool refuse(Error *error)
 static bool query_fail(sqlite3 *database, const QueryGuard *guard, Error *error)
 {
     int status = sqlite3_errcode(database);
-    if (guard->refused || strstr(sqlite3_errmsg(database), "because it is a view"))
+    if (guard->refused || strstr(sqlite3_errmsg(database), "because it is a view") ||
+        strstr(sqlite3_errmsg(database), "may not be modified"))
         return refuse(error);
     if (status == SQLITE_INTERRUPT)
         return error_set(error, ERROR_INPUT, "the query was stopped: %s", guard->stop.message);
@@ -215,6 +204,12 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
         return error_set(error, ERROR_INPUT, "the query is over the limit of %d bytes",
                          QUERY_MAX_LENGTH);
     sqlite3 *database = recording->database;
+    if (!aggregates_add(database, error) ||
+        (count_mentions(sql, "by") > 0 && !database_run(database, SORTING_PRAGMA, error)) ||
+        !virtual_tables_create(recording, sql, error)) {
+        virtual_tables_drop(recording);
+        return false;
+    }
     QueryGuard guard = {.clock = query_clock_start(limits)};
     int usual_length = sqlite3_limit(database, SQLITE_LIMIT_LENGTH, QUERY_MAX_VALUE);
     sqlite3_set_authorizer(database, authorize, &guard);
@@ -231,6 +226,7 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
     sqlite3_progress_handler(database, 0, NULL, NULL);
     sqlite3_set_authorizer(database, NULL, NULL);
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, usual_length);
+    virtual_tables_drop(recording);
     if (!prepared && !blame_typography(error))
         add_advice(database, sql, error);
     return fine;

@@ -1,0 +1,217 @@
+#include "record/virtual.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/hash.h"
+#include "record/view_columns.h"
+
+extern const unsigned char src_record_views_sql[];
+
+static const char *const state_views[] = {"agent_state", "blackboard"};
+static const char *const log_views[] = {
+    "blackboard_changes", "stat_changes", "vital_changes", "transitions",
+    "node_events",        "events",       "commands"};
+
+// The hashes of earlier definitions of raw_lives, agent_state and blackboard, over the same tracks.
+static const uint64_t earlier_views[] = {
+    0xB57EA202897A55F4,
+    0xB03B9F4BB0D5727A,
+    0x56965F92FA8550F5,
+};
+
+static bool is_name_byte(char byte)
+{
+    return byte == '_' || isalnum((unsigned char)byte);
+}
+
+uint32_t count_mentions(const char *sql, const char *name)
+{
+    int length = (int)strlen(name);
+    uint32_t count = 0;
+    for (const char *at = sql; *at; at++)
+        count += (at == sql || !is_name_byte(at[-1])) && sqlite3_strnicmp(at, name, length) == 0 &&
+                 !is_name_byte(at[length]);
+    return count;
+}
+
+static bool is_known(const char *definition)
+{
+    size_t length = strlen(definition);
+    const char *own = strstr((const char *)src_record_views_sql, definition);
+    bool known = own && own[length] == ';';
+    for (size_t i = 0; i < COUNT_OF(earlier_views); i++)
+        known |= hash_bytes(definition, length, 0) == earlier_views[i];
+    return known;
+}
+
+// A later release may lay its tracks out otherwise, and then only the file's views can read them.
+static bool create_states(const Recording *recording, const char *view, Error *error)
+{
+    Rows rows = rows_start(recording->database, "SELECT sql FROM main.sqlite_master"
+                                                " WHERE name IN ('raw_lives', ?1)");
+    rows_bind_text(&rows, 1, view);
+    int known = 0;
+    while (rows_next(&rows))
+        known += is_known(rows_text(&rows, 0));
+    char sql[128];
+    snprintf(sql, sizeof sql, "CREATE VIRTUAL TABLE temp.%s USING states(%" PRIu32 ")", view,
+             recording->last_tick);
+    return rows_end(&rows, error) && (known < 2 || database_run(recording->database, sql, error));
+}
+
+// Takes the columns from the file's view, whichever those are.
+static bool create_log(const Recording *recording, const char *view, Error *error)
+{
+    Buffer sql = {0};
+    buffer_printf(&sql, "CREATE VIRTUAL TABLE temp.%s USING log(%" PRIu32, view,
+                  recording->last_tick);
+    ViewColumns columns = {0};
+    bool fine = view_columns_read(&columns, recording->database, view, error);
+    bool is_log = fine && columns.count >= 2 && columns.count <= MAX_VIRTUAL_COLUMNS &&
+                  strcmp(columns.items[0].name, "tick") == 0 &&
+                  strcmp(columns.items[1].name, "seq") == 0;
+    buffer_text(&sql, ", ");
+    view_columns_declare(&columns, &sql);
+    buffer_char(&sql, ')');
+    view_columns_free(&columns);
+    if (is_log)
+        return database_run_built(recording->database, &sql, error);
+    buffer_free(&sql);
+    return fine;
+}
+
+// Only a query that reads something else as well can search a log again and again.
+static bool reads_several(const char *sql)
+{
+    uint32_t views = count_mentions(sql, "from") + count_mentions(sql, "join");
+    for (size_t i = 0; views < 2 && i < COUNT_OF(log_views); i++) {
+        if (count_mentions(sql, log_views[i]) > 1)
+            return true;
+    }
+    return views > 1;
+}
+
+bool virtual_tables_create(const Recording *recording, const char *sql, Error *error)
+{
+    if (recording->kind != FILE_RECORDING)
+        return true;
+    sqlite3 *database = recording->database;
+    bool fine = (sqlite3_create_module(database, "states", &virtual_states, NULL) == SQLITE_OK &&
+                 sqlite3_create_module(database, "log", &virtual_logs, NULL) == SQLITE_OK) ||
+                error_memory(error);
+    for (size_t i = 0; fine && i < COUNT_OF(state_views); i++)
+        fine =
+            !count_mentions(sql, state_views[i]) || create_states(recording, state_views[i], error);
+    bool several = reads_several(sql);
+    for (size_t i = 0; fine && several && i < COUNT_OF(log_views); i++)
+        fine = !count_mentions(sql, log_views[i]) || create_log(recording, log_views[i], error);
+    return fine;
+}
+
+static void drop_all(sqlite3 *database, const char *const *views, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char sql[64];
+        snprintf(sql, sizeof sql, "DROP TABLE IF EXISTS temp.%s", views[i]);
+        sqlite3_exec(database, sql, NULL, NULL, NULL); // one that stays still gives the right rows
+    }
+}
+
+void virtual_tables_drop(const Recording *recording)
+{
+    drop_all(recording->database, state_views, COUNT_OF(state_views));
+    drop_all(recording->database, log_views, COUNT_OF(log_views));
+}
+
+// A term is spelled as one character: a comparison with the tick, or a column's letter.
+static char spell_term(sqlite3_index_info *plan, int index, uint32_t matchable)
+{
+    int column = plan->aConstraint[index].iColumn;
+    int operation = plan->aConstraint[index].op;
+    if (!plan->aConstraint[index].usable || column < 0)
+        return 0;
+    if (column > 0) {
+        bool matches = operation == SQLITE_INDEX_CONSTRAINT_EQ && matchable >> column & 1 &&
+                       sqlite3_stricmp(sqlite3_vtab_collation(plan, index), "BINARY") == 0;
+        return matches ? (char)('a' + column) : 0;
+    }
+    switch (operation) {
+    case SQLITE_INDEX_CONSTRAINT_EQ:
+    case SQLITE_INDEX_CONSTRAINT_IS:
+        return '=';
+    case SQLITE_INDEX_CONSTRAINT_GT:
+        return '>';
+    case SQLITE_INDEX_CONSTRAINT_GE:
+        return '[';
+    case SQLITE_INDEX_CONSTRAINT_LT:
+        return '<';
+    case SQLITE_INDEX_CONSTRAINT_LE:
+        return ']';
+    default:
+        return 0;
+    }
+}
+
+bool terms_take(sqlite3_index_info *plan, uint32_t matchable, Terms *terms)
+{
+    *terms = (Terms){0};
+    if (!(plan->idxStr = sqlite3_malloc(plan->nConstraint + 1)))
+        return false;
+    plan->needToFreeIdxStr = true;
+    int count = 0;
+    for (int i = 0; i < plan->nConstraint; i++) {
+        char term = spell_term(plan, i, matchable & ~terms->matched);
+        // Two lists of ticks, as from IN, would be searched as every pair of them.
+        if (!term || (term == '=' && terms->one_tick))
+            continue;
+        int column = plan->aConstraint[i].iColumn;
+        plan->idxStr[count++] = term;
+        plan->aConstraintUsage[i].argvIndex = count;
+        plan->aConstraintUsage[i].omit = column == 0;
+        terms->one_tick |= term == '=';
+        terms->bounds += column == 0;
+        terms->matched |= column > 0 ? 1U << column : 0;
+    }
+    plan->idxStr[count] = '\0';
+    return true;
+}
+
+// As SQL compares an INTEGER column: text that spells a number is one, and other text is greater.
+static void bound_ticks(char term, sqlite3_value *value, double *first, double *last)
+{
+    int type = sqlite3_value_numeric_type(value);
+    double bound =
+        type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_double(value) : INFINITY;
+    if (term == '=' || term == '[' || term == '>')
+        *first = greater(*first, term == '>' ? floor(bound) + 1 : ceil(bound));
+    if (term == '=' || term == ']' || term == '<')
+        *last = lesser(*last, term == '<' ? ceil(bound) - 1 : floor(bound));
+}
+
+Search search_read(const char *terms, sqlite3_value **values, int64_t last_tick)
+{
+    Search search = {.first = 0, .last = -1};
+    double first = 0, last = (double)last_tick;
+    for (; *terms; terms++, values++) {
+        int type = sqlite3_value_type(*values);
+        if (type == SQLITE_NULL)
+            return search;
+        // How a number compares with text depends on where it came from, which only SQLite knows.
+        if (*terms < 'a') {
+            bound_ticks(*terms, *values, &first, &last);
+        } else if (type == SQLITE_TEXT) {
+            search.texts[*terms - 'a'] = *values;
+            search.matched |= 1U << (*terms - 'a');
+        }
+    }
+    if (first <= last) {
+        search.first = (int64_t)first;
+        search.last = (int64_t)last;
+    }
+    return search;
+}

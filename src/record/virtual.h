@@ -1,0 +1,43 @@
+// Virtual tables that stand in for a recording's views while a user's query runs. They give the
+// same rows, sooner. Each is in the schema `temp` under its view's name, which SQLite searches
+// first, so `main.agent_state` is still the file's own.
+#pragma once
+
+#include "record/recording.h"
+
+// Stands in for the views that `sql` would gain by. Call virtual_tables_drop even after a failure.
+bool virtual_tables_create(const Recording *recording, const char *sql, Error *error);
+void virtual_tables_drop(const Recording *recording);
+
+// How often `sql` has `name` as a word, in either case.
+uint32_t count_mentions(const char *sql, const char *name);
+
+// The rest is what the two modules share. The first column of every table is `tick`, and the first
+// argument of a module is the recording's last tick.
+
+extern const sqlite3_module virtual_states; // agent_state and blackboard
+extern const sqlite3_module virtual_logs;   // further arguments declare the view's columns
+
+enum { MAX_VIRTUAL_COLUMNS = 24 };
+// The words that SQLite hands to xConnect.
+enum { WORD_TABLE = 2, WORD_LAST_TICK, WORD_COLUMNS };
+
+// The terms of a WHERE that a plan has taken on.
+typedef struct {
+    bool one_tick;
+    uint32_t bounds;  // on the tick
+    uint32_t matched; // a bit for each column that must equal something
+} Terms;
+
+// For xBestIndex: takes the comparisons with `tick`, and equalities with the columns of text whose
+// bits are in `matchable`, and spells them in `idxStr`. False when memory runs out.
+bool terms_take(sqlite3_index_info *plan, uint32_t matchable, Terms *terms);
+
+// The rows that one xFilter asks for. SQLite tests the texts again, but not the ticks.
+typedef struct {
+    int64_t first, last; // there are none if `first` is the greater
+    uint32_t matched;
+    sqlite3_value *texts[MAX_VIRTUAL_COLUMNS]; // by column; good only within xFilter
+} Search;
+
+Search search_read(const char *terms, sqlite3_value **values, int64_t last_tick);
