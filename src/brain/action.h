@@ -26,6 +26,22 @@ typedef enum { STATUS_RUNNING, STATUS_SUCCESS, STATUS_FAILURE } Status;
 #define TAKES_CHOICE(names) IS_TEXT, .kind = FIELD_CHOICE, .choices = (names)
 #define TAKES_WEAPON IS_TEXT, .kind = FIELD_WEAPON
 #define TAKES_AGENT_TYPE IS_TEXT, .kind = FIELD_AGENT_TYPE
+#define TAKES_CHANGES(set)                                                                         \
+    IS_OBJECT, FORMS_OF(set) | ((set) == TYPES_ANY ? IS_NULL : 0), .kind = FIELD_CHANGES,          \
+                                                                   .types = (set)
+#define TAKES_STATS IS_OBJECT, IS_AMOUNT, .kind = FIELD_STATS
+#define TAKES_KEYS IS_OBJECT, FORMS_OF(TYPES_ANY) | IS_NULL, .kind = FIELD_KEYS
+
+typedef struct Action Action;
+typedef struct AgentType AgentType;
+
+// A value for a variable: by `member`, of whoever receives it, or by `variable`, of a known type.
+// With neither, it is for a missile's `locked_on`.
+typedef struct {
+    const Member *member;
+    const Variable *variable;
+    const Expr *value;
+} Change;
 
 // A field's value. It is all zero when the field is absent and has no fallback.
 typedef struct {
@@ -33,11 +49,11 @@ typedef struct {
     const Variable *variable;
     const Member *member;
     const Expr *const *points;
+    const Change *changes;
+    const Action *action;
     uint32_t count, index;
     TextId text;
 } Argument;
-
-typedef struct Action Action;
 
 // `state` is the action's own memory inside the agent: `state_size` bytes, aligned to 8 and zeroed
 // before `start`. It forks with the world, so it holds no pointers.
@@ -55,6 +71,8 @@ typedef struct {
         uint32_t cell;    // a built-in stat of those bodies, which is unset by default
         const char *risk; // what one without it may do; NULL if there is no such stat
     } safeguard;
+    // What is wrong with an action whose fields are each sound, for agents of that type; or NULL.
+    const char *(*fault)(const Action *action, const AgentType *type); // may be NULL
     size_t state_size;
     // The first tick. An action with no `tick` is instant: it never returns STATUS_RUNNING, and it
     // alone may be a service, an `enter` or an `exit`. Its state is zeroed only once, so that it

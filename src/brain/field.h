@@ -46,7 +46,11 @@ typedef enum {
     FIELD_LABEL,      // `text`: plain text, such as a team
     FIELD_CHOICE,     // `index`: one of `choices`
     FIELD_WEAPON,     // `index`: into the agent type's weapons
-    FIELD_AGENT_TYPE, // `index`: into the model's types
+    FIELD_AGENT_TYPE, // `index`: into the model's types; `text`: its name
+    FIELD_CHANGES,    // `changes`, `count`: values, of `types`, by the names of others' variables
+    FIELD_STATS,      // the same by the stats of the type that the action's first field names
+    FIELD_KEYS,       // the same by its keys
+    FIELD_ON_HIT,     // `action`: an `on_hit`
 } FieldKind;
 
 // What an action's field means to warnings and to the viewer, which know no action by name.
@@ -60,7 +64,7 @@ typedef enum {
     ROLE_SIGHTED,      // the key that holds whoever is seen in it
 } FieldRole;
 
-typedef struct Shape Shape; // a kind of object; see scenario/load/shapes.h
+typedef struct Shape Shape;
 
 typedef struct {
     const char *name;
@@ -86,3 +90,15 @@ typedef struct {
     ValueType candidate;   // the type of `candidate` in this field's expression, if it has one
     uint32_t least_points; // for FIELD_POINTS
 } Field;
+
+typedef enum { ACTIONS_NONE, ACTIONS_INSTANT, ACTIONS_ALL } ActionSet;
+
+// A kind of object. One with a tag has further fields, of the variant or action that it names.
+struct Shape {
+    const char *name;
+    const char *help;
+    const Field *fields; // may be NULL
+    const char *tag;
+    const Shape *variants; // ends with a zeroed one; may be NULL
+    ActionSet actions;
+};

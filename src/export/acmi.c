@@ -213,6 +213,8 @@ static void write_object(AcmiWriter *writer, Rows *state)
     const ExcerptAgent *agent = &writer->excerpt->agents.items[index];
     AcmiObject *object = &writer->objects[index];
     Buffer *line = &writer->line;
+    if (strcmp(agent->body, "none") == 0)
+        return;
     add_transform(line, state);
     uint64_t transform = hash_bytes(buffer_string(line), line->length, 0);
     writer->out->failed |= line->failed;

@@ -46,6 +46,10 @@ static const char *argument_text(const Captioner *captioner, const Field *field,
         return argument->expr ? argument->expr->source : NULL;
     case FIELD_PLAIN:
     case FIELD_POINTS:
+    case FIELD_CHANGES:
+    case FIELD_STATS:
+    case FIELD_KEYS:
+    case FIELD_ON_HIT:
         break;
     }
     return NULL;
@@ -55,6 +59,19 @@ static const char *argument_text(const Captioner *captioner, const Field *field,
 static void add_item(Buffer *out, size_t start, const char *name)
 {
     buffer_printf(out, "%s%s: ", out->length > start ? ", " : "", name);
+}
+
+static void add_changes(Buffer *out, const Argument *argument)
+{
+    for (const Change *change = argument->changes; change < argument->changes + argument->count;
+         change++) {
+        const char *name = change->member     ? change->member->name
+                           : change->variable ? change->variable->name
+                                              : "locked_on";
+        buffer_printf(out, "%s%s: %s", change == argument->changes ? "{" : ", ", name,
+                      change->value->source);
+    }
+    buffer_char(out, '}');
 }
 
 static void add_arguments(Buffer *out, const Captioner *captioner, const Action *action)
@@ -67,6 +84,14 @@ static void add_arguments(Buffer *out, const Captioner *captioner, const Action 
         if (field->kind == FIELD_POINTS && argument->count > 0) {
             add_item(out, start, field->name);
             buffer_printf(out, "%u point%s", argument->count, argument->count == 1 ? "" : "s");
+        } else if (argument->changes && argument->count > 0) {
+            add_item(out, start, field->name);
+            add_changes(out, argument);
+        } else if (argument->action) {
+            add_item(out, start, field->name);
+            buffer_char(out, '{');
+            add_arguments(out, captioner, argument->action);
+            buffer_char(out, '}');
         } else if (text && !(field->fallback_text && strcmp(text, field->fallback_text) == 0)) {
             add_item(out, start, field->name);
             buffer_text(out, text);

@@ -1,4 +1,4 @@
-// SQLite pulls the rows itself, from a virtual table called `pending` with the columns a to i. One
+// SQLite pulls the rows itself, from a virtual table called `pending` with the columns a to j. One
 // statement then writes any number of rows, and no value is bound.
 #include "record/store.h"
 
@@ -37,8 +37,8 @@ static const Layout layouts[TABLE_COUNT] = {
     [TABLE_TICKS] = {"itii", INSERT("raw_ticks", "a, b, c, d")},
     [TABLE_COMMANDS] = {"iitt", INSERT("raw_commands", "a, b, c, d")},
     [TABLE_EVENTS] = {"iiiiit", INSERT("raw_events", "a, b, c, d, e, f")},
-    [TABLE_WRITES] = {"iiiiiitir", INSERT("raw_writes", "a, b, c, d, e, f, coalesce(g, h, i)")},
-    [TABLE_STATS] = {"iiiiiirr", INSERT("raw_stats", "a, b, c, d, e, f, g, h")},
+    [TABLE_WRITES] = {"iiiiiitiri", INSERT("raw_writes", "a, b, c, d, e, f, coalesce(g, h, i), j")},
+    [TABLE_STATS] = {"iiiiiirri", INSERT("raw_stats", "a, b, c, d, e, f, g, h, i")},
     [TABLE_TRANSITIONS] = {"iiiiiiit", INSERT("raw_transitions", "a, b, c, d, e, f, g, h")},
     [TABLE_DECISIONS] = {"iiii", INSERT("raw_decisions", "a, b, c, d")},
     [TABLE_PHRASES] = {"iittttii", INSERT("raw_phrases", "a, b, c, d, e, f, g, h")},
@@ -78,7 +78,8 @@ static int table_connect(sqlite3 *database, void *shown, int count, const char *
                          sqlite3_vtab **result, char **message)
 {
     (void)count, (void)words, (void)message;
-    int status = sqlite3_declare_vtab(database, "CREATE TABLE pending (a, b, c, d, e, f, g, h, i)");
+    int status =
+        sqlite3_declare_vtab(database, "CREATE TABLE pending (a, b, c, d, e, f, g, h, i, j)");
     if (status != SQLITE_OK)
         return status;
     PendingTable *table = calloc(1, sizeof *table);

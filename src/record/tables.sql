@@ -43,12 +43,12 @@ CREATE TABLE raw_events (
 -- A value is stored once: `previous` is the write that this one replaced.
 CREATE TABLE raw_writes (
     id INTEGER PRIMARY KEY, tick INTEGER, agent INTEGER, key INTEGER, writer INTEGER,
-    previous INTEGER, value
+    previous INTEGER, value, sender INTEGER
 );
 
 CREATE TABLE raw_stats (
     id INTEGER PRIMARY KEY, tick INTEGER, agent INTEGER, stat INTEGER, writer INTEGER,
-    vital INTEGER, old REAL, new REAL
+    vital INTEGER, old REAL, new REAL, sender INTEGER
 );
 
 CREATE TABLE raw_transitions (

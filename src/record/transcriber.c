@@ -182,6 +182,11 @@ static double agent_cell(const Transcriber *self, Slot slot)
     return slot == NO_SLOT ? 0 : self->trails.items[slot].serial;
 }
 
+static double sender_cell(const Transcriber *self, const Record *record)
+{
+    return record->change.sender == NO_SLOT ? NAN : agent_cell(self, record->change.sender);
+}
+
 // Keys are a type's last variables.
 static const Variable *first_key(const AgentType *type, uint32_t *count)
 {
@@ -281,6 +286,7 @@ static void begin_life(Transcriber *self, const Record *record, Trail *trail)
     static const char *const bodies[] = {[BODY_WALKER] = "walker",
                                          [BODY_AIRCRAFT] = "aircraft",
                                          [BODY_FIXED] = "fixed",
+                                         [BODY_NONE] = "none",
                                          [BODY_MISSILE] = "missile"};
     Pending *pending = self->pending;
     AgentView agent = world_agent(self->world, record->agent);
@@ -326,7 +332,7 @@ static void log_key(Transcriber *self, const Record *record, Trail *trail)
     PENDING_ADD(self->pending, TABLE_WRITES, id_of(self, record), self->tick, trail->serial,
                 key_word, word(self, record->change.writer), *latest, text,
                 variable->type == TYPE_BOOL ? value.scalar : NAN,
-                variable->type == TYPE_NUMBER ? value.scalar : NAN);
+                variable->type == TYPE_NUMBER ? value.scalar : NAN, sender_cell(self, record));
     *latest = id_of(self, record);
     track_key(self, trail, key);
 }
@@ -340,7 +346,7 @@ static void log_stat(Transcriber *self, const Record *record, const Trail *trail
     double stat = known_word(self, variable->id, variable->name);
     PENDING_ADD(self->pending, TABLE_STATS, id_of(self, record), self->tick, trail->serial, stat,
                 word(self, record->change.writer), vital, record->change.before.scalar,
-                record->change.after.scalar);
+                record->change.after.scalar, sender_cell(self, record));
 }
 
 static void change_span(Transcriber *self, const Record *record, Trail *trail, const State *state)

@@ -69,31 +69,33 @@ SELECT l.tick, l.agent, k.key,
 FROM raw_lives l
 CROSS JOIN raw_keys k ON k.type = l.type;
 
-CREATE VIEW blackboard_changes (tick, seq, agent, key, old, new, writer) AS
+CREATE VIEW blackboard_changes (tick, seq, agent, key, old, new, writer, sender) AS
 SELECT t.tick, CAST(w.id - t.first AS INTEGER), a.name,
     (SELECT word FROM raw_words WHERE id = w.key),
     (SELECT value FROM raw_writes WHERE id = w.previous),
     w.value,
-    (SELECT word FROM raw_words WHERE id = w.writer)
+    (SELECT word FROM raw_words WHERE id = w.writer),
+    (SELECT name FROM raw_agents WHERE id = w.sender)
 FROM raw_ticks t
 JOIN raw_writes w ON t.tick = w.tick AND w.id BETWEEN t.first AND t.last
 JOIN raw_agents a ON a.id = w.agent;
 
-CREATE VIEW raw_stat_changes (tick, seq, agent, stat, old, new, writer, vital) AS
+CREATE VIEW raw_stat_changes (tick, seq, agent, stat, old, new, writer, sender, vital) AS
 SELECT t.tick, CAST(s.id - t.first AS INTEGER), a.name,
     (SELECT word FROM raw_words WHERE id = s.stat),
     s.old, s.new,
     (SELECT word FROM raw_words WHERE id = s.writer),
+    (SELECT name FROM raw_agents WHERE id = s.sender),
     s.vital
 FROM raw_ticks t
 JOIN raw_stats s ON t.tick = s.tick AND s.id BETWEEN t.first AND t.last
 JOIN raw_agents a ON a.id = s.agent;
 
-CREATE VIEW stat_changes (tick, seq, agent, stat, old, new, writer) AS
-SELECT tick, seq, agent, stat, old, new, writer FROM raw_stat_changes WHERE NOT vital;
+CREATE VIEW stat_changes (tick, seq, agent, stat, old, new, writer, sender) AS
+SELECT tick, seq, agent, stat, old, new, writer, sender FROM raw_stat_changes WHERE NOT vital;
 
-CREATE VIEW vital_changes (tick, seq, agent, vital, old, new, writer) AS
-SELECT tick, seq, agent, stat, old, new, writer FROM raw_stat_changes WHERE vital;
+CREATE VIEW vital_changes (tick, seq, agent, vital, old, new, writer, sender) AS
+SELECT tick, seq, agent, stat, old, new, writer, sender FROM raw_stat_changes WHERE vital;
 
 CREATE VIEW transitions (tick, seq, agent, machine, from_state, to_state, reason, inputs) AS
 SELECT t.tick, CAST(x.id - t.first AS INTEGER), a.name,

@@ -8,7 +8,7 @@
 #include "world/state/model.h"
 #include "json/write.h"
 
-enum { MOST_SHAPES = 32 };
+enum { MOST_SHAPES = 64 };
 
 typedef struct {
     SchemaWriter writer;

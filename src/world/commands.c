@@ -127,7 +127,7 @@ static bool foresee_set(Prospect *prospect, const Command *command)
 
 static void apply_set(World *world, const Command *command, Slot slot)
 {
-    effect_land(world, &(Effect){NO_SLOT, slot, OPERATION_SET, command->set.variable,
+    effect_land(world, &(Effect){NO_SLOT, slot, OPERATION_SET, .variable = command->set.variable,
                                  assigned_value(world, &command->set), "command"});
 }
 
@@ -254,6 +254,8 @@ static void apply_despawn(World *world, const Command *command, Slot slot)
 
 static bool check_teleport(Prospect *prospect, const Command *command, Error *error)
 {
+    if (type_named(prospect, text_id(command->agent))->body == BODY_NONE)
+        return error_set(error, ERROR_INPUT, "agent '%s' has no body to move", command->agent);
     return check_footing(prospect, type_named(prospect, text_id(command->agent)), command->teleport,
                          error);
 }

@@ -1,7 +1,7 @@
 // The phases of a tick, and what they ask of each other. step.c has them in order.
 #pragma once
 
-#include "world/state/lanes.h"
+#include "world/state/actor.h"
 #include "world/world.h"
 
 // world.c: one with no fields filled in.
@@ -20,9 +20,6 @@ void apply_commands(World *world, const Command *const *commands, uint32_t count
 // think.c
 
 void think(World *world);
-// Readies `actor` for the agent in `slot`, or for none with NO_SLOT. It is good until an agent
-// spawns or the heap is next taken from.
-void actor_begin(Actor *actor, Lane *lane, Slot slot);
 // Runs an `act` from the next think phase, in place of any that is running.
 void begin_act(World *world, Slot slot, const Command *command);
 // Aborts the `act` that is running, if any.

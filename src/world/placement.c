@@ -31,7 +31,7 @@ static void placement_begin(World *world)
     world->free_cell = 0;
     for (Slot slot = 0; slot < world->agents.count; slot++) {
         if (agent_in(world, slot)->alive)
-            take_cell(world, position_in(world, slot));
+            take_cell(world, place_in(world, slot));
     }
 }
 

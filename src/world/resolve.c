@@ -1,7 +1,9 @@
-// The resolve phase. Missiles close in, and then the tick's intents are carried out kind by kind,
-// each kind in the order in which they were formed. Deaths are settled after all of a round's harm,
-// so two agents can kill each other. Whoever dies or despawns runs its states' `exit`s, which may
-// form intents in turn; those make another round.
+// The resolve phase. The tick's intents are carried out kind by kind: effects in the order in which
+// their senders spawned, and the rest in that in which they were formed. Missiles close in between
+// the healing and the harm. Deaths are settled after all of a round's harm, so two agents can kill
+// each other. An `on_hit`, and the `exit`s of whoever dies or despawns, may form intents in turn;
+// those make another round.
+#include "base/sort.h"
 #include "world/combat/effects.h"
 #include "world/combat/missiles.h"
 #include "world/phases.h"
@@ -32,19 +34,25 @@ static void summon(World *world, const Intent *intent)
             .name = made_name(world, intent->spawn.type),
             .team = intent->spawn.team,
             .at = place_in_group(world, intent, i),
-            .heading = degrees_of(heading_in(world, intent->agent)->angle),
+            .heading = isfinite(intent->spawn.heading)
+                           ? intent->spawn.heading
+                           : degrees_of(heading_in(world, intent->agent)->angle),
         };
         Slot slot = roster_add(world, &arrival);
         if (slot == NO_SLOT)
             return;
-        roster_equip(world, slot, NULL, 0);
+        roster_equip(world, slot, intent->spawn.overrides, intent->spawn.override_count);
+        if (i == 0 && intent->spawn.key &&
+            agent_in(world, intent->agent)->presence == PRESENCE_HERE)
+            variable_set(main_lane(world), intent->agent, intent->spawn.key,
+                         (Value){handle_in(world, slot)}, intent->source->label);
     }
 }
 
 static void launch(World *world, const Intent *intent)
 {
-    Slot shooter = intent->agent, target = slot_of_handle(intent->shot.target);
-    Missile missile = missile_leaving(world, shooter, intent->shot.weapon, target);
+    Slot shooter = intent->agent;
+    Missile missile = missile_leaving(world, intent);
     const AgentType *type = &world->model->types[missile_weapon(world, &missile)->agent_type];
     Arrival arrival = {
         .type = type,
@@ -61,7 +69,7 @@ static void launch(World *world, const Intent *intent)
     LANE_PUSH(main_lane(world), &world->in_flight, slot);
     set_attitude(main_lane(world), slot, (Attitude){pitch_of(missile.nose), 0});
     roster_equip(world, slot, NULL, 0);
-    missile_launch(world, slot, target);
+    missile_launch(world, slot);
 }
 
 static void vanish(World *world, const Intent *intent)
@@ -69,46 +77,83 @@ static void vanish(World *world, const Intent *intent)
     roster_despawn(world, intent->agent);
 }
 
-static const struct {
-    void (*carry_out)(World *world, const Intent *intent);
-    bool settles; // who lives and who dies is settled after the last of them
-} stages[INTENT_KINDS] = {
-    [INTENT_BLOW] = {deliver_blow},     [INTENT_ROUND] = {deliver_round, true},
-    [INTENT_SIGNAL] = {deliver_signal}, [INTENT_LAUNCH] = {launch},
-    [INTENT_SPAWN] = {summon},          [INTENT_DESPAWN] = {vanish, true},
+static void affect(World *world, const Intent *intent)
+{
+    const Effect *effect = &intent->effect;
+    if (!agent_in(world, effect->receiver)->alive)
+        return;
+    if (effect->operation == OPERATION_LOCK)
+        missile_decoy(world, effect->receiver, slot_placed(world, effect->value.scalar));
+    else
+        deliver_effect(world, intent);
+}
+
+static void (*const carry_out[INTENT_KINDS])(World *world, const Intent *intent) = {
+    [INTENT_SET] = affect,        [INTENT_MULTIPLY] = affect,     [INTENT_ADD] = affect,
+    [INTENT_TIMED] = affect,      [INTENT_HEAL] = affect,         [INTENT_HARM] = affect,
+    [INTENT_BLOW] = deliver_blow, [INTENT_ROUND] = deliver_round, [INTENT_SIGNAL] = deliver_signal,
+    [INTENT_LAUNCH] = launch,     [INTENT_SPAWN] = summon,        [INTENT_DESPAWN] = vanish,
 };
 
-// Moves the intents that stand onto the agenda, with a counting sort that keeps the order within
-// each kind. `ends` takes where each kind ends.
-static void draw_up_agenda(World *world, uint32_t ends[INTENT_KINDS])
+// An item of the agenda is one number, which sorts by kind, then by rank, and then by index.
+enum { INDEX_BITS = 28, KIND_SHIFT = INDEX_BITS + 32 };
+static_assert(INTENT_KINDS <= 1 << (64 - KIND_SHIFT) && MAX_TICK_INTENTS < 1 << INDEX_BITS,
+              "all three fit");
+
+typedef struct {
+    World *world;
+    uint32_t next;  // on the agenda
+    uint32_t taken; // how many of the tick's intents have been on one
+} Round;
+
+static void begin_round(Round *round)
 {
+    World *world = round->world;
     Lane *lane = main_lane(world);
-    const Intent *intents = lane->intents.items;
-    uint32_t count = lane->intents.count, sizes[INTENT_KINDS] = {0};
-    lane->intents.count = 0;
-    if (!ARRAY_RESERVE(&world->agenda, count)) {
-        lane_fail(lane);
-        count = 0;
+    uint32_t first = round->taken;
+    round->taken = lane->intents.count;
+    round->next = world->agenda.count = 0;
+    if (round->taken == first)
+        return;
+    if (round->taken > MAX_TICK_INTENTS) {
+        (void)world_fail(
+            world,
+            "effects and shots would pass the limit of %d in a tick; give each affect a radius",
+            MAX_TICK_INTENTS);
+        return;
     }
-    for (uint32_t i = 0; i < count; i++)
-        sizes[intents[i].kind] += !intents[i].withdrawn;
-    for (uint32_t kind = 0, start = 0; kind < INTENT_KINDS; start += sizes[kind++])
-        ends[kind] = start;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!intents[i].withdrawn)
-            world->agenda.items[ends[intents[i].kind]++] = intents[i];
+    if (!ARRAY_RESERVE(&world->agenda, 2 * (size_t)(round->taken - first))) {
+        lane_fail(lane);
+        return;
+    }
+    for (uint32_t i = first; i < round->taken; i++) {
+        const Intent *intent = &lane->intents.items[i];
+        uint64_t rank =
+            intent->kind < INTENT_BLOW ? serial_of_handle(handle_in(world, intent->agent)) : 0;
+        world->agenda.items[world->agenda.count++] =
+            (uint64_t)intent->kind << KIND_SHIFT | rank << INDEX_BITS | i;
+    }
+    sort_numbers(world->agenda.items, world->agenda.count);
+}
+
+static inline void carry_out_before(Round *round, unsigned kind)
+{
+    World *world = round->world;
+    while (round->next < world->agenda.count &&
+           world->agenda.items[round->next] >> KIND_SHIFT < kind &&
+           lane_goes_on(main_lane(world), 1)) {
+        uint64_t index = world->agenda.items[round->next++] % (1U << INDEX_BITS);
+        Intent intent = main_lane(world)->intents.items[index]; // a copy, since more may be added
+        if (!intent.withdrawn)
+            carry_out[intent.kind](world, &intent);
     }
 }
 
-static void carry_out_round(World *world)
+static void fly_missiles(World *world)
 {
-    uint32_t ends[INTENT_KINDS];
-    draw_up_agenda(world, ends);
-    for (uint32_t kind = 0, next = 0; kind < INTENT_KINDS; kind++) {
-        for (; next < ends[kind] && lane_goes_on(main_lane(world), 1); next++)
-            stages[kind].carry_out(world, &world->agenda.items[next]);
-        if (stages[kind].settles)
-            settle_fates(world);
+    for (uint32_t i = 0; i < world->in_flight.count; i++) {
+        if (missile_is_spent(world, world->in_flight.items[i]))
+            roster_despawn(world, world->in_flight.items[i]);
     }
 }
 
@@ -124,15 +169,22 @@ static void sweep_missiles(World *world)
 
 void resolve(World *world)
 {
-    Lane *lane = main_lane(world);
-    for (uint32_t i = 0; i < world->in_flight.count; i++) {
-        if (missile_is_spent(world, world->in_flight.items[i]))
-            roster_despawn(world, world->in_flight.items[i]);
-    }
-    if (lane->intents.count == 0)
+    Round round = {world};
+    for (bool first = true; first || round.taken < main_lane(world)->intents.count; first = false) {
+        begin_round(&round);
+        carry_out_before(&round, INTENT_HEAL);
+        if (world->modified.count > 0)
+            end_timed_effects(world);
+        carry_out_before(&round, INTENT_HARM);
+        if (first)
+            fly_missiles(world);
+        carry_out_before(&round, INTENT_SIGNAL);
         settle_fates(world);
-    while (lane->intents.count > 0)
-        carry_out_round(world);
+        if (round.next < world->agenda.count) {
+            carry_out_before(&round, INTENT_KINDS);
+            settle_fates(world);
+        }
+    }
     sweep_missiles(world);
     forget_despawned(world);
 }

@@ -48,14 +48,14 @@ static bool has_room(World *world, const AgentType *type)
         return false;
     if (world->present >= MAX_AGENTS || world->serials == UINT32_MAX ||
         (world->free_slots.count == 0 && world->agents.count == MAX_SLOTS))
-        return error_set(&world->failure, ERROR_INPUT,
-                         "a spawn would pass the limit of %d agents in a world", MAX_AGENTS);
+        return world_fail(world, "a spawn would pass the limit of %d agents in a world",
+                          MAX_AGENTS);
     size_t words = world->heap.words.count + own_words;
     return words * sizeof(double) <= MAX_AGENT_BYTES ||
-           error_set(&world->failure, ERROR_INPUT,
-                     "with %u agents, one more of type '%s' would pass the limit of %d MiB for "
-                     "all agents' stats, keys and brains",
-                     world->present, type->name, MAX_AGENT_BYTES >> 20);
+           world_fail(world,
+                      "with %u agents, one more of type '%s' would pass the limit of %d MiB for "
+                      "all agents' stats, keys and brains",
+                      world->present, type->name, MAX_AGENT_BYTES >> 20);
 }
 
 static Slot take_slot(World *world)
@@ -114,12 +114,14 @@ Slot roster_add(World *world, const Arrival *arrival)
         return NO_SLOT;
     }
     Agent *agent = agent_in(world, slot);
-    Vec3 at = arrival->at_random ? random_free_place(world, &agent->random) : arrival->at;
+    Vec3 at = agent->body == BODY_NONE ? (Vec3){0}
+              : arrival->at_random     ? random_free_place(world, &agent->random)
+                                       : arrival->at;
     *motion_in(world, slot) = (Motion){.position = snap_point(at)};
     *heading_in(world, slot) = (Heading){wrap_angle(fine_of(fmod(arrival->heading, 360)))};
     *attitude_in(world, slot) = (Attitude){0};
     world->steer_at.items[slot] = body_rules(world, slot)->cruises ? 0 : TICK_NEVER;
-    note_place_taken(world, position_in(world, slot));
+    note_place_taken(world, place_in(world, slot));
     set_alive(world, slot, true);
     rouse(world, slot);
     lane_record(lane, RECORD_SPAWN, slot)->identity =
@@ -131,7 +133,8 @@ Slot roster_add(World *world, const Arrival *arrival)
 
 Value assigned_value(const World *world, const Assignment *assignment)
 {
-    if (assignment->variable->type != TYPE_AGENT || !value_is_set(assignment->value))
+    if (assignment->variable->type != TYPE_AGENT || assignment->by_handle ||
+        !value_is_set(assignment->value))
         return assignment->value;
     const uint32_t *slot = table_find(&world->slots_by_name, (TextId)assignment->value.scalar);
     return (Value){.scalar = slot && *slot != NO_SLOT ? handle_in(world, *slot) : UNSET};
@@ -201,10 +204,13 @@ void roster_despawn(World *world, Slot slot)
     lane_record(main_lane(world), RECORD_DESPAWN, slot);
 }
 
+// Its memory stays for as long as a missile's `on_hit` may read it.
 static void free_if_unheld(World *world, Slot slot)
 {
-    if (agent_in(world, slot)->presence == PRESENCE_NONE && origin_in(world, slot)->holds == 0)
-        LANE_PUSH(main_lane(world), &world->free_slots, slot);
+    if (agent_in(world, slot)->presence != PRESENCE_NONE || origin_in(world, slot)->holds > 0)
+        return;
+    heap_give_back(&world->heap, &agent_in(world, slot)->memory);
+    LANE_PUSH(main_lane(world), &world->free_slots, slot);
 }
 
 void roster_release(World *world)
@@ -215,7 +221,6 @@ void roster_release(World *world)
         const BodyRules *body = body_rules(world, slot);
         assert(agent->presence == PRESENCE_LEAVING && agent->act_row == NO_ROW);
         agent->presence = PRESENCE_NONE;
-        heap_give_back(&world->heap, &agent->memory);
         if (agent->body == BODY_MISSILE) {
             Slot shooter = missile_in(world, slot)->shooter;
             origin_in(world, shooter)->holds--;
@@ -227,6 +232,8 @@ void roster_release(World *world)
             body->release(world, slot);
         if (body->pool != POOL_NONE)
             pool_remove(world, body->pool, slot);
+        if (agent->target_row != NO_ROW)
+            heap_give_back(&world->heap, &world->targets.items[agent->target_row].modifiers);
         pool_remove(world, POOL_TARGETS, slot);
         free_if_unheld(world, slot);
     }

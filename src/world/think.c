@@ -10,47 +10,6 @@
 #include "world/state/fields.h"
 #include "world/state/variables.h"
 
-static void report(Actor *actor, const BrainEvent *event)
-{
-    BrainEvent *kept = &lane_record(actor->lane, RECORD_BRAIN, actor->slot)->brain;
-    *kept = *event;
-    if (event->explanation) {
-        size_t size = offsetof(Explanation, inputs) + event->explanation->count * sizeof(Input);
-        kept->explanation = lane_keep(actor->lane, event->explanation, size);
-    }
-    actor->stirred |= brain_event_changes_state(event->kind);
-}
-
-static inline void actor_become(Actor *actor, Slot slot)
-{
-    actor->slot = slot;
-    actor->agent = agent_in(actor->world, slot);
-    actor->type = type_in(actor->world, slot);
-    actor->stirred = false;
-    actor->mind.scope.cells = agent_cells(actor->world, actor->agent);
-    actor->mind.scope.random = &actor->agent->random;
-    actor->mind.scope.margin = INFINITY;
-    actor->mind.focus = (StateFocus){0};
-    actor->mind.wake = TICK_NEVER;
-}
-
-void actor_begin(Actor *actor, Lane *lane, Slot slot)
-{
-    World *world = lane->world;
-    *actor = (Actor){
-        .mind = {.scope = {.random = &world->random, .actor = actor},
-                 .now = world->tick,
-                 .tick_rate = world->model->tick_rate,
-                 .detail = world->options.diagnostics ? DETAIL_REASONS : DETAIL_CHANGES,
-                 .report = report},
-        .world = world,
-        .lane = lane,
-        .slot = NO_SLOT,
-    };
-    if (slot != NO_SLOT)
-        actor_become(actor, slot);
-}
-
 // Journals the agent's running leaf and state, if they have changed.
 static void note_activity(Actor *actor)
 {

@@ -4,6 +4,7 @@
 #include "world/phases.h"
 #include "world/sense/groups.h"
 #include "world/state/fields.h"
+#include "world/state/modifiers.h"
 #include "world/state/pose.h"
 
 #define REQUIRE(condition)                                                                         \
@@ -14,7 +15,7 @@
 
 // What the agents add up to, to be held against what the world says of itself.
 typedef struct {
-    uint32_t here, leaving, unheld, holds, locked, listed, bodies, targets, acts;
+    uint32_t here, leaving, unheld, holds, locked, listed, bodies, targets, acts, modified;
     uint64_t members; // once for each of its groups
     size_t words;
 } Census;
@@ -107,9 +108,11 @@ static bool count_agent(const World *world, Slot slot, Census *census, Error *er
     census->acts += agent->act_row != NO_ROW;
     if (agent->presence == PRESENCE_NONE) {
         census->unheld += origin_in(world, slot)->holds == 0;
-        REQUIRE(agent->memory.words == 0 && agent->body_row == NO_ROW);
-        REQUIRE(agent->target_row == NO_ROW && agent->act_row == NO_ROW);
-        return true;
+        census->words += agent->memory.words;
+        REQUIRE(agent->body_row == NO_ROW && agent->target_row == NO_ROW &&
+                agent->act_row == NO_ROW);
+        REQUIRE(origin_in(world, slot)->holds > 0 || agent->memory.words == 0);
+        return origin_in(world, slot)->holds == 0 || check_memory(world, slot, error);
     }
     REQUIRE((agent->body_row != NO_ROW) == (body_rules(world, slot)->pool != POOL_NONE));
     census->here += agent->presence == PRESENCE_HERE;
@@ -141,7 +144,27 @@ static bool check_missile(const World *world, Slot slot, Census *census, Error *
     REQUIRE(missile->shooter < world->agents.count);
     REQUIRE(origin_in(world, missile->shooter)->holds > 0);
     REQUIRE(missile->weapon < type_in(world, missile->shooter)->weapon_count);
+    REQUIRE(missile->unsettled || missile->target == NO_SLOT);
     census->locked += missile->target != NO_SLOT;
+    return true;
+}
+
+static bool check_modifiers(const World *world, Slot slot, Census *census, Error *error)
+{
+    const Target *target = target_in(world, slot);
+    const AgentType *type = type_in(world, slot);
+    REQUIRE(heap_holds(&world->heap, target->modifiers));
+    REQUIRE(target->modifier_count * sizeof(Modifier) <= target->modifiers.words * sizeof(double));
+    census->words += target->modifiers.words;
+    if (agent_in(world, slot)->presence != PRESENCE_HERE)
+        return true;
+    census->modified += target->modifier_count > 0;
+    for (uint32_t i = 0; i < target->modifier_count; i++) {
+        const Modifier *modifier = &modifiers_of(world, target)[i];
+        REQUIRE(modifier->cell < type->variable_count);
+        REQUIRE(type->variables[modifier->cell].kind == VARIABLE_STAT);
+        REQUIRE(!modifier->ended && modifier->until >= target->next_ending);
+    }
     return true;
 }
 
@@ -159,7 +182,7 @@ static bool check_target(const World *world, Slot slot, Census *census, Error *e
         previous = at;
         census->listed++;
     }
-    return true;
+    return check_modifiers(world, slot, census, error);
 }
 
 // Every row links to a slot that links back. With as many links as rows, the reverse holds too.
@@ -203,6 +226,14 @@ static bool check_lists(const World *world, const Census *census, Error *error)
         Slot slot = slot_here(world, world->searches.items[i]);
         REQUIRE(slot == NO_SLOT || agent_in(world, slot)->body == BODY_WALKER);
     }
+    uint32_t modified = 0;
+    for (uint32_t i = 0; i < world->modified.count; i++) {
+        REQUIRE(is_handle(world, world->modified.items[i]));
+        Slot slot = slot_here(world, world->modified.items[i]);
+        REQUIRE(slot == NO_SLOT || target_in(world, slot)->modifier_count > 0);
+        modified += slot != NO_SLOT;
+    }
+    REQUIRE(modified == census->modified);
     REQUIRE(world->triggered.count == world->model->trigger_count);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "scenario/load/names.h"
 #include "scenario/load/values.h"
 #include "scenario/load/warnings.h"
+#include "world/actions/vocabulary.h"
 
 static const Variable *read_key(Loader *loader, const JsonValue *json, const Field *field)
 {
@@ -18,47 +19,118 @@ static const Variable *read_key(Loader *loader, const JsonValue *json, const Fie
     return NULL;
 }
 
-static bool is_some_key(const Member *member)
+// The names that a field may give: those that some type has as a variable of these kinds and types.
+typedef struct {
+    unsigned kinds;
+    TypeSet types;
+    const char *noun;
+} Eligible;
+
+static bool is_eligible(const Member *member, Eligible eligible)
 {
-    for (uint32_t i = 0; i < member->type_count; i++) {
-        if (member->by_type[i] && member->by_type[i]->kind == VARIABLE_KEY)
+    for (uint32_t i = 0; eligible.types >> member->type & 1 && i < member->type_count; i++) {
+        if (member->by_type[i] && eligible.kinds >> member->by_type[i]->kind & 1)
             return true;
     }
     return false;
 }
 
 // Where types differ on what a key holds, the sender's own decides.
-static const Member *read_member(Loader *loader, const JsonValue *json)
+static const Member *find_member(const Loader *loader, const char *name, Eligible eligible,
+                                 uint32_t *namesakes)
 {
     const ExprNames *names = &loader->scenario->symbols->names;
     const Member *found = NULL;
-    uint32_t namesakes = 0;
+    *namesakes = 0;
     for (const Member *each = names->members; each < names->members + names->member_count; each++) {
-        if (strcmp(each->name, json->valuestring) != 0 || !is_some_key(each))
+        if (strcmp(each->name, name) != 0 || !is_eligible(each, eligible))
             continue;
-        if (member_variable(each, loader->context.type->index))
-            return each;
         found = each;
-        namesakes++;
+        bool own = member_variable(each, loader->context.type->index);
+        *namesakes = own ? 1 : *namesakes + 1;
+        if (own)
+            break;
     }
+    return found;
+}
+
+// `name` is the text or the key of `json`.
+static const Member *read_member(Loader *loader, const JsonValue *json, const char *name,
+                                 Eligible eligible)
+{
+    const ExprNames *names = &loader->scenario->symbols->names;
+    JsonPosition at = name == json->string ? json_key_at(json) : json_at(json);
+    uint32_t namesakes;
+    const Member *found = find_member(loader, name, eligible, &namesakes);
     if (namesakes == 1)
         return found;
     if (namesakes > 1) {
-        loader_fault(loader, json, "types differ on what their key '%s' holds; rename one of them",
-                     json->valuestring);
+        loader_fault_at(loader, json, at,
+                        "types differ on what their key '%s' holds; rename one of them", name);
         return NULL;
     }
-    Offer offer = {.suggestion.wanted = json->valuestring};
+    found = find_member(loader, name, (Eligible){eligible.kinds, TYPES_ANY}, &namesakes);
+    if (found) {
+        loader_fault_at(loader, json, at,
+                        "'%s' is of type %s, which '%s' cannot work on; use 'set'", name,
+                        type_name(found->type), json_parent(json)->string);
+        return NULL;
+    }
+    Offer offer = {.suggestion.wanted = name};
     for (const Member *each = names->members; each < names->members + names->member_count; each++) {
-        if (is_some_key(each))
+        if (is_eligible(each, eligible))
             offer_name(&offer, each->name);
     }
     Error error;
-    error_set(&error, ERROR_INPUT, "no type has a key '%s'", json->valuestring);
+    error_set(&error, ERROR_INPUT, "no type has a %s '%s'", eligible.noun, name);
     error.code = CODE_UNKNOWN_NAME;
     offer_advise(&offer, &error);
-    loader_pass_on(loader, json, &error);
+    loader_report(loader, json, at, &error);
     return NULL;
+}
+
+// An author's own `locked_on` hides a missile's.
+static void read_change(Loader *loader, const JsonValue *json, const Field *field, Change *change)
+{
+    Eligible eligible = {KINDS_ANY, field->types, "key or stat"};
+    uint32_t namesakes;
+    TypeSet wanted = TYPES_AGENT;
+    if (field->types != TYPES_ANY || strcmp(json->string, "locked_on") != 0 ||
+        find_member(loader, json->string, eligible, &namesakes)) {
+        change->member = read_member(loader, json, json->string, eligible);
+        if (!change->member)
+            return;
+        wanted = 1U << change->member->type;
+    }
+    change->value = loader->context.literal ? read_operand(loader, json, wanted)
+                                            : read_expression(loader, json, wanted, TYPE_AGENT);
+}
+
+// The name is that of the other type's variable, and the value is the agent's own.
+static void read_override(Loader *loader, const JsonValue *json, const Field *field,
+                          const AgentType *type, Change *change)
+{
+    Context own = loader->context;
+    loader->context = (Context){type, .outline = !is_resolvable(loader, type)};
+    change->variable = read_variable(loader, json, json->string,
+                                     field->kind == FIELD_STATS ? KINDS_STAT : KINDS_KEY);
+    loader->context = own;
+    if (change->variable)
+        change->value = read_operand(loader, json, 1U << change->variable->type);
+}
+
+static void read_changes(Loader *loader, const JsonValue *json, const Field *field,
+                         const Argument *first, Argument *argument)
+{
+    Change *changes = LOADER_NEW(loader, Change, json_count(json));
+    argument->changes = changes;
+    JSON_EACH (item, changes ? json : NULL) {
+        if (field->kind == FIELD_CHANGES)
+            read_change(loader, item, field, &changes[argument->count++]);
+        else if (first->text)
+            read_override(loader, item, field, &loader->scenario->model.types[first->index],
+                          &changes[argument->count++]);
+    }
 }
 
 static void read_route(Loader *loader, const JsonValue *json, Argument *argument)
@@ -145,7 +217,13 @@ static void resolve_field(Loader *loader, const JsonValue *json, const Field *fi
         argument->variable = read_key(loader, json, field);
         break;
     case FIELD_MEMBER:
-        argument->member = read_member(loader, json);
+        argument->member =
+            read_member(loader, json, json->valuestring, (Eligible){KINDS_KEY, TYPES_ANY, "key"});
+        break;
+    case FIELD_CHANGES:
+    case FIELD_STATS:
+    case FIELD_KEYS:
+        read_changes(loader, json, field, first, argument);
         break;
     case FIELD_POINTS:
         read_points(loader, json, field, argument);
@@ -156,6 +234,7 @@ static void resolve_field(Loader *loader, const JsonValue *json, const Field *fi
     case FIELD_AGENT_TYPE:
         type = read_spawned_type(loader, json);
         argument->index = type ? type->index : 0;
+        argument->text = type ? type->id : 0;
         break;
     default:
         argument->expr = read_value(loader, json, field, first);
@@ -186,9 +265,22 @@ static void check_ranges(Loader *loader, const Object *object, const Argument *a
     }
 }
 
+// Whether no field is missing, or in a form that object_open has reported.
+static bool is_whole(const Object *object)
+{
+    for (uint32_t i = 0; i < object->action->field_count; i++) {
+        const Field *field = &object->action->fields[i];
+        if ((field->required || json_get(object->json, field->name)) &&
+            !object_get(object, field->name))
+            return false;
+    }
+    return true;
+}
+
 Action read_action(Loader *loader, const Object *object, const char *label)
 {
     const ActionType *type = object->action;
+    uint32_t faults = loader->faults;
     Argument *arguments = LOADER_NEW(loader, Argument, type->field_count);
     for (uint32_t i = 0; arguments && i < type->field_count; i++) {
         const Field *field = &type->fields[i];
@@ -199,6 +291,8 @@ Action read_action(Loader *loader, const Object *object, const char *label)
             read_choice(loader, json, field->choices, false, &arguments[i].index);
         else if (json && field->kind == FIELD_LABEL)
             arguments[i].text = loader_intern(loader, read_name(loader, json));
+        else if (json && field->kind == FIELD_ON_HIT)
+            arguments[i].action = read_on_hit(loader, json, label);
         else if (json && !loader->context.outline)
             resolve_field(loader, json, field, &arguments[0], &arguments[i]);
     }
@@ -208,7 +302,23 @@ Action read_action(Loader *loader, const Object *object, const char *label)
     if (loader->builder)
         builder_use_action(loader, type);
     check_ranges(loader, object, arguments);
+    bool sound = loader->faults == faults && !loader->stopped && is_whole(object);
+    const char *fault = sound && type->fault ? type->fault(&action, loader->context.type) : NULL;
+    if (fault)
+        loader_fault(loader, object->json, "%s", fault);
     warn_about_body(loader, object);
     warnings_note_action(loader, object, &action);
+    return action;
+}
+
+const Action *read_on_hit(Loader *loader, const JsonValue *json, const char *label)
+{
+    Object object;
+    Action *action = LOADER_NEW(loader, Action, 1);
+    const char *joined = join_names(loader, label, action_on_hit.name);
+    if (!action || !object_open(loader, json, &shape_on_hit, &object))
+        return NULL;
+    object.action = &action_on_hit;
+    *action = read_action(loader, &object, joined);
     return action;
 }

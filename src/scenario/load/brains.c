@@ -58,6 +58,21 @@ static void read_initials(Loader *loader, AgentType *type, const TypeBuilder *bu
     type->initials = initials;
 }
 
+static void read_on_hits(Loader *loader, AgentType *type)
+{
+    const ScenarioBuilder *builder = loader->builder;
+    const Definition *weapons = builder->catalogs[CATALOG_WEAPONS].definitions.items;
+    const Action **on_hits = LOADER_NEW(loader, const Action *, type->weapon_count);
+    loader->context.shared = true;
+    for (uint32_t i = 0; on_hits && i < type->weapon_count; i++) {
+        const JsonValue *json =
+            json_get(weapons[type->weapons[i] - builder->weapons].json, "on_hit");
+        if (json_is(json, JSON_OBJECT))
+            on_hits[i] = read_on_hit(loader, json, type->weapons[i]->name);
+    }
+    type->on_hits = on_hits;
+}
+
 // Whether it is sound.
 static bool read_brain(Loader *loader, uint32_t index, bool outline)
 {
@@ -69,6 +84,7 @@ static bool read_brain(Loader *loader, uint32_t index, bool outline)
     loader->context = (Context){.type = type, .outline = outline || builder->broken};
     loader->node_count = 0;
     read_initials(loader, type, builder);
+    read_on_hits(loader, type);
     if (!json)
         return loader->faults == faults;
     const char *owner = json_parent(json)->string;

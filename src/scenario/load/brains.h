@@ -14,6 +14,8 @@ const Node *read_act(Loader *loader, const JsonValue *json);
 
 // `object` has an action. `label` must last.
 Action read_action(Loader *loader, const Object *object, const char *label);
+// NULL after a fault.
+const Action *read_on_hit(Loader *loader, const JsonValue *json, const char *label);
 // A lasting "first/second".
 const char *join_names(Loader *loader, const char *first, const char *second);
 

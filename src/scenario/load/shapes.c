@@ -5,6 +5,7 @@
 
 #include "maps/map.h"
 #include "scenario/scenario.h"
+#include "world/actions/vocabulary.h"
 #include "world/state/command.h"
 
 const Range range_positive = {0, INFINITY, .above = true};
@@ -24,9 +25,9 @@ static const Range range_step = {1, MAX_TICKS, .whole = true};
 const char *const key_type_names[] = {"bool", "number", "text", "point", "agent", NULL};
 const char *const metric_names[] = {"end", "sum", "min", "max", "mean", "first", "count", NULL};
 const char *const expectation_names[] = {"always", "never", "eventually", "at_end", "sql", NULL};
-const char *const body_names[] = {"walker", "aircraft", "fixed", NULL};
+const char *const body_names[] = {"walker", "aircraft", "fixed", "none", NULL};
 static const char *const weapon_kind_names[] = {"missile", "gun", NULL};
-static const char *const guidance_names[] = {"pursuit", "lead", "proportional", NULL};
+static const char *const guidance_names[] = {"pursuit", "lead", "proportional", "none", NULL};
 
 static const Field map_fields[] = {
     {"rows", "The cells, a text for each row: '.' is floor and '#' is wall.", IS_LIST, IS_TEXT},
@@ -82,6 +83,9 @@ static const Field weapon_fields[] = {
      .range = &range_positive},
     {"ammo", "The shots that an agent has; no limit if absent.", IS_AMOUNT, .fallback = INFINITY,
      .range = &range_ammo},
+    {"line_of_sight", "Whether a shot misses where sight would be blocked.", IS_CONDITION},
+    {"on_hit", "What else a hit does, worked out as the shooter.", IS_OBJECT,
+     .shape = &shape_on_hit},
     {"spread", "The most degrees by which a gun's round strays.", IS_AMOUNT, .range = &range_angle},
     {"speed", "A missile's top speed, in units a second.", IS_AMOUNT, .range = &range_speed},
     {"acceleration", "How fast a missile gains speed; at once if absent.", IS_AMOUNT,

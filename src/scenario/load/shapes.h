@@ -7,18 +7,6 @@
 
 enum { SCENARIO_FORMAT = 1 };
 
-typedef enum { ACTIONS_NONE, ACTIONS_INSTANT, ACTIONS_ALL } ActionSet;
-
-// A kind of object. One with a tag has further fields, of the variant or action that it names.
-struct Shape {
-    const char *name;
-    const char *help;
-    const Field *fields; // may be NULL
-    const char *tag;
-    const Shape *variants; // ends with a zeroed one; may be NULL
-    ActionSet actions;
-};
-
 extern const Shape shape_scenario, shape_library, shape_map, shape_type, shape_key, shape_weapon,
     shape_agent, shape_metric, shape_expectation, shape_environment, shape_observation,
     shape_control, shape_choice;

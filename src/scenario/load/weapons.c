@@ -1,6 +1,7 @@
 // The weapons that types carry.
 #include "scenario/load/builder.h"
 #include "scenario/load/values.h"
+#include "world/actions/vocabulary.h"
 
 static void warn_of_unused(Loader *loader, const Object *object, WeaponKind kind)
 {
@@ -57,6 +58,9 @@ static void read_weapon(Loader *loader, const JsonValue *json, Weapon *weapon)
     weapon->reload = read_reload(loader, &object);
     weapon->ammo = object_number(loader, &object, "ammo");
     weapon->spread = object_number(loader, &object, "spread");
+    weapon->line_of_sight = object_bool(loader, &object, "line_of_sight");
+    if (object_get(&object, "on_hit")) // its values are read for each type that carries it
+        object_open(loader, object_get(&object, "on_hit"), &shape_on_hit, &(Object){0});
     read_flight(loader, &object, weapon);
     if (understood && weapon->kind == WEAPON_MISSILE && !json_get(json, "speed"))
         loader_fault(loader, json, "a missile needs 'speed'");

@@ -3,6 +3,7 @@
 
 #include "world/actions/host.h"
 #include "world/actions/vocabulary.h"
+#include "world/combat/weapons.h"
 #include "world/state/pose.h"
 
 #define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table) - 1
@@ -25,10 +26,10 @@ static inline Tick ticks_in(Actor *actor, const Action *action, int field)
     return ticks_of(number_in(actor, action, field), actor->mind.tick_rate);
 }
 
-// NO_SLOT if the agent is unset or has gone.
+// NO_SLOT if the agent is unset, has gone or has no body.
 static inline Slot agent_named_in(Actor *actor, const Action *action, int field)
 {
-    return slot_here(actor->world, number_in(actor, action, field));
+    return slot_placed(actor->world, number_in(actor, action, field));
 }
 
 // The value of a point or the position of an agent; with no expression, the actor's own.
@@ -55,6 +56,16 @@ static inline Vec3 station_by(Actor *actor, const Action *action, int field, Slo
     Vec2 facing = trig_direction(degrees_of(heading_in(actor->world, target)->angle));
     Vec2 arm = vec2_rotate(vec3_flat(offset), facing);
     return vec3_add(position_in(actor->world, target), (Vec3){arm.x, arm.y, offset.z});
+}
+
+static inline Aim aim_at(Actor *actor, const Expr *place)
+{
+    if (place->type == TYPE_POINT) {
+        Vec3 point = expr_point(place, &actor->mind.scope);
+        return (Aim){NO_SLOT, is_place(point) ? point : UNSET_POINT};
+    }
+    Slot slot = slot_placed(actor->world, expr_scalar(place, &actor->mind.scope));
+    return (Aim){slot, slot != NO_SLOT ? position_in(actor->world, slot) : UNSET_POINT};
 }
 
 static inline Status fail_because(Actor *actor, const char *reason)

@@ -12,7 +12,8 @@ enum {
     DETECT_LINE_OF_SIGHT,
     DETECT_MEMORY,
     DETECT_WHERE,
-    DETECT_BEST
+    DETECT_BEST,
+    DETECT_DEAD
 };
 static const Field fields[] = {
     {"key", "Takes the agent, or is unset if there is none.", TAKES_KEY(TYPES_AGENT),
@@ -29,6 +30,7 @@ static const Field fields[] = {
      .candidate = TYPE_AGENT},
     {"best", "Takes the `candidate` for which this is highest, instead of the nearest.",
      TAKES_TEST(TYPES_NUMBER), .candidate = TYPE_AGENT},
+    {"dead", "Whether it finds the dead, in place of the living.", TAKES_VALUE(TYPES_BOOL)},
     {0},
 };
 
@@ -37,7 +39,7 @@ typedef struct {
     uint64_t seen_at; // a Tick, widened so that there is no padding
 } Sighting;
 
-static double look(Actor *actor, const Action *action)
+static double look(Actor *actor, const Action *action, bool dead)
 {
     const World *world = actor->world;
     const Argument *arguments = action->arguments;
@@ -49,7 +51,7 @@ static double look(Actor *actor, const Action *action)
     Lane *lane = actor->lane;
     uint32_t first =
         agents_near(lane, &(Vicinity){position, range, team ? AMONG_TEAM : AMONG_OTHER_TEAMS,
-                                      team ? team : actor->agent->team});
+                                      team ? team : actor->agent->team, dead});
 
     Choosing choosing = {arguments[DETECT_WHERE].expr, arguments[DETECT_BEST].expr};
     for (uint32_t i = first; i < lane->nearby.count; i++) {
@@ -67,11 +69,12 @@ static double look(Actor *actor, const Action *action)
     return choosing.found ? choosing.chosen.scalar : UNSET;
 }
 
-static bool remembers(Actor *actor, const Action *action, Sighting *sighting, double known)
+static bool remembers(Actor *actor, const Action *action, Sighting *sighting, double known,
+                      bool dead)
 {
     Slot slot = slot_here(actor->world, known);
     Tick memory = ticks_in(actor, action, DETECT_MEMORY);
-    if (memory == 0 || slot == NO_SLOT || !agent_in(actor->world, slot)->alive)
+    if (memory == 0 || slot == NO_SLOT || agent_in(actor->world, slot)->alive == dead)
         return false;
     // A target that something else put in the key, such as an alarm, counts as seen just now.
     if (sighting->target != known)
@@ -83,8 +86,9 @@ static Status detect(Actor *actor, const Action *action, void *state)
 {
     Sighting *sighting = state;
     const Variable *key = action->arguments[DETECT_KEY].variable;
-    double seen = look(actor, action);
-    if (isnan(seen) && remembers(actor, action, sighting, actor->mind.scope.cells[key->cell]))
+    bool dead = number_in(actor, action, DETECT_DEAD) == 1;
+    double seen = look(actor, action, dead);
+    if (isnan(seen) && remembers(actor, action, sighting, actor->mind.scope.cells[key->cell], dead))
         return STATUS_SUCCESS;
     *sighting = (Sighting){seen, actor->mind.now};
     actor_write(actor, key, (Value){seen}, action->label);

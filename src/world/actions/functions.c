@@ -98,6 +98,8 @@ PROPERTY(get_time_since_hit, seconds_since(world, target_in(world, slot)->hit_at
 PROPERTY(get_damage_dealt, damage_in(world, slot).dealt)
 PROPERTY(get_damage_taken, damage_in(world, slot).taken)
 PROPERTY(get_time_since_evade, seconds_since(world, target_in(world, slot)->evaded_at))
+PROPERTY(get_locked_on,
+         handle_of(world, agent->body == BODY_MISSILE ? missile_in(world, slot)->target : NO_SLOT))
 PROPERTY(get_missile_alert, target_in(world, slot)->first_missile != NO_SLOT)
 PROPERTY(get_missile_near, is_missile_near(world, slot, scope->actor))
 PROPERTY(get_nearest_missile, handle_of(world, nearest_missile(world, slot)))
@@ -252,9 +254,8 @@ static double ammo(const Expr *expr, Scope *scope)
 static double can_fire(const Expr *expr, Scope *scope)
 {
     uint32_t index = weapon_named(expr, scope);
-    Slot target = slot_here(scope->actor->world, expr_scalar(&expr->arguments[1], scope));
-    return index < scope->actor->type->weapon_count &&
-           !weapon_hindrance(scope->actor, index, target);
+    Aim aim = aim_at(scope->actor, &expr->arguments[1]);
+    return index < scope->actor->type->weapon_count && !weapon_hindrance(scope->actor, index, aim);
 }
 
 #define OF_AGENT(type) FORM_PROPERTY, type, {TYPES_AGENT}, 1, EXPR_VOLATILE | EXPR_TARGETED
@@ -299,6 +300,7 @@ const ExprFunction world_functions[] = {
      OF_AGENT(TYPE_BOOL), get_missile_near},
     {"nearest_missile", "The nearest missile that is locked on it.", OF_AGENT(TYPE_AGENT),
      get_nearest_missile},
+    {"locked_on", "A missile's target.", OF_AGENT(TYPE_AGENT), get_locked_on},
     {"time_since_evade", "Seconds since a warning last rolled `evade`; infinite if never.",
      OF_AGENT(TYPE_NUMBER), get_time_since_evade},
     {"distance", "From the agent itself to a point or an agent, or between two.",
@@ -324,8 +326,8 @@ const ExprFunction world_functions[] = {
      OF_GROUP(TYPE_AGENT, 2, EXPR_OWN, TYPES_NUMBER, TYPES_BOOL), group_nearest, .per_member = 2},
     {"ammo", "The shots left in one of its weapons.", CALL(TYPE_NUMBER, EXPR_OWN, TYPES_TEXT),
      ammo},
-    {"can_fire", "Whether `fire` with that weapon at that agent would succeed.",
-     CALL(TYPE_BOOL, EXPR_OWN, TYPES_TEXT, TYPES_AGENT), can_fire},
+    {"can_fire", "Whether `fire` with that weapon at that target would succeed.",
+     CALL(TYPE_BOOL, EXPR_OWN, TYPES_TEXT, TYPES_PLACE), can_fire},
 };
 
 const uint32_t world_function_count = COUNT_OF(world_functions);

@@ -34,7 +34,7 @@ void *actor_host_state(Actor *actor)
 Vec3 actor_position_of(const Actor *actor, double handle)
 {
     Slot slot = slot_here(actor->world, checked_handle(actor->world, handle));
-    return slot != NO_SLOT ? position_in(actor->world, slot) : UNSET_POINT;
+    return slot != NO_SLOT ? place_in(actor->world, slot) : UNSET_POINT;
 }
 
 double actor_handle(const Actor *actor)

@@ -20,6 +20,7 @@
     ROW(walk_route)                                                                                \
     ROW(turn_to)                                                                                   \
     ROW(attack)                                                                                    \
+    ROW(affect)                                                                                    \
     ROW(signal)                                                                                    \
     ROW(spawn)                                                                                     \
     ROW(despawn)                                                                                   \
@@ -30,6 +31,10 @@
 
 #define DECLARE_ACTION(name) extern const ActionType action_##name;
 WORLD_ACTIONS(DECLARE_ACTION)
+
+// What an attack or a weapon does besides its damage. It is no leaf, and so has no row.
+extern const ActionType action_on_hit;
+extern const Shape shape_on_hit;
 
 extern const ActionType *const world_actions[];
 extern const uint32_t world_action_count;

@@ -3,15 +3,17 @@
 
 #include "world/state/lanes.h"
 
-// How a missile of one of the shooter's weapons starts out.
-Missile missile_leaving(const World *world, Slot shooter, uint32_t weapon, Slot target);
-// It has just spawned, and locks on.
-void missile_launch(World *world, Slot slot, Slot target);
+// How the missile of an INTENT_LAUNCH starts out.
+Missile missile_leaving(const World *world, const Intent *launch);
+// It has just spawned, and if it is guided locks on.
+void missile_launch(World *world, Slot slot);
+// Turns a guided one to another target. With NO_SLOT, or one that is no target, it misses.
+void missile_decoy(World *world, Slot slot, Slot target);
 
-// For the start of the resolve phase: warns, hits or loses its lock. True if it has hit or expired.
+// For the start of the resolve phase: warns, hits or loses its lock. True if its flight is over.
 bool missile_is_spent(World *world, Slot slot);
 
-// If the missile is still locked, it is unlocked for this reason, and has missed.
+// If the missile has yet to hit or miss, it misses for this reason.
 void missile_give_up(World *world, Slot slot, const char *reason);
 // The agent has died or despawned.
 void missiles_lose_target(World *world, Slot target);

@@ -95,6 +95,7 @@ typedef struct {
     const Variable *variable;
     const char *writer;
     Value before, after;
+    Slot sender; // NO_SLOT unless an agent has done it to this one
 } VariableChange;
 
 // The `node` and `state` of agent_state from now on; NULL for none.

@@ -102,9 +102,13 @@ static void missile_decide(Lane *lane, Stride *stride)
         missile->nose =
             turn_toward(missile->nose, wanted, lesser(weapon->turn_rate / tick_rate, 180));
     }
+    Vec3 left = vec3_sub(missile->aim, position_in(world, stride->agent));
+    bool arrives = weapon->guidance == GUIDANCE_NONE && vec3_length(left) <= step;
+    if (weapon->guidance == GUIDANCE_NONE) // afresh, or rounding would take it off its line
+        missile->nose = vec3_direction(left, missile->nose);
     stride->facing = heading_of(vec3_flat(missile->nose));
     stride->attitude.pitch = pitch_of(missile->nose);
-    stride_through_air(world, stride, vec3_scale(missile->nose, step));
+    stride_through_air(world, stride, arrives ? left : vec3_scale(missile->nose, step));
 }
 
 const BodyRules missile_rules = {

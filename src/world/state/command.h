@@ -20,10 +20,12 @@ typedef enum {
     COMMAND_CHOOSE,
 } CommandKind;
 
-// A literal for a variable. For a key of type agent, the value is the TextId of the agent's name.
+// A literal for a variable. For a key of type agent, the value is the TextId of the agent's name,
+// unless it is `by_handle`.
 typedef struct {
     const Variable *variable;
     Value value;
+    bool by_handle;
 } Assignment;
 
 // A name that the world makes up is a type's name, this mark and a count: "goblin#3". No name that

@@ -15,6 +15,13 @@ static inline void lane_fail(Lane *lane)
     lane->patience = 0;
 }
 
+// The step has met a limit, on one thread. It goes on harmlessly, and fails at its end with the
+// first such message. Returns false.
+#define world_fail(world, ...)                                                                     \
+    ((void)((world)->failure.kind != ERROR_NONE ||                                                 \
+            error_set(&(world)->failure, ERROR_INPUT, __VA_ARGS__)),                               \
+     false)
+
 // Whether the lane has not failed, once the supervisor, if there is one, has had its say.
 bool lane_ask(Lane *lane);
 

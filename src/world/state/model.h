@@ -10,6 +10,8 @@ enum {
     MAX_AGENTS = 1000000,        // present at once, missiles included
     MAX_AGENT_BYTES = 768 << 20, // of all their stats, keys, brains and paths
     MAX_TICK_CHANGES = 12000000, // journalled in a tick, past which signals are refused
+    MAX_TICK_INTENTS = 8000000,  // effects, blows, shots and signals that are formed in a tick
+    MAX_TIMED_EFFECTS = 4096,    // that hold on one agent, counting one for each stat
     MAX_NAME_LENGTH = 200,       // bytes, of any name that an author gives
 };
 #define MAX_COORDINATE 1e9
@@ -54,7 +56,7 @@ typedef struct {
 extern const BuiltinVariable builtin_variables[AIRCRAFT_CELLS];
 
 typedef enum { WEAPON_MISSILE, WEAPON_GUN } WeaponKind;
-typedef enum { GUIDANCE_PURSUIT, GUIDANCE_LEAD, GUIDANCE_PROPORTIONAL } Guidance;
+typedef enum { GUIDANCE_PURSUIT, GUIDANCE_LEAD, GUIDANCE_PROPORTIONAL, GUIDANCE_NONE } Guidance;
 
 // A limit that is absent is INFINITY. Angles are degrees, times seconds.
 typedef struct Weapon {
@@ -65,6 +67,7 @@ typedef struct Weapon {
     double lock_cone; // the most that the target may be off the shooter's nose
     double reload;    // absent is 0; a gun's `rounds_per_minute` is another way to give it
     double ammo;
+    bool line_of_sight;
     double spread; // a gun's round strays up to this far from its aim
     // The rest is a missile's.
     double speed, acceleration;
@@ -77,7 +80,7 @@ typedef struct Weapon {
     uint32_t agent_type; // of its missiles: named as the weapon is, with BODY_MISSILE
 } Weapon;
 
-typedef struct {
+struct AgentType {
     const char *name;
     TextId id; // of the name
     uint32_t index;
@@ -90,11 +93,12 @@ typedef struct {
     // For each variable, NULL or a key's `initial`. They are evaluated in order as an agent spawns.
     const Expr *const *initials;
     const Weapon *const *weapons;
+    const Action *const *on_hits; // by weapon, as worked out by this type; NULL for none
     uint32_t weapon_count;
     const Node *tree; // at most one of these two, and `brain` if either
     const Machine *machine;
     const Brain *brain;
-} AgentType;
+};
 
 typedef struct Command Command;
 

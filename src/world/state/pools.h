@@ -71,13 +71,28 @@ typedef struct {
     uint32_t running; // it is 0 only during the think phase in which it ended
 } Act;
 
-// An agent has one from when it is first hit or locked on.
+// One timed effect on one stat; see modifiers.h.
+typedef struct {
+    TextId label;
+    double sender;
+    double amount, own;
+    uint32_t cell;
+    Tick until; // it ends with the blows of this tick
+    Flag multiplies;
+    Flag ended; // only during the resolve phase
+    uint8_t unused[6];
+} Modifier;
+
+// An agent has one from when it is first hit, locked on or given a timed effect.
 typedef struct {
     double last_attacker;
     Random evasion; // apart from `random`, so that a warning does not change its next waypoint
     Tick hit_at, evaded_at;
     Slot killer;        // whoever took the last of its hp
     Slot first_missile; // of its locked list
+    Block modifiers;
+    uint32_t modifier_count;
+    Tick next_ending; // no modifier ends before this
 } Target;
 
 typedef enum { WALK_IDLE, WALK_UNDER_WAY, WALK_ARRIVED, WALK_NO_WAY, WALK_HEMMED_IN } WalkStatus;
@@ -123,6 +138,8 @@ typedef struct {
 
 typedef struct {
     Vec3 nose;
+    Vec3 aim;        // where one with no guidance is going
+    double intended; // and who was there, or unset
     double speed;
     Slot shooter;
     uint32_t weapon;     // among those of the shooter's type
@@ -131,7 +148,8 @@ typedef struct {
     Tick expires_at;
     Flag warned;
     Flag extending; // it flies on, to make room to turn
-    uint8_t unused[6];
+    Flag unsettled; // it has yet to hit or miss
+    uint8_t unused[5];
 } Missile;
 
 #pragma GCC diagnostic pop

@@ -70,13 +70,14 @@ typedef struct {
     X(LIST, Slot, leaving)         /* despawned in this tick */                                    \
     X(LIST, Slot, in_flight)       /* missiles, in the order of launch */                          \
     X(LIST, double, searches)      /* the handles of walkers that wait for a path, oldest first */ \
+    X(LIST, double, modified)      /* the handles of agents on whom timed effects hold */          \
     X(LIST, Tick, triggered)       /* when each trigger fired, or TICK_NEVER */                    \
     X(TABLE, Table, slots_by_name) /* NO_SLOT for an author's name whose agent has gone */         \
     X(TABLE, Table, made_names)    /* by stem, how many */                                         \
     X(TABLE, Table, groups_by_name)                                                                \
     X(STORE, Heap, heap, words, free_lists)                                                        \
     X(STORE, Texts, texts, bytes, offsets)                                                         \
-    X(SCRATCH, Intent, agenda)       /* the intents of one round of the resolve phase, by kind */  \
+    X(SCRATCH, uint64_t, agenda)     /* the intents of one round of the resolve phase, in order */ \
     X(SCRATCH, Slot, fates)          /* agents whose hp has left or reached 0 */                   \
     X(SCRATCH, CommandStore *, held) /* stores that the journal points into */
 
@@ -268,6 +269,13 @@ static inline Slot slot_here(const World *world, double handle)
                    agent_in(world, slot)->presence == PRESENCE_HERE
                ? slot
                : NO_SLOT;
+}
+
+// The same, and also for an agent with no body.
+static inline Slot slot_placed(const World *world, double handle)
+{
+    Slot slot = slot_here(world, handle);
+    return slot != NO_SLOT && agent_in(world, slot)->body != BODY_NONE ? slot : NO_SLOT;
 }
 
 static inline double *agent_cells(const World *world, const Agent *agent)

@@ -1,5 +1,7 @@
 #include "world/state/variables.h"
 
+#include "world/state/modifiers.h"
+
 const BuiltinVariable builtin_variables[AIRCRAFT_CELLS] = {
     {"hp", "Hit points. At 0 the agent is dead.", VARIABLE_VITAL, UNSET, 0, INFINITY},
     {"mp", "Magic points, which attacks may cost.", VARIABLE_VITAL, UNSET, 0, INFINITY},
@@ -34,39 +36,51 @@ static Value finite_or_unset(ValueType type, Value value)
         .point = isfinite(point.x) && isfinite(point.y) && isfinite(point.z) ? point : UNSET_POINT};
 }
 
-// The simulation's own variables stay in range, and those that it cannot do without stay set.
-static double within_bounds(const double *cells, uint32_t cell, double number)
+// The simulation's own variables stay in range, and those that it cannot do without stay set: in
+// place of an unset number, they keep `held`.
+static double within_bounds(const World *world, Slot slot, uint32_t cell, double number,
+                            double held)
 {
+    if (cell >= (agent_in(world, slot)->body == BODY_AIRCRAFT ? AIRCRAFT_CELLS : COMMON_CELLS))
+        return number;
     if (isnan(number))
-        return cell < COMMON_CELLS ? cells[cell] : UNSET;
-    double high = cell == CELL_HP   ? cells[CELL_MAX_HP]
-                  : cell == CELL_MP ? cells[CELL_MAX_MP]
+        return cell < COMMON_CELLS ? held : UNSET;
+    double high = cell == CELL_HP   ? cells_in(world, slot)[CELL_MAX_HP]
+                  : cell == CELL_MP ? cells_in(world, slot)[CELL_MAX_MP]
                                     : builtin_variables[cell].high;
     return clamp(number, builtin_variables[cell].low, high);
 }
 
-static void store(Lane *lane, Slot slot, const Variable *variable, Value value, const char *writer)
+static void store(Lane *lane, Slot slot, VariableChange change)
 {
-    const Agent *agent = agent_in(lane->world, slot);
-    double *cells = agent_cells(lane->world, agent);
-    value = finite_or_unset(variable->type, value);
-    if (variable->cell < (agent->body == BODY_AIRCRAFT ? AIRCRAFT_CELLS : COMMON_CELLS))
-        value.scalar = within_bounds(cells, variable->cell, value.scalar);
-    Value before = variable_read(variable, cells);
-    if (value_equal(variable->type, before, value))
+    const Variable *variable = change.variable;
+    double *cells = cells_in(lane->world, slot);
+    change.before = variable_read(variable, cells);
+    change.after = finite_or_unset(variable->type, change.after);
+    change.after.scalar =
+        within_bounds(lane->world, slot, variable->cell, change.after.scalar, change.before.scalar);
+    if (value_equal(variable->type, change.before, change.after))
         return;
-    variable_write(variable, cells, value);
-    lane_record(lane, RECORD_VARIABLE, slot)->change =
-        (VariableChange){variable, writer, before, value};
+    variable_write(variable, cells, change.after);
+    lane_record(lane, RECORD_VARIABLE, slot)->change = change;
 }
 
-void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value, const char *writer)
+void variable_receive(Lane *lane, Slot slot, const Variable *variable, Value value,
+                      const char *writer, Slot sender)
 {
-    store(lane, slot, variable, value, writer);
-    if (variable->cell == CELL_MAX_HP || variable->cell == CELL_MAX_MP) {
-        const Variable *vital = &type_in(lane->world, slot)
-                                     ->variables[variable->cell == CELL_MAX_HP ? CELL_HP : CELL_MP];
-        store(lane, slot, vital, variable_read(vital, cells_in(lane->world, slot)), writer);
+    const World *world = lane->world;
+    uint32_t cell = variable->cell;
+    if (variable->kind == VARIABLE_STAT && target_in(world, slot)->modifier_count > 0) {
+        double own = finite_or_unset(TYPE_NUMBER, value).scalar;
+        own = within_bounds(world, slot, cell, own, own_value(world, slot, cell));
+        value.scalar = modified_value(world, slot, cell, own);
+    }
+    store(lane, slot, (VariableChange){variable, writer, .after = value, .sender = sender});
+    if (cell == CELL_MAX_HP || cell == CELL_MAX_MP) {
+        const Variable *vital =
+            &type_in(world, slot)->variables[cell == CELL_MAX_HP ? CELL_HP : CELL_MP];
+        value = variable_read(vital, cells_in(world, slot));
+        store(lane, slot, (VariableChange){vital, writer, .after = value, .sender = sender});
     }
 }
 

@@ -4,8 +4,15 @@
 #include "world/state/lanes.h"
 
 // Sets a variable, and journals it if that is a change. A number that is not finite becomes unset;
-// hp and mp stay between 0 and their maximum.
-void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value, const char *writer);
+// hp and mp stay between 0 and their maximum. Of a stat, it sets the own value; see modifiers.h.
+void variable_receive(Lane *lane, Slot slot, const Variable *variable, Value value,
+                      const char *writer, Slot sender);
+
+static inline void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value,
+                                const char *writer)
+{
+    variable_receive(lane, slot, variable, value, writer, NO_SLOT);
+}
 
 void variable_set_scalar(Actor *actor, const Variable *variable, double value, const char *writer);
 
@@ -27,6 +34,7 @@ static inline void key_set_scalar(Actor *actor, const Variable *key, double valu
     record->agent = actor->slot;
     record->change.variable = key;
     record->change.writer = writer;
+    record->change.sender = NO_SLOT;
     record->change.before.scalar = *cell;
     record->change.after.scalar = value;
     *cell = value;
