@@ -30,6 +30,8 @@ Rows excerpt_rows(const Excerpt *excerpt, const char *query)
         rows_bind_integer(&rows, 1, excerpt->first);
     if (parameters >= 2)
         rows_bind_integer(&rows, 2, excerpt->last);
+    if (parameters >= 3)
+        rows_bind_integer(&rows, 3, !excerpt->sequel);
     recording_bind_traits(&rows);
     return rows;
 }

@@ -23,6 +23,7 @@ typedef struct {
     // The chosen agents that are there in those ticks, and the missiles fired by them or at them.
     ARRAY(ExcerptAgent) agents;
     bool everyone;
+    bool sequel; // its reader has all up to the first tick already; false unless its user sets it
     Table indexes; // of `agents`, by the TextId of the name
     Arena arena;
 } Excerpt;
@@ -33,5 +34,6 @@ bool excerpt_open(Excerpt *excerpt, Recording *recording, const ExcerptRequest *
                   Error *error);
 void excerpt_close(Excerpt *excerpt);
 
-// Starts a query, in which ?1 and ?2 are the first and the last tick.
+// Starts a query, in which ?1 and ?2 are the first and the last tick, and ?3 is whether it is no
+// sequel.
 Rows excerpt_rows(const Excerpt *excerpt, const char *query);

@@ -180,6 +180,7 @@ static const char *const column_names[] = {"agent", "tick", "ring", "radius", "a
 // Follows one agent after another through its values.
 typedef struct {
     Buffer columns[COUNT_OF(column_names)];
+    double since; // earlier rows are not wanted
     uint32_t agent;
     const AgentType *type;
     Rings rings;
@@ -203,6 +204,8 @@ static void write_changes(Gauge *gauge, double tick)
             continue;
         gauge->written[i][0] = radius;
         gauge->written[i][1] = angle;
+        if (tick < gauge->since)
+            continue;
         double row[] = {gauge->agent, tick, i, radius, angle};
         for (size_t column = 0; column < COUNT_OF(row); column++)
             json_number(&gauge->columns[column], row[column]);
@@ -262,7 +265,7 @@ static bool gauge_agents(Gauge *gauge, const Excerpt *excerpt, const Model *mode
 bool page_ring_table(Buffer *out, const Excerpt *excerpt, const Model *model, const char *values,
                      Error *error)
 {
-    Gauge gauge = {0};
+    Gauge gauge = {.since = excerpt->sequel ? excerpt->first + 1.0 : 0};
     bool fine = !model || gauge_agents(&gauge, excerpt, model, values, error);
     json_key(out, "rings");
     json_open(out, '{');

@@ -16,7 +16,7 @@ enum { MAX_COLUMNS = 8 };
 typedef struct {
     const Excerpt *excerpt;
     size_t limit;
-    Buffer json;
+    Buffer *json;
 } Page;
 
 static bool refuse_size(const Page *page, Error *error)
@@ -29,27 +29,41 @@ static bool refuse_size(const Page *page, Error *error)
                      page->limit >> 20);
 }
 
+// -1 if there is none.
+static int find_column(const Rows *rows, const char *wanted)
+{
+    for (int i = 0; i < sqlite3_column_count(rows->statement); i++) {
+        const char *name = sqlite3_column_name(rows->statement, i);
+        if (name && strcmp(name, wanted) == 0)
+            return i;
+    }
+    return -1;
+}
+
 // Column by column, since like values side by side compress far better than rows do.
 static bool write_table(Page *page, const char *query, Error *error)
 {
     Buffer columns[MAX_COLUMNS] = {0};
     Rows rows = excerpt_rows(page->excerpt, query);
     int count = sqlite3_column_count(rows.statement);
-    size_t size = page->json.length;
+    size_t size = page->json->length;
+    int dated = page->excerpt->sequel ? find_column(&rows, "tick") : -1;
     while (size <= page->limit && rows_next(&rows)) {
-        size = page->json.length;
+        if (dated >= 0 && rows_integer(&rows, dated) <= page->excerpt->first)
+            continue;
+        size = page->json->length;
         for (int i = 0; i < count; i++) {
             query_json_value(&columns[i], rows.statement, i);
             size += columns[i].length;
         }
     }
-    json_open(&page->json, '{');
+    json_open(page->json, '{');
     for (int i = 0; i < count; i++) {
         const char *name = sqlite3_column_name(rows.statement, i);
-        page->json.failed |= !name;
-        page_column(&page->json, name, &columns[i]);
+        page->json->failed |= !name;
+        page_column(page->json, name, &columns[i]);
     }
-    json_close(&page->json, '}');
+    json_close(page->json, '}');
     return rows_end(&rows, error) && (size <= page->limit || refuse_size(page, error));
 }
 
@@ -59,13 +73,13 @@ static bool write_tables(Page *page, const Model *model, Error *error)
     for (const char *name = script; (name = strstr(name, TABLE_MARK));) {
         name += strlen(TABLE_MARK);
         const char *query = strchr(name, '\n');
-        json_text_part(&page->json, name, (size_t)(query - name));
-        buffer_char(&page->json, ':');
+        json_text_part(page->json, name, (size_t)(query - name));
+        buffer_char(page->json, ':');
         if (!write_table(page, query, error))
             return false;
     }
     const char *values = strstr(script, TABLE_MARK "values\n");
-    return page_ring_table(&page->json, page->excerpt, model, values, error);
+    return page_ring_table(page->json, page->excerpt, model, values, error);
 }
 
 static void write_map(Buffer *out, const Model *model)
@@ -118,6 +132,7 @@ static void write_kinds(Buffer *out)
         json_open(out, '{');
         json_text_field(out, "label", topic->label ? topic->label : topic->name);
         json_bool_field(out, "suffered", topic->traits & TRAIT_SUFFERED);
+        json_bool_field(out, "lock", topic->traits & TRAIT_LOCK);
         json_bool_field(out, "plan", topic->traits & TRAIT_PLAN);
         json_close(out, '}');
     }
@@ -134,26 +149,33 @@ static void write_facts(Buffer *out, const Excerpt *excerpt)
     json_seed(out, recording->seed);
     json_number_field(out, "tickRate", recording->tick_rate);
     json_number_field(out, "first", excerpt->first);
+}
+
+bool page_run_data(const Excerpt *excerpt, const Model *model, size_t limit, Buffer *out,
+                   Error *error)
+{
+    Page page = {excerpt, limit, out};
+    json_open(out, '{');
+    if (!excerpt->sequel) {
+        write_facts(out, excerpt);
+        write_kinds(out);
+        write_map(out, model);
+        page_types(out, model);
+    }
     json_number_field(out, "last", excerpt->last);
+    bool fine = write_tables(&page, model, error);
+    json_close(out, '}');
+    return fine && (!out->failed || error_memory(error));
 }
 
 bool page_of_run(const Excerpt *excerpt, size_t limit, Outlet *outlet, Error *error)
 {
     Scenario *scenario = NULL;
-    Page page = {.excerpt = excerpt, .limit = limit};
-    bool fine = load_what_can_be(excerpt->recording, &scenario, error);
-    if (fine) {
-        const Model *model = scenario ? &scenario->model : NULL;
-        json_open(&page.json, '{');
-        write_facts(&page.json, excerpt);
-        write_kinds(&page.json);
-        write_map(&page.json, model);
-        page_types(&page.json, model);
-        fine = write_tables(&page, model, error);
-        json_close(&page.json, '}');
-    }
+    Buffer json = {0};
+    bool fine = load_what_can_be(excerpt->recording, &scenario, error) &&
+                page_run_data(excerpt, scenario ? &scenario->model : NULL, limit, &json, error);
     scenario_free(scenario);
-    fine = fine && page_write(&page.json, outlet, error);
-    buffer_free(&page.json);
+    fine = fine && page_write(&json, outlet, error);
+    buffer_free(&json);
     return fine;
 }

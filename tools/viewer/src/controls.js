@@ -27,17 +27,19 @@ export function commandsFor(player, stage) {
   const gear = (/** @type {number} */ by) => () =>
     player.setSpeed(SPEEDS.indexOf(player.speed) + by);
   const turn = (/** @type {number} */ by) => () => {
-    const agents = player.run.present(player.tick);
-    const index = player.agent ? agents.indexOf(player.agent) + by : 0;
-    player.choose(agents.at(index % agents.length) ?? null);
+    const here = player.listed().filter((agent) => agent.present(player.tick));
+    const agents = here.length ? here : player.listed();
+    const now = player.agent ? agents.indexOf(player.agent) : -1;
+    const index = now < 0 ? Math.min(by, 0) : now + by;
+    player.choose(agents.at(index % agents.length) ?? player.agent);
   };
-  const second = player.run.ticks(1);
+  const leap = (/** @type {number} */ way) => () => step(way * player.run.ticks(1))();
   return {
     play: command("Play or pause", ["Space"], () => player.togglePlay()),
     back: command("One tick back", ["←", ","], step(-1)),
     forward: command("One tick forward", ["→", "."], step(1)),
-    leapBack: command("One second back", ["Shift+←"], step(-second)),
-    leap: command("One second forward", ["Shift+→"], step(second)),
+    leapBack: command("One second back", ["Shift+←"], leap(-1)),
+    leap: command("One second forward", ["Shift+→"], leap(1)),
     start: command("First tick", ["Home"], step(-Infinity)),
     end: command("Last tick", ["End"], step(Infinity)),
     earlier: command("Previous event", ["P"], () => player.previousEvent()),
@@ -75,10 +77,10 @@ function keyName({ key, shiftKey }) {
 export function bindKeys(commands) {
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const typing = "input, select, dialog *, button:focus-visible";
-    const own = event.key === " " ? typing : "input, select";
+    if (document.querySelector("dialog[open]")) return;
+    const typing = "input, select";
+    const own = event.key === " " ? `${typing}, :is(button, summary):focus-visible` : typing;
     if (event.target instanceof Element && event.target.matches(own)) return;
-    if (event.key === "Escape" && document.querySelector("dialog[open]")) return;
     const command = Object.values(commands).find(({ keys }) => keys.includes(keyName(event)));
     if (!command) return;
     event.preventDefault();
@@ -87,6 +89,12 @@ export function bindKeys(commands) {
   // A control that was used with the mouse lets go of the keyboard, so that Space still plays.
   addEventListener("click", ({ target, detail }) => {
     if (detail > 0 && target instanceof Element) target.closest("button")?.blur();
+  });
+  let pointed = false;
+  addEventListener("pointerdown", () => (pointed = true), true);
+  addEventListener("keydown", () => (pointed = false), true);
+  addEventListener("change", ({ target }) => {
+    if (pointed && target instanceof HTMLSelectElement) target.blur();
   });
 }
 

@@ -1,5 +1,5 @@
 // Lays out the page for a recording.
-import { banner } from "viewer/common/banner.js";
+import { banner, headline } from "viewer/common/banner.js";
 import { element } from "viewer/common/dom.js";
 import { formatNumber, plural } from "viewer/common/format.js";
 import { bindKeys, commandsFor, helpButton } from "viewer/controls.js";
@@ -14,6 +14,7 @@ import { Run } from "viewer/run/run.js";
 import { Timeline } from "viewer/timeline/timeline.js";
 import { transport } from "viewer/timeline/transport.js";
 
+/** @import { Extra } from "viewer/inspector/inspector.js" */
 /** @import { Agent } from "viewer/run/agent.js" */
 /** @import { RunData } from "viewer/run/data.js" */
 
@@ -28,35 +29,63 @@ function leadingAgent(run) {
 }
 
 /** @param {Run} run */
-function facts({ data, agents }) {
+function heading({ data, agents }) {
   const missiles = agents.filter((agent) => agent.body === "missile").length;
-  return [
+  const facts = [
     `seed ${data.seed}`,
     `${formatNumber(data.tickRate)} Hz`,
     `ticks ${data.first} to ${data.last}`,
     plural(agents.length - missiles, "agent"),
     ...(missiles ? [plural(missiles, "missile")] : []),
   ];
+  const whole = ["complete", "live"].includes(data.status);
+  return { name: data.name, facts, warnings: whole ? [] : [`${data.status} recording`] };
 }
 
-/** @param {RunData} data */
-export function showReplay(data) {
-  const run = new Run(data);
-  const player = new Player(run);
+/**
+ * Tells the styles where the map is, which a diagram that is spread out covers.
+ * @param {HTMLElement} views
+ */
+function publishPlace(views) {
+  new ResizeObserver(() => {
+    const { top, bottom } = views.getBoundingClientRect();
+    document.body.style.setProperty("--views-top", `${top}px`);
+    document.body.style.setProperty("--views-height", `${bottom - top}px`);
+  }).observe(views);
+}
+
+/**
+ * @param {RunData} data
+ * @param {{bar?: HTMLElement, extras?: Extra[], live?: boolean}} served what the program adds, if
+ * it is serving the page
+ */
+export function showReplay(data, { bar, extras = [], live = false } = {}) {
+  const player = new Player(new Run(data));
   const stage = new Stage(player);
+  const timeline = new Timeline(player);
   const commands = commandsFor(player, stage);
-  const warnings = data.status === "complete" ? [] : [`${data.status} recording`];
+  const title = element("div", "headline");
   const map = element("div", "map", stage.surface.canvas, ...mapTools(stage, commands));
+  const views = element("main", "views", map, sideView(stage));
   document.body.className = "replay";
   document.body.replaceChildren(
-    banner(data.name, facts(run), warnings, helpButton(commands)),
+    element("div", "top", banner(title, helpButton(commands)), bar),
     roster(player),
-    element("main", "views", map, run.airborne && sideView(stage)),
-    element("footer", "time", transport(player, commands), new Timeline(player).element),
-    inspector(player),
+    views,
+    element("footer", "time", transport(player, commands), timeline.element),
+    inspector(player, extras),
   );
-  player.choose(leadingAgent(run));
+  player.watch(
+    player.derived(() => {
+      document.title = `${player.run.data.name} · tickfray`;
+      title.replaceChildren(...headline(heading(player.run)));
+    }),
+  );
+  player.choose(leadingAgent(player.run));
+  if (live) player.goLive();
+  publishPlace(views);
   bindKeys(commands);
-  bindFragment(player);
+  bindFragment(stage, timeline);
   player.redraw();
+  return stage;
 }

@@ -3,22 +3,23 @@ import { element } from "viewer/common/dom.js";
 import { icon } from "viewer/common/icons.js";
 
 /**
- * @param {string} name the scenario's
- * @param {string[]} facts
- * @param {string[]} warnings
- * @param {Node[]} tools
+ * @typedef {object} Heading
+ * @property {string} name The scenario's.
+ * @property {string[]} facts
+ * @property {string[]} warnings
  */
-export function banner(name, facts, warnings, ...tools) {
+
+/** @param {Heading} heading */
+export function headline({ name, facts, warnings }) {
   const chips = [
     ...facts.map((fact) => element("li", {}, fact)),
     ...warnings.map((warning) => element("li", { class: "warning", title: warning }, warning)),
   ];
-  return element(
-    "header",
-    "banner",
-    element("span", "brand", icon("logo"), element("span", {}, "tickfray")),
-    element("h1", {}, name),
-    element("ul", "facts", ...chips),
-    ...tools,
-  );
+  return [element("h1", { title: name }, name), element("ul", "facts", ...chips)];
+}
+
+/** @param {Node[]} contents a headline, and any tools */
+export function banner(...contents) {
+  const brand = element("span", "brand", icon("logo"), element("span", {}, "tickfray"));
+  return element("header", "banner", brand, ...contents);
 }

@@ -2,6 +2,8 @@
 
 /** @typedef {Node | string | null | undefined | false} Child Absent ones are left out. */
 
+const KEPT_ENDING = 8; // letters
+
 /** @param {Child[]} children */
 export function present(children) {
   return /** @type {(Node | string)[]} */ (children.filter(Boolean));
@@ -84,4 +86,31 @@ export function setValue(target, short, exact) {
   setText(target, short);
   const whole = String(exact ?? "");
   if (target.value !== whole) target.value = target.title = whole;
+}
+
+/**
+ * Like replaceChildren, but those that stay are not touched, and so keep the keyboard's focus.
+ * They must be in the order that they had.
+ * @param {Element} container
+ * @param {Element[]} children
+ */
+export function keepChildren(container, children) {
+  const wanted = new Set(children);
+  for (const child of [...container.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, i) => {
+    if (container.children[i] !== child) container.insertBefore(child, container.children[i]);
+  });
+}
+
+/**
+ * A name that gives up its middle when room is short, since names mostly differ at their ends.
+ * @param {string} name
+ * @param {string} className
+ */
+export function nameTag(name, className) {
+  const letters = [...name];
+  const split = letters.length - Math.min(KEPT_ENDING, letters.length >> 1);
+  const parts = [letters.slice(0, split), letters.slice(split)];
+  const spans = parts.map((part) => element("span", {}, part.join("")));
+  return element("span", { class: `tag ${className}`, title: name }, ...spans);
 }

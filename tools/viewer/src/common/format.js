@@ -55,10 +55,13 @@ export function formatFields(fields) {
 }
 
 /**
+ * Without its middle, since names mostly differ at their ends.
  * @param {string} text
  * @param {number} letters the most, with the ellipsis
  */
 export function shortened(text, letters) {
   const all = [...text];
-  return all.length > letters ? `${all.slice(0, letters - 1).join("")}…` : text;
+  if (all.length <= letters) return text;
+  const ending = letters >> 1;
+  return `${all.slice(0, letters - ending - 1).join("")}…${all.slice(-ending).join("")}`;
 }

@@ -35,7 +35,11 @@ function variableRow(player, agent, name, type) {
   const [who, when] = [element("span", "who"), element("span", "when")];
   const source = button("Go to this change", who, () => player.pauseAt(written));
   source.append(when);
-  const cells = [element("th", {}, name), element("td", {}, data), element("td", "source", source)];
+  const cells = [
+    element("th", { title: name }, name),
+    element("td", {}, data),
+    element("td", "source", source),
+  ];
   const line = element("tr", {}, ...cells);
   const show = (/** @type {number} */ tick) => {
     const here = agent.present(tick);
@@ -47,6 +51,8 @@ function variableRow(player, agent, name, type) {
     setText(who, writer ?? "");
     setText(when, writer ? ` · ${written}` : "");
     source.hidden = !writer;
+    const credit = `Written by ${writer} in tick ${written}`;
+    if (source.title !== credit) source.title = credit;
     line.classList.toggle("unset", value === null);
     const recent = written > agent.spawn && tick - written < player.run.ticks(FRESH_SECONDS);
     line.classList.toggle("fresh", Boolean(writer) && recent);

@@ -77,12 +77,12 @@ function stateContents(progress, { name, actions, update }) {
 function machineDiagram(progress, machine, host) {
   const { agent } = progress;
   const { transitions } = agent.data;
-  const moves = agent.history.transitions.split(transitions.machine).get(machine.name);
   const diagram = stateDiagram(machine);
   const contents = machine.states.map((state) => stateContents(progress, state));
   const show = (/** @type {number} */ tick) => {
     const hosted = !host || (progress.visit(host, tick)?.ended ?? 0) > tick;
-    const row = agent.present(tick) && hosted ? moves?.at(tick) : undefined;
+    const row =
+      agent.present(tick) && hosted ? agent.machines.get(machine.name)?.at(tick) : undefined;
     const active = diagram.show(
       row === undefined
         ? null

@@ -35,11 +35,11 @@ function explanation(player, table, row, label, subject) {
  */
 export function latestDecision(player, agent) {
   const { nodeEvents, transitions } = agent.data;
-  const aborts = new Series(nodeEvents, abortOrigins(agent));
+  const aborts = player.derived(() => new Series(nodeEvents, abortOrigins(agent)));
   const moves = agent.history.transitions;
   // An abort that a transition made, or that came before one, has been overtaken by it.
   const abortAt = (/** @type {number} */ tick) => {
-    const [abort, move] = [aborts.at(tick) ?? NaN, moves.at(tick) ?? NaN];
+    const [abort, move] = [aborts().at(tick) ?? NaN, moves.at(tick) ?? NaN];
     return transitions.tick[move] >= nodeEvents.tick[abort] ? NaN : abort;
   };
   const moveAt = (/** @type {number} */ tick) => moves.at(tick) ?? NaN;

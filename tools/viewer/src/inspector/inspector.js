@@ -6,30 +6,47 @@ import { brainDiagram } from "viewer/inspector/brain.js";
 import { latestDecision } from "viewer/inspector/decision.js";
 import { eventLog } from "viewer/inspector/event_log.js";
 import { gather, section } from "viewer/inspector/part.js";
-import { summary } from "viewer/inspector/summary.js";
+import { summary, traitsOf } from "viewer/inspector/summary.js";
 
 /** @import { Part } from "viewer/inspector/part.js" */
 /** @import { Agent } from "viewer/run/agent.js" */
 /** @import { Player } from "viewer/run/player.js" */
 /** @import { Progress } from "viewer/run/progress.js" */
+/** @import { Run } from "viewer/run/run.js" */
+
+/**
+ * Makes a section that needs the program behind the page.
+ * @typedef {(player: Player, agent: Agent) => Part} Extra
+ */
 
 /**
  * The diagram, with a button that spreads it out over the map.
  * @param {Progress} progress
+ * @param {HTMLElement} panel
  */
-function brainSection(progress) {
-  const { agent } = progress;
+function brainSection(progress, panel) {
+  const diagram = brainDiagram(progress);
   const spread = button("Spread the diagram out", icon("expand"), () => {
-    spread.setAttribute("aria-pressed", String(part.element.classList.toggle("spread")));
+    spread.setAttribute("aria-pressed", String(panel.classList.toggle("spreading")));
+    part.element.classList.toggle("spread");
+    diagram.element.scrollLeft = (diagram.element.scrollWidth - diagram.element.clientWidth) / 2;
   });
-  const title = agent.type.machine ? "State machine" : "Behaviour tree";
+  const title = progress.agent.type.machine ? "State machine" : "Behaviour tree";
   /** @type {Part} */
-  const part = section(title, brainDiagram(progress), spread);
+  const part = section(title, diagram, spread);
+  if (panel.classList.contains("spreading")) {
+    spread.setAttribute("aria-pressed", "true");
+    part.element.classList.add("spread");
+  }
   return part;
 }
 
-/** @param {Player} player */
-function contents(player) {
+/**
+ * @param {Player} player
+ * @param {HTMLElement} panel
+ * @param {Extra[]} extras
+ */
+function contents(player, panel, extras) {
   const { agent, progress } = player;
   const events = section("Events", eventLog(player));
   if (!agent || !progress) {
@@ -40,27 +57,35 @@ function contents(player) {
     );
     return gather(element("div", {}, hint), [events]);
   }
-  const { nodeEvents, transitions } = agent.history;
-  const thinks = nodeEvents.rows.length + transitions.rows.length > 0;
+  const { thinks } = traitsOf(agent);
   const keys = blackboard(player, agent);
   return gather(element("div"), [
-    summary(agent),
+    summary(player.run, agent),
     thinks && latestDecision(player, agent),
+    ...extras.map((extra) => extra(player, agent)),
     keys && section("Blackboard", keys),
-    (thinks || agent.type.tree || agent.type.machine) && brainSection(progress),
+    (thinks || agent.type.tree || agent.type.machine) && brainSection(progress, panel),
     events,
     agent.body !== "missile" && stats(player, agent),
   ]);
 }
 
-/** @param {Player} player */
-export function inspector(player) {
+/**
+ * @param {Player} player
+ * @param {Extra[]} extras
+ */
+export function inspector(player, extras) {
   const panel = element("aside", "inspector");
-  /** @type {{agent: Agent | null, part: Part} | undefined} */
+  const traitsNow = player.derived(
+    () => JSON.stringify(player.agent && traitsOf(player.agent)),
+    () => player.agent,
+  );
+  /** @type {{subject: Agent | Run, traits: string, part: Part} | undefined} */
   let shown;
   player.watch(() => {
-    if (shown?.agent !== player.agent) {
-      shown = { agent: player.agent, part: contents(player) };
+    const [subject, traits] = [player.agent ?? player.run, traitsNow()];
+    if (shown?.subject !== subject || shown.traits !== traits) {
+      shown = { subject, traits, part: contents(player, panel, extras) };
       panel.replaceChildren(shown.part.element);
     }
     shown.part.show(player.tick);

@@ -6,6 +6,7 @@ import { gather } from "viewer/inspector/part.js";
 
 /** @import { Part } from "viewer/inspector/part.js" */
 /** @import { Agent } from "viewer/run/agent.js" */
+/** @import { Run } from "viewer/run/run.js" */
 
 /**
  * @param {Agent} agent
@@ -55,12 +56,26 @@ function title(agent) {
   return { element: element("header", {}, name, status, element("span", "kind", kind)), show };
 }
 
-/** @param {Agent} agent */
-export function summary(agent) {
+/**
+ * Which of the fields that not every agent has are worth their room.
+ * @param {Agent} agent
+ */
+export function traitsOf(agent) {
   const { activities, values } = agent.data;
   const ever = (/** @type {"state" | "node"} */ column) =>
     agent.history.activities.rows.some((row) => activities[column][row] !== null);
-  const hasMana = agent.variables.get("mp")?.rows.some((row) => values.value[row]);
+  const mana = agent.variables.get("mp")?.rows.some((row) => values.value[row]) ?? false;
+  const { nodeEvents, transitions } = agent.history;
+  const thinks = nodeEvents.rows.length + transitions.rows.length > 0;
+  return { mana, state: ever("state"), node: ever("node"), thinks };
+}
+
+/**
+ * @param {Run} run
+ * @param {Agent} agent
+ */
+export function summary(run, agent) {
+  const traits = traitsOf(agent);
   const fields = gather(element("div", "fields"), [
     field(agent, "x", (tick) => agent.position(tick).x),
     field(agent, "y", (tick) => agent.position(tick).y),
@@ -69,11 +84,16 @@ export function summary(agent) {
     agent.flies && field(agent, "pitch", (tick) => agent.attitude("pitch", tick)),
     agent.flies && field(agent, "bank", (tick) => agent.attitude("bank", tick)),
     agent.body !== "missile" && vital(agent, "hp"),
-    hasMana && vital(agent, "mp"),
-    ever("state") && field(agent, "state", (tick) => agent.activity("state", tick)),
-    ever("node") && field(agent, "node", (tick) => agent.activity("node", tick)),
+    traits.mana && vital(agent, "mp"),
+    traits.state && field(agent, "state", (tick) => agent.activity("state", tick)),
+    traits.node && field(agent, "node", (tick) => agent.activity("node", tick)),
   ]);
   const section = gather(element("section", "summary"), [title(agent), fields]);
+  const [launch, lock] = [run.launches.get(agent.name), run.locks.get(agent)];
+  if (launch) {
+    const note = `Fired by ${launch.agent}${lock ? ` at ${lock.target.name}` : ""} in tick ${launch.tick}.`;
+    section.element.append(element("p", "hint", note));
+  }
   const { rings, moreRings } = agent.type;
   if (moreRings) {
     const note = `The map shows only the first ${rings.length} of its ranges.`;

@@ -9,73 +9,112 @@ import { Scene } from "viewer/map/scene.js";
 import { terrainOf } from "viewer/map/terrain.js";
 
 /** @import { Point } from "viewer/common/surface.js" */
+/** @import { Drag } from "viewer/map/gestures.js" */
+/** @import { Terrain } from "viewer/map/terrain.js" */
 /** @import { Player } from "viewer/run/player.js" */
+/** @import { Run } from "viewer/run/run.js" */
 
 const LEAST_CELLS_SHOWN = 14;
 // Open ground has no edges, so the camera keeps to where the agents are within this time of now.
 const NEAR_SECONDS = 4;
 const GLIDE = 0.08; // of the way there, in each frame of play
 
+/**
+ * What the pointer does on the map besides looking. Each returns whether it took the gesture.
+ * @typedef {object} Editor
+ * @property {(at: Point) => boolean} tap
+ * @property {(drag: Drag) => boolean} drag
+ * @property {(drag: Drag, cancelled: boolean) => void} release
+ * @property {(scene: Scene) => void} draw
+ */
+
 export class Stage {
   following = false;
   /** Until the reader moves the camera, it shows everything at any size of window. */
-  #fitting = true;
-  /** @type {Scene | null} */
-  #scene = null;
+  fitting = true;
+  /** @type {Editor | null} */
+  editor = null;
+  /** @type {Scene | null} The latest frame. */
+  scene = null;
+  /** @type {Terrain | null} */
+  terrain = null;
+  /** Of the map, and of all the ways that agents go. */
+  bounds = { x: new Extent(), y: new Extent(), z: new Extent() };
+  /** @type {{run: Run, tick: number, events: number} | null} How much of what is in those two. */
+  #surveyed = null;
 
   /** @param {Player} player */
   constructor(player) {
     this.player = player;
     this.surface = new Surface("The map", () => this.#draw());
     this.camera = new Camera(this.surface);
-    this.terrain = terrainOf(player.run);
-    this.bounds = this.#findBounds();
+    this.#survey();
     player.watch(() => this.#draw());
     bindGestures(this.surface.canvas, {
-      pan: (pixels) => this.pan(pixels),
+      pan: (pixels, drag) => this.editor?.drag(drag) || this.pan(pixels),
       zoom: (factor, about) => this.zoom(factor, about),
-      tap: (at) => player.choose(this.#scene?.pick(at) ?? null),
+      tap: (at) => this.editor?.tap(at) || player.choose(this.scene?.pick(at) ?? null),
+      release: (drag, cancelled) => this.editor?.release(drag, cancelled),
     });
   }
 
   fit() {
-    this.#fitting = true;
+    this.fitting = true;
     this.following = false;
     this.player.redraw();
   }
 
+  /**
+   * @param {number} scale pixels to a unit
+   * @param {Point | null} centre or null for the middle of everything
+   */
+  look(scale, centre) {
+    this.camera.centre = centre ?? { x: this.bounds.x.middle, y: this.bounds.y.middle };
+    this.zoom(scale / this.camera.scale);
+  }
+
   toggleFollow() {
-    this.#fitting = false;
+    // An address can ask for this before the first frame, which then chooses the scale.
+    this.fitting &&= !this.surface.width;
     this.following = !this.following;
     this.player.redraw();
   }
 
   /** @param {Point} pixels */
   pan(pixels) {
-    this.#fitting = this.following = false;
+    this.fitting = this.following = false;
     this.camera.pan(pixels);
     this.player.redraw();
   }
 
   /** @param {number} factor */
   zoom(factor, about = { x: this.surface.width / 2, y: this.surface.height / 2 }) {
-    this.#fitting = false;
+    this.fitting = false;
     this.camera.zoom(factor, about);
     this.player.redraw();
   }
 
-  #findBounds() {
+  /** Takes in a new run, or only the new ticks of one that has grown. */
+  #survey() {
     const { run } = this.player;
-    const bounds = roamedBounds(run, 0, Infinity, 100);
-    for (const axis of /** @type {const} */ (["x", "y"])) {
-      const { low, high } = this.terrain?.whole[axis] ?? new Extent();
-      if (low < high) bounds[axis].add(low * run.data.cellSize, high * run.data.cellSize);
+    const before = this.#surveyed?.run === run ? this.#surveyed : null;
+    if (before?.tick === run.data.last) return;
+    const news = run.events.slice(before?.events);
+    if (!before || news.some(({ kind }) => kind === "map_changed")) this.terrain = terrainOf(run);
+    const roamed = roamedBounds(run, before?.tick ?? 0, Infinity, before ? 1 : 100);
+    for (const axis of /** @type {const} */ (["x", "y", "z"])) {
+      const old = this.bounds[axis];
+      const { low, high } = (axis !== "z" && this.terrain?.whole[axis]) || new Extent();
+      if (before && old.low <= old.high) roamed[axis].add(old.low, old.high);
+      if (low < high) roamed[axis].add(low * run.data.cellSize, high * run.data.cellSize);
     }
-    return bounds;
+    this.bounds = roamed;
+    this.#surveyed = { run, tick: run.data.last, events: run.events.length };
   }
 
   #showAll() {
-    const { run, tick, playing, speed } = this.player;
+    const { run, tick, speed } = this.player;
+    const playing = this.player.playing || (this.player.live && tick < run.data.last);
     const near = run.ticks(NEAR_SECONDS);
     const bounds = this.terrain ? this.bounds : roamedBounds(run, tick - near, tick + near, 4);
     const haste = playing && !this.terrain ? Math.min(GLIDE * speed, 1) : 1;
@@ -84,7 +123,9 @@ export class Stage {
 
   #draw() {
     const { camera, player } = this;
-    if (this.#fitting) this.#showAll();
+    this.#survey();
+    if (this.fitting) this.#showAll();
+    if (this.following && this.surface.width) this.fitting = false;
     if (this.following && player.agent?.present(player.tick))
       camera.centre = player.agent.position(player.tick);
     const scene = new Scene(this.surface, player, {
@@ -95,7 +136,8 @@ export class Stage {
     drawGround(scene, camera, this.terrain);
     drawFocus(scene);
     scene.drawAgents();
+    this.editor?.draw(scene);
     drawScaleBar(scene.context, camera);
-    this.#scene = scene;
+    this.scene = scene;
   }
 }

@@ -12,15 +12,24 @@ const MOST_TEAMS_LISTED = 8;
  * @param {Commands} commands
  */
 export function mapTools(stage, commands) {
-  const teams = [...stage.player.run.teams].slice(0, MOST_TEAMS_LISTED);
-  const legend = teams.map(([team, color]) =>
-    element("li", { style: `--team: ${color}` }, team ?? "no team"),
-  );
+  const { player } = stage;
+  const legend = element("ul", "legend");
+  const listTeams = player.derived(() => {
+    const teams = [...player.run.teams].slice(0, MOST_TEAMS_LISTED);
+    legend.replaceChildren(
+      ...teams.map(([team, color]) =>
+        element("li", { style: `--team: ${color}` }, team ?? "no team"),
+      ),
+    );
+  });
   const names = /** @type {const} */ (["plus", "minus", "fit"]);
   const follow = commandButton(commands, "follow");
-  stage.player.watch(() => follow.setAttribute("aria-pressed", String(stage.following)));
+  player.watch(() => {
+    listTeams();
+    follow.setAttribute("aria-pressed", String(stage.following));
+  });
   return [
-    element("ul", "legend", ...legend),
+    legend,
     element("div", "tools", ...names.map((name) => commandButton(commands, name)), follow),
   ];
 }

@@ -1,8 +1,8 @@
 // One agent, and how it stood at any tick.
 import { FINE_STEPS } from "viewer/run/data.js";
+import { Series } from "viewer/run/series.js";
 
-/** @import { AgentType, RunData, Value } from "viewer/run/data.js" */
-/** @import { Series } from "viewer/run/series.js" */
+/** @import { AgentTable, AgentType, RunData, Value } from "viewer/run/data.js" */
 /** @typedef {{x: number, y: number, z: number}} Position */
 
 export const AGENT_TABLES = /** @type {const} */ ([
@@ -23,27 +23,28 @@ export const AGENT_TABLES = /** @type {const} */ ([
 const FULL_TURN = 360 * FINE_STEPS;
 
 export class Agent {
+  despawn = Infinity;
+  color = "";
+
   /**
    * @param {RunData} data
-   * @param {number} row in the table of agents
+   * @param {AgentTable} agents
+   * @param {number} row of those
    * @param {AgentType} type
-   * @param {string} color
-   * @param {History} history
    */
-  constructor(data, row, type, color, history) {
-    const { agents } = data;
+  constructor(data, agents, row, type) {
     this.data = data;
     this.name = agents.name[row];
     this.team = agents.team[row];
     this.body = agents.body[row];
     this.spawn = agents.spawn[row];
-    this.despawn = agents.despawn[row] ?? Infinity;
     this.flies = this.body === "aircraft" || this.body === "missile";
     this.type = type;
-    this.color = color;
-    this.history = history;
-    this.variables = history.values.split(data.values.name);
-    this.rings = history.rings.split(data.rings.ring);
+    const series = AGENT_TABLES.map((name) => [name, new Series(data[name])]);
+    this.history = /** @type {History} */ (Object.fromEntries(series));
+    this.variables = this.history.values.split(data.values.name);
+    this.rings = this.history.rings.split(data.rings.ring);
+    this.machines = this.history.transitions.split(data.transitions.machine);
   }
 
   /** @param {number} tick */

@@ -2,19 +2,26 @@
 // columns, whose `agent` holds rows of the table of agents. Each agent's rows begin early enough to
 // tell how it stood at the page's first tick.
 
+/** @typedef {RunFacts & RunRows} RunData */
+
 /**
- * @typedef {object} RunData
+ * @typedef {object} RunFacts
  * @property {"run"} kind
  * @property {string} name
  * @property {number | string} seed
  * @property {string} status
  * @property {number} tickRate
  * @property {number} first
- * @property {number} last
  * @property {number} cellSize
  * @property {Record<string, EventKind | undefined>} kinds From the manifest.
  * @property {AgentType[]} types Empty if the scenario could not be loaded.
  * @property {Cells | null} map Before any edit.
+ */
+
+/**
+ * A live world's later ticks come as these alone, with a table of agents of their own.
+ * @typedef {object} RunRows
+ * @property {number} last
  * @property {AgentTable} agents
  * @property {Changes & Record<"x" | "y" | "vx" | "vy", number[]>} motions
  * @property {Changes & Record<"z" | "vz", number[]>} climbs
@@ -43,6 +50,7 @@
  * @typedef {object} EventKind
  * @property {string} label Short enough for the timeline's gutter.
  * @property {boolean} suffered Whether the `other` acts on the agent, as a killer or a missile does.
+ * @property {boolean} lock Whether the `other` is a missile that is locked on to the agent.
  * @property {boolean} plan Whether it says where the agent means to go.
  */
 

@@ -3,7 +3,7 @@ import { COLORS } from "viewer/common/colors.js";
 import { formatFields, formatValue } from "viewer/common/format.js";
 
 /** @import { Agent } from "viewer/run/agent.js" */
-/** @import { EventKind, RunData } from "viewer/run/data.js" */
+/** @import { EventKind, RunData, RunRows } from "viewer/run/data.js" */
 /** @import { Run } from "viewer/run/run.js" */
 
 /**
@@ -52,9 +52,10 @@ function inOrder(a, b) {
 
 /**
  * The events, but for paths, and the commands.
- * @param {RunData} data
+ * @param {RunRows} rows
+ * @param {RunData["kinds"]} kinds
  */
-export function readEvents({ events, commands, kinds }) {
+export function readEvents({ events, commands }, kinds) {
   /** @type {RunEvent[]} */
   const all = [];
   events.kind.forEach((kind, row) => {

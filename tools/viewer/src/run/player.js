@@ -1,16 +1,22 @@
 // What the reader has chosen: the tick, the agent, and whether time runs. Every part of the page
-// changes these through here, and draws itself when it is told to.
+// changes these through here, and draws itself when it is told to. The run itself may grow, or be
+// replaced by another, so a part keeps what it works out from that in a `derived`.
 import { clamp } from "viewer/common/scale.js";
 import { eventsOf } from "viewer/run/events.js";
 import { Progress } from "viewer/run/progress.js";
+import { matching } from "viewer/run/search.js";
 
 /** @import { Agent } from "viewer/run/agent.js" */
+/** @import { RunRows } from "viewer/run/data.js" */
+/** @import { RunEvent } from "viewer/run/events.js" */
 /** @import { Run } from "viewer/run/run.js" */
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64];
 
 // After a stall, as in a hidden tab, play goes on from where it was.
 const LONGEST_FRAME_MS = 250;
+const LONGEST_GLIDE_MS = 1000;
+const GLIDE_SLACK = 1.5; // so that motion does not halt when the next batch is a little late
 
 export class Player {
   /** @type {Agent | null} */
@@ -19,6 +25,22 @@ export class Player {
   progress = null;
   playing = false;
   speed = 1;
+  /** What the list of agents is narrowed by. */
+  search = "";
+  /** Whether the tick keeps up with the end of a run that grows. */
+  live = false;
+  /** @type {{tick: number, label: string} | null} A tick to point out on the timeline. */
+  flag = null;
+  /** @type {RunEvent[]} The agent's, or with none chosen, everyone's. */
+  events = [];
+  /** Rises whenever the run changes. */
+  revision = 0;
+  /** The agents that the search finds. */
+  listed = this.derived(
+    () => matching(this.run.agents, this.search),
+    () => this.search,
+  );
+  #glide = { tick: 0, began: 0, lasts: 0 };
   /** @type {(() => void)[]} */
   #painters = [];
   #requested = false;
@@ -29,8 +51,63 @@ export class Player {
   constructor(run) {
     this.run = run;
     this.tick = run.data.first;
-    /** The agent's, or with none chosen, everyone's. */
     this.events = eventsOf(run, null);
+  }
+
+  /**
+   * Gives a function that calls `compute` only when the run, or what `also` returns, has changed.
+   * @template Result
+   * @param {() => Result} compute
+   * @param {() => unknown} also
+   * @returns {() => Result}
+   */
+  derived(compute, also = () => null) {
+    /** @type {{revision: number, key: unknown, result: Result} | undefined} */
+    let kept;
+    return () => {
+      if (kept?.revision !== this.revision || kept.key !== also())
+        kept = { revision: this.revision, key: also(), result: compute() };
+      return kept.result;
+    };
+  }
+
+  /**
+   * Shows another run, at the same tick and agent as far as it has them.
+   * @param {Run} run
+   */
+  load(run) {
+    const namesake = run.byName.get(this.agent?.name ?? null) ?? null;
+    this.run = run;
+    this.revision++;
+    this.#select(namesake);
+    this.#glide.lasts = 0;
+    this.seek(this.live ? run.data.last : this.tick);
+  }
+
+  /**
+   * Ticks come in batches. So that they are seen as steady motion, each batch is spread over the
+   * time for which it was awaited.
+   * @param {RunRows} rows
+   */
+  extend(rows) {
+    const now = performance.now();
+    const awaited = now - this.#glide.began;
+    this.run.extend(rows);
+    this.revision++;
+    this.progress?.catchUp();
+    this.events = eventsOf(this.run, this.agent);
+    this.#glide = {
+      tick: this.tick,
+      began: now,
+      lasts: awaited < LONGEST_GLIDE_MS ? awaited * GLIDE_SLACK : 0,
+    };
+    this.redraw();
+  }
+
+  goLive() {
+    this.pauseAt(this.run.data.last);
+    this.live = true;
+    this.#glide.lasts = 0;
   }
 
   /** @param {() => void} painter is called at most once a frame, after any change */
@@ -51,13 +128,17 @@ export class Player {
 
   /** @param {number} tick */
   pauseAt(tick) {
-    this.playing = false;
+    this.playing = this.live = false;
     this.seek(tick);
   }
 
   /** @param {Agent | null} agent */
   choose(agent) {
-    if (agent === this.agent) return;
+    if (agent !== this.agent) this.#select(agent);
+  }
+
+  /** @param {Agent | null} agent */
+  #select(agent) {
     this.agent = agent;
     this.progress = agent && new Progress(agent);
     this.events = eventsOf(this.run, agent);
@@ -65,6 +146,10 @@ export class Player {
   }
 
   togglePlay() {
+    if (this.live) {
+      this.pauseAt(this.tick);
+      return;
+    }
     if (!this.playing && this.tick === this.run.data.last) this.tick = this.run.data.first;
     this.playing = !this.playing;
     this.#lastFrame = performance.now();
@@ -95,6 +180,11 @@ export class Player {
       this.#partOfTick = ticks % 1;
       this.seek(this.tick + Math.floor(ticks));
       this.playing = this.tick < this.run.data.last;
+    }
+    if (this.live && this.tick < this.run.data.last) {
+      const { tick, began, lasts } = this.#glide;
+      const share = lasts ? clamp((now - began) / lasts, 0, 1) : 1;
+      this.seek(Math.max(tick + (this.run.data.last - tick) * share, this.tick));
     }
     for (const painter of this.#painters) painter();
   }

@@ -44,6 +44,7 @@ export class Progress {
   strays = [];
   /** @type {Visit[]} All of them, as they began. */
   visits = [];
+  #followed = 0;
 
   /** @param {Agent} agent */
   constructor(agent) {
@@ -51,7 +52,13 @@ export class Progress {
     if (agent.type.tree) this.#addNode(agent.type.tree, null, null);
     if (agent.type.machine) this.#addMachine(agent.type.machine, null);
     this.namesakes = groupBy(this.places.values(), fullName);
-    for (const row of agent.history.nodeEvents.rows) this.#follow(row);
+    this.catchUp();
+  }
+
+  /** Takes in the node events that its agent has gained. */
+  catchUp() {
+    const { rows } = this.agent.history.nodeEvents;
+    while (this.#followed < rows.length) this.#follow(rows[this.#followed++]);
   }
 
   /**

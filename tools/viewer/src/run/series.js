@@ -61,14 +61,28 @@ export function groupBy(items, keyOf) {
 
 /** Some rows of one table, in order of time. */
 export class Series {
+  /** @type {number[]} */
+  rows = [];
+  /** @type {((row: number) => void)[]} */
+  #followers = [];
+
   /**
    * @param {Changes} table
    * @param {number[]} rows
    */
   constructor(table, rows = []) {
-    const { tick, seq } = table;
     this.table = table;
-    this.rows = rows.sort((a, b) => tick[a] - tick[b] || (seq ? seq[a] - seq[b] : 0));
+    this.add(rows);
+  }
+
+  /** @param {number[]} rows in any order, but later than those that it has */
+  add(rows) {
+    const { tick, seq } = this.table;
+    rows.sort((a, b) => tick[a] - tick[b] || (seq ? seq[a] - seq[b] : 0));
+    for (const row of rows) {
+      this.rows.push(row);
+      for (const follow of this.#followers) follow(row);
+    }
   }
 
   /**
@@ -82,12 +96,18 @@ export class Series {
   }
 
   /**
-   * A series for each value of a column.
+   * A series for each value of a column, into which the rows that are added from now on go.
    * @template Key
    * @param {Key[]} column
    */
   split(column) {
-    const groups = groupBy(this.rows, (row) => column[row]);
-    return new Map([...groups].map(([key, rows]) => [key, new Series(this.table, rows)]));
+    /** @type {Map<Key, Series>} */
+    const parts = new Map();
+    this.#followers.push((row) => {
+      const part = parts.get(column[row]);
+      if (part) part.rows.push(row);
+      else parts.set(column[row], new Series(this.table, [row]));
+    });
+    return parts;
   }
 }

@@ -1,5 +1,5 @@
 // Lays out the page for a sweep.
-import { banner } from "viewer/common/banner.js";
+import { banner, headline } from "viewer/common/banner.js";
 import { button, element } from "viewer/common/dom.js";
 import { formatCount, plural } from "viewer/common/format.js";
 import { icon } from "viewer/common/icons.js";
@@ -82,7 +82,7 @@ export function showSweep(sweep) {
   const failures = runTable(sweep, "Failed runs", sweep.failures, { why: ({ status }) => status });
   document.body.className = "sweep";
   document.body.replaceChildren(
-    banner(sweep.name, facts, warnings.filter(Boolean)),
+    banner(...headline({ name: sweep.name, facts, warnings: warnings.filter(Boolean) })),
     element(
       "main",
       {},

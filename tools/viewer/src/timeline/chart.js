@@ -46,6 +46,24 @@ export function drawRuler(context, { from, to, x }, height) {
 }
 
 /**
+ * Over all the rows, with its label on the side that has more room.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Axis} axis
+ * @param {{tick: number, label: string}} flag
+ * @param {number} height
+ */
+export function drawFlag(context, { from, to, x }, { tick, label }, height) {
+  if (tick < from || tick > to) return;
+  const at = Math.round(x(tick));
+  const width = context.measureText(label).width + 12;
+  const left = tick - from > to - tick ? at - width : at;
+  context.rect(at - 1, 2, 2, height);
+  context.roundRect(left, 2, width, ROW - 4, 3);
+  paint(context, { fill: COLORS.change });
+  write(context, label, { x: left + 6, y: ROW / 2 + 0.5 }, COLORS.void);
+}
+
+/**
  * @param {string} label
  * @param {RunEvent[]} events
  * @returns {Row}
@@ -131,8 +149,10 @@ function healthRow(agent) {
  * @param {Lane[]} lanes
  */
 export function rowsOf({ run, agent, events }, lanes) {
-  const world = eventRow("world", eventsOf(run, null));
+  const all = eventsOf(run, null);
+  const world = eventRow("world", all);
   if (!agent) return [world, ...kindRows(events)];
   const health = agent.body === "missile" ? [] : [healthRow(agent)];
-  return [world, eventRow("events", events), ...lanes.map(laneRow), ...health];
+  const deaths = kindRows(all.filter(({ kind }) => kind === "death"));
+  return [world, ...deaths, eventRow("events", events), ...lanes.map(laneRow), ...health];
 }

@@ -3,57 +3,91 @@ import { COLORS } from "viewer/common/colors.js";
 import { element } from "viewer/common/dom.js";
 import { clamp } from "viewer/common/scale.js";
 import { Surface, write } from "viewer/common/surface.js";
-import { wheelFactor } from "viewer/map/gestures.js";
+import { bindGestures } from "viewer/map/gestures.js";
 import { describeEvent, eventRank } from "viewer/run/events.js";
 import { between, latest } from "viewer/run/series.js";
-import { END_MARGIN, GUTTER, ROW, drawRuler, rowsOf } from "viewer/timeline/chart.js";
+import { END_MARGIN, GUTTER, ROW, drawFlag, drawRuler, rowsOf } from "viewer/timeline/chart.js";
 import { lanesOf } from "viewer/timeline/lanes.js";
 
-/** @import { Agent } from "viewer/run/agent.js" */
+/** @import { Point } from "viewer/common/surface.js" */
+/** @import { Drag } from "viewer/map/gestures.js" */
 /** @import { Player } from "viewer/run/player.js" */
 /** @import { Row } from "viewer/timeline/chart.js" */
 
 const FEWEST_TICKS = 20;
-const SNAP = 4; // pixels within which a click lands on an event's mark
+const SNAP = 5; // pixels within which a click lands on an event's mark
 
 export class Timeline {
+  from = 0;
+  length = 1;
+  /** Otherwise it shows all of the run, however long that becomes. */
+  zoomed = false;
   #stale = true;
-  /** @type {Agent | null | undefined} */
-  #agent;
   /** @type {Row[]} */
   #rows = [];
   #tick = 0;
   #playhead = element("div", "playhead");
+  /** @type {WeakSet<Drag>} */
+  #scrubs = new WeakSet();
+  #refresh;
 
   /** @param {Player} player */
   constructor(player) {
-    const { first, last } = player.run.data;
     this.player = player;
-    this.from = first;
-    this.length = Math.max(last - first, 1);
     this.surface = new Surface("The timeline", () => {
       this.#stale = true;
       this.#draw();
     });
     this.element = element("div", "timeline", this.surface.canvas, this.#playhead);
+    this.#refresh = player.derived(
+      () => {
+        this.#rows = rowsOf(player, lanesOf(player));
+        this.show(this.from, this.zoomed ? this.length : Infinity);
+      },
+      () => player.agent,
+    );
     player.watch(() => this.#draw());
 
     const { canvas } = this.surface;
-    canvas.addEventListener("pointerdown", (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      player.pauseAt(this.#markAt(event)?.tick ?? this.#tickAt(event.offsetX));
+    bindGestures(canvas, {
+      tap: (at) => {
+        if (at.x >= GUTTER - SNAP) player.pauseAt(this.#markAt(at)?.tick ?? this.#tickAt(at.x));
+      },
+      pan: (_, drag) => this.#scrub(drag),
+      zoom: (factor, { x }, wheel) => {
+        const about = this.#tickAt(x);
+        const length = Math.max(this.length / factor, FEWEST_TICKS);
+        const slide = ((wheel?.deltaX ?? 0) / this.#width) * length;
+        this.show(about - ((about - this.from) * length) / this.length + slide, length);
+      },
     });
-    canvas.addEventListener("pointermove", (event) => {
-      if (canvas.hasPointerCapture(event.pointerId)) player.pauseAt(this.#tickAt(event.offsetX));
-      else canvas.title = this.#describe(event);
+    canvas.addEventListener("pointermove", ({ offsetX: x, offsetY: y, buttons }) => {
+      if (!buttons) canvas.title = x < GUTTER - SNAP ? "" : this.#describe({ x, y });
     });
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const about = this.#tickAt(event.offsetX);
-      const length = Math.max(this.length / wheelFactor(event), FEWEST_TICKS);
-      const slide = (event.deltaX / this.#width) * length;
-      this.#show(about - ((about - this.from) * length) / this.length + slide, length);
-    });
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} length
+   */
+  show(from, length) {
+    const { first, last } = this.player.run.data;
+    this.zoomed = length < last - first;
+    this.length = Math.max(Math.min(length, last - first), 1);
+    this.from = Math.max(Math.min(from, last - this.length), first);
+    this.#stale = true;
+    this.player.redraw();
+  }
+
+  /**
+   * A finger that sets off up or down is scrolling the page.
+   * @param {Drag} drag
+   */
+  #scrub(drag) {
+    const { from, at, finger, kind } = drag;
+    if (!finger || Math.abs(at.x - from.x) > Math.abs(at.y - from.y)) this.#scrubs.add(drag);
+    if (this.#scrubs.has(drag) && kind === "drag" && from.x >= GUTTER - SNAP)
+      this.player.pauseAt(this.#tickAt(at.x));
   }
 
   get #width() {
@@ -71,35 +105,27 @@ export class Timeline {
   }
 
   /**
-   * @param {number} from
-   * @param {number} length
+   * @param {Point} pointer
+   * @returns {Row | undefined}
    */
-  #show(from, length) {
-    const { first, last } = this.player.run.data;
-    this.length = Math.max(Math.min(length, last - first), 1);
-    this.from = Math.max(Math.min(from, last - this.length), first);
-    this.#stale = true;
-    this.player.redraw();
+  #rowAt({ y }) {
+    return this.#rows[Math.floor(y / ROW) - 1];
   }
 
   /**
-   * @param {MouseEvent} pointer
-   * @returns {Row | undefined}
+   * The nearest within reach, and of several at one tick the weightiest.
+   * @param {Point} pointer
    */
-  #rowAt({ offsetY }) {
-    return this.#rows[Math.floor(offsetY / ROW) - 1];
-  }
-
-  /** @param {MouseEvent} pointer */
   #markAt(pointer) {
-    const [after, until] = [-SNAP, SNAP].map((by) => this.#tickAt(pointer.offsetX + by));
+    const [after, here, until] = [-SNAP, 0, SNAP].map((by) => this.#tickAt(pointer.x + by));
     const near = between(this.#rowAt(pointer)?.events ?? [], after - 1e-6, until);
-    return near.sort((a, b) => eventRank(a) - eventRank(b)).at(0);
+    const off = (/** @type {{tick: number}} */ { tick }) => Math.abs(tick - here);
+    return near.sort((a, b) => off(a) - off(b) || eventRank(a) - eventRank(b)).at(0);
   }
 
-  /** @param {MouseEvent} pointer */
+  /** @param {Point} pointer */
   #describe(pointer) {
-    const tick = Math.round(this.#tickAt(pointer.offsetX));
+    const tick = Math.round(this.#tickAt(pointer.x));
     const mark = this.#markAt(pointer);
     if (mark) return `tick ${mark.tick}: ${mark.kind} ${describeEvent(mark, null)}`;
     const span = latest(this.#rowAt(pointer)?.lane?.spans ?? [], tick);
@@ -108,13 +134,12 @@ export class Timeline {
   }
 
   #draw() {
-    const { tick, agent } = this.player;
+    const { tick } = this.player;
+    this.#refresh();
     const inSight = () => this.from <= tick && tick <= this.from + this.length;
-    if (tick !== this.#tick && !inSight()) this.#show(tick - this.length / 10, this.length);
+    if (tick !== this.#tick && !inSight()) this.show(tick - this.length / 10, this.length);
     this.#tick = tick;
-    if (agent !== this.#agent) this.#rows = rowsOf(this.player, lanesOf(this.player));
-    if (agent !== this.#agent || this.#stale) this.#drawRows();
-    this.#agent = agent;
+    if (this.#stale) this.#drawRows();
     this.#stale = false;
     this.#playhead.hidden = !inSight();
     this.#playhead.style.translate = `${this.#x(tick)}px`;
@@ -131,5 +156,7 @@ export class Timeline {
       write(context, label, { x: 14, y: ROW / 2 }, COLORS.faint);
       draw(context, axis);
     }
+    context.translate(0, -ROW * this.#rows.length);
+    if (this.player.flag) drawFlag(context, axis, this.player.flag, this.surface.height);
   }
 }
