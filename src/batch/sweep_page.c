@@ -1,15 +1,17 @@
 #include "batch/sweep_page.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "batch/statistics.h"
 #include "batch/sweep_file.h"
+#include "batch/sweep_summary.h"
 #include "export/page.h"
 #include "json/write.h"
 
 enum {
     MOST_OUTLIERS = 5, // of each metric
-    MOST_FAILURES = 20,
+    LEAST_DEVIATIONS = 2, // of an outlier
+    MOST_FAILURES = 20, // of different reasons
     FIRST_PARAM_COLUMN = 5, // of `runs`
 };
 
@@ -39,14 +41,11 @@ typedef struct {
     SweepPlan plan;
     ARRAY(Binning) binnings; // of no param, of each one, of each pair, and last, of all
     Outlier outliers[MOST_OUTLIERS];
+    uint32_t listed;          // settings
+    MetricSummary *summaries; // by listed setting, and then by metric
     Arena arena;
     Buffer json;
 } Plots;
-
-static bool is_plotted(const SweepColumn *metric)
-{
-    return metric->type == TYPE_NUMBER || metric->type == TYPE_BOOL;
-}
 
 static bool add_group(Plots *plots, uint32_t mask)
 {
@@ -67,7 +66,7 @@ static bool make_groups(Plots *plots, Error *error)
         return error_memory(error);
     uint64_t estimates = 0;
     for (uint32_t metric = 0; metric < plots->plan.metric_count; metric++) {
-        for (uint32_t i = 0; is_plotted(&plots->plan.metrics[metric]) && i < plots->binnings.count;
+        for (uint32_t i = 0; sweep_is_summarized(&plots->plan.metrics[metric]) && i < plots->binnings.count;
              i++)
             estimates += plots->binnings.items[i].size;
     }
@@ -134,6 +133,8 @@ static void judge_value(Plots *plots, uint32_t run, double value)
         return;
     double spread = sqrt(peers->squares / (double)(peers->count - 1));
     Outlier outlier = {run, value, peers->mean, (value - peers->mean) / spread};
+    if (fabs(outlier.deviations) < LEAST_DEVIATIONS)
+        return;
     for (Outlier *place = plots->outliers; place < plots->outliers + MOST_OUTLIERS; place++) {
         if (fabs(outlier.deviations) > fabs(place->deviations)) {
             Outlier displaced = *place;
@@ -159,6 +160,16 @@ static bool each_value(Plots *plots, uint32_t metric, void (*visit)(Plots *, uin
     return rows_end(&rows, error);
 }
 
+static void write_estimate(Buffer *out, Estimate estimate)
+{
+    json_open(out, '{');
+    json_number_field(out, "count", (double)estimate.count);
+    json_number_field(out, "mean", estimate.mean);
+    json_number_field(out, "low", estimate.low);
+    json_number_field(out, "high", estimate.high);
+    json_close(out, '}');
+}
+
 static void write_group(Buffer *out, const Binning *binning, bool share)
 {
     json_open(out, '{');
@@ -173,12 +184,8 @@ static void write_group(Buffer *out, const Binning *binning, bool share)
     json_open(out, '[');
     for (size_t i = 0; i < binning->size; i++) {
         Estimate estimate = estimate_bin(&binning->bins[i], share);
-        json_open(out, '{');
-        json_number_field(out, "count", (double)binning->bins[i].runs.count);
-        json_number_field(out, "mean", estimate.mean);
-        json_number_field(out, "low", estimate.low);
-        json_number_field(out, "high", estimate.high);
-        json_close(out, '}');
+        estimate.count = binning->bins[i].runs.count;
+        write_estimate(out, estimate);
     }
     json_close(out, ']');
     json_close(out, '}');
@@ -222,6 +229,37 @@ static void write_outliers(Plots *plots)
     json_close(out, ']');
 }
 
+// The figures that `sweep` prints when it ends.
+static bool summarize_settings(Plots *plots, Error *error)
+{
+    const SweepPlan *plan = &plots->plan;
+    uint32_t settings = sweep_setting_count(plan);
+    plots->listed = settings < SWEEP_PAGE_MAX_SETTINGS ? settings : SWEEP_PAGE_MAX_SETTINGS;
+    plots->summaries =
+        calloc((size_t)plots->listed * plan->metric_count + 1, sizeof *plots->summaries);
+    bool fine = plots->summaries || error_memory(error);
+    for (uint32_t i = 0; fine && i < plots->listed; i++)
+        fine = sweep_summarize(plots->file, plan, i,
+                               &plots->summaries[(size_t)i * plan->metric_count], error);
+    return fine;
+}
+
+static void write_settings(Plots *plots, uint32_t metric)
+{
+    Buffer *out = &plots->json;
+    json_open_field(out, "settings", '[');
+    for (size_t i = 0; i < plots->listed; i++) {
+        const MetricSummary *summary = &plots->summaries[i * plots->plan.metric_count + metric];
+        json_open(out, '{');
+        json_key(out, "value");
+        write_estimate(out, summary->value);
+        json_key(out, "difference");
+        write_estimate(out, summary->difference);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
 static bool write_metric(Plots *plots, uint32_t index, Error *error)
 {
     arena_reset(&plots->arena);
@@ -243,6 +281,7 @@ static bool write_metric(Plots *plots, uint32_t index, Error *error)
     for (uint32_t i = 0; i + 1 < plots->binnings.count; i++)
         write_group(out, &plots->binnings.items[i], share);
     json_close(out, ']');
+    write_settings(plots, index);
     write_outliers(plots);
     json_close(out, '}');
     return true;
@@ -253,28 +292,34 @@ static bool write_metrics(Plots *plots, Error *error)
     json_key(&plots->json, "metrics");
     json_open(&plots->json, '[');
     for (uint32_t i = 0; i < plots->plan.metric_count; i++) {
-        if (is_plotted(&plots->plan.metrics[i]) && !write_metric(plots, i, error))
+        if (sweep_is_summarized(&plots->plan.metrics[i]) && !write_metric(plots, i, error))
             return false;
     }
     json_close(&plots->json, ']');
     return true;
 }
 
+// The first run that failed for each reason.
 static bool write_failures(Plots *plots, Error *error)
 {
     Buffer *out = &plots->json;
-    Rows rows = rows_start(plots->file->database, "SELECT run, status, status = 'ok' FROM runs"
-                                                  " WHERE run BETWEEN 1 AND ?1");
+    Rows rows = rows_start(plots->file->database,
+                           "SELECT min(run), status, count(*), status = '" RUN_OK "' FROM runs"
+                           " WHERE run BETWEEN 1 AND ?1 GROUP BY status ORDER BY 1");
     rows_bind_integer(&rows, 1, sweep_run_count(&plots->plan));
-    uint32_t finished = 0;
-    uint32_t failed = 0;
-    json_key(out, "failures");
-    json_open(out, '[');
-    for (; rows_next(&rows); finished++) {
-        if (rows_integer(&rows, 2) || ++failed > MOST_FAILURES)
+    double finished = 0;
+    double failed = 0;
+    json_open_field(out, "failures", '[');
+    for (uint32_t reasons = 0; rows_next(&rows);) {
+        finished += rows_number(&rows, 2);
+        if (rows_integer(&rows, 3))
+            continue;
+        failed += rows_number(&rows, 2);
+        if (++reasons > MOST_FAILURES)
             continue;
         open_run(plots, (uint32_t)rows_integer(&rows, 0));
         json_text_field(out, "status", rows_text(&rows, 1));
+        json_number_field(out, "count", rows_number(&rows, 2));
         json_close(out, '}');
     }
     json_close(out, ']');
@@ -288,6 +333,9 @@ static void write_plan(Buffer *out, const SweepPlan *plan)
     json_text_field(out, "kind", "sweep");
     json_text_field(out, "name", plan->name);
     json_number_field(out, "seeds", plan->seeds);
+    json_key(out, "firstSeed");
+    json_seed(out, plan->first_seed);
+    json_number_field(out, "ticks", plan->ticks == TICK_NEVER ? (double)NAN : plan->ticks);
     json_number_field(out, "planned", sweep_run_count(plan));
     json_key(out, "params");
     json_open(out, '[');
@@ -306,20 +354,42 @@ static void write_plan(Buffer *out, const SweepPlan *plan)
     json_close(out, ']');
 }
 
+// The params that are not varied, with the values that the scenario or --set gave them.
+static bool write_held_params(Plots *plots, Error *error)
+{
+    const SweepPlan *plan = &plots->plan;
+    const JsonValue *scenario = json_parse(plan->resolved, strlen(plan->resolved), JSON_STRICT,
+                                           plots->file->path, &plots->arena, error);
+    json_open_field(&plots->json, "held", '{');
+    JSON_EACH (param, json_get(scenario, "params")) {
+        bool varied = !param->string;
+        for (uint32_t i = 0; !varied && i < plan->param_count; i++)
+            varied = strcmp(plan->params[i].name, param->string) == 0;
+        if (!varied) {
+            json_key(&plots->json, param->string);
+            json_tree(&plots->json, param);
+        }
+    }
+    json_close(&plots->json, '}');
+    return scenario != NULL;
+}
+
 bool sweep_page(Recording *file, Outlet *outlet, Error *error)
 {
     Plots plots = {.file = file};
-    bool fine = sweep_read_plan(file, &plots.plan, error) && make_groups(&plots, error);
+    bool fine = sweep_read_plan(file, &plots.plan, error) && make_groups(&plots, error) &&
+                summarize_settings(&plots, error);
     if (fine) {
         json_open(&plots.json, '{');
         write_plan(&plots.json, &plots.plan);
-        fine = write_metrics(&plots, error) && write_failures(&plots, error);
+        fine = write_held_params(&plots, error) && write_metrics(&plots, error) && write_failures(&plots, error);
         json_close(&plots.json, '}');
     }
     fine = fine && page_write(&plots.json, outlet, error);
     buffer_free(&plots.json);
     arena_free(&plots.arena);
     free(plots.binnings.items);
+    free(plots.summaries);
     sweep_plan_free(&plots.plan);
     return fine;
 }

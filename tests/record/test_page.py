@@ -6,11 +6,12 @@
 import json
 import math
 import random
+import re
 import sqlite3
 
 import pytest
 
-from support.browser import AWKWARD, NARROW, chromium, page
+from support.browser import AWKWARD, NARROW, browser, page
 from support.program import SCENARIOS, record
 from support.stage import agent, assign, command, condition, keys, node, play, put, wait
 
@@ -77,7 +78,7 @@ def test_scrubbing_and_selecting_show_what_sql_gives(page, tmp_path, scenario):
     page.resize(NARROW)
     page.settle()
     assert not page.overflows()
-    assert page.box(MAP)[2] == NARROW[0]
+    assert page.box(MAP)[2] == page.script("return document.documentElement.clientWidth") < 600
 
 
 def test_a_cut_page_starts_from_how_things_stood(page, tmp_path):
@@ -88,6 +89,12 @@ def test_a_cut_page_starts_from_how_things_stood(page, tmp_path):
     assert_matches_sql(page, run)
     assert page.texts(".decisions .abort header b")
     assert "hero" not in page.texts(".roster .name")
+    written = run.rows(
+        "select writer, max(tick) from blackboard_changes"
+        " where agent = 'guard' and tick <= ? group by key",
+        first,
+    )
+    assert sorted(page.texts(".blackboard button")) == sorted(f"{a} · {b}" for a, b in written)
     page.press("End")
     assert page.tick == first + 200
     assert_matches_sql(page, run)
@@ -181,8 +188,7 @@ def test_the_mouse_chooses_pans_and_zooms(page, yard):
     left, top, right, _ = page.extent(FLOOR)
     page.drag(MAP, (200, 200), (230, 190))
     assert page.extent(FLOOR)[:3] == pytest.approx([left + 30, top - 10, right + 30], abs=1)
-    page.mouse("mouseWheel", MAP, left + 30, top - 10, deltaX=0, deltaY=500 * math.log(2))
-    page.settle()
+    page.wheel(MAP, (left + 30, top - 10), 500 * math.log(2))
     halved = [left + 30, top - 10, 30 + (left + right) / 2]
     assert page.extent(FLOOR)[:3] == pytest.approx(halved, abs=2)
     page.press("0")
@@ -261,8 +267,7 @@ def test_a_machine_marks_the_transition_that_was_taken(page, tmp_path):
         "Fear > 1",
         "Fear = 2",
     ]
-    page.mouse("mouseMoved", TIMELINE, page.box(TIMELINE)[2] / 2, 70)
-    page.settle()
+    page.hover(TIMELINE, (page.box(TIMELINE)[2] / 2, 70))
     assert page.script(f"return document.querySelector('{TIMELINE}').title") == (
         "Look: ticks 10 to 29"
     )
@@ -396,3 +401,164 @@ def test_a_long_writer_does_not_hide_the_tick_of_a_change(page, tmp_path):
     assert page.texts(".blackboard .when") == [" · 13"]
     tick, cell = page.box(".blackboard .when"), page.box(".blackboard .source")
     assert cell[0] < tick[0] < tick[0] + tick[2] <= cell[0] + cell[2]
+
+
+def timeline_x(page, tick, last):
+    return GUTTER + (page.box(TIMELINE)[2] - GUTTER - MARGIN) * tick / last
+
+
+@pytest.fixture
+def marked(tmp_path):
+    """2,000 ticks, with marks that are about 3 pixels apart at 1,000 and 1,008."""
+    timeline = [put(1000, "Count", 1), put(1008, "Count", 2)]
+    return play(tmp_path, 2000, {"actor": {"blackboard": keys(Count=0)}}, timeline=timeline)
+
+
+def test_a_click_takes_the_nearest_mark_though_the_mouse_slips(page, marked):
+    page.view(marked.path)
+    for tick, beside in ((1008, 1.5), (1000, -1.5)):
+        x = timeline_x(page, tick, 2000) + beside
+        page.drag(TIMELINE, (x, 30), (x + 1, 31), (x + 2, 30))
+        assert page.tick == tick
+    page.click(TIMELINE, (20, 30))
+    page.drag(TIMELINE, (300, 30), button=2)
+    assert page.tick == 1000
+
+
+def test_on_the_timeline_fingers_scrub_and_pinch_but_a_scroll_keeps_the_tick(page, marked):
+    page.resize(NARROW)
+    page.view(marked.path, fragment="#tick=7")
+    page.touch(TIMELINE, [(200, 60), (240, 62), (280, 60)])
+    width = timeline_x(page, 2000, 2000) - GUTTER
+    scrubbed = page.tick
+    assert scrubbed == pytest.approx(2000 * (280 - GUTTER) / width, abs=10)
+    page.touch(TIMELINE, [(180, 60), (165, 60), (150, 60)], [(240, 60), (255, 60), (270, 60)])
+    shown = page.until(lambda: re.search(r"from=(\d+)&to=(\d+)", page.driver.current_url))
+    assert int(shown[2]) - int(shown[1]) == pytest.approx(1000, abs=20)
+    page.touch(TIMELINE, [(120, 100), (121, 88), (123, 50), (123, 10)])
+    assert page.tick == scrubbed
+
+
+def test_all_of_a_spread_tree_can_be_scrolled_to(page, tmp_path):
+    leaves = [node("idle", f"A leaf with a long name {i}") for i in range(12)]
+    page.view(play(tmp_path, 1, {"actor": {"tree": node("selector", "Root", *leaves)}}).path)
+    page.click("[aria-label='Spread the diagram out']")
+    left, _, width, _ = page.box(".diagram")
+    page.script("document.querySelector('.diagram').scrollLeft = 0")
+    assert page.box("[data-name$='name 0']")[0] >= left
+    page.script("document.querySelector('.diagram').scrollLeft = 1e6")
+    assert sum(page.box("[data-name$='name 11']")[::2]) <= left + width + 1
+
+
+def test_long_names_and_writers_keep_what_tells_them_apart(page, tmp_path):
+    write = node("set", "Senses/remember the thief", key="Count", to=1)
+    types = {"actor": {"blackboard": {"Count": "number"}, "tree": write}}
+    name = "watchman_of_the_northern_gate_number_17"
+    page.view(play(tmp_path, 2, types, [agent(name, "actor")]).path, fragment="#tick=1&agent=" + name)
+    is_cut = "const it = document.querySelector(arguments[0]); return it.scrollWidth > it.clientWidth"
+    assert not page.script(is_cut, ".blackboard .who")
+    assert page.script(is_cut, ".name > :first-child") and not page.script(is_cut, ".name")
+    assert page.texts(".name > :last-child") == ["umber_17"]
+    assert page.texts(f".roster [title={name}]") == [name]
+
+
+def test_the_address_keeps_the_camera_and_tells_of_an_unknown_agent(page, yard):
+    page.view(yard.path, fragment="#tick=60&agent=b")
+    page.press("-", "f")
+    page.until(lambda: "follow=1" in page.driver.current_url)
+    address, floor = page.driver.current_url, page.extent(FLOOR)
+    page.driver.get("about:blank")
+    page.open(address)
+    assert page.extent(FLOOR) == pytest.approx(floor, abs=1)
+    assert len(page.texts(".tools [aria-pressed=true]")) == 1
+    assert page.texts(".notice") == []
+    page.go(60, "nobody")
+    assert page.texts(".notice") == ["This run has no agent “nobody”."]
+
+
+@pytest.fixture
+def crowd(tmp_path):
+    return play(tmp_path, 9, {"actor": {"solid": False}}, [{**agent("a", "actor"), "count": 40}])
+
+
+def test_tab_visits_every_row_of_the_list(page, crowd):
+    page.view(crowd.path)
+    page.click(".roster input")
+    page.press(*["Tab"] * 30)
+    assert page.focus == "a_30actor"
+    page.press(*["Tab"] * 25, shift=True)
+    page.press("Enter")
+    assert (page.agent, page.focus) == ("a_5", "a_5actor")
+
+
+def test_the_search_takes_patterns_and_narrows_the_keys(page, crowd):
+    page.view(crowd.path)
+    page.fill(".roster input", "A*7 \n")
+    assert page.texts(".roster .name") == ["a_7", "a_17", "a_27", "a_37"]
+    page.press("j")
+    assert page.agent == "a_17"
+    page.press("k", "k")
+    assert page.agent == "a_37"
+
+
+def test_no_key_acts_behind_the_help(page, crowd):
+    page.view(crowd.path)
+    page.click("[aria-label=Keys]")
+    page.press("End", "Escape")
+    assert (page.tick, page.agent) == (0, "a_1")
+
+
+def test_the_log_and_the_speed_menu_keep_the_keyboard(page, tmp_path):
+    timeline = [put(tick, "Count", i) for i, tick in enumerate([2] * 12 + [5])]
+    run = play(tmp_path, 9, {"actor": {"blackboard": keys(Count=0)}}, timeline=timeline)
+    page.view(run.path)
+    page.script("document.querySelector('.log .coming').focus()")
+    line = page.focus
+    page.press("Enter")
+    assert (page.tick, page.focus) == (2, line)
+    page.script("document.querySelector('.transport select').focus()")
+    page.press("ArrowDown", "ArrowDown")
+    assert page.script("return document.activeElement.value") == "4×"
+
+
+@pytest.fixture
+def shot_down(tmp_path):
+    """A site kills `jet`, 500 units above it, with one missile."""
+    weapon = {"kind": "missile", "speed": 100, "lifetime": 20, "damage": 100, "ammo": 1}
+    fire = {"type": "fire", "weapon": "dart", "target": "agent('jet')"}
+    types = {
+        "site": {"body": "fixed", "team": "one", "weapons": ["dart"], "tree": fire},
+        "jet": {"body": "aircraft", "team": "two", "stats": {"speed": 1}},
+    }
+    agents = [agent("a", "site"), {"name": "jet", "type": "jet", "at": [900, 0, 500]}]
+    return play(tmp_path, 150, types, agents, weapons={"dart": weapon})
+
+
+def test_a_lock_names_the_shooter_and_a_death_the_weapon(page, shot_down):
+    died = shot_down.value("select tick from events where kind = 'death'")
+    page.view(shot_down.path, "--ticks", "30:", fragment="#tick=150&agent=jet")
+    assert "← a · weapon = dart, missile = dart#1" in page.texts(".log .text")
+    assert "← dart#1 · fired by = a, reason = hit" in page.texts(".log .text")
+    page.go(40, "dart#1")
+    assert page.texts(".summary .hint") == ["Fired by a at jet in tick 1."]
+    page.go(40, "a")
+    page.click(TIMELINE, (timeline_x(page, died - 30, 120) + 4, 50))
+    assert page.tick == died
+    assert "death jet ← a" in page.script(f"return document.querySelector('{TIMELINE}').title")
+
+
+def test_the_side_view_holds_a_stray_missile_and_zooms(page, shot_down):
+    side = ".side canvas"
+    page.view(shot_down.path, "--agents", "a", fragment="#tick=90")
+    page.press(*"-" * 13)
+
+    def heights():
+        """Of the missile, and of the site."""
+        missile, site = page.extent(WHITE, side), page.extent(FIRST_TEAM, side)
+        return missile[1], site[3]
+
+    top, bottom = heights()
+    assert top > 0 and bottom - top > page.box(side)[3] / 2
+    page.wheel(side, (page.box(side)[2] / 2, (top + bottom) / 2), 500 * math.log(2))
+    zoomed_top, zoomed_bottom = heights()
+    assert zoomed_bottom - zoomed_top == pytest.approx((bottom - top) / 2, abs=8)

@@ -1,7 +1,8 @@
-"""Opens the pages that `view` writes in Chromium, and uses them as a reader would."""
+"""Opens the pages that `view` writes in a browser, and uses them as a reader would."""
 
 import os
 import shutil
+import time
 
 import pytest
 
@@ -51,35 +52,69 @@ return box;
 """
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    webdriver = pytest.importorskip("selenium.webdriver")
-    program, driver_program = shutil.which("chromium"), shutil.which("chromedriver")
-    if not program or not driver_program:
-        pytest.skip("needs chromium and chromedriver")
+# Firefox's driver gives no log, so the page keeps one.
+WATCH_ERRORS = """
+window.errors ??= [];
+addEventListener("error", ({ message }) => errors.push(message));
+addEventListener("unhandledrejection", ({ reason }) => errors.push(String(reason)));
+"""
+
+KEYS = {"ArrowLeft": "\ue012", "ArrowRight": "\ue014", "ArrowDown": "\ue015", "Home": "\ue011"}
+KEYS |= {"End": "\ue010", "Escape": "\ue00c", "Tab": "\ue004", "Enter": "\ue006", "Shift": "\ue008"}
+
+
+def programs(*names):
+    found = [shutil.which(name) for name in names]
+    if not all(found):
+        pytest.skip(f"needs {' and '.join(names)}")
+    return found
+
+
+def start_chromium(webdriver):
     options = webdriver.ChromeOptions()
-    options.binary_location = program
+    options.binary_location, driver = programs("chromium", "chromedriver")
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    service = webdriver.chrome.service.Service(driver_program)
-    with webdriver.Chrome(service=service, options=options) as driver:
+    return webdriver.Chrome(service=webdriver.chrome.service.Service(driver), options=options)
+
+
+def start_firefox(webdriver):
+    options = webdriver.FirefoxOptions()
+    program, driver = programs("firefox-esr", "geckodriver")
+    options.binary_location = os.path.realpath(program)
+    options.add_argument("-headless")
+    service = webdriver.firefox.service.Service(driver, log_path=os.devnull)
+    return webdriver.Firefox(service=service, options=options)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    webdriver = pytest.importorskip("selenium.webdriver")
+    start = start_firefox if os.environ.get("TICKFRAY_BROWSER") == "firefox" else start_chromium
+    with start(webdriver) as driver:
         driver.set_script_timeout(60)
         yield driver
 
 
 @pytest.fixture
-def page(chromium):
-    """A test that uses this fails if the page writes anything to the console."""
-    opened = Page(chromium)
+def page(browser):
+    """A test that uses this fails if the page has an error, or in Chromium, logs anything."""
+    opened = Page(browser)
     opened.resize(WIDE)
     yield opened
-    assert chromium.get_log("browser") == []
+    errors = opened.script("return window.errors ?? []")
+    browser.get("about:blank")
+    log = browser.get_log("browser") if opened.is_chromium else []
+    excused = "network" if opened.may_fail_requests else None
+    assert errors + [entry for entry in log if entry["source"] != excused] == []
 
 
 class Page:
     def __init__(self, driver):
         self.driver = driver
+        self.may_fail_requests = False
+        self.is_chromium = driver.name != "firefox"
 
     def script(self, source, *arguments):
         return self.driver.execute_script(source, *arguments)
@@ -87,16 +122,34 @@ class Page:
     def settle(self):
         self.driver.execute_async_script(AFTER_PAINT)
 
+    def until(self, look, seconds=60):
+        """Waits for `look` to give something true, and returns that."""
+        deadline = time.monotonic() + seconds
+        while not (seen := look()):
+            assert time.monotonic() < deadline, self.script("return document.body.innerText")
+            time.sleep(0.03)
+        self.settle()
+        return seen
+
     def resize(self, size):
-        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        """Firefox's window is never narrower than about 500 pixels."""
+        if self.is_chromium:
+            metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+            self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        elif self.script("return [innerWidth, innerHeight]") != list(size):
+            frame = self.script("return [outerWidth - innerWidth, outerHeight - innerHeight]")
+            self.driver.set_window_size(size[0] + frame[0], size[1] + frame[1])
+
+    def open(self, address):
+        self.driver.get(address)
+        self.script(WATCH_ERRORS)
+        self.settle()
 
     def view(self, database, *words, fragment=""):
         """Writes the page of a recording or a sweep, and opens it."""
         path = database.with_name(f"{len(list(database.parent.glob('*.html')))}.html")
         tickfray("view", database, "-o", path, *words)
-        self.driver.get(path.as_uri() + fragment)
-        self.settle()
+        self.open(path.as_uri() + fragment)
 
     def go(self, tick, agent=None):
         """Edits the address."""
@@ -149,28 +202,54 @@ class Page:
             selector,
         )
 
-    def mouse(self, kind, selector, x, y, **details):
-        left, top, _, _ = self.box(selector)
-        event = {"type": kind, "x": left + x, "y": top + y, **details}
-        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
-
-    def drag(self, selector, start, end):
-        held = {"button": "left", "buttons": 1, "clickCount": 1}
-        self.mouse("mousePressed", selector, *start, **held)
-        if end != start:
-            self.mouse("mouseMoved", selector, *end, **held)
-        self.mouse("mouseReleased", selector, *end, button="left", clickCount=1)
+    def act(self, *sources):
+        self.driver.execute("actions", {"actions": list(sources)})
         self.settle()
+
+    def place(self, selector, at):
+        """The whole pixel of the window that is nearest to a place in an element."""
+        left, top, _, _ = self.box(selector)
+        return {"x": round(left + at[0]), "y": round(top + at[1]), "duration": 0}
+
+    def stroke(self, selector, way, pointer="mouse", button=0):
+        """A pointer that goes down at the first place, and up at the last."""
+        first, *rest = [{"type": "pointerMove", **self.place(selector, at)} for at in way]
+        down, up = ({"type": kind, "button": button} for kind in ("pointerDown", "pointerUp"))
+        kind = {"pointerType": "mouse" if pointer == "mouse" else "touch"}
+        actions = [first, down, *rest, up]
+        return {"type": "pointer", "id": pointer, "parameters": kind, "actions": actions}
+
+    def hover(self, selector, at):
+        stroke = self.stroke(selector, [at])
+        self.act({**stroke, "actions": stroke["actions"][:1]})
+
+    def drag(self, selector, *way, button=0):
+        self.act(self.stroke(selector, way, button=button))
+
+    def touch(self, selector, *ways):
+        """A finger for each way."""
+        self.act(*(self.stroke(selector, way, f"finger {i}") for i, way in enumerate(ways)))
 
     def click(self, selector, at=(6, 6)):
-        self.drag(selector, at, at)
+        self.script("document.querySelector(arguments[0]).scrollIntoView({block: 'nearest'})", selector)
+        self.drag(selector, at)
+
+    def wheel(self, selector, at, pixels):
+        turn = {"type": "scroll", **self.place(selector, at), "deltaX": 0, "deltaY": round(pixels)}
+        self.act({"type": "wheel", "id": "wheel", "actions": [turn]})
 
     def press(self, *keys, shift=False):
-        for key in keys:
-            for kind in ("keyDown", "keyUp"):
-                event = {"type": kind, "key": key, "modifiers": 8 if shift else 0}
-                self.driver.execute_cdp_cmd("Input.dispatchKeyEvent", event)
-        self.settle()
+        def hold(key, *meanwhile):
+            down, up = ({"type": kind, "value": KEYS.get(key, key)} for kind in ("keyDown", "keyUp"))
+            return [down, *meanwhile, up]
+
+        actions = [action for key in keys for action in hold(key)]
+        self.act({"type": "key", "id": "keys", "actions": hold("Shift", *actions) if shift else actions})
+
+    @property
+    def focus(self):
+        """The text of the element that has the keyboard."""
+        return self.script("return document.activeElement.textContent")
 
     def fill(self, selector, keys):
         self.driver.find_element("css selector", selector).send_keys(keys)

@@ -20,3 +20,17 @@ tools/viewer/node_modules: tools/viewer/package-lock.json
 .PHONY: lint-viewer
 lint-viewer: tools/viewer/node_modules
 	cd tools/viewer && npm run --silent lint
+
+# The browser tests again, which `make test` runs in Chromium. Debian 12 has no geckodriver.
+GECKODRIVER ?= $(TOOLS)/geckodriver/bin/geckodriver
+BROWSER_TESTS = $(shell grep -rl --include='*.py' '^from support.browser import.* page' tests)
+
+$(TOOLS)/geckodriver/bin/geckodriver:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(TOOLS)/geckodriver" \
+	    --channel conda-forge geckodriver=0.37.1
+
+.PHONY: test-firefox
+test-firefox: $(GECKODRIVER)
+	@$(PACKAGES) install build test extras firefox
+	@PATH=$(call quote,$(abspath $(<D))):"$$PATH" TICKFRAY_BROWSER=firefox \
+	    $(MAKE) $(ALL_CORES) program-tests PYTEST_ARGS='-n auto --dist loadfile $(BROWSER_TESTS)'

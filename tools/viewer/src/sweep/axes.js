@@ -1,12 +1,60 @@
 // The frame that the sweep's plots share.
-import { shape } from "viewer/common/dom.js";
-import { shortened } from "viewer/common/format.js";
+import { element, shape } from "viewer/common/dom.js";
+
+/** @import { Param } from "viewer/sweep/data.js" */
+/** @typedef {{x: number, y: number, mark: SVGElement, text: string}} Spot A point or a cell. */
 
 /** The plot's own area within a picture of WIDTH by HEIGHT. */
 export const AREA = { left: 52, right: 408, top: 12, bottom: 222 };
 const WIDTH = 420;
 const HEIGHT = 264;
 const LETTER = 6.5; // the width of one, about
+const GAP = 8; // between two labels
+
+/** @param {string} text */
+function widthOf(text) {
+  const wide = text.match(/[\u2e80-\u{10ffff}]/gu)?.length ?? 0;
+  return ([...text].length + wide) * LETTER;
+}
+
+/**
+ * What to write on an axis for each of a param's values. Texts that do not all fit are numbered,
+ * and a key spells them out, since cutting them short could make them look alike.
+ * @param {Param} param
+ * @param {number} room for each
+ */
+export function axisNames({ name, numeric, values }, room) {
+  if (numeric || values.every((text) => widthOf(text) + GAP <= room))
+    return { names: values, key: null };
+  const names = values.map((_, i) => `#${i + 1}`);
+  const items = values.map((text, i) => element("li", {}, element("b", {}, names[i]), text));
+  return { names, key: element("ol", "key", element("li", {}, `${name}:`), ...items) };
+}
+
+/**
+ * A line that gives the figures of the spot nearest to the mouse, or to a tap.
+ * @param {SVGSVGElement} frame
+ * @param {Spot[]} spots
+ */
+export function readout(frame, spots) {
+  const line = element(
+    "p",
+    { class: "readout", "aria-live": "polite" },
+    "Point or tap for figures.",
+  );
+  const read = (/** @type {MouseEvent} */ { clientX, clientY }) => {
+    const at = new DOMPoint(clientX, clientY).matrixTransform(frame.getScreenCTM()?.inverse());
+    const off = (/** @type {Spot} */ { x, y }) => Math.hypot(x - at.x, y - at.y);
+    const nearest = spots.reduce((best, spot) => (off(spot) < off(best) ? spot : best), spots[0]);
+    frame.querySelector(".read")?.classList.remove("read");
+    nearest?.mark.classList.add("read");
+    if (nearest) line.textContent = nearest.text;
+  };
+  for (const { mark, text } of spots) mark.append(shape("desc", {}, text));
+  frame.addEventListener("pointermove", read);
+  frame.addEventListener("pointerdown", read);
+  return line;
+}
 
 /**
  * @param {string} text
@@ -25,11 +73,10 @@ export function label(text, x, y, anchor = "middle") {
 export function bottomLabels(marks) {
   let reached = -Infinity;
   return marks.flatMap(({ text, x }) => {
-    const short = shortened(text, 14);
-    const half = (short.length * LETTER) / 2 + 7;
+    const half = widthOf(text) / 2 + GAP / 2;
     if (x - half < reached) return [];
     reached = x + half;
-    return [label(short, x, AREA.bottom + 14)];
+    return [label(text, x, AREA.bottom + 14)];
   });
 }
 

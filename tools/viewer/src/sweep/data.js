@@ -6,12 +6,15 @@ import { formatCount } from "viewer/common/format.js";
  * @property {"sweep"} kind
  * @property {string} name
  * @property {number} seeds
+ * @property {number | string} firstSeed
+ * @property {number | null} ticks Null for the scenario's duration.
+ * @property {Record<string, unknown>} held The params that are not varied.
  * @property {number} planned How many runs the whole sweep has.
  * @property {number} finished
  * @property {number} failed
  * @property {Param[]} params
  * @property {Metric[]} metrics
- * @property {(RunRow & {status: string})[]} failures The first few.
+ * @property {(RunRow & {status: string, count: number})[]} failures The first for each reason.
  */
 
 /** @typedef {{name: string, numeric: boolean, values: string[]}} Param */
@@ -21,6 +24,8 @@ import { formatCount } from "viewer/common/format.js";
  * @property {string} name
  * @property {boolean} share
  * @property {Group[]} groups For no param, for each one, and for each pair.
+ * @property {Record<"value" | "difference", Estimate>[]} settings The first so many. A difference is
+ * from the first setting, seed by seed.
  * @property {(RunRow & {value: number, mean: number, deviations: number})[]} outliers
  */
 
@@ -66,6 +71,16 @@ export function formatMeasure({ share }, value, digits = 4) {
  */
 export function describeEstimate(metric, { count, mean, low, high }) {
   const [middle, from, to] = [mean, low, high].map((value) => formatMeasure(metric, value));
-  const interval = low === null ? "" : ` (${from} to ${to})`;
+  const interval = low === null ? " (no interval)" : ` (${from} to ${to})`;
+  if (count === 0) return "no values";
   return `${middle}${interval}, n = ${formatCount(count)}`;
+}
+
+/**
+ * The indexes of a param's values, in the order for an axis: numbers rising, and others as typed.
+ * @param {Param} param
+ */
+export function axisOrder({ numeric, values }) {
+  const typed = [...values.keys()];
+  return numeric ? typed.sort((a, b) => Number(values[a]) - Number(values[b])) : typed;
 }

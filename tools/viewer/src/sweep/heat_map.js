@@ -1,9 +1,8 @@
 // One metric's mean over two params.
-import { element, menu, shape } from "viewer/common/dom.js";
-import { shortened } from "viewer/common/format.js";
+import { element, menu, present, shape } from "viewer/common/dom.js";
 import { Extent } from "viewer/common/scale.js";
-import { AREA, bottomLabels, label, picture } from "viewer/sweep/axes.js";
-import { describeEstimate, estimates, formatMeasure } from "viewer/sweep/data.js";
+import { AREA, axisNames, bottomLabels, label, picture, readout } from "viewer/sweep/axes.js";
+import { axisOrder, describeEstimate, estimates, formatMeasure } from "viewer/sweep/data.js";
 
 /** @import { Metric, SweepData } from "viewer/sweep/data.js" */
 
@@ -26,7 +25,8 @@ function heat(share) {
 function draw(sweep, metric, pair) {
   const [across, up] = pair.map((index) => sweep.params[index]);
   const at = estimates(sweep, metric, pair);
-  const cells = across.values.flatMap((_, i) => up.values.map((__, j) => ({ i, j, ...at(i, j) })));
+  const [columns, rows] = [across, up].map(axisOrder);
+  const cells = columns.flatMap((a, i) => rows.map((b, j) => ({ i, j, ...at(a, b) })));
   const extent = cells.reduce((all, { mean }) => all.add(mean), new Extent());
   const left = AREA.left + 16;
   const width = (AREA.right - left) / across.values.length;
@@ -36,36 +36,39 @@ function draw(sweep, metric, pair) {
 
   const tiles = shape("g");
   const gap = Math.min(width, height) > 8 ? 2 : 0;
-  for (const cell of cells) {
+  const spots = cells.map((cell) => {
     const { i, j, mean } = cell;
     const share = mean === null || !extent.size ? 0 : (mean - extent.low) / extent.size;
-    const where = `${across.name} = ${across.values[i]}, ${up.name} = ${up.values[j]}`;
+    const where = `${across.name} = ${across.values[columns[i]]}, ${up.name} = ${up.values[rows[j]]}`;
     const box = { x: x(i), y: y(j + 1), width: width - gap, height: height - gap, rx: gap };
     const number = label(formatMeasure(metric, mean, 3), x(i + 0.5), y(j + 0.5));
     const tile = shape(
       "g",
       share > 0.45 ? "cell light" : "cell",
-      shape("title", {}, `${where}: ${describeEstimate(metric, cell)}`),
       shape("rect", { ...box, style: `fill: ${mean === null ? "transparent" : heat(share)}` }),
       width > 38 && height > 15 && number,
     );
     tiles.append(tile);
-  }
+    const text = `${where}: ${describeEstimate(metric, cell)}`;
+    return { x: x(i + 0.5), y: y(j + 0.5), mark: tile, text };
+  });
+  const [below, beside] = [axisNames(across, width), axisNames(up, left - 12)];
   const every = Math.ceil(14 / height);
-  const rows = up.values.flatMap((text, j) =>
-    j % every ? [] : [label(shortened(text, 7), left - 7, y(j + 0.5), "end")],
-  );
-  const columns = bottomLabels(across.values.map((text, i) => ({ text, x: x(i + 0.5) })));
+  const labels = [
+    ...rows.flatMap((b, j) =>
+      j % every ? [] : [label(beside.names[b], left - 7, y(j + 0.5), "end")],
+    ),
+    ...bottomLabels(columns.map((a, i) => ({ text: below.names[a], x: x(i + 0.5) }))),
+  ];
   const side = label(up.name, -(AREA.top + AREA.bottom) / 2, 9);
   side.classList.add("title", "upright");
   const ramp = element("i", { style: `background: linear-gradient(90deg in oklab, ${RAMP})` });
   const [least, most] = [extent.low, extent.high].map((value) =>
     formatMeasure(metric, Number.isFinite(value) ? value : null),
   );
-  return [
-    picture(`${metric.name} as a heat map`, across.name, [tiles, side, ...rows, ...columns]),
-    element("p", "ramp", least, ramp, most),
-  ];
+  const frame = picture(`${metric.name} as a heat map`, across.name, [tiles, side, ...labels]);
+  const scale = element("p", "ramp", least, ramp, most);
+  return present([frame, scale, below.key, beside.key, readout(frame, spots)]);
 }
 
 /**

@@ -1,8 +1,8 @@
 // One metric against one param, with intervals; pooled over the other params, or split by one.
 import { seriesColor } from "viewer/common/colors.js";
-import { element, menu, shape } from "viewer/common/dom.js";
+import { element, menu, present, shape } from "viewer/common/dom.js";
 import { Extent, multiples, roundStep } from "viewer/common/scale.js";
-import { AREA, bottomLabels, label, picture } from "viewer/sweep/axes.js";
+import { AREA, axisNames, bottomLabels, label, picture, readout } from "viewer/sweep/axes.js";
 import { describeEstimate, estimates, formatMeasure } from "viewer/sweep/data.js";
 
 /** @import { Estimate, Metric, Param, SweepData } from "viewer/sweep/data.js" */
@@ -53,13 +53,16 @@ function heightScale(metric, lines) {
  * @param {(value: number) => number} y
  */
 function drawLine(metric, param, { name, color, points }, places, y) {
+  // Nothing bounds the mean of one run, so its interval is as tall as the plot.
   const known = points
     .flatMap((estimate, i) => {
       const { mean, low, high } = estimate;
       if (mean === null) return [];
-      return [
-        { estimate, i, x: places[i], mid: y(mean), low: y(low ?? mean), high: y(high ?? mean) },
-      ];
+      const ends = {
+        low: low === null ? AREA.bottom : y(low),
+        high: high === null ? AREA.top : y(high),
+      };
+      return [{ estimate, i, x: places[i], mid: y(mean), ...ends, lone: low === null }];
     })
     .sort((a, b) => a.x - b.x);
   const along = (/** @type {"mid" | "low" | "high"} */ part) =>
@@ -67,21 +70,24 @@ function drawLine(metric, param, { name, color, points }, places, y) {
   const band = shape("polygon", {
     points: [...along("high"), ...along("low").reverse()].join(" "),
   });
-  const curve = shape("polyline", { points: along("mid").join(" ") });
-  const marks = known.map(({ estimate, i, x, mid, low, high }) => {
+  const group = shape("g", { class: "line", style: `color: ${color}` });
+  const crowded = param.numeric && known.length > MOST_WHISKERS;
+  group.classList.toggle("crowded", crowded);
+  if (param.numeric && (crowded || !known.some(({ lone }) => lone))) group.append(band);
+  if (param.numeric) group.append(shape("polyline", { points: along("mid").join(" ") }));
+  const spots = known.map(({ estimate, i, x, mid, low, high, lone }) => {
     const where = [`${param.name} = ${param.values[i]}`, name].filter(Boolean).join(", ");
-    return shape(
+    const caps = lone ? "" : `M${x - 3} ${low}h6M${x - 3} ${high}h6`;
+    const mark = shape(
       "g",
-      "point",
-      shape("title", {}, `${where}: ${describeEstimate(metric, estimate)}`),
-      shape("path", { d: `M${x - 3} ${low}h6M${x} ${low}V${high}M${x - 3} ${high}h6` }),
+      lone ? "point lone" : "point",
+      shape("path", { d: `M${x} ${low}V${high}${caps}` }),
       shape("circle", { cx: x, cy: mid, r: 3.2 }),
     );
+    group.append(mark);
+    return { x, y: mid, mark, text: `${where}: ${describeEstimate(metric, estimate)}` };
   });
-  const group = shape("g", { class: "line", style: `color: ${color}` });
-  if (param.numeric) group.append(band, curve);
-  if (!param.numeric || known.length <= MOST_WHISKERS) for (const mark of marks) group.append(mark);
-  return group;
+  return { group, spots };
 }
 
 /**
@@ -114,7 +120,8 @@ export function plot(sweep, metric, across) {
   const param = sweep.params[across];
   const title = `${metric.name} by ${param.name}`;
   const places = placesOf(param);
-  const marks = param.values.map((text, i) => ({ text, x: places[i] })).sort((a, b) => a.x - b.x);
+  const { names, key } = axisNames(param, (AREA.right - AREA.left) / param.values.length);
+  const marks = names.map((text, i) => ({ text, x: places[i] })).sort((a, b) => a.x - b.x);
   const body = element("div");
   const draw = (/** @type {number | undefined} */ split) => {
     const lines = linesOf(sweep, metric, across, split);
@@ -126,10 +133,13 @@ export function plot(sweep, metric, across) {
     const legend = lines.map(
       ({ name, color }) => name && element("li", { style: `--team: ${color}` }, name),
     );
-    body.replaceChildren(
-      picture(title, param.name, [...rules, ...bottomLabels(marks), ...drawn]),
-      element("ul", "legend", ...legend),
+    const groups = drawn.map(({ group }) => group);
+    const frame = picture(title, param.name, [...rules, ...bottomLabels(marks), ...groups]);
+    const figures = readout(
+      frame,
+      drawn.flatMap(({ spots }) => spots),
     );
+    body.replaceChildren(...present([frame, element("ul", "legend", ...legend), key, figures]));
   };
   const splits = [...sweep.params.keys()].filter(
     (index) => index !== across && sweep.params[index].values.length <= MOST_LINES,
