@@ -9,9 +9,9 @@
 #include "json/write.h"
 
 enum {
-    MOST_OUTLIERS = 5, // of each metric
-    LEAST_DEVIATIONS = 2, // of an outlier
-    MOST_FAILURES = 20, // of different reasons
+    MOST_OUTLIERS = 5,      // of each metric
+    LEAST_DEVIATIONS = 2,   // of an outlier
+    MOST_FAILURES = 20,     // of different reasons
     FIRST_PARAM_COLUMN = 5, // of `runs`
 };
 
@@ -66,8 +66,8 @@ static bool make_groups(Plots *plots, Error *error)
         return error_memory(error);
     uint64_t estimates = 0;
     for (uint32_t metric = 0; metric < plots->plan.metric_count; metric++) {
-        for (uint32_t i = 0; sweep_is_summarized(&plots->plan.metrics[metric]) && i < plots->binnings.count;
-             i++)
+        for (uint32_t i = 0;
+             sweep_is_summarized(&plots->plan.metrics[metric]) && i < plots->binnings.count; i++)
             estimates += plots->binnings.items[i].size;
     }
     return estimates <= SWEEP_PAGE_MAX_ESTIMATES ||
@@ -382,7 +382,8 @@ bool sweep_page(Recording *file, Outlet *outlet, Error *error)
     if (fine) {
         json_open(&plots.json, '{');
         write_plan(&plots.json, &plots.plan);
-        fine = write_held_params(&plots, error) && write_metrics(&plots, error) && write_failures(&plots, error);
+        fine = write_held_params(&plots, error) && write_metrics(&plots, error) &&
+               write_failures(&plots, error);
         json_close(&plots.json, '}');
     }
     fine = fine && page_write(&plots.json, outlet, error);

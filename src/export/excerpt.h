@@ -23,7 +23,7 @@ typedef struct {
     // The chosen agents that are there in those ticks, and the missiles fired by them or at them.
     ARRAY(ExcerptAgent) agents;
     bool everyone;
-    bool sequel; // its reader has all up to the first tick already; false unless its user sets it
+    bool sequel;   // its reader has all up to the first tick already; false unless its user sets it
     Table indexes; // of `agents`, by the TextId of the name
     Arena arena;
 } Excerpt;

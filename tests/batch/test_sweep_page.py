@@ -107,8 +107,12 @@ def test_when_all_runs_failed_the_page_is_their_reasons(page, tmp_path):
 
 
 def test_the_table_of_settings_has_the_paired_differences(page, tmp_path):
-    runs = sweep(tmp_path, "--vary", "gain=1,1.05", "--seeds", 10, "--set", "bias=0.25", "--ticks", 2)
-    first, second = (runs.column(f"select roll from runs where gain = {g} order by seed") for g in (1, 1.05))
+    runs = sweep(
+        tmp_path, "--vary", "gain=1,1.05", "--seeds", 10, "--set", "bias=0.25", "--ticks", 2
+    )
+    first, second = (
+        runs.column(f"select roll from runs where gain = {g} order by seed") for g in (1, 1.05)
+    )
     gaps = numpy.subtract(second, first)
     page.view(runs.path)
     shown = " ".join(page.texts("[data-metric=roll] .real .versus")).replace(" to", "")
@@ -131,12 +135,16 @@ def test_the_pointer_and_a_finger_read_the_nearest_point(page, tmp_path):
 
 def test_axes_spell_out_texts_and_put_numbers_in_order(page, tmp_path):
     modes = [f"a very long name for mode {letter}" for letter in "abcdefgh"]
-    runs = sweep(tmp_path, "--vary", f"mode={','.join(modes)}", "--vary", "gain=4,1,2", "--seeds", 1)
+    runs = sweep(
+        tmp_path, "--vary", f"mode={','.join(modes)}", "--vary", "gain=4,1,2", "--seeds", 1
+    )
     page.view(runs.path)
     figure = "[data-metric=roll] .heat-map"
     numbers = [f"#{i}" for i in range(1, 9)]
     assert page.texts(f"{figure} svg > g > text:not(.title)") == ["1", "2", "4", *numbers]
-    assert page.texts(f"{figure} .key li")[1:] == [n + mode for n, mode in zip(numbers, modes, strict=True)]
+    assert page.texts(f"{figure} .key li")[1:] == [
+        n + mode for n, mode in zip(numbers, modes, strict=True)
+    ]
     assert [where[-1] for where in tooltips(page, "roll", ".heat-map")][:3] == ["1", "2", "4"]
     # One seed gives no interval, which is drawn as one that has no end.
     assert page.box(".plot .point path")[3] > 0.75 * page.box(".plot svg")[3]

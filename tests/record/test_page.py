@@ -454,8 +454,12 @@ def test_long_names_and_writers_keep_what_tells_them_apart(page, tmp_path):
     write = node("set", "Senses/remember the thief", key="Count", to=1)
     types = {"actor": {"blackboard": {"Count": "number"}, "tree": write}}
     name = "watchman_of_the_northern_gate_number_17"
-    page.view(play(tmp_path, 2, types, [agent(name, "actor")]).path, fragment="#tick=1&agent=" + name)
-    is_cut = "const it = document.querySelector(arguments[0]); return it.scrollWidth > it.clientWidth"
+    page.view(
+        play(tmp_path, 2, types, [agent(name, "actor")]).path, fragment="#tick=1&agent=" + name
+    )
+    is_cut = (
+        "const it = document.querySelector(arguments[0]); return it.scrollWidth > it.clientWidth"
+    )
     assert not page.script(is_cut, ".blackboard .who")
     assert page.script(is_cut, ".name > :first-child") and not page.script(is_cut, ".name")
     assert page.texts(".name > :last-child") == ["umber_17"]

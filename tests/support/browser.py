@@ -231,7 +231,9 @@ class Page:
         self.act(*(self.stroke(selector, way, f"finger {i}") for i, way in enumerate(ways)))
 
     def click(self, selector, at=(6, 6)):
-        self.script("document.querySelector(arguments[0]).scrollIntoView({block: 'nearest'})", selector)
+        self.script(
+            "document.querySelector(arguments[0]).scrollIntoView({block: 'nearest'})", selector
+        )
         self.drag(selector, at)
 
     def wheel(self, selector, at, pixels):
@@ -240,11 +242,15 @@ class Page:
 
     def press(self, *keys, shift=False):
         def hold(key, *meanwhile):
-            down, up = ({"type": kind, "value": KEYS.get(key, key)} for kind in ("keyDown", "keyUp"))
+            down, up = (
+                {"type": kind, "value": KEYS.get(key, key)} for kind in ("keyDown", "keyUp")
+            )
             return [down, *meanwhile, up]
 
         actions = [action for key in keys for action in hold(key)]
-        self.act({"type": "key", "id": "keys", "actions": hold("Shift", *actions) if shift else actions})
+        self.act(
+            {"type": "key", "id": "keys", "actions": hold("Shift", *actions) if shift else actions}
+        )
 
     @property
     def focus(self):
@@ -252,7 +258,8 @@ class Page:
         return self.script("return document.activeElement.textContent")
 
     def fill(self, selector, keys):
-        self.driver.find_element("css selector", selector).send_keys(keys)
+        field = self.driver.find_element("css selector", selector)
+        field.send_keys(keys.replace("\n", KEYS["Enter"]))
         self.settle()
 
     def extent(self, color, canvas=".map canvas"):

@@ -11,7 +11,7 @@ setup:
 
 # For every check at once, since each visit to apt costs seconds.
 setup-all:
-	@$(PACKAGES) install build test extras lint golden install
+	@$(PACKAGES) install build test extras firefox lint golden install
 	@$(MAKE) extras
 
 extras: $(TOOLS)/python $(TOOLS)/node_modules/.package-lock.json
