@@ -10,12 +10,14 @@
 
 typedef struct {
     const char *name, *ending;
-    bool (*write)(const Excerpt *excerpt, Outlet *outlet, Error *error); // NULL for CSV
+    bool (*write)(const Excerpt *excerpt, Outlet *outlet, Error *error); // NULL: it holds views
+    bool is_database;
 } Format;
 
 static const Format formats[] = {
     {"acmi", ".acmi", export_acmi},
     {"csv", ".csv", NULL},
+    {"sqlite", ".sqlite", NULL, true},
     {"trace", ".json", export_trace},
 };
 
@@ -33,21 +35,40 @@ static const Format *choose_format(const Arguments *arguments, Error *error)
         suggestion_offer(&suggestion, format->name);
     }
     if (name)
-        error_set(error, ERROR_INPUT, "--to must be acmi, csv or trace, not '%s'%s", name,
+        error_set(error, ERROR_INPUT, "--to must be acmi, csv, sqlite or trace, not '%s'%s", name,
                   suggestion_text(&suggestion));
     else
-        error_set(error, ERROR_INPUT, "export needs --to acmi, --to csv or --to trace");
+        error_set(error, ERROR_INPUT,
+                  "export needs --to acmi, --to csv, --to sqlite or --to trace");
     return NULL;
 }
 
 static bool check_options(const Arguments *arguments, const Format *format, Error *error)
 {
     const char *output = option_text(arguments, "--output");
-    if (format->write && option_given(arguments, "--view"))
+    if ((format->write || format->is_database) && option_given(arguments, "--view"))
         return error_set(error, ERROR_INPUT, "--view is only for --to csv");
     if (option_given(arguments, "--json") && (!output || strcmp(output, "-") == 0))
         return error_set(error, ERROR_INPUT, "--json needs -o FILE, for the export itself");
     return true;
+}
+
+static bool is_interrupted(void *output)
+{
+    return *((const OutputFile *)output)->interrupted;
+}
+
+static bool write_database(Recording *file, const Excerpt *excerpt, OutputFile *output,
+                           Error *error)
+{
+    sqlite3 *database = output_file_database(output, error);
+    QueryLimits limits = {.cancelled = is_interrupted, .data = output};
+    DatabaseSize size = {0};
+    bool whole = database && export_tables(file, excerpt, &limits, database, error) &&
+                 database_size(database, &size, error);
+    sqlite3_close(database);
+    output->bytes = (uint64_t)size.used;
+    return whole;
 }
 
 static bool write_export(const Arguments *arguments, const Format *format, Recording *file,
@@ -62,8 +83,10 @@ static bool write_export(const Arguments *arguments, const Format *format, Recor
                 output_file_open(written, option_text(arguments, "--output"), file->path, error);
     if (fine) {
         Outlet *outlet = &written->outlet;
-        bool whole = format->write ? format->write(&excerpt, outlet, error)
-                                   : export_csv(file, view, sweep ? NULL : &excerpt, outlet, error);
+        const Excerpt *part = sweep ? NULL : &excerpt;
+        bool whole = format->write         ? format->write(part, outlet, error)
+                     : format->is_database ? write_database(file, part, written, error)
+                                           : export_csv(file, view, part, outlet, error);
         fine = output_file_close(written, whole, error);
     }
     excerpt_close(&excerpt);
@@ -85,7 +108,7 @@ static ExitStatus run(const Arguments *arguments)
 }
 
 static const Option options[] = {
-    {"--to", "FORMAT", "acmi, csv or trace; by default, told by the output's ending"},
+    {"--to", "FORMAT", "acmi, csv, sqlite or trace; by default, told by the ending"},
     {"--output", "OUT", "write this file, replacing any other, instead of printing", 'o'},
     {"--view", "NAME", "for csv: the SQL view; by default agent_state, or a sweep's runs"},
     OPTION_TICK_RANGE,
@@ -97,17 +120,20 @@ static const Option options[] = {
 const Subcommand subcommand_export = {
     .name = "export",
     .operands = "FILE",
-    .summary = "Write a recording for Tacview, Perfetto or a spreadsheet",
+    .summary = "Write a recording for Tacview, Perfetto, a spreadsheet or SQL tools",
     .details = "acmi is Tacview's format, version 2.2: flights, locks, shots and deaths.\n"
                "\n"
                "trace is Chrome's trace JSON, which Perfetto opens: each agent's states, running\n"
                "nodes and events.\n"
                "\n"
                "csv is one SQL view of a recording or a sweep. Text that a spreadsheet would\n"
-               "take for a formula gets a ' in front.\n",
+               "take for a formula gets a ' in front.\n"
+               "\n"
+               "sqlite is every view as a plain table with indexes, for other tools' SQL.\n",
     .examples = "tickfray export dogfight.db --to acmi -o dogfight.acmi\n"
                 "tickfray export run.db --to trace --agents guard -o trace.json\n"
-                "tickfray export run.db --to csv --view transitions -o transitions.csv\n",
+                "tickfray export run.db --to csv --view transitions -o transitions.csv\n"
+                "tickfray export run.db --to sqlite -o run.sqlite\n",
     .options = options,
     .least_operands = 1,
     .most_operands = 1,

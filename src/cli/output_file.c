@@ -37,16 +37,21 @@ static bool drain(const Buffer *text, void *data, Error *error)
     return !failure || fail(output, failure, error);
 }
 
-// A database, or the write-ahead log that holds the latest part of one.
+// A database that is no export, or the write-ahead log that holds the latest part of one.
 static bool is_sqlite(const char *path)
 {
-    char start[16] = "";
+    enum { APPLICATION_ID = 68 }; // its place in the header
+    unsigned char start[APPLICATION_ID + 4] = "";
     FILE *file = fopen(path, "rb");
-    bool read = file && fread(start, sizeof start, 1, file) == 1;
+    bool read = file && fread(start, 1, sizeof start, file) > 0;
     if (file)
         fclose(file);
-    return read && (memcmp(start, "SQLite format 3", sizeof start) == 0 ||
-                    memcmp(start, "\x37\x7f\x06", 3) == 0);
+    uint32_t application = 0;
+    for (size_t i = APPLICATION_ID; i < sizeof start; i++)
+        application = application << 8 | start[i];
+    return read && (memcmp(start, "SQLite format 3", sizeof "SQLite format 3") == 0
+                        ? application != TABLES_APPLICATION_ID || database_log_size(path) >= 0
+                        : memcmp(start, "\x37\x7f\x06", 3) == 0);
 }
 
 bool output_file_open(OutputFile *output, const char *path, const char *input, Error *error)
@@ -71,6 +76,22 @@ bool output_file_open(OutputFile *output, const char *path, const char *input, E
     draft_prepare(&output->draft, path);
     output->stream = NULL;
     return true;
+}
+
+sqlite3 *output_file_database(OutputFile *output, Error *error)
+{
+    if (output->stream) {
+        error_set(error, ERROR_INPUT,
+                  "a database cannot be printed or piped; give -o a file's name");
+        return NULL;
+    }
+    if (!drain(&output->outlet.text, output, error))
+        return NULL;
+    int failure = draft_close(&output->draft);
+    if (!failure)
+        return database_open(output->draft.name, SQLITE_OPEN_READWRITE, error);
+    fail(output, failure, error);
+    return NULL;
 }
 
 bool output_file_close(OutputFile *output, bool whole, Error *error)

@@ -1,7 +1,6 @@
 #include "export/export.h"
 
 #include "platform/sql.h"
-#include "record/query.h"
 
 enum { DRAIN_SIZE = 1 << 16 };
 
@@ -41,15 +40,20 @@ static bool add_conditions(Buffer *sql, const char *view, const Excerpt *excerpt
     return rows_end(&rows, error);
 }
 
+bool export_query(Buffer *sql, const char *view, const Excerpt *excerpt, Error *error)
+{
+    buffer_text(sql, "SELECT * FROM ");
+    sql_name(sql, view);
+    return (!excerpt || add_conditions(sql, view, excerpt, error)) &&
+           (!sql->failed || error_memory(error));
+}
+
 bool export_csv(Recording *file, const char *view, const Excerpt *excerpt, Outlet *outlet,
                 Error *error)
 {
     Buffer sql = {0};
-    buffer_text(&sql, "SELECT * FROM ");
-    sql_name(&sql, view);
     QueryOutput output = {QUERY_CSV, &outlet->text, outlet->drain, outlet->data};
-    bool fine = (!excerpt || add_conditions(&sql, view, excerpt, error)) &&
-                (!sql.failed || error_memory(error)) &&
+    bool fine = export_query(&sql, view, excerpt, error) &&
                 query_print(file, sql.bytes, NULL, &output, error);
     buffer_free(&sql);
     return fine;

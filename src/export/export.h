@@ -3,6 +3,7 @@
 #pragma once
 
 #include "export/excerpt.h"
+#include "record/query.h"
 
 // Where long text goes: a writer adds to `text`, and has it drained from time to time. Its owner
 // frees `text`.
@@ -25,3 +26,11 @@ bool export_trace(const Excerpt *excerpt, Outlet *outlet, Error *error);
 // ticks and agents, as far as the view's columns tell.
 bool export_csv(Recording *file, const char *view, const Excerpt *excerpt, Outlet *outlet,
                 Error *error);
+// The query for those rows. `sql` is to be freed even after a failure.
+bool export_query(Buffer *sql, const char *view, const Excerpt *excerpt, Error *error);
+
+enum { TABLES_APPLICATION_ID = 0x46525442 }; // "FRTB"
+
+// Every view in the same way, as tables of `database`, which is empty and has no use if this fails.
+bool export_tables(Recording *file, const Excerpt *excerpt, const QueryLimits *limits,
+                   sqlite3 *database, Error *error);

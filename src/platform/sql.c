@@ -37,27 +37,33 @@ Rows rows_start_built(sqlite3 *database, Buffer *query)
     return rows;
 }
 
+Rows rows_start_insert(sqlite3 *database, const char *table, int column_count)
+{
+    Buffer sql = {0};
+    buffer_text(&sql, "INSERT INTO ");
+    sql_name(&sql, table);
+    for (int i = 0; i < column_count; i++)
+        buffer_text(&sql, i > 0 ? ", ?" : " VALUES (?");
+    buffer_char(&sql, ')');
+    return rows_start_built(database, &sql);
+}
+
+bool rows_insert(Rows *insert, sqlite3_stmt *row)
+{
+    for (int i = 0; insert->status == SQLITE_OK && i < sqlite3_column_count(row); i++)
+        insert->status = sqlite3_bind_value(insert->statement, i + 1, sqlite3_column_value(row, i));
+    rows_next(insert);
+    if (insert->status == SQLITE_DONE)
+        insert->status = sqlite3_reset(insert->statement);
+    return insert->status == SQLITE_OK;
+}
+
 bool rows_copy(Rows *rows, sqlite3 *database, const char *table, Error *error)
 {
     if (!rows_next(rows))
         return true;
-    int columns = sqlite3_column_count(rows->statement);
-    Buffer sql = {0};
-    buffer_text(&sql, "INSERT OR FAIL INTO ");
-    sql_name(&sql, table);
-    for (int i = 0; i < columns; i++)
-        buffer_text(&sql, i > 0 ? ", ?" : " VALUES (?");
-    buffer_char(&sql, ')');
-    Rows insert = rows_start_built(database, &sql);
-    while (insert.status == SQLITE_OK && rows->status == SQLITE_ROW) {
-        for (int i = 0; insert.status == SQLITE_OK && i < columns; i++)
-            insert.status = sqlite3_bind_value(insert.statement, i + 1,
-                                               sqlite3_column_value(rows->statement, i));
-        rows_next(&insert);
-        if (insert.status == SQLITE_DONE) {
-            insert.status = sqlite3_reset(insert.statement);
-            rows_next(rows);
-        }
-    }
+    Rows insert = rows_start_insert(database, table, sqlite3_column_count(rows->statement));
+    while (rows->status == SQLITE_ROW && rows_insert(&insert, rows->statement))
+        rows_next(rows);
     return rows_end(&insert, error);
 }

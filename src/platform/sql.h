@@ -13,6 +13,10 @@ bool database_run_built(sqlite3 *database, Buffer *script, Error *error);
 // rows_start, which frees the query.
 Rows rows_start_built(sqlite3 *database, Buffer *query);
 
+// A statement for rows_insert, into a table of that many columns. It ends with rows_end.
+Rows rows_start_insert(sqlite3 *database, const char *table, int column_count);
+// Inserts another statement's current row.
+bool rows_insert(Rows *insert, sqlite3_stmt *row);
 // Inserts the rows into a table that has as many columns. A failure to read them is for rows_end to
 // tell, which is still to be called.
 bool rows_copy(Rows *rows, sqlite3 *database, const char *table, Error *error);
