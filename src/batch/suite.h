@@ -31,13 +31,22 @@ typedef struct {
     const char *command;   // that shows it again
 } Evidence;
 
-// One expectation, over all its seeds. A seed is known here by its distance from the first.
+// A seed is known here by its distance from the first. A zeroed SeedSet is empty.
+typedef struct {
+    uint8_t *bits; // one for each of a case's seeds
+} SeedSet;
+
+// The first in the set from `seed` on, or NO_SEED.
+uint32_t seeds_next(const SeedSet *set, uint32_t seed, uint32_t seed_count);
+
+// One expectation, over all its seeds.
 typedef struct {
     VerdictKind kind;
     uint32_t runs, held;
     uint32_t first_held, first_failed; // or NO_SEED
-    Verdict failure;                   // in `first_failed`
-    uint32_t example;                  // if it failed, the run that shows it
+    SeedSet failed;
+    Verdict failure;  // in `first_failed`
+    uint32_t example; // if it failed, the run that shows it
     Evidence evidence;
 } Check;
 
@@ -60,8 +69,9 @@ typedef struct {
     Check *checks;       // by expectation
     Error error;         // why it did not load, or why a run failed; ERROR_NONE if all went well
     uint32_t error_seed; // or NO_SEED
-    Evidence evidence;   // of the run with that error
-    double seconds;      // that its runs took
+    SeedSet errors;
+    Evidence evidence; // of the run with that error
+    double seconds;    // that its runs took
     CaseStatus status;
 } Case;
 

@@ -1,4 +1,5 @@
 // Finds a suite's scenarios, and decides which params and seeds each gets.
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/suggest.h"
@@ -111,8 +112,11 @@ void suite_free(Suite *suite)
 {
     for (uint32_t i = 0; i < suite->case_count; i++) {
         Case *one = &suite->cases[i];
-        for (uint32_t check = 0; check < case_check_count(one); check++)
+        for (uint32_t check = 0; check < case_check_count(one); check++) {
             verdict_free(&one->checks[check].failure);
+            free(one->checks[check].failed.bits);
+        }
+        free(one->errors.bits);
         scenario_free(one->scenario);
     }
     coverage_free(&suite->coverage);

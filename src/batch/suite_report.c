@@ -4,6 +4,8 @@
 
 #include "json/write.h"
 
+enum { SEEDS_SHOWN = 8 };
+
 static const struct {
     const char *name, *label;
 } statuses[CASE_STATUS_COUNT] = {
@@ -47,9 +49,26 @@ static void add_evidence(const Evidence *evidence, const char *indent, Buffer *o
         buffer_printf(out, "%sreproduce: %s\n", indent, evidence->command);
 }
 
+// One seed alone has been named already.
+static void add_seeds(const Case *one, const SeedSet *set, const char *indent, Buffer *out)
+{
+    uint32_t first = seeds_next(set, 0, one->seeds), count = 0;
+    if (first == NO_SEED || seeds_next(set, first + 1, one->seeds) == NO_SEED)
+        return;
+    buffer_printf(out, "%sfailing seeds:", indent);
+    for (uint32_t seed = first; seed != NO_SEED; seed = seeds_next(set, seed + 1, one->seeds)) {
+        if (count++ < SEEDS_SHOWN)
+            buffer_printf(out, "%s %" PRIu64, count > 1 ? "," : "", one->first_seed + seed);
+    }
+    if (count > SEEDS_SHOWN)
+        buffer_printf(out, " and %" PRIu32 " more", count - SEEDS_SHOWN);
+    buffer_char(out, '\n');
+}
+
 void case_describe_error(const Case *one, const char *indent, Buffer *out)
 {
     buffer_printf(out, "%s%s\n", indent, one->error.message);
+    add_seeds(one, &one->errors, indent, out);
     add_evidence(&one->evidence, indent, out);
 }
 
@@ -72,6 +91,8 @@ void check_describe(const Case *one, uint32_t index, const char *indent, Buffer 
     if (check->runs > 1)
         buffer_printf(out, "%sit held in %" PRIu32 " of %" PRIu32 " seeds (%.3g%%)\n", indent,
                       check->held, check->runs, 100.0 * check->held / check->runs);
+    if (check->example == check->first_failed)
+        add_seeds(one, &check->failed, indent, out);
     add_evidence(&check->evidence, indent, out);
 }
 
@@ -145,6 +166,14 @@ static void write_evidence(const Evidence *evidence, Buffer *out)
     json_text_field(out, "command", evidence->command);
 }
 
+static void write_seeds(const Case *one, const SeedSet *set, Buffer *out)
+{
+    json_open_field(out, "failing_seeds", '[');
+    for (uint32_t seed = 0; (seed = seeds_next(set, seed, one->seeds)) != NO_SEED; seed++)
+        json_seed(out, one->first_seed + seed);
+    json_close(out, ']');
+}
+
 static void write_check(const Case *one, uint32_t index, Buffer *out)
 {
     const Check *check = &one->checks[index];
@@ -153,6 +182,7 @@ static void write_check(const Case *one, uint32_t index, Buffer *out)
     json_text_field(out, "status", verdict_name(check->kind));
     json_number_field(out, "runs", check->runs);
     json_number_field(out, "held", check->held);
+    write_seeds(one, &check->failed, out);
     if (check->kind == VERDICT_FAILED) {
         if (check->example == check->first_failed) {
             verdict_write_fields(&check->failure, one->first_seed + check->example, out);
@@ -172,8 +202,10 @@ static void write_case(const Case *one, Buffer *out)
     json_text_field(out, "file", one->path);
     json_text_field(out, "status", statuses[one->status].name);
     json_text_field(out, "error", one->status == CASE_ERROR ? one->error.message : NULL);
-    if (one->status == CASE_ERROR)
+    if (one->status == CASE_ERROR) {
+        write_seeds(one, &one->errors, out);
         write_evidence(&one->evidence, out);
+    }
     json_number_field(out, "seeds", one->seeds);
     json_key(out, "expectations");
     json_open(out, '[');

@@ -1,5 +1,6 @@
 // Plays a suite's runs, and gathers their verdicts.
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "batch/play.h"
 #include "batch/suite.h"
@@ -42,6 +43,26 @@ static PlayOptions play_options(Suite *suite, const Case *one, uint32_t seed)
     };
 }
 
+uint32_t seeds_next(const SeedSet *set, uint32_t seed, uint32_t seed_count)
+{
+    for (; set->bits && seed < seed_count; seed++) {
+        if (set->bits[seed / 8] >> seed % 8 & 1)
+            return seed;
+    }
+    return NO_SEED;
+}
+
+static void add_seed(SuiteRunner *runner, const Case *one, SeedSet *set, uint32_t seed)
+{
+    if (set->bits || (set->bits = calloc(one->seeds / 8 + 1, 1))) {
+        set->bits[seed / 8] |= (uint8_t)(1 << seed % 8);
+        return;
+    }
+    Error error;
+    error_memory(&error);
+    batch_fail(&runner->batch, &error);
+}
+
 // Keeps the failure with the lowest seed, whichever run ends first.
 static void take_verdict(Check *check, Verdict *verdict, uint32_t seed)
 {
@@ -64,7 +85,10 @@ static void take_error(SuiteRunner *runner, Case *one, uint32_t seed, const Erro
 {
     if (error->kind != ERROR_INPUT) {
         batch_fail(&runner->batch, error);
-    } else if (seed < one->error_seed) {
+        return;
+    }
+    add_seed(runner, one, &one->errors, seed);
+    if (seed < one->error_seed) {
         one->error = *error;
         one->error_seed = seed;
         error_prefix(&one->error, "seed %" PRIu64, one->first_seed + seed);
@@ -91,8 +115,11 @@ static void work(void *data, uint32_t index)
         one->seconds += (double)(uv_hrtime() - started) / 1e9;
         if (!played)
             take_error(runner, one, seed, &error);
-        for (uint32_t i = 0; played && play.verdicts && i < case_check_count(one); i++)
+        for (uint32_t i = 0; played && play.verdicts && i < case_check_count(one); i++) {
+            if (play.verdicts[i].kind == VERDICT_FAILED)
+                add_seed(runner, one, &one->checks[i].failed, seed);
             take_verdict(&one->checks[i], &play.verdicts[i], seed);
+        }
         batch_count_run(&runner->batch);
     }
     uv_mutex_unlock(&runner->batch.lock);

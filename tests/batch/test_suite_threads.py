@@ -197,3 +197,19 @@ def test_coverage_lists_what_no_run_of_any_scenario_reached(tmp_path):
     assert unreached(tmp_path, first) == ["Y", "Z", "High", "Off", off, high]
     assert unreached(tmp_path, first, second) == ["Z", "High", high]
     assert "  tree choice: node Z\n" in tickfray("test", tmp_path, "--coverage").stdout
+
+
+def test_every_failing_seed_is_listed_and_the_first_few_are_told(tmp_path):
+    unlucky = [seed for seed, roll in sorted(rolls(tmp_path, 60).items()) if roll >= 0.5]
+    path = write_scenario(tmp_path, dice(expect=[{"at_end": LUCKY}, {"at_end": "true"}]))
+    (case,) = check(tmp_path, path, "--seeds", 60, "--jobs", 3, status=1)["scenarios"]
+    assert [one["failing_seeds"] for one in case["expectations"]] == [unlucky, []]
+    text = tickfray("test", path, "--seeds", 60, cwd=tmp_path, status=1).stdout
+    first = ", ".join(map(str, unlucky[:8]))
+    assert f"failing seeds: {first} and {len(unlucky) - 8} more\n" in text
+
+
+def test_the_seeds_of_runs_that_failed_are_listed(tmp_path):
+    path = write_scenario(tmp_path, swarming(expect=[{"at_end": "true"}]))
+    (case,) = check(tmp_path, path, "--seed", 5, "--seeds", 2, status=2)["scenarios"]
+    assert case["failing_seeds"] == [5, 6]
