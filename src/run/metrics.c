@@ -33,15 +33,60 @@ static bool filter_matches(const AgentFilter *filter, const World *world, Slot s
            strcmp(world_agent_name(world, slot, name), filter->name) == 0;
 }
 
-static uint32_t count_events(const Metric *metric, const World *world)
+static const State *parent_of(const Machine *machine, const State *state)
+{
+    return state->parent == NO_STATE ? NULL : &machine->states[state->parent];
+}
+
+static bool is_within(const Machine *machine, const State *inner, const State *outer)
+{
+    while (inner && inner != outer)
+        inner = parent_of(machine, inner);
+    return inner != NULL;
+}
+
+// A transition enters the states around its destination, but for those that hold both its target
+// and the state that it left.
+static bool enters_state(const BrainEvent *event, const char *name)
+{
+    const Machine *machine = event->machine;
+    const State *state = event->to;
+    while (state && strcmp(state->name, name) != 0)
+        state = parent_of(machine, state);
+    if (!state || !event->transition)
+        return state != NULL;
+    const State *around_target = parent_of(machine, &machine->states[event->transition->to]);
+    return !is_within(machine, around_target, state) || !is_within(machine, event->from, state);
+}
+
+// What a record of the metric's topic adds to it.
+static double weigh(const Metric *metric, const Record *record)
+{
+    if (metric->counted == TOPIC_NODE)
+        return record->brain.kind == metric->did &&
+               strcmp(record->brain.node->name, metric->part) == 0;
+    if (metric->counted == TOPIC_TRANSITION)
+        return record->brain.kind == BRAIN_TRANSITION && enters_state(&record->brain, metric->part);
+    if (!metric->field)
+        return 1;
+    RecordField fields[RECORD_FIELD_ROOM];
+    for (uint32_t i = record_fields(record, fields); i-- > 0;) {
+        if (strcmp(fields[i].name, metric->field) == 0 && !isnan(fields[i].as_NUMBER))
+            return fields[i].as_NUMBER;
+    }
+    return 0;
+}
+
+static double count_events(const Metric *metric, const World *world)
 {
     const Journal *journal = world_journal(world);
-    uint32_t count = 0;
+    double count = 0;
     for (uint32_t i = 0; i < journal->records.count; i++) {
         const Record *record = &journal->records.items[i];
-        count += record_topic(record) == metric->counted &&
-                 filter_matches(&metric->agent, world, record->agent) &&
-                 filter_matches(&metric->other, world, record_other(record));
+        double weight = record_topic(record) == metric->counted ? weigh(metric, record) : 0;
+        if (weight != 0 && filter_matches(&metric->agent, world, record->agent) &&
+            filter_matches(&metric->other, world, record_other(record)))
+            count += weight;
     }
     return count;
 }

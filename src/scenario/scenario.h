@@ -16,7 +16,7 @@ typedef enum {
     METRIC_MAX,
     METRIC_MEAN,
     METRIC_FIRST, // the time, in seconds, at which a condition first held
-    METRIC_COUNT, // of events
+    METRIC_COUNT, // of events, each as 1 or as one of its fields
 } MetricKind;
 
 // Matches an agent that has this name, or this team, or one of these types.
@@ -31,7 +31,11 @@ typedef struct {
     MetricKind kind;
     // Of no agent. A number or a bool; for METRIC_END any type; NULL for METRIC_COUNT.
     const Expr *expr;
-    Topic counted; // by METRIC_COUNT
+    // The rest is for METRIC_COUNT.
+    Topic counted;
+    const char *field;  // to add up; NULL counts 1 for each
+    const char *part;   // for TOPIC_NODE a node's name, and for TOPIC_TRANSITION a state's
+    BrainEventKind did; // what that node did
     AgentFilter agent, other;
 } Metric;
 

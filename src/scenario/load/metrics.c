@@ -1,6 +1,7 @@
 // Metrics, which are figures about a run, and the condition that stops it.
 #include <string.h>
 
+#include "base/suggest.h"
 #include "scenario/load/builder.h"
 #include "scenario/load/names.h"
 #include "scenario/load/values.h"
@@ -19,9 +20,82 @@ static void read_event_kind(Loader *loader, const JsonValue *json, Metric *metri
         metric->counted = topic_named(names[index])->id;
 }
 
+static void read_summed_field(Loader *loader, const Object *object, Metric *metric)
+{
+    const JsonValue *event = object_get(object, "event");
+    uint32_t faults = loader->faults, index;
+    read_event_kind(loader, event, metric);
+    const char *names[RECORD_FIELD_ROOM + 1];
+    topic_number_fields(metric->counted, names);
+    metric->kind = METRIC_COUNT;
+    if (loader->faults > faults)
+        return;
+    if (!names[0])
+        loader_fault(loader, event, "a '%s' event has no number to add up; use \"count\"",
+                     topics[metric->counted].name);
+    else if (read_choice(loader, object_get(object, "sum"), names, false, &index))
+        metric->field = names[index];
+}
+
+// A search of every brain for a node or a state.
+typedef struct {
+    Suggestion suggestion;
+    bool of_states, found;
+} PartSearch;
+
+static void offer_part(PartSearch *search, const char *name)
+{
+    search->found |= strcmp(name, search->suggestion.wanted) == 0;
+    suggestion_offer(&search->suggestion, name);
+}
+
+static void search_brain(PartSearch *search, const Node *node, const Machine *machine)
+{
+    if (search->found)
+        return;
+    for (uint32_t i = 0; machine && i < machine->state_count; i++) {
+        if (search->of_states)
+            offer_part(search, machine->states[i].name);
+        search_brain(search, machine->states[i].update, NULL);
+    }
+    if (node && !search->of_states)
+        offer_part(search, node->name);
+    for (uint32_t i = 0; node && i < node->child_count; i++)
+        search_brain(search, &node->children[i], NULL);
+    if (node && node->kind == NODE_MACHINE)
+        search_brain(search, NULL, node->machine);
+}
+
+static void read_counted_part(Loader *loader, const Object *object, Metric *metric)
+{
+    static const BrainEventKind kinds[] = {BRAIN_ENTER, BRAIN_SUCCESS, BRAIN_FAILURE, BRAIN_ABORT};
+    bool of_states = !object_get(object, "node");
+    const char *field = of_states ? "state" : "node", *names[COUNT_OF(kinds) + 1] = {0};
+    for (size_t i = 0; i < (of_states ? 1 : COUNT_OF(kinds)); i++)
+        names[i] = brain_event_name(kinds[i]);
+    uint32_t index;
+    if (read_choice(loader, object_get(object, "count"), names, false, &index))
+        metric->did = kinds[index];
+    metric->counted = of_states ? TOPIC_TRANSITION : TOPIC_NODE;
+    metric->part = loader_keep(loader, object_name(loader, object, field));
+    const JsonValue *extra = object_get(object, of_states ? "other" : "state");
+    if (extra || (extra = object_get(object, "other")))
+        loader_fault(loader, extra, "'%s' cannot be given with '%s'", extra->string, field);
+    if (!metric->part || loader->faults > loader->excused) // then a brain may be incomplete
+        return;
+    PartSearch search = {{.wanted = metric->part}, of_states};
+    const Model *model = &loader->scenario->model;
+    for (uint32_t i = 0; i < model->type_count; i++)
+        search_brain(&search, model->types[i].tree, model->types[i].machine);
+    if (!search.found)
+        loader_fault(loader, object_get(object, field), "no type's brain has a %s '%s'%s", field,
+                     metric->part, suggestion_text(&search.suggestion));
+}
+
 static AgentFilter read_filter(Loader *loader, const Object *object, const char *field)
 {
-    object_needs(loader, object, field, "count");
+    if (!object_get(object, "event"))
+        object_needs(loader, object, field, "count");
     const char *name = loader_keep(loader, object_name(loader, object, field));
     const Model *model = &loader->scenario->model;
     bool *types = name ? LOADER_NEW(loader, bool, model->type_count) : NULL;
@@ -58,7 +132,14 @@ static void read_metric(Loader *loader, const JsonValue *json, Metric *metric)
     TypeSet types = kind == METRIC_END     ? TYPES_ANY
                     : kind == METRIC_FIRST ? TYPES_BOOL
                                            : TYPES_BOOL | TYPES_NUMBER;
-    if (kind == METRIC_COUNT)
+    object_needs(loader, &object, "event", "sum");
+    object_needs(loader, &object, "node", "count");
+    object_needs(loader, &object, "state", "count");
+    if (kind == METRIC_SUM && object_get(&object, "event"))
+        read_summed_field(loader, &object, metric);
+    else if (kind == METRIC_COUNT && (object_get(&object, "node") || object_get(&object, "state")))
+        read_counted_part(loader, &object, metric);
+    else if (kind == METRIC_COUNT)
         read_event_kind(loader, object_get(&object, "count"), metric);
     else
         metric->expr = object_expression(loader, &object, metric_names[kind], types);

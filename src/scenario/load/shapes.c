@@ -112,14 +112,17 @@ const Shape shape_weapon = {"weapon", "A missile or a gun.", weapon_fields};
 
 static const Field metric_fields[] = {
     {"end", "The value in the last tick.", IS_AMOUNT},
-    {"sum", "The sum over all ticks.", IS_AMOUNT},
+    {"sum", "The sum over all ticks; with event, the name of a field of it to add up.", IS_AMOUNT},
     {"min", "The least value of any tick.", IS_AMOUNT},
     {"max", "The greatest value of any tick.", IS_AMOUNT},
     {"mean", "The mean over all ticks.", IS_AMOUNT},
     {"first", "The time, in seconds, at which this condition first held.", IS_CONDITION},
-    {"count", "The number of events of this kind.", IS_TEXT},
-    {"agent", "With count: only events whose agent has this name, type or team.", IS_TEXT},
-    {"other", "With count: only events whose other agent has this name, type or team.", IS_TEXT},
+    {"count", "The number of events of this kind; with node or state, of \"enter\".", IS_TEXT},
+    {"event", "With sum: the kind of event whose field is added up.", IS_TEXT},
+    {"node", "With count: the node whose enter, success, failure or abort is counted.", IS_TEXT},
+    {"state", "With count: the state whose entries are counted.", IS_TEXT},
+    {"agent", "With count or event: only those whose agent has this name, type or team.", IS_TEXT},
+    {"other", "The same for an event's other agent.", IS_TEXT},
     {0},
 };
 const Shape shape_metric = {"metric", "One figure about a run.", metric_fields};

@@ -19,6 +19,28 @@ const TopicInfo *topic_named(const char *name)
     return NULL;
 }
 
+void topic_number_fields(Topic topic, const char *names[RECORD_FIELD_ROOM + 1])
+{
+    static const struct {
+        const char *name;
+        RecordFieldType type;
+    } fields[TOPIC_COUNT][RECORD_FIELD_ROOM + 1] = {
+#define FIELD(name, TYPE, value) {name, RECORD_FIELD_##TYPE},
+#define FIELD_IF(condition, ...) FIELD(__VA_ARGS__)
+#define FIELDS(...) __VA_ARGS__
+#define TOPIC(NAME, id, name, list, ...) [id] = {list{0}},
+#include "world/journal/manifest.def"
+#undef FIELD
+#undef FIELD_IF
+#undef FIELDS
+    };
+    for (int i = 0; fields[topic][i].name; i++) {
+        if (fields[topic][i].type == RECORD_FIELD_NUMBER)
+            *names++ = fields[topic][i].name;
+    }
+    *names = NULL;
+}
+
 // What the manifest's fields are written with.
 #define typed_value(type, value) ((TypedValue){type, value})
 #define text_value(id) ((TypedValue){TYPE_TEXT, {(double)(id)}})

@@ -90,5 +90,8 @@ typedef struct {
 
 enum { RECORD_FIELD_ROOM = 8 };
 
+// The names of the topic's fields that are always numbers, and then NULL.
+void topic_number_fields(Topic topic, const char *names[RECORD_FIELD_ROOM + 1]);
+
 // Fills in those that the record has, and returns how many.
 uint32_t record_fields(const Record *record, RecordField fields[RECORD_FIELD_ROOM]);
