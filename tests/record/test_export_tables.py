@@ -39,10 +39,12 @@ def test_every_view_becomes_a_table_with_its_rows(tmp_path, age):
 def test_the_tables_are_typed_and_indexed_even_from_an_old_file(tmp_path):
     tables = export(OLD, tmp_path)
     assert tables.column("select agent from agent_state where tick = '0' and x < '5'") == ["runner"]
-    for view in ("agent_state", "events"):
-        for where in ("tick = 3", "agent = 'lamp'"):
-            (step,) = tables.rows(f"explain query plan select * from {view} where {where}")
-            assert "INDEX" in step[-1]
+    for where in ("tick = 3", "agent = 'lamp'"):
+        (step,) = tables.rows(f"explain query plan select * from agent_state where {where}")
+        assert "INDEX" in step[-1]
+    first = "select c.name from pragma_index_list(?) i, pragma_index_info(i.name) c where seqno = 0"
+    for view in ("blackboard", "events"):
+        assert sorted(tables.column(first, view)) == ["agent", "tick"]
 
 
 def test_a_part_can_be_chosen_and_replaces_an_earlier_export(tmp_path):
