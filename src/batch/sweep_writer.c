@@ -222,7 +222,8 @@ static bool insert_bound(SweepWriter *writer, int bound, uint64_t started, Error
     if (uv_hrtime() - since < COMMIT_NANOSECONDS)
         return true;
     writer->last_commit = uv_hrtime();
-    return database_run(writer->database, "COMMIT; BEGIN IMMEDIATE", error);
+    return database_check_intact(writer->database, error) &&
+           database_run(writer->database, "COMMIT; BEGIN IMMEDIATE", error);
 }
 
 // SQLite stores NaN as NULL, and the column's affinity makes a bool an integer.
@@ -291,7 +292,8 @@ bool sweep_writer_finish(SweepWriter *writer, Error *error)
     return sweep_count_rows(database, &writer->rows, error) &&
            (writer->rows < sweep_shard_size(writer->plan) ||
             database_run(database, complete, error)) &&
-           database_run(database, "COMMIT", error) && database_fold_log(database, error);
+           database_check_intact(database, error) && database_run(database, "COMMIT", error) &&
+           database_fold_log(database, error);
 }
 
 void sweep_writer_free(SweepWriter *writer)

@@ -23,6 +23,20 @@ static bool system_fail(const char *doing, const char *path, int number, Error *
                      doing, uv_strerror(uv_translate_sys_error(number)));
 }
 
+static bool unfit_file_system(const char *path, const char *lack, int number, Error *error)
+{
+    return error_set(error, ERROR_SYSTEM,
+                     "%s: its file system has no %s (%s), which SQLite needs; use a local disk, "
+                     "such as $TMPDIR, and copy the file to or from there",
+                     path, lack, strerror(number));
+}
+
+static bool means_unsupported(int number)
+{
+    return number == ENOLCK || number == ENOSYS || number == EOPNOTSUPP || number == ENODEV ||
+           number == EINVAL;
+}
+
 bool database_fail(sqlite3 *database, Error *error)
 {
     int status = sqlite3_errcode(database) & 0xFF;
@@ -35,7 +49,13 @@ bool database_fail(sqlite3 *database, Error *error)
     switch (status) {
     case SQLITE_FULL:
         return error_set(error, ERROR_SYSTEM, "%s: the disk is full", path);
+    case SQLITE_INTERRUPT: // a user's query that was stopped is not described here
+        return error_set(error, ERROR_INPUT,
+                         "%s is damaged: its views work far longer than its size can explain",
+                         path);
     case SQLITE_IOERR:
+        if (sqlite3_extended_errcode(database) == SQLITE_IOERR_SHMMAP && means_unsupported(number))
+            return unfit_file_system(path, "shared mapping of files", number, error);
         return error_set(error, ERROR_SYSTEM, "%s: %s", path,
                          number ? uv_strerror(uv_translate_sys_error(number))
                                 : "the disk failed, or the file is as large as it may be");
@@ -62,6 +82,8 @@ static sqlite3 *open_named(const char *name, const char *path, int flags, Error 
         name ? sqlite3_open_v2(name, &database, flags | SQLITE_OPEN_NOMUTEX, NULL) : SQLITE_NOMEM;
     if (status == SQLITE_OK) {
         sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
+        // Ours have none, and another's would run without a limit when a sweep goes on.
+        sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
         return database;
     }
     if (status != SQLITE_CANTOPEN)
@@ -74,13 +96,49 @@ static sqlite3 *open_named(const char *name, const char *path, int flags, Error 
     return NULL;
 }
 
+// Through SQLite's own descriptor: closing another would drop this process's locks on the file.
+static sqlite3_file *file_of(sqlite3 *database)
+{
+    sqlite3_file *file = NULL;
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    return file && file->pMethods ? file : NULL;
+}
+
+DatabaseHeader database_header(sqlite3 *database)
+{
+    DatabaseHeader header = {0};
+    sqlite3_file *file = file_of(database);
+    sqlite3_int64 size = 0;
+    if (file) {
+        file->pMethods->xRead(file, header.bytes, HEADER_SIZE, 0); // zeroes what is missing
+        file->pMethods->xFileSize(file, &size);
+    }
+    header.file_size = size;
+    return header;
+}
+
+// SQLite takes a lock that cannot be had at all for one that another program holds.
+static bool check_locks(sqlite3 *database, const char *path, Error *error)
+{
+    sqlite3_file *file = file_of(database);
+    errno = 0;
+    if (file->pMethods->xLock(file, SQLITE_LOCK_SHARED) == SQLITE_OK) {
+        file->pMethods->xUnlock(file, SQLITE_LOCK_NONE);
+        return true;
+    }
+    return !means_unsupported(errno) || unfit_file_system(path, "locks", errno, error);
+}
+
 sqlite3 *database_open(const char *path, int flags, Error *error)
 {
     Buffer name = {0};
     buffer_printf(&name, "%s%s", path[0] == '/' ? "" : "./", path);
     sqlite3 *database = open_named(name.failed ? NULL : name.bytes, path, flags, error);
     buffer_free(&name);
-    return database;
+    if (!database || check_locks(database, path, error))
+        return database;
+    sqlite3_close(database);
+    return NULL;
 }
 
 sqlite3 *database_open_frozen(const char *path, Error *error)
@@ -108,9 +166,9 @@ sqlite3 *database_open_temporary(Error *error)
 
 int64_t database_log_size(const char *path)
 {
-    char log[PATH_MAX + sizeof "-wal"];
+    char target[PATH_MAX], log[PATH_MAX + sizeof "-wal"];
     struct stat facts;
-    snprintf(log, sizeof log, "%s-wal", path);
+    snprintf(log, sizeof log, "%s-wal", realpath(path, target) ? target : path);
     return stat(log, &facts) == 0 ? facts.st_size : -1;
 }
 
@@ -158,10 +216,22 @@ static void remove_logs(const char *path)
 {
     static const char *const endings[] = {"-wal", "-shm", "-journal"};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        char log[PATH_MAX + sizeof "-journal"];
+        char log[sizeof(Draft){0}.name + sizeof "-journal"];
         snprintf(log, sizeof log, "%s%s", path, endings[i]);
         unlink(log);
     }
+}
+
+// A file that could not be written further would only be in the way of the next try.
+static sqlite3 *open_new(const char *path, const char *target, Error *error)
+{
+    sqlite3 *database = database_open(path, SQLITE_OPEN_READWRITE, error);
+    if (database && database_start_log(database, error))
+        return database;
+    sqlite3_close(database);
+    unlink(target);
+    remove_logs(target);
+    return NULL;
 }
 
 static sqlite3 *install(const char *path, const unsigned char *bytes, size_t size, bool overwrite,
@@ -182,7 +252,7 @@ static sqlite3 *install(const char *path, const unsigned char *bytes, size_t siz
     }
     draft_discard(&draft);
     if (!failure)
-        return database_open(path, SQLITE_OPEN_READWRITE, error);
+        return open_new(path, draft.target, error);
     if (failure == EEXIST)
         already_exists(path, error);
     else
@@ -213,11 +283,78 @@ bool database_start_log(sqlite3 *database, Error *error)
                         error);
 }
 
-bool database_fold_log(sqlite3 *database, Error *error)
+static bool has_moved(sqlite3 *database)
 {
-    sqlite3_busy_timeout(database, READERS_WAIT_MILLISECONDS);
-    if (!database_run(database, "PRAGMA wal_checkpoint(TRUNCATE)", error))
-        return false;
+    int moved = 0;
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved;
+}
+
+bool database_check_intact(sqlite3 *database, Error *error)
+{
+    if (database_header(database).bytes[HEADER_WRITE_VERSION] == WRITES_TO_LOG)
+        return true;
+    // Our log must not be played into what is there now.
+    const char *path = sqlite3_db_filename(database, "main");
+    sqlite3_db_config(database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    if (!has_moved(database))
+        remove_logs(path);
+    return error_set(error, ERROR_SYSTEM,
+                     "%s was overwritten while it was being written, so the results are lost",
+                     path);
+}
+
+static int copy_pages(sqlite3 *database, const char *name)
+{
+    sqlite3 *copy = NULL;
+    int status = sqlite3_open_v2(name, &copy, SQLITE_OPEN_READWRITE, NULL);
+    if (status == SQLITE_OK)
+        status = sqlite3_exec(copy, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
+    sqlite3_backup *backup =
+        status == SQLITE_OK ? sqlite3_backup_init(copy, "main", database, "main") : NULL;
+    int copied = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy);
+    sqlite3_backup_finish(backup);
+    // The copy has come to be marked as having a log, as its original is.
+    status = copied != SQLITE_DONE
+                 ? copied
+                 : sqlite3_exec(copy, "PRAGMA user_version; PRAGMA journal_mode = OFF", NULL, NULL,
+                                NULL);
+    sqlite3_close(copy);
+    return status;
+}
+
+// A reader in the midst of a query needs the file's pages to stay as they are, for as long as it
+// likes. So a whole copy takes over the name, and the reader keeps the old file and its log,
+// nameless. Should we die between the two steps, the log holds only pages that the copy has too.
+static bool supplant(sqlite3 *database, const char *path, Error *error)
+{
+    Draft draft;
+    struct stat facts;
+    draft_prepare(&draft, path);
+    int failure = stat(path, &facts) == 0 ? draft_write(&draft, "", 0) : errno;
+    if (!failure)
+        failure = draft_close(&draft);
+    int status = failure ? SQLITE_OK : copy_pages(database, draft.name);
+    if (!failure && status == SQLITE_OK) {
+        chmod(draft.name, facts.st_mode); // where the file system has such things
+        failure = draft_commit(&draft, true);
+    }
+    draft_discard(&draft);
+    remove_logs(draft.name);
+    if (!failure && status == SQLITE_OK) {
+        remove_logs(path);
+        return true;
+    }
+    return error_set(error, ERROR_SYSTEM,
+                     "%s is not whole without its -wal file, since another program is in the midst "
+                     "of reading it, and no copy could be made (%s); once that program has closed "
+                     "it, join the two with: sqlite3 FILE 'pragma journal_mode = delete'",
+                     path, failure ? strerror(failure) : sqlite3_errstr(status));
+}
+
+// While anyone else is connected the log stays, empty.
+static bool end_log(sqlite3 *database, Error *error)
+{
     // SQLite does not wait for this lock by itself.
     int status = SQLITE_BUSY;
     for (int waited = 0; status == SQLITE_BUSY && waited < READERS_WAIT_MILLISECONDS;) {
@@ -226,6 +363,29 @@ bool database_fold_log(sqlite3 *database, Error *error)
             waited += sqlite3_sleep(RETRY_MILLISECONDS);
     }
     return status == SQLITE_OK || status == SQLITE_BUSY || database_fail(database, error);
+}
+
+bool database_fold_log(sqlite3 *database, Error *error)
+{
+    if (!database_check_intact(database, error))
+        return false;
+    const char *path = sqlite3_db_filename(database, "main");
+    int logged = 0, folded = 0;
+    sqlite3_busy_timeout(database, READERS_WAIT_MILLISECONDS);
+    int status =
+        sqlite3_wal_checkpoint_v2(database, "main", SQLITE_CHECKPOINT_TRUNCATE, &logged, &folded);
+    if (status != SQLITE_OK && status != SQLITE_BUSY)
+        return database_fail(database, error);
+    if (has_moved(database)) { // the checkpoint went by the descriptor, and so followed it
+        if (access(path, F_OK) != 0 && status == SQLITE_OK)
+            remove_logs(path);
+        return error_set(error, ERROR_SYSTEM,
+                         "%s was deleted, moved or replaced while it was being written, so the "
+                         "results are not under that name",
+                         path);
+    }
+    bool whole = status == SQLITE_OK || (logged >= 0 && folded == logged);
+    return whole ? end_log(database, error) : supplant(database, path, error);
 }
 
 bool database_size(sqlite3 *database, DatabaseSize *size, Error *error)

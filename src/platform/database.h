@@ -12,6 +12,23 @@ enum { RECORDING_APPLICATION_ID = 0x46524159, SWEEP_APPLICATION_ID = 0x46525357 
 // columns, meta rows and event kinds do not count, since each file carries its own views.
 enum { RECORDING_FORMAT = 1, SWEEP_FORMAT = 1 };
 
+// Places in the header of a SQLite file: https://sqlite.org/fileformat.html
+enum {
+    HEADER_PAGE_SIZE = 16,
+    HEADER_WRITE_VERSION = 18,
+    HEADER_PAGE_COUNT = 28,
+    HEADER_SIZE = 100,
+};
+enum { WRITES_TO_LOG = 2 }; // a write version
+
+typedef struct {
+    unsigned char bytes[HEADER_SIZE];
+    int64_t file_size;
+} DatabaseHeader;
+
+// As it is on the disk, whatever the log or the cache may hold.
+DatabaseHeader database_header(sqlite3 *database);
+
 // `path` is a file's name, whatever it looks like: never a URI or ":memory:". The error names it.
 sqlite3 *database_open(const char *path, int flags, Error *error);
 // Read-only and without locks, for a file that cannot change, as in a read-only folder.
@@ -19,18 +36,21 @@ sqlite3 *database_open_frozen(const char *path, Error *error);
 // Both are gone once they are closed. A temporary one moves to a nameless file as it grows.
 sqlite3 *database_open_memory(Error *error);
 sqlite3 *database_open_temporary(Error *error);
-// The bytes in the write-ahead log beside `path`, or -1 if there is none.
+// The bytes in the write-ahead log beside the file that `path` leads to, or -1 if there is none.
 int64_t database_log_size(const char *path);
 
 // Makes a copy of `source`, to be written further, which appears under its name whole or not at
 // all. A file that exists is an error unless `overwrite` is set; then it is replaced, if no program
-// is using it. Logs left beside it by an earlier file are removed.
+// is using it. Logs left beside it by an earlier file are removed, and its own is started.
 sqlite3 *database_create_from(sqlite3 *source, const char *path, bool overwrite, Error *error);
 
 // From here on, commits go to a write-ahead log: they survive a crash, and readers do not wait.
 bool database_start_log(sqlite3 *database, Error *error);
-// Call it last, to leave one file, which opens in a read-only folder. While a reader is connected
-// the log cannot be removed, and is only emptied into the file.
+// Fails if another program has written over a file with a log. Call it before a commit, which could
+// write over that program's bytes in turn.
+bool database_check_intact(sqlite3 *database, Error *error);
+// Call it last, and then only close the connection. If it succeeds, the file is under its name and
+// whole without its log, whoever is reading it; an idle reader may leave an empty log beside it.
 bool database_fold_log(sqlite3 *database, Error *error);
 
 // Describes the connection's latest failure, naming its file, and returns false. A damaged file is

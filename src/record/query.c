@@ -223,7 +223,7 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
                                     : query_fail(database, &guard, error);
     sqlite3_finalize(statement);
 
-    sqlite3_progress_handler(database, 0, NULL, NULL);
+    recording_limit_steps(recording);
     sqlite3_set_authorizer(database, NULL, NULL);
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, usual_length);
     virtual_tables_drop(recording);

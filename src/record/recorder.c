@@ -71,7 +71,9 @@ static void store_swapped(Recorder *recorder)
     bool snapshot = recorder->handed.tick > 0;
     uv_mutex_unlock(&recorder->lock);
     bool written =
-        failure.kind == ERROR_NONE && store_write(store, &recorder->stored, &failure) &&
+        failure.kind == ERROR_NONE &&
+        (!recorder->path || database_check_intact(store_database(store), &failure)) &&
+        store_write(store, &recorder->stored, &failure) &&
         (!snapshot || ledger_settle(&recorder->ledger, store_database(store),
                                     store_least_bytes(store), &recorder->handed, &failure));
     pending_clear(&recorder->stored);
@@ -143,7 +145,7 @@ static bool move_to_file(Recorder *recorder, bool overwrite, Error *error)
         return false;
     store_close(recorder->store);
     recorder->store = store_open(database, error);
-    return recorder->store && database_start_log(database, error);
+    return recorder->store != NULL;
 }
 
 static bool store_beginning(Recorder *recorder, const Scenario *scenario, const World *world,

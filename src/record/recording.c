@@ -11,19 +11,19 @@
 #include "world/journal/manifest.h"
 #include "json/write.h"
 
-// Places in the header of a SQLite file: https://sqlite.org/fileformat.html
+extern const unsigned char src_record_views_sql[];
+
+// A file brings the SQL of its own views, which could be made to run for ever. So each of our
+// queries has a budget of SQLite's steps. The most that a sound file takes is for a row of every
+// agent at every tick, of which it can hold two or three for a byte.
 enum {
-    HEADER_PAGE_SIZE = 16,
-    HEADER_WRITE_VERSION = 18, // 2 with a write-ahead log
-    HEADER_PAGE_COUNT = 28,
-    HEADER_USER_VERSION = 60,
-    HEADER_APPLICATION_ID = 68,
-    HEADER_SIZE = 100,
+    STEPS_FOR_ANY_FILE = 20000000, // and all that opening it may take
+    STEPS_FOR_A_BYTE = 1000,
+    STEPS_BETWEEN_CHECKS = 20000,
 };
 
 typedef struct {
-    unsigned char bytes[HEADER_SIZE];
-    int64_t file_size;
+    DatabaseHeader disk;
     bool logged; // pages that the file lacks may be in its write-ahead log
 } FileHeader;
 
@@ -31,24 +31,72 @@ static uint32_t header_number(const FileHeader *header, int place, int size)
 {
     uint32_t number = 0;
     for (int i = 0; i < size; i++)
-        number = number << 8 | header->bytes[place + i];
+        number = number << 8 | header->disk.bytes[place + i];
     return number;
 }
 
-// Through SQLite's own descriptor: closing another would drop this process's locks on the file.
 static FileHeader read_header(sqlite3 *database, const char *path)
 {
     FileHeader header = {.logged = database_log_size(path) > 0};
-    sqlite3_file *file = NULL;
-    sqlite3_int64 size = 0;
-    sqlite3_file_control(database, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
-    if (file && file->pMethods) {
-        file->pMethods->xRead(file, header.bytes, HEADER_SIZE, 0); // zeroes what is missing
-        file->pMethods->xFileSize(file, &size);
-    }
-    header.file_size = size;
+    header.disk = database_header(database);
     header.logged |= database_log_size(path) > 0; // a writer may be at work
     return header;
+}
+
+static int begin_statement(unsigned event, void *data, void *statement, void *text)
+{
+    (void)event, (void)statement, (void)text;
+    ((Recording *)data)->steps = 0;
+    return 0;
+}
+
+static int count_steps(void *data)
+{
+    Recording *recording = data;
+    recording->steps += STEPS_BETWEEN_CHECKS;
+    return recording->steps > STEPS_FOR_ANY_FILE + STEPS_FOR_A_BYTE * recording->bytes ||
+           (recording->cancelled && atomic_load(recording->cancelled));
+}
+
+void recording_limit_steps(Recording *recording)
+{
+    bool own = recording->borrowed; // which this process wrote, and which outlives the Recording
+    sqlite3_progress_handler(recording->database, STEPS_BETWEEN_CHECKS, own ? NULL : count_steps,
+                             recording);
+    sqlite3_trace_v2(recording->database, SQLITE_TRACE_STMT, own ? NULL : begin_statement,
+                     recording);
+}
+
+static int deny_recursion(void *found, int action, const char *first, const char *second,
+                          const char *database, const char *view)
+{
+    (void)first, (void)second, (void)database, (void)view;
+    *(bool *)found |= action == SQLITE_RECURSIVE;
+    return action == SQLITE_RECURSIVE ? SQLITE_DENY : SQLITE_OK;
+}
+
+// A user's query has no budget, since it may well take hours. It is spared at least a view of ours
+// that never ends, which only recursion can do. Views that users have added are their own affair.
+static bool check_views_end(const Recording *recording, Error *error)
+{
+    sqlite3 *database = recording->database;
+    Rows rows = rows_start(
+        database, "SELECT name, printf('SELECT * FROM \"%w\"', name) FROM sqlite_master"
+                  " WHERE type = 'view' AND instr(?1, 'VIEW ' || lower(name) || ' ') AND EXISTS"
+                  " (SELECT 1 FROM sqlite_master WHERE type = 'view' AND sql LIKE '%with%')");
+    rows_bind_text(&rows, 1,
+                   recording->kind == FILE_SWEEP ? "VIEW runs VIEW meta VIEW columns VIEW grid "
+                                                 : (const char *)src_record_views_sql);
+    bool recursive = false;
+    sqlite3_set_authorizer(database, deny_recursion, &recursive);
+    while (!recursive && rows_next(&rows))
+        sqlite3_finalize(rows_start(database, rows_text(&rows, 1)).statement);
+    sqlite3_set_authorizer(database, NULL, NULL);
+    if (recursive)
+        error_set(error, ERROR_INPUT,
+                  "%s is damaged: its view %s is recursive, and might never end", recording->path,
+                  rows_text(&rows, 0));
+    return rows_end(&rows, error) && !recursive;
 }
 
 static const char *kinds_name(unsigned kinds)
@@ -61,11 +109,12 @@ static const char *kinds_name(unsigned kinds)
 static bool check_whole(const char *path, const FileHeader *header, unsigned kinds, Error *error)
 {
     static const char magic[] = "SQLite format 3";
-    int64_t size = header->file_size;
+    int64_t size = header->disk.file_size;
     if (size == 0)
         return error_set(error, ERROR_INPUT, "%s is empty, and not %s", path, kinds_name(kinds));
-    if (memcmp(header->bytes, magic, size < (int)sizeof magic ? (size_t)size : sizeof magic) != 0) {
-        bool json = header->bytes[0] == '{' || header->bytes[0] == '/';
+    if (memcmp(header->disk.bytes, magic, size < (int)sizeof magic ? (size_t)size : sizeof magic) !=
+        0) {
+        bool json = header->disk.bytes[0] == '{' || header->disk.bytes[0] == '/';
         return error_set(error, ERROR_INPUT, "%s is not %s: it is not a SQLite file%s", path,
                          kinds_name(kinds),
                          json ? "; if it is a scenario, record it first with 'tickfray run'" : "");
@@ -114,16 +163,19 @@ static bool check_kind(Recording *recording, unsigned kinds, Error *error)
     return true;
 }
 
+static bool measure(Recording *recording, Error *error)
+{
+    DatabaseSize size = {0};
+    bool measured = database_size(recording->database, &size, error);
+    recording->bytes = size.used;
+    return measured;
+}
+
 // Readers do work for each tick up to the last, so a wrong number there would keep them at it for
 // hours. Counting the ticks is slow, but each has a hash, and the file must have room for those.
 static bool check_room_for_ticks(const Recording *recording, Error *error)
 {
-    int64_t pages = 0;
-    int64_t page_size = 0;
-    if (!read_pragma(recording->database, "PRAGMA page_count", &pages, error) ||
-        !read_pragma(recording->database, "PRAGMA page_size", &page_size, error))
-        return false;
-    return recording->last_tick <= pages * page_size / (int64_t)sizeof(uint64_t) ||
+    return recording->last_tick <= recording->bytes / (int64_t)sizeof(uint64_t) ||
            error_set(error, ERROR_INPUT, "%s is damaged: it is too small to hold a tick %u",
                      recording->path, recording->last_tick);
 }
@@ -152,7 +204,7 @@ static bool read_facts(Recording *recording, Error *error)
                          recording->path);
     recording->seed = strtoull(seed, NULL, 10);
     recording->last_tick = (Tick)last;
-    return check_room_for_ticks(recording, error);
+    return measure(recording, error) && check_room_for_ticks(recording, error);
 }
 
 // Starts the one transaction in which everything is read. A file that is marked as having a log
@@ -164,13 +216,13 @@ static bool begin_reading(Recording *recording, const FileHeader *header, Error 
         return true;
     int status = sqlite3_errcode(recording->database);
     if ((status != SQLITE_CANTOPEN && status != SQLITE_READONLY) ||
-        header->bytes[HEADER_WRITE_VERSION] != 2)
+        header->disk.bytes[HEADER_WRITE_VERSION] != WRITES_TO_LOG)
         return false;
     if (header->logged)
         return error_set(error, ERROR_INPUT,
                          "%s was not closed, and cannot be read in a read-only folder; copy it and "
-                         "its -wal file to another",
-                         recording->path);
+                         "%s-wal to another",
+                         recording->path, sqlite3_db_filename(recording->database, "main"));
     sqlite3_close(recording->database);
     recording->database = database_open_frozen(recording->path, error);
     return recording->database && database_run(recording->database, begin, error);
@@ -190,9 +242,11 @@ static bool open_file(Recording *recording, unsigned kinds, Error *error)
     if (!recording->database)
         return false;
     FileHeader header = read_header(recording->database, path);
-    return check_whole(path, &header, kinds, error) && begin_reading(recording, &header, error) &&
-           check_kind(recording, kinds, error) &&
-           (recording->kind == FILE_SWEEP || read_facts(recording, error));
+    if (!check_whole(path, &header, kinds, error) || !begin_reading(recording, &header, error))
+        return false;
+    recording_limit_steps(recording);
+    return check_kind(recording, kinds, error) && check_views_end(recording, error) &&
+           (recording->kind == FILE_SWEEP ? measure : read_facts)(recording, error);
 }
 
 Recording *recording_open(const char *path, unsigned kinds, Error *error)

@@ -2,6 +2,8 @@
 // the file as it stood when it was opened.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "platform/database.h"
 #include "scenario/scenario.h"
 #include "world/world.h"
@@ -12,6 +14,7 @@ typedef struct {
     sqlite3 *database;
     const char *path;
     FileKind kind;
+    const atomic_bool *cancelled; // may be set, to stop our own queries early
     // The rest is a recording's alone.
     const char *name; // the scenario's
     // "complete"; "interrupted", if it was closed early; "incomplete", while it is being written
@@ -24,7 +27,8 @@ typedef struct {
     // Private.
     Arena arena;
     bool borrowed;
-    uint64_t stamp; // of its checkpoints, once one has been looked at
+    int64_t bytes, steps; // of the file, and of its latest query
+    uint64_t stamp;       // of its checkpoints, once one has been looked at
 } Recording;
 
 // `kinds` is the FileKinds that will do. The error tells a file that is missing, foreign,
@@ -33,6 +37,10 @@ Recording *recording_open(const char *path, unsigned kinds, Error *error);
 // Reads through another's connection, which stays open.
 Recording *recording_borrow(sqlite3 *database, Error *error);
 void recording_close(Recording *recording); // accepts NULL
+
+// Our own queries fail once the file's views have worked far longer than its size can explain.
+// Whoever replaces the connection's progress handler calls this afterwards.
+void recording_limit_steps(Recording *recording);
 
 // A row of `meta` as text, good until the recording is closed. `*value` is NULL if there is none.
 bool recording_meta(Recording *recording, const char *key, const char **value, Error *error);

@@ -430,9 +430,10 @@ bool episode_from_recording(Episode *episode, const char *path, Tick tick,
     if (!recording)
         return fault_as(fault, RPC_FILE);
     tick = tick == TICK_NEVER ? recording->last_tick : tick;
+    recording->cancelled = cancellation.cancelled;
     bool fine = replay_recording(episode, recording, tick, cancellation, fault);
     recording_close(recording);
-    return fine;
+    return fine || (atomic_load(cancellation.cancelled) && fault_cancelled(fault));
 }
 
 typedef ARRAY(const History *) HistoryStack; // the earliest last
