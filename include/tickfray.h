@@ -123,6 +123,61 @@ const char *fray_journal_kind(const FrayWorld *world, size_t index);
 // The whole record as a JSON object, good until this is next called for the world.
 const char *fray_journal_json(FrayWorld *world, size_t index, FrayError *error);
 
+// ---- Environments: many worlds that learners step ----
+
+// Worlds of a scenario that has an `environment`. One thread at a time may use it.
+typedef struct FrayEnvironment FrayEnvironment;
+
+// How many of each a world has. `json` names them in order, with their bounds.
+typedef struct {
+    size_t learners, observations, actions, controls, infos;
+    const char *json;
+} FrayLayout;
+
+enum {
+    FRAY_MOVE_STEP,  // one step, or none if its episode has ended
+    FRAY_MOVE_RESET, // a new episode
+    FRAY_MOVE_HOLD,  // nothing: its rows are filled as it stands
+};
+
+// Your own arrays, each with its rows world by world. Any may be NULL, but for the `actions` and
+// `controls` of an environment that has them, if a world is to step.
+typedef struct {
+    // These are read.
+    const int32_t *actions; // [world][learner]
+    const double *controls; // [world][learner][control]
+    const uint8_t *moves;   // [world]; by default a step, or a reset if its episode has ended
+    const uint64_t *seeds;  // [world], for a reset; by default the last plus the number of worlds
+    // These are filled in.
+    float *observations;             // [world][learner][observation]
+    double *rewards;                 // [world][learner]
+    uint8_t *terminated, *truncated; // [world][learner]; they hold until the reset
+    uint8_t *active;                 // [world][learner]: whether the next step takes its action
+    uint8_t *masks;                  // [world][learner][action]
+    double *infos;                   // [world][learner][info]
+    uint8_t *ended;                  // [world]: all its learners are terminated or truncated
+    uint64_t *ticks, *hashes;        // [world]
+} FrayStep;
+
+// World i begins at tick 0, with the model's seed plus i. With 0 `threads`, it takes as many as
+// there are cores and as the worlds are worth. A host's actions are called on all of them.
+FrayEnvironment *fray_environment_create(FrayModel *model, size_t worlds, unsigned threads,
+                                         FrayError *error);
+void fray_environment_free(FrayEnvironment *environment);
+// Its text is good until the environment is freed.
+FrayLayout fray_environment_layout(const FrayEnvironment *environment);
+
+// Makes each world's move, and fills in the arrays. If an action, a control or a move is invalid,
+// nothing moves. If a world fails, the others still move, and that one has ended.
+bool fray_environment_step(FrayEnvironment *environment, const FrayStep *step, FrayError *error);
+
+// One of its worlds, to read or fork, until that is reset or replaced. NULL past the last.
+FrayWorld *fray_environment_world(FrayEnvironment *environment, size_t index);
+// Takes over a world in place of one of its own, and frees it if this fails. It may be a fork, or
+// recorded until its reset, or of another model with the same layout, from which it is then reset.
+bool fray_environment_replace(FrayEnvironment *environment, size_t index, FrayWorld *world,
+                              FrayError *error);
+
 // ---- Your own actions and expression functions ----
 //
 // Runs stay reproducible only if these depend on nothing but what `call` gives them and constant

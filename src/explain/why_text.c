@@ -95,6 +95,11 @@ static void say_heading(Buffer *out, const JsonValue *answer)
         wording_fill(out, death, "  dead since tick {tick}\n");
 }
 
+static bool is_chosen(const char *tree)
+{
+    return tree && strncmp(tree, "choose/", strlen("choose/")) == 0;
+}
+
 static void say_doing(Buffer *out, const JsonValue *answer)
 {
     buffer_text(out, "\nDoing\n");
@@ -118,6 +123,8 @@ static void say_doing(Buffer *out, const JsonValue *answer)
         wording_fill(out, node, "since tick {since}");
         if (text_is(node, "tree", "act"))
             buffer_text(out, ", by an act command, which suspends the brain");
+        else if (number_in(node, "depth") == 0 && is_chosen(json_get_text(node, "tree")))
+            buffer_text(out, ", by a choose command, which suspends the brain");
         buffer_char(out, '\n');
     }
 }

@@ -19,7 +19,7 @@ typedef struct {
     Seat *seats;
     uint32_t done; // how many are
     Buffer json;   // scratch
-} Watch;
+} Progress;
 
 static double or_zero(double number)
 {
@@ -42,12 +42,12 @@ static double evaluate(const Run *run, const Expr *expr, Slot slot)
     return expr ? or_zero(world_evaluate(run->world, expr, slot, NULL).scalar) : 0;
 }
 
-static void fill_rows(Watch *watch, const Run *run, size_t index)
+static void fill_rows(Progress *progress, const Run *run, size_t index)
 {
     const Environment *environment = run->scenario->environment;
     const Learner *learner = &environment->learners[index];
-    Learners *shown = &watch->shown;
-    Slot slot = watch->seats[index].slot;
+    Learners *shown = &progress->shown;
+    Slot slot = progress->seats[index].slot;
 
     float *row = shown->observations + index * environment->observation_count;
     const Expr *const *expr = learner->role->observations;
@@ -67,14 +67,15 @@ static void fill_rows(Watch *watch, const Run *run, size_t index)
     for (uint32_t i = 0; i < environment->info_count; i++)
         shown->infos[index * environment->info_count + i] =
             evaluate(run, learner->role->infos[i], slot);
-    shown->rewards[index] = evaluate(run, learner->role->reward, slot);
+    if (world_tick(run->world) > 0)
+        shown->rewards[index] = evaluate(run, learner->role->reward, slot);
 }
 
 void learners_look(Run *run)
 {
     for (uint32_t i = 0; i < run->scenario->environment->learner_count; i++) {
         if (run->learners->active[i])
-            fill_rows((Watch *)run->learners, run, i);
+            fill_rows((Progress *)run->learners, run, i);
     }
 }
 
@@ -95,11 +96,11 @@ static SeatState find_seat(Seat *seat, const World *world, const Learner *learne
 }
 
 // Nobody is done at tick 0, so that every episode has a step.
-static void judge(Watch *watch, Run *run, uint32_t index)
+static void judge(Progress *progress, Run *run, uint32_t index)
 {
     const Learner *learner = &run->scenario->environment->learners[index];
-    Learners *shown = &watch->shown;
-    Seat *seat = &watch->seats[index];
+    Learners *shown = &progress->shown;
+    Seat *seat = &progress->seats[index];
     SeatState state = find_seat(seat, run->world, learner);
     Tick now = world_tick(run->world);
     bool terminated = state == SEAT_LEFT || run_is_stopped(run) ||
@@ -110,22 +111,22 @@ static void judge(Watch *watch, Run *run, uint32_t index)
         return;
     shown->terminated[index] = terminated;
     shown->truncated[index] = !terminated;
-    watch->done++;
+    progress->done++;
     if (state == SEAT_TAKEN)
-        fill_rows(watch, run, index);
+        fill_rows(progress, run, index);
 }
 
 static bool observe(void *data, Run *run, Error *error)
 {
     (void)error;
-    Watch *watch = data;
-    Learners *shown = &watch->shown;
+    Progress *progress = data;
+    Learners *shown = &progress->shown;
     uint32_t count = run->scenario->environment->learner_count;
     for (uint32_t i = 0; i < count; i++) {
         if (!shown->terminated[i] && !shown->truncated[i])
-            judge(watch, run, i);
+            judge(progress, run, i);
     }
-    shown->ended = watch->done == count;
+    shown->ended = progress->done == count;
     if (world_tick(run->world) == shown->step_ends)
         learners_look(run);
     return true;
@@ -133,9 +134,9 @@ static bool observe(void *data, Run *run, Error *error)
 
 static void release(void *data)
 {
-    Watch *watch = data;
-    buffer_free(&watch->json);
-    free(watch);
+    Progress *progress = data;
+    buffer_free(&progress->json);
+    free(progress);
 }
 
 static void *carve(char **memory, size_t bytes)
@@ -145,41 +146,62 @@ static void *carve(char **memory, size_t bytes)
 }
 
 // One allocation, with the widest items first.
-static Watch *watch_new(const Environment *environment)
+static Progress *progress_new(const Environment *environment)
 {
     size_t count = environment->learner_count;
     size_t infos = environment->info_count * sizeof(double);
     size_t observations = environment->observation_count * sizeof(float);
     size_t each = sizeof(Seat) + sizeof(double) + infos + observations + environment->action_count;
-    Watch *watch = calloc(1, sizeof *watch + count * (each + 3));
-    if (!watch)
+    Progress *progress = calloc(1, sizeof *progress + count * (each + 3));
+    if (!progress)
         return NULL;
-    char *memory = (char *)(watch + 1);
-    watch->seats = carve(&memory, count * sizeof(Seat));
-    watch->shown.rewards = carve(&memory, count * sizeof(double));
-    watch->shown.infos = carve(&memory, count * infos);
-    watch->shown.observations = carve(&memory, count * observations);
-    watch->shown.masks = carve(&memory, count * environment->action_count);
-    watch->shown.terminated = carve(&memory, count);
-    watch->shown.truncated = carve(&memory, count);
-    watch->shown.active = carve(&memory, count);
+    char *memory = (char *)(progress + 1);
+    progress->seats = carve(&memory, count * sizeof(Seat));
+    progress->shown.rewards = carve(&memory, count * sizeof(double));
+    progress->shown.infos = carve(&memory, count * infos);
+    progress->shown.observations = carve(&memory, count * observations);
+    progress->shown.masks = carve(&memory, count * environment->action_count);
+    progress->shown.terminated = carve(&memory, count);
+    progress->shown.truncated = carve(&memory, count);
+    progress->shown.active = carve(&memory, count);
     for (size_t i = 0; i < count; i++)
-        watch->seats[i].slot = NO_SLOT;
-    return watch;
+        progress->seats[i].slot = NO_SLOT;
+    return progress;
 }
 
 bool learners_attach(Run *run, Error *error)
 {
-    assert(!run->learners);
+    if (run->learners)
+        return true;
     if (!run->scenario->environment)
         return error_set(error, ERROR_INPUT, "the scenario '%s' has no `environment`",
                          run->scenario->name);
-    Watch *watch = watch_new(run->scenario->environment);
-    if (!watch)
+    Progress *progress = progress_new(run->scenario->environment);
+    if (!progress)
         return error_memory(error);
-    watch->shown.step_ends = world_tick(run->world);
-    run->learners = &watch->shown;
-    return run_attach(run, (Observer){observe, watch, release}, error);
+    progress->shown.step_ends = world_tick(run->world);
+    run->learners = &progress->shown;
+    return run_attach(run, (Observer){observe, progress, release}, error);
+}
+
+bool learners_match(const Environment *first, const Environment *second, Error *error)
+{
+    const struct {
+        const char *things;
+        uint32_t first, second;
+    } counts[] = {
+        {"learners", first->learner_count, second->learner_count},
+        {"observations", first->observation_count, second->observation_count},
+        {"actions", first->action_count, second->action_count},
+        {"controls", first->control_count, second->control_count},
+        {"infos", first->info_count, second->info_count},
+    };
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        if (counts[i].first != counts[i].second)
+            return error_set(error, ERROR_INPUT, "its environment has %u %s, where %u are needed",
+                             counts[i].second, counts[i].things, counts[i].first);
+    }
+    return true;
 }
 
 bool learners_check(const Environment *environment, const int32_t *actions, const double *controls,
@@ -212,7 +234,7 @@ static const Command *with_controls(const Run *run, const Learner *learner, cons
     Assignment *settings = arena_take(&store->arena, environment->control_count, sizeof *settings);
     if (!command || !settings)
         return NULL;
-    Buffer *json = &((Watch *)run->learners)->json;
+    Buffer *json = &((Progress *)run->learners)->json;
     buffer_clear(json);
     buffer_add(json, plain->json, strlen(plain->json) - 1); // left open
     json_open_field(json, "controls", '{');

@@ -12,7 +12,7 @@
 // one who has yet to spawn are 0.
 struct Learners {
     float *observations; // clipped; unset is 0
-    double *rewards;
+    double *rewards;     // 0 at tick 0
     double *infos;
     uint8_t *masks; // by action: whether choosing it would do anything
     uint8_t *terminated, *truncated;
@@ -21,10 +21,12 @@ struct Learners {
     Tick step_ends; // the last tick of the step under way
 };
 
-// Sets `run->learners`, which shows the present tick. The run may be a fork at any tick, for all
-// that a step depends on is in its world. Fails if the scenario has no environment.
+// Sets `run->learners`, unless it is set, to show the present tick. The run may be a fork at any
+// tick, for all that a step depends on is in its world. Fails if the scenario has no environment.
 bool learners_attach(Run *run, Error *error);
 
+// Whether the arrays of the two have the same rows and columns.
+bool learners_match(const Environment *first, const Environment *second, Error *error);
 // Whether each action is an index into the environment's, and each control is finite. `actions` has
 // an entry for each learner and `controls` a row; either is ignored if the environment has none.
 // The message names the first that is not.

@@ -11,6 +11,8 @@ const Machine *read_machine(Loader *loader, const JsonValue *json, const char *n
 const Machine *read_defined_machine(Loader *loader, Definition *definition);
 // The one node that an `act` command runs.
 const Node *read_act(Loader *loader, const JsonValue *json);
+// What an environment's action is to `do`. One written in place is the tree "choose/ACTION".
+const Node *read_chosen_tree(Loader *loader, const JsonValue *json, const char *action);
 
 // `object` has an action. `label` must last.
 Action read_action(Loader *loader, const Object *object, const char *label);

@@ -153,14 +153,16 @@ static void read_observations(EnvironmentReader *reader, Role *role)
 
 static void read_infos(EnvironmentReader *reader, Role *role)
 {
+    static const char *const taken[] = {"tick", "hash", "action_mask", "active", "rewards"};
     Loader *loader = reader->loader;
     const JsonValue *list = part(reader, "info");
     const Expr **exprs = LOADER_NEW(loader, const Expr *, json_count(list));
     role->infos = exprs;
     JSON_EACH (json, exprs ? list : NULL) {
-        const char *name = json->string;
-        if (!strcmp(name, "tick") || !strcmp(name, "hash") || !strcmp(name, "action_mask"))
-            loader_fault(loader, json, "every step's info has '%s'; choose another name", name);
+        for (size_t i = 0; i < COUNT_OF(taken); i++) {
+            if (strcmp(json->string, taken[i]) == 0)
+                loader_fault(loader, json, "a step's info has '%s'; choose another name", taken[i]);
+        }
         *exprs++ = check_form(loader, json, IS_AMOUNT | IS_BOOL)
                        ? read_expression(loader, json, TYPES_BOOL | TYPES_NUMBER, TYPE_NONE)
                        : NULL;
@@ -236,8 +238,7 @@ static void read_command_list(EnvironmentReader *reader, const JsonValue *list,
 static const Command *read_node_to_do(Loader *loader, const JsonValue *json, const Command *choose,
                                       const char *name)
 {
-    loader->node_count = 0;
-    const Node *node = read_tree(loader, json, name);
+    const Node *node = read_chosen_tree(loader, json, name);
     Command *act = node && loader->faults == 0 ? LOADER_NEW(loader, Command, 1) : NULL;
     if (!act)
         return NULL;
@@ -366,8 +367,9 @@ static void write_names(const char *key, const char *const *names, uint32_t coun
     json_close(out, ']');
 }
 
-static void write_layout(const Environment *environment, Buffer *out)
+static void write_layout(const Scenario *scenario, Buffer *out)
 {
+    const Environment *environment = scenario->environment;
     json_open(out, '{');
     json_open_field(out, "learners", '[');
     for (uint32_t i = 0; i < environment->learner_count; i++)
@@ -378,7 +380,8 @@ static void write_layout(const Environment *environment, Buffer *out)
     write_names("actions", environment->actions, environment->action_count, out);
     write_dimensions("controls", environment->controls, environment->control_count, out);
     write_names("infos", environment->infos, environment->info_count, out);
-    json_number_field(out, "ticks_per_step", environment->ticks_per_step);
+    json_number_field(out, "steps_per_second",
+                      scenario->model.tick_rate / environment->ticks_per_step);
     json_close(out, '}');
 }
 
@@ -396,7 +399,7 @@ static void keep_results(EnvironmentReader *reader)
     rewrite_write(loader, reader->object.json, true, &text);
     environment->declared = loader_keep_buffer(loader, loader->arena, &text);
     buffer_clear(&text);
-    write_layout(environment, &text);
+    write_layout(loader->scenario, &text);
     environment->layout = loader_keep_buffer(loader, loader->arena, &text);
     buffer_free(&text);
 }

@@ -10,7 +10,8 @@
 // The tree whose nodes are being read.
 typedef struct {
     const char *name;
-    uint32_t count; // of its nodes so far
+    const char *root_name; // if the author gives none; NULL to number it as any other
+    uint32_t count;        // of its nodes so far
 } Tree;
 
 const char *join_names(Loader *loader, const char *first, const char *second)
@@ -80,6 +81,8 @@ static void name_node(Loader *loader, const Object *object, Tree *tree, Node *no
 {
     char numbered[AGENT_NAME_SIZE];
     const char *name = object_name(loader, object, "name");
+    if (!name && tree->count == 0)
+        name = tree->root_name;
     if (!name) {
         snprintf(numbered, sizeof numbered, "%s#%u", json_get_text(object->json, "type"),
                  tree->count);
@@ -210,11 +213,10 @@ static void read_node(Loader *loader, const Object *object, Tree *tree, Choose p
     leave_part(loader);
 }
 
-static const Node *read_root(Loader *loader, const JsonValue *json, const Shape *shape,
-                             const char *name)
+static const Node *read_root(Loader *loader, const JsonValue *json, const Shape *shape, Tree tree)
 {
     Object object;
-    Tree tree = {loader_keep(loader, name)};
+    tree.name = loader_keep(loader, tree.name);
     Node *root = LOADER_NEW(loader, Node, 1);
     if (!tree.name || !root || !object_open(loader, json, shape, &object))
         return NULL;
@@ -227,7 +229,8 @@ const Node *read_defined_tree(Loader *loader, Definition *definition)
     Context outer;
     if (!enter_definition(loader, definition, &outer))
         return NULL;
-    const Node *root = read_root(loader, definition->json, &shape_node, definition->json->string);
+    const Node *root =
+        read_root(loader, definition->json, &shape_node, (Tree){definition->json->string});
     leave_definition(loader, definition, &outer);
     return root;
 }
@@ -235,7 +238,7 @@ const Node *read_defined_tree(Loader *loader, Definition *definition)
 const Node *read_tree(Loader *loader, const JsonValue *json, const char *name)
 {
     if (json_kind(json) != JSON_TEXT)
-        return read_root(loader, json, &shape_node, name);
+        return read_root(loader, json, &shape_node, (Tree){name});
     Definition *definition = find_definition(loader, CATALOG_TREES, json);
     return definition ? read_defined_tree(loader, definition) : NULL;
 }
@@ -243,5 +246,14 @@ const Node *read_tree(Loader *loader, const JsonValue *json, const char *name)
 const Node *read_act(Loader *loader, const JsonValue *json)
 {
     loader->node_count = 0;
-    return read_root(loader, json, &shape_act, "act");
+    return read_root(loader, json, &shape_act, (Tree){"act"});
+}
+
+const Node *read_chosen_tree(Loader *loader, const JsonValue *json, const char *action)
+{
+    loader->node_count = 0;
+    if (json_kind(json) == JSON_TEXT)
+        return read_tree(loader, json, NULL);
+    return read_root(loader, json, &shape_node,
+                     (Tree){join_names(loader, "choose", action), action});
 }
