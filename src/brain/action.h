@@ -25,6 +25,7 @@ typedef enum { STATUS_RUNNING, STATUS_SUCCESS, STATUS_FAILURE } Status;
 #define TAKES_LABEL IS_TEXT, .kind = FIELD_LABEL
 #define TAKES_CHOICE(names) IS_TEXT, .kind = FIELD_CHOICE, .choices = (names)
 #define TAKES_WEAPON IS_TEXT, .kind = FIELD_WEAPON
+#define TAKES_TERRAIN IS_TEXT, .kind = FIELD_TERRAIN
 #define TAKES_AGENT_TYPE IS_TEXT, .kind = FIELD_AGENT_TYPE
 #define TAKES_CHANGES(set)                                                                         \
     IS_OBJECT, FORMS_OF(set) | ((set) == TYPES_ANY ? IS_NULL : 0), .kind = FIELD_CHANGES,          \

@@ -51,6 +51,7 @@ typedef enum {
     FIELD_STATS,      // the same by the stats of the type that the action's first field names
     FIELD_KEYS,       // the same by its keys
     FIELD_ON_HIT,     // `action`: an `on_hit`
+    FIELD_TERRAIN,    // `index`: a kind of terrain, and `text` its name
 } FieldKind;
 
 // What an action's field means to warnings and to the viewer, which know no action by name.

@@ -105,7 +105,7 @@ static bool write_lengths(const PathRequests *requests, const Grid *grid, bool j
     for (uint32_t i = 0; fine && i < requests->queries.count; i++) {
         const Endpoints *query = &requests->queries.items[i];
         double length;
-        fine = path_length(search, grid, query->from, query->to, &length);
+        fine = path_cost(search, grid, NULL, query->from, query->to, &length);
         if (json) {
             json_number(out, length);
             continue;

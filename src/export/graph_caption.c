@@ -30,6 +30,7 @@ static const char *argument_text(const Captioner *captioner, const Field *field,
         return argument->variable ? argument->variable->name : NULL;
     case FIELD_MEMBER:
         return argument->member ? argument->member->name : NULL;
+    case FIELD_TERRAIN:
     case FIELD_LABEL:
         return argument->text ? texts_find(&model->texts, argument->text) : NULL;
     case FIELD_CHOICE:

@@ -93,11 +93,8 @@ bool map_from_rows(const char *const *rows, uint32_t count, const MapOptions *op
 
 void map_write_row(const Patch *cells, int32_t row, Buffer *out)
 {
-    size_t start = (size_t)row * (size_t)cells->width;
-    for (int32_t x = 0; x < cells->width; x++) {
-        bool walkable = cells->walkable ? cells->walkable[start + (size_t)x] : cells->fill;
-        buffer_char(out, walkable ? '.' : '#');
-    }
+    for (int32_t x = 0; x < cells->width; x++)
+        buffer_char(out, patch_symbol(cells, x, row));
 }
 
 // Cuts the text in place. Blanks round a line go, and so do empty lines at the end.

@@ -8,7 +8,7 @@
 enum { MAP_MAX_FILE_SIZE = 128 << 20 }; // room for the largest grid as text
 
 // The kinds that every map has. A scenario's own follow them.
-enum { MAP_WALL, MAP_FLOOR, MAP_OWN_KINDS, MAP_MAX_KINDS = 256 };
+enum { MAP_WALL, MAP_FLOOR, MAP_OWN_KINDS };
 
 // What stands for something in a map: characters, numbers in decimal, colours as "#rrggbb", or
 // rules that pick layers, tiles and objects. Each format takes those that it can have.
@@ -59,5 +59,5 @@ bool map_check_size(int64_t width, int64_t height, Error *error);
 // `options` may be NULL. On failure `*bad_row` is the row at fault.
 bool map_from_rows(const char *const *rows, uint32_t count, const MapOptions *options, Arena *arena,
                    Patch *cells, uint32_t *bad_row, Error *error);
-// Appends row `row` of the patch as `.` and `#`.
+// Appends row `row` of the patch as its kinds' symbols.
 void map_write_row(const Patch *cells, int32_t row, Buffer *out);

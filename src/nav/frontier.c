@@ -60,18 +60,6 @@ size_t frontier_bytes(const Frontier *frontier)
            ARRAY_BYTES(&frontier->slots);
 }
 
-static inline bool comes_first(Queued a, Queued b)
-{
-    return a.estimate - (a.node > b.node) < b.estimate;
-}
-
-static inline void sift_up(Queued *heap, uint32_t at, Queued queued)
-{
-    for (; at > 0 && comes_first(queued, heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = queued;
-}
-
 static bool make_room(Frontier *frontier)
 {
     uint32_t slots = frontier->slots.count;
@@ -91,30 +79,16 @@ PathNode *frontier_offer(Frontier *frontier, int16_t x, int16_t y, int64_t cost,
         index = frontier->slots.items[slot] = frontier->nodes.count++;
     else if (frontier->nodes.items[index].cost <= cost)
         return NULL;
-    sift_up(frontier->heap.items, frontier->heap.count++, (Queued){estimate, index});
+    queue_push(&frontier->heap, (Queued){estimate, index});
     frontier->nodes.items[index] = (PathNode){.cost = cost, .x = x, .y = y, .slot = slot};
     return &frontier->nodes.items[index];
-}
-
-// The hole sinks all the way and the last entry rises into it, which takes fewer hard branches.
-static uint32_t pop(Frontier *frontier)
-{
-    Queued *heap = frontier->heap.items;
-    uint32_t top = heap[0].node, count = --frontier->heap.count, at = 0;
-    for (uint32_t child = 1; child < count; child = 2 * at + 1) {
-        child += comes_first(heap[child + (child + 1 < count)], heap[child]);
-        heap[at] = heap[child];
-        at = child;
-    }
-    sift_up(heap, at, heap[count]);
-    return top;
 }
 
 uint32_t frontier_take(Frontier *frontier)
 {
     // A node that was reached again more cheaply is still queued under its old estimate too.
     while (frontier->heap.count > 0 && !frontier->failed) {
-        uint32_t index = pop(frontier);
+        uint32_t index = queue_pop(&frontier->heap);
         if (!frontier->nodes.items[index].expanded) {
             frontier->nodes.items[index].expanded = true;
             return index;

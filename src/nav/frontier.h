@@ -2,7 +2,7 @@
 // follows the size of the search, not of the grid. A zeroed one is ready for frontier_reset.
 #pragma once
 
-#include "base/array.h"
+#include "nav/queue.h"
 
 // A straight step and a diagonal one. Their ratio is a convergent of the square root of 2, so near
 // that whole-number costs put any two paths in the order of their true lengths.
@@ -21,13 +21,8 @@ typedef struct {
 } PathNode;
 
 typedef struct {
-    int64_t estimate;
-    uint32_t node;
-} Queued;
-
-typedef struct {
     ARRAY(PathNode) nodes;
-    ARRAY(Queued) heap;
+    Queue heap;
     ARRAY(uint32_t) slots; // a hash table of nodes; a slot is in use if its node points back at it
     bool failed;           // memory ran out
 } Frontier;

@@ -1,14 +1,18 @@
 // A query goes through cheap answers first: a straight line that fits is the path, and a goal in
-// another region has none. Otherwise jump point search finds a shortest way for a square block of
-// cells that holds the walker, and that is straightened as it is read back: each new corner drops
-// those before it that the walker can then do without.
+// another region has none. Otherwise a search finds a cheapest way for a square block of cells that
+// holds the walker: jump point search where all costs the same and there is no link, and weighted.c
+// elsewhere. That way is straightened as it is read back: each new corner drops those before it
+// that the walker can then do without.
 #include "nav/path.h"
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/table.h"
 #include "nav/jump.h"
+#include "nav/line.h"
 #include "nav/sight.h"
+#include "nav/weighted.h"
 
 #define SQUARE_ROOT_OF_2 1.4142135623730951
 
@@ -26,6 +30,8 @@ typedef struct {
 
 struct Search {
     Frontier frontier;
+    Weighted weighted;
+    ARRAY(Hop) hops;
     Known known;
     ARRAY(Vec2) corners;
     uint64_t searches;
@@ -41,6 +47,8 @@ void search_free(Search *search)
     if (!search)
         return;
     frontier_free(&search->frontier);
+    weighted_free(&search->weighted);
+    free(search->hops.items);
     table_free(&search->known.indexes);
     free(search->known.lengths.items);
     free(search->corners.items);
@@ -49,9 +57,9 @@ void search_free(Search *search)
 
 size_t search_bytes(const Search *search)
 {
-    return sizeof *search + frontier_bytes(&search->frontier) +
-           table_bytes(&search->known.indexes) + ARRAY_BYTES(&search->known.lengths) +
-           ARRAY_BYTES(&search->corners);
+    return sizeof *search + frontier_bytes(&search->frontier) + weighted_bytes(&search->weighted) +
+           ARRAY_BYTES(&search->hops) + table_bytes(&search->known.indexes) +
+           ARRAY_BYTES(&search->known.lengths) + ARRAY_BYTES(&search->corners);
 }
 
 uint64_t search_count(const Search *search)
@@ -64,10 +72,84 @@ static Cell from_origin(const Grid *grid, Cell cell)
     return (Cell){cell.x - grid->origin.x, cell.y - grid->origin.y};
 }
 
-static bool connected(const Grid *grid, Cell a, Cell b)
+// What the cells that can be walked cost.
+typedef struct {
+    const Going *going;
+    double cheapest;
+    bool even; // all the same
+} Prices;
+
+static Prices prices_of(const Grid *grid, const Going *going)
 {
-    uint32_t region = grid_region(grid, a);
-    return region != 0 && region == grid_region(grid, b);
+    Prices prices = {going ? going : grid->terrain->going, INFINITY};
+    double dearest = 0;
+    for (KindSet kinds = grid->walks & grid->present; kinds; kinds &= kinds - 1) {
+        prices.cheapest = lesser(prices.cheapest, prices.going[__builtin_ctzll(kinds)].cost);
+        dearest = greater(dearest, prices.going[__builtin_ctzll(kinds)].cost);
+    }
+    prices.even = dearest <= prices.cheapest;
+    return prices;
+}
+
+static bool suits_jumping(const Grid *grid, const Prices *prices)
+{
+    return prices->even && grid->terrain->link_count == 0;
+}
+
+typedef struct {
+    double cost, dearest;
+} Toll;
+
+// Adds what a line costs: its length in each cell, times that cell's cost.
+static void add_toll(const Grid *grid, const Going *going, Vec2 from, Vec2 to, Toll *toll)
+{
+    Line line;
+    double length = vec2_distance(from, to);
+    for (bool more = line_begin(&line, grid, from, to); more; more = line_next(&line)) {
+        double cost = going[grid_kind(grid, line_cell(&line))].cost;
+        toll->cost += cost * length * (line.left - line.entered);
+        if (line.left > line.entered)
+            toll->dearest = greater(toll->dearest, cost);
+    }
+}
+
+bool path_may_cut(const Grid *grid, const Going *going, Vec2 from, Vec2 corner, Vec2 to)
+{
+    Prices prices = prices_of(grid, going);
+    if (prices.even)
+        return true;
+    Toll legs = {0}, cut = {0};
+    add_toll(grid, prices.going, from, corner, &legs);
+    add_toll(grid, prices.going, corner, to, &legs);
+    add_toll(grid, prices.going, from, to, &cut);
+    return cut.dearest <= legs.dearest && cut.cost <= legs.cost * (1 + 0x1p-40);
+}
+
+// Whether a line keeps to the cheapest ground, and no way by links can beat it.
+static bool is_cheapest(const Grid *grid, const Prices *prices, Vec2 from, Vec2 to)
+{
+    double to_a_link = INFINITY, from_there = INFINITY;
+    for (uint32_t i = 0; i < grid->terrain->link_count; i++) {
+        const Link *link = &grid->terrain->links[i];
+        to_a_link = lesser(to_a_link, prices->cheapest * vec2_distance(from, link->from));
+        from_there =
+            lesser(from_there, link->cost + prices->cheapest * vec2_distance(link->to, to));
+    }
+    Toll toll = {0};
+    if (!prices->even)
+        add_toll(grid, prices->going, from, to, &toll);
+    return toll.dearest <= prices->cheapest &&
+           to_a_link + from_there >= prices->cheapest * vec2_distance(from, to);
+}
+
+bool path_is_straight(const Grid *grid, const PathQuery *query)
+{
+    if (!sight_fits(grid, query->from, query->to, query->radius))
+        return false;
+    if (grid->terrain->plain)
+        return true;
+    Prices prices = prices_of(grid, query->going);
+    return is_cheapest(grid, &prices, query->from, query->to);
 }
 
 typedef struct {
@@ -85,7 +167,9 @@ typedef struct {
     const Grid *grid;
     double radius;
     int32_t side;
+    Prices prices;
     uint32_t work;
+    uint32_t anchor; // the corner that straightening stops at: the start, or the end of a link
 } Footprint;
 
 static bool fits(Footprint *footprint, Vec2 from, Vec2 to)
@@ -141,7 +225,10 @@ static bool add_corner(Search *search, Footprint *footprint, Vec2 corner)
     uint32_t *count = &search->corners.count;
     if (vec2_equal(corners[*count - 1], corner))
         return true;
-    while (*count >= 2 && fits(footprint, corners[*count - 2], corner))
+    while (
+        *count >= footprint->anchor + 2 && fits(footprint, corners[*count - 2], corner) &&
+        (footprint->prices.even || path_may_cut(footprint->grid, footprint->prices.going,
+                                                corners[*count - 2], corners[*count - 1], corner)))
         --*count;
     return ARRAY_PUSH(&search->corners, corner);
 }
@@ -169,35 +256,106 @@ static bool add_nodes(Search *search, Footprint *footprint, uint32_t first)
     }
 }
 
-// Leaves the corners, with the start, or none. False when memory runs out.
-static bool find_corners(Search *search, Footprint *footprint, Vec2 from, Vec2 to)
+// The links that the walker can get onto and off.
+static bool list_hops(Search *search, Footprint *footprint)
 {
-    if (fits(footprint, from, to))
+    const Grid *grid = footprint->grid;
+    search->hops.count = 0;
+    for (uint32_t i = 0; i < grid->terrain->link_count; i++) {
+        const Link *link = &grid->terrain->links[i];
+        Hop hop = {.link = (uint16_t)i};
+        if (grid_walkable(grid, cell_at(link->from)) && grid_walkable(grid, cell_at(link->to)) &&
+            block_near(footprint, link->from, &hop.from) &&
+            block_near(footprint, link->to, &hop.to) && !ARRAY_PUSH(&search->hops, hop))
+            return false;
+    }
+    return true;
+}
+
+static bool search_by_cost(Search *search, Footprint *footprint, Cell start, Cell goal)
+{
+    if (!list_hops(search, footprint))
+        return false;
+    WeightedQuery query = {start,
+                           goal,
+                           footprint->side,
+                           footprint->prices.going,
+                           search->hops.items,
+                           search->hops.count};
+    return weighted_search(&search->weighted, footprint->grid, &query, &footprint->work);
+}
+
+static bool add_link(Search *search, Footprint *footprint, const Link *link, Path *path)
+{
+    // Even one who stands on the link already has a corner to go to.
+    if (!add_corner(search, footprint, link->from) ||
+        (search->corners.count == 1 && !ARRAY_PUSH(&search->corners, link->from)))
+        return false;
+    if (!path->link)
+        *path = (Path){.link = link, .on_foot = search->corners.count - 1};
+    footprint->anchor = search->corners.count;
+    return ARRAY_PUSH(&search->corners, link->to);
+}
+
+static bool add_bends(Search *search, Footprint *footprint, Path *path)
+{
+    for (uint32_t i = search->weighted.bends.count; i-- > 0;) {
+        const Bend *bend = &search->weighted.bends.items[i];
+        if ((bend->link && !add_link(search, footprint, bend->link, path)) ||
+            !add_corner(search, footprint, block_centre(footprint, bend->block)))
+            return false;
+    }
+    return true;
+}
+
+// Leaves the corners, with the start, or none. False when memory runs out.
+static bool find_corners(Search *search, Footprint *footprint, Vec2 from, Vec2 to, Path *path)
+{
+    const Grid *grid = footprint->grid;
+    if (fits(footprint, from, to) && is_cheapest(grid, &footprint->prices, from, to))
         return ARRAY_PUSH(&search->corners, from) && ARRAY_PUSH(&search->corners, to);
-    // Searched from the far end, so that the nodes' parents lead the way that the walker goes.
-    JumpQuery query = {.side = footprint->side};
-    if (!connected(footprint->grid, cell_at(from), cell_at(to)) ||
-        footprint->side > PATH_MAX_WIDTH || !block_near(footprint, to, &query.start) ||
-        !block_near(footprint, from, &query.goal))
+    Cell start, goal;
+    if (!grid_leads(grid, cell_at(from), cell_at(to)) || footprint->side > PATH_MAX_WIDTH ||
+        !block_near(footprint, to, &goal) || !block_near(footprint, from, &start))
         return true;
     search->searches++;
-    uint32_t first = jump_search(&search->frontier, footprint->grid, query, &footprint->work);
+    if (!suits_jumping(grid, &footprint->prices)) {
+        return search_by_cost(search, footprint, start, goal) &&
+               (search->weighted.bends.count == 0 ||
+                (ARRAY_PUSH(&search->corners, from) && add_bends(search, footprint, path) &&
+                 add_corner(search, footprint, to)));
+    }
+    // Searched from the far end, so that the nodes' parents lead the way that the walker goes.
+    JumpQuery query = {goal, start, footprint->side};
+    uint32_t first = jump_search(&search->frontier, grid, query, &footprint->work);
     if (first == NO_NODE)
         return !search->frontier.failed;
     return ARRAY_PUSH(&search->corners, from) && add_nodes(search, footprint, first) &&
            add_corner(search, footprint, to);
 }
 
-bool path_find(Search *search, const Grid *grid, Vec2 from, Vec2 to, double radius, Path *path)
+bool path_find(Search *search, const Grid *grid, const PathQuery *query, Path *path)
 {
-    double width = lesser(greater(1, 2 * (radius - SIGHT_SLACK)), GRID_MAX_SIDE);
-    Footprint footprint = {.grid = grid, .radius = radius, .side = -cell_line(-width)};
+    double width = lesser(greater(1, 2 * (query->radius - SIGHT_SLACK)), GRID_MAX_SIDE);
+    Footprint footprint = {grid, query->radius, -cell_line(-width), prices_of(grid, query->going)};
     search->corners.count = 0;
-    bool enough_memory = find_corners(search, &footprint, from, to);
-    *path = (Path){.work = footprint.work};
-    if (enough_memory && search->corners.count > 0)
-        *path = (Path){search->corners.items + 1, search->corners.count - 1, footprint.work};
-    return enough_memory;
+    *path = (Path){0};
+    if (!find_corners(search, &footprint, query->from, query->to, path))
+        return false;
+    // A wide walker may fit along the line where its block does not, and any may be there already.
+    bool stuck = search->corners.count < 2 && !suits_jumping(grid, &footprint.prices);
+    if (stuck && fits(&footprint, query->from, query->to)) {
+        search->corners.count = 0;
+        if (!ARRAY_PUSH(&search->corners, query->from) || !ARRAY_PUSH(&search->corners, query->to))
+            return false;
+    }
+    path->work = footprint.work;
+    if (search->corners.count > 0) {
+        path->corners = search->corners.items + 1;
+        path->count = search->corners.count - 1;
+    }
+    path->on_foot = path->link ? path->on_foot : path->count;
+    return true;
 }
 
 // All shortest paths between two cells take the same numbers of steps, so this is one length.
@@ -228,6 +386,16 @@ static uint64_t pair_key(const Grid *grid, Cell a, Cell b)
     return first < second ? first * cells + second : second * cells + first;
 }
 
+// With terrain the two ways may differ, and so may two walkers.
+static uint64_t query_key(const Grid *grid, const Going *going, Cell from, Cell to)
+{
+    if (grid->terrain->plain)
+        return pair_key(grid, from, to);
+    const Cell ends[] = {from, to};
+    uint64_t walker = hash_bytes(going, grid->terrain->kind_count * sizeof *going, grid->walks);
+    return hash_bytes(ends, sizeof ends, walker) | 1;
+}
+
 static bool recall(Known *known, const Grid *grid, uint64_t key, double *length)
 {
     if (known->edition != grid->edition || known->lengths.count == MOST_KNOWN_LENGTHS) {
@@ -247,23 +415,38 @@ static bool remember(Known *known, uint64_t key, double length)
            table_set(&known->indexes, key, known->lengths.count - 1);
 }
 
-bool path_length(Search *search, const Grid *grid, Cell from, Cell to, double *length)
+static bool search_for_cost(Search *search, const Grid *grid, const Prices *prices, Cell from,
+                            Cell to, double *cost)
 {
-    *length = INFINITY;
-    if (!connected(grid, from, to))
-        return true;
-    if (grid_box_open(grid, from, to)) {
-        *length = length_of(steps_over(to.x - from.x, to.y - from.y));
-        return true;
-    }
-    JumpQuery query = {from_origin(grid, from), from_origin(grid, to), 1};
-    uint64_t key = pair_key(grid, query.start, query.goal);
-    if (recall(&search->known, grid, key, length))
-        return true;
+    Footprint footprint = {grid, .side = 1, .prices = *prices};
     search->searches++;
-    uint32_t work = 0, last = jump_search(&search->frontier, grid, query, &work);
+    if (!suits_jumping(grid, prices)) {
+        bool enough_memory = search_by_cost(search, &footprint, from, to);
+        *cost = search->weighted.cost;
+        return enough_memory;
+    }
+    uint32_t last = jump_search(&search->frontier, grid, (JumpQuery){from, to, 1}, &footprint.work);
     if (last == NO_NODE)
         return false;
-    *length = length_of(steps_to_node(&search->frontier, last));
-    return remember(&search->known, key, *length);
+    *cost = length_of(steps_to_node(&search->frontier, last)) * prices->cheapest;
+    return true;
+}
+
+bool path_cost(Search *search, const Grid *grid, const Going *going, Cell from, Cell to,
+               double *cost)
+{
+    *cost = INFINITY;
+    if (!grid_leads(grid, from, to))
+        return true;
+    Prices prices = prices_of(grid, going);
+    if (cell_equal(from, to) || (suits_jumping(grid, &prices) && grid_box_open(grid, from, to))) {
+        *cost = length_of(steps_over(to.x - from.x, to.y - from.y)) * prices.cheapest;
+        return true;
+    }
+    from = from_origin(grid, from);
+    to = from_origin(grid, to);
+    uint64_t key = query_key(grid, prices.going, from, to);
+    return recall(&search->known, grid, key, cost) ||
+           (search_for_cost(search, grid, &prices, from, to, cost) &&
+            remember(&search->known, key, *cost));
 }

@@ -1,4 +1,4 @@
-// Shortest 8-way paths that cut no corner.
+// Least-cost 8-way paths that cut no corner. The grid says what can be walked: see grid_view.
 #pragma once
 
 #include "nav/grid.h"
@@ -15,16 +15,31 @@ size_t search_bytes(const Search *search);
 uint64_t search_count(const Search *search);
 
 typedef struct {
+    Vec2 from, to;
+    double radius;
+    const Going *going; // by kind; NULL for the terrain's own
+} PathQuery;
+
+typedef struct {
     const Vec2 *corners; // without the start, the goal last; good until the search's next use
     uint32_t count;      // 0 if there is no way
     uint32_t work;       // steps spent, for budgets; a function of the grid and the query alone
+    const Link *link;    // the first that it takes, or NULL; both ends of a link are corners
+    uint32_t on_foot;    // how many of the corners come before that link is crossed
 } Path;
 
-// The way for a walker of `radius`, straightened where it fits. One that is over a cell wide needs
-// room for a square of whole cells round it, except along a straight line to the goal. There is no
-// way from or to a point in a wall. False when memory runs out.
-bool path_find(Search *search, const Grid *grid, Vec2 from, Vec2 to, double radius, Path *path);
+// The way for a walker of `radius`, straightened where it fits and costs no more. One that is over
+// a cell wide needs room for a square of whole cells round it, except along a straight line to the
+// goal. There is no way from or to a point in a wall. False when memory runs out.
+bool path_find(Search *search, const Grid *grid, const PathQuery *query, Path *path);
 
-// The length from cell to cell, INFINITY if there is no way. Asking again about the same cells of
-// an unchanged grid does not search again. False when memory runs out.
-bool path_length(Search *search, const Grid *grid, Cell from, Cell to, double *length);
+// Whether the straight line fits, and no way can be cheaper, so that it is the path.
+bool path_is_straight(const Grid *grid, const PathQuery *query);
+// Whether the line from `from` to `to` may stand in for the two legs that meet at `corner`, if it
+// fits: it costs no more, and crosses nothing dearer than they do.
+bool path_may_cut(const Grid *grid, const Going *going, Vec2 from, Vec2 corner, Vec2 to);
+
+// The least cost from cell to cell, INFINITY if there is no way. `going` may be NULL. Asking again
+// about the same cells of an unchanged grid does not search again. False when memory runs out.
+bool path_cost(Search *search, const Grid *grid, const Going *going, Cell from, Cell to,
+               double *cost);

@@ -6,35 +6,7 @@
 
 #include <stdlib.h>
 
-// Lines are walked in whole numbers of this part of a cell, so that every comparison is exact.
-enum { SUBCELLS = 65536 };
-
-// One axis of a walk from cell to cell.
-typedef struct {
-    int32_t cell, last, step;
-    int64_t length;  // of the whole line
-    int64_t to_edge; // from its start to where it leaves the first cell
-} Axis;
-
-static inline int64_t subcells(double coordinate)
-{
-    double scaled = coordinate * SUBCELLS;
-    int64_t whole = (int64_t)scaled;
-    return whole - (scaled < (double)whole);
-}
-
-static inline Axis axis_between(double from, double to, int32_t origin)
-{
-    int64_t start = subcells(from) - (int64_t)origin * SUBCELLS;
-    int64_t end = subcells(to) - (int64_t)origin * SUBCELLS;
-    return (Axis){
-        .cell = (int32_t)(start / SUBCELLS),
-        .last = (int32_t)(end / SUBCELLS),
-        .step = end < start ? -1 : 1,
-        .length = llabs(end - start),
-        .to_edge = end < start ? start % SUBCELLS : SUBCELLS - start % SUBCELLS,
-    };
-}
+#include "nav/line.h"
 
 // Both points are on walkable cells.
 static bool follow_line(const Grid *grid, Vec2 from, Vec2 to)
@@ -64,6 +36,77 @@ bool sight_clear(const Grid *grid, Vec2 from, Vec2 to)
     Cell first = cell_at(from), last = cell_at(to);
     return grid_box_open(grid, first, last) ||
            (grid_walkable(grid, first) && grid_walkable(grid, last) && follow_line(grid, from, to));
+}
+
+#define NO_CELL ((Cell){INT32_MIN, INT32_MIN})
+
+// The cells that stop a line which passes below their heights.
+typedef struct {
+    const Grid *grid;
+    KindSet blocks;
+    Cell spared[2]; // these do not
+} Skyline;
+
+static bool rises_above(const Skyline *skyline, Cell cell, double z)
+{
+    const Grid *grid = skyline->grid;
+    uint8_t kind = grid_kind(grid, cell);
+    if (!kinds_have(skyline->blocks, kind) || z >= grid->terrain->kinds[kind].height)
+        return false;
+    return grid_holds(grid, cell) && !cell_equal(cell, skyline->spared[0]) &&
+           !cell_equal(cell, skyline->spared[1]);
+}
+
+// The share of the way at which the line first passes below a cell's height, or INFINITY.
+static double meet_skyline(const Skyline *skyline, Vec3 from, Vec3 to)
+{
+    const Grid *grid = skyline->grid;
+    Line line;
+    double rise = to.z - from.z;
+    if (lesser(from.z, to.z) >= grid_tallest(grid, skyline->blocks) ||
+        !line_begin(&line, grid, vec3_flat(from), vec3_flat(to)))
+        return INFINITY;
+    do {
+        Cell cell = line_cell(&line);
+        double entering = from.z + rise * line.entered, leaving = from.z + rise * line.left;
+        if (rises_above(skyline, cell, entering) ||
+            (line.by_corner &&
+             rises_above(skyline, (Cell){cell.x - line.x.step, cell.y}, entering) &&
+             rises_above(skyline, (Cell){cell.x, cell.y - line.y.step}, entering)))
+            return line.entered;
+        if (rises_above(skyline, cell, leaving))
+            return (grid->terrain->kinds[grid_kind(grid, cell)].height - from.z) / rise;
+    } while (line_next(&line));
+    return INFINITY;
+}
+
+bool sight_over(const Grid *grid, Vec3 from, Vec3 to)
+{
+    Cell first = cell_at(vec3_flat(from)), last = cell_at(vec3_flat(to));
+    Skyline skyline = {grid, ~grid->terrain->see_through, {NO_CELL, NO_CELL}};
+    if (from.z <= 0 && to.z <= 0) {
+        if (grid->terrain->plain)
+            return sight_clear(grid, vec3_flat(from), vec3_flat(to));
+        if (!grid_holds(grid, first) || !grid_holds(grid, last))
+            return false;
+    } else {
+        skyline.spared[0] = grid_kind(grid, first) == TERRAIN_WALL ? first : NO_CELL;
+        skyline.spared[1] = grid_kind(grid, last) == TERRAIN_WALL ? last : NO_CELL;
+    }
+    if (grid->walks == grid->terrain->see_through && grid_box_open(grid, first, last))
+        return true;
+    // Always from the same end, so that rounding cannot make the two ways differ.
+    bool forward = from.y != to.y ? from.y < to.y : from.x < to.x;
+    return meet_skyline(&skyline, forward ? from : to, forward ? to : from) == INFINITY;
+}
+
+double sight_impact(const Grid *grid, Vec3 from, Vec3 to)
+{
+    Skyline skyline = {grid, grid->terrain->solid, {NO_CELL, NO_CELL}};
+    Cell first = cell_at(vec3_flat(from));
+    if (rises_above(&skyline, first, from.z))
+        skyline.spared[0] = first;
+    return meet_skyline(&skyline, from, to);
 }
 
 // Bit i is set where the top left of cell (x + i, y) is a corner at which a wall juts out.

@@ -10,6 +10,14 @@
 // the crack between two walls that touch at a corner, though it may graze one wall's corner.
 bool sight_clear(const Grid *grid, Vec2 from, Vec2 to);
 
+// The same by the terrain's `see` and heights. With an end above the ground, a wall under either
+// end does not count, nor does what lies off the grid.
+bool sight_over(const Grid *grid, Vec3 from, Vec3 to);
+
+// The share of the way at which something that flies is first below the height of a solid cell, or
+// INFINITY. It may leave a cell that it starts inside.
+double sight_impact(const Grid *grid, Vec3 from, Vec3 to);
+
 // Whether a disc can slide from one point to the other. A disc that already overlaps a wall at
 // either end need only keep the clearance that it has there, from that wall; so it can leave or
 // reach a spot against a wall, but not use that to slip through a door that is too narrow.

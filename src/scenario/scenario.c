@@ -116,10 +116,10 @@ static void list_host_names(Loader *loader)
 }
 
 static void (*const steps[])(Loader *loader) = {
-    load_params,       load_settings,    load_map,         load_weapons,
-    load_types,        load_members,     load_place_names, load_agents,
-    load_environment,  load_timeline,    load_brains,      load_metrics,
-    load_expectations, warn_about_names, list_host_names,  write_resolved,
+    load_params,     load_settings,  load_map,         load_weapons,      load_types,
+    load_footholds,  load_members,   load_place_names, load_agents,       load_environment,
+    load_timeline,   load_brains,    load_metrics,     load_expectations, warn_about_names,
+    list_host_names, write_resolved,
 };
 
 static void read_document(Loader *loader, const JsonValue *json)

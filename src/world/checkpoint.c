@@ -42,7 +42,7 @@ static void save_map(const World *world, Buffer *out)
     buffer_add(out, box, sizeof box);
     for (int32_t y = 0; y < bounds.height; y++) {
         for (int32_t x = 0; x < bounds.width; x++)
-            buffer_char(out, grid_walkable(world->grid, (Cell){box[0] + x, box[1] + y}));
+            buffer_char(out, (char)grid_kind(world->grid, (Cell){box[0] + x, box[1] + y}));
     }
 }
 
@@ -101,8 +101,13 @@ static bool restore_map(World *world, Unread *unread, Error *error)
     if (box[2] == 0)
         return true;
     Patch patch = {{box[0], box[1]}, box[2], box[3], unread_take(unread, (size_t)box[2] * box[3])};
-    if (!patch.walkable)
+    if (!patch.kinds || !world->grid)
         return damaged(error);
+    patch.terrain = world->grid->terrain;
+    for (size_t i = 0; i < (size_t)box[2] * (size_t)box[3]; i++) {
+        if (patch.kinds[i] >= patch.terrain->kind_count)
+            return damaged(error);
+    }
     grid_release(world->grid);
     world->grid = grid_new(&patch, error);
     return world->grid != NULL;

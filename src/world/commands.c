@@ -107,10 +107,13 @@ static bool check_type(Prospect *prospect, const Command *command, Error *error)
 static bool check_footing(const Prospect *prospect, const AgentType *type, Vec3 at, Error *error)
 {
     Cell cell = cell_under(prospect->world, vec3_flat(snap_point(at)));
-    return type->body != BODY_WALKER || !prospect->grid || grid_walkable(prospect->grid, cell) ||
-           error_set(error, ERROR_INPUT,
-                     "cell (%d, %d) is a wall or off the map, so a walker cannot stand there",
-                     cell.x, cell.y);
+    const Grid *grid = prospect->grid;
+    if (type->body != BODY_WALKER || !grid || type_may_stand(type, grid, cell))
+        return true;
+    uint8_t kind = grid_kind(grid, cell);
+    return error_set(
+        error, ERROR_INPUT, "cell (%d, %d) is %s, so a walker cannot stand there", cell.x, cell.y,
+        kind == TERRAIN_WALL ? "a wall or off the map" : grid->terrain->kinds[kind].name);
 }
 
 static bool check_set(Prospect *prospect, const Command *command, Error *error)
@@ -293,14 +296,7 @@ static bool foresee_edit(Prospect *prospect, const Command *command)
 static void apply_edit(World *world, const Command *command, Slot slot)
 {
     (void)slot;
-    Error error;
-    if (!grid_stamp(&world->grid, &command->patch, command->kind == COMMAND_ADD_STAGE, &error)) {
-        lane_fail(main_lane(world));
-        return;
-    }
-    lane_record(main_lane(world), RECORD_MAP, NO_SLOT)->patch = &command->patch;
-    placement_end(world);
-    walkers_meet_edit(world, &command->patch);
+    edit_map(world, &command->patch, command->kind == COMMAND_ADD_STAGE);
 }
 
 static bool check_finish_task(Prospect *prospect, const Command *command, Error *error)

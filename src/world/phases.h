@@ -30,6 +30,17 @@ void stop_brain(World *world, Slot slot, const char *reason);
 void hold_store(World *world, CommandStore *store);
 void release_held_stores(World *world);
 
+// terrain.c
+
+// Stamps a patch that grid_check_stamp accepts, and which lasts as long as the journal.
+void edit_map(World *world, const Patch *patch, bool grow);
+void deliver_edit(World *world, const Intent *intent);
+// Before searches are served: those who wait for one read their terrain, and get off any that they
+// can no longer walk.
+void ready_searches(World *world);
+// Once all have moved: links are crossed, and aircraft crash.
+void meet_terrain(World *world);
+
 // resolve.c: what agents do to each other, once all have moved.
 void resolve(World *world);
 

@@ -22,8 +22,9 @@ static Vec3 place_in_group(const World *world, const Intent *intent, uint32_t in
     Vec3 at = snap_point(vec3_add(intent->spawn.at, (Vec3){offset.x, offset.y, 0}));
     if (type->body != BODY_WALKER)
         return at;
-    Vec3 centre = ground_nearest(world, snap_point(intent->spawn.at));
-    return ground_connects(world, vec3_flat(centre), vec3_flat(at)) ? at : centre;
+    const Grid *grid = footing_of_type(world, type).grid;
+    Vec3 centre = ground_nearest(world, grid, snap_point(intent->spawn.at));
+    return ground_connects(world, grid, vec3_flat(centre), vec3_flat(at)) ? at : centre;
 }
 
 static void summon(World *world, const Intent *intent)
@@ -92,7 +93,8 @@ static void (*const carry_out[INTENT_KINDS])(World *world, const Intent *intent)
     [INTENT_SET] = affect,        [INTENT_MULTIPLY] = affect,     [INTENT_ADD] = affect,
     [INTENT_TIMED] = affect,      [INTENT_HEAL] = affect,         [INTENT_HARM] = affect,
     [INTENT_BLOW] = deliver_blow, [INTENT_ROUND] = deliver_round, [INTENT_SIGNAL] = deliver_signal,
-    [INTENT_LAUNCH] = launch,     [INTENT_SPAWN] = summon,        [INTENT_DESPAWN] = vanish,
+    [INTENT_EDIT] = deliver_edit, [INTENT_LAUNCH] = launch,       [INTENT_SPAWN] = summon,
+    [INTENT_DESPAWN] = vanish,
 };
 
 // An item of the agenda is one number, which sorts by kind, then by rank, and then by index.

@@ -47,8 +47,10 @@ bool world_step(World *world, const Command *const *commands, uint32_t count, Er
 
     apply_commands(world, commands, count);
     think(world);
+    ready_searches(world);
     plan_paths(world);
     move_bodies(world);
+    meet_terrain(world);
     resolve(world);
     return end_tick(world, error);
 }

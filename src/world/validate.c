@@ -76,6 +76,16 @@ static bool check_slot(const World *world, Slot slot, Error *error)
     return true;
 }
 
+static bool check_reading(const World *world, const TerrainReading *reading, Error *error)
+{
+    for (uint32_t i = 0; reading_is_taken(reading) && i < world->grid->terrain->kind_count; i++) {
+        const Going *going = &reading->going[i];
+        REQUIRE(going->speed >= TERRAIN_LEAST_SPEED && going->speed <= TERRAIN_MOST_SPEED);
+        REQUIRE(going->cost >= TERRAIN_LEAST_COST && going->cost <= TERRAIN_MOST_COST);
+    }
+    return true;
+}
+
 static bool check_memory(const World *world, Slot slot, Error *error)
 {
     const Agent *agent = agent_in(world, slot);
@@ -96,7 +106,7 @@ static bool check_memory(const World *world, Slot slot, Error *error)
     REQUIRE(cells[CELL_HP] >= 0 && cells[CELL_HP] <= cells[CELL_MAX_HP]);
     REQUIRE(agent->presence != PRESENCE_HERE || agent->alive == (cells[CELL_HP] > 0));
     REQUIRE(radius_in(world, slot) == cells[CELL_RADIUS]);
-    return true;
+    return !type->terrain.varies || check_reading(world, terrain_reading_in(world, slot), error);
 }
 
 static bool count_agent(const World *world, Slot slot, Census *census, Error *error)
@@ -133,6 +143,8 @@ static bool check_walker(const World *world, Slot slot, Census *census, Error *e
     REQUIRE(walker->count <= 1 ||
             walker->count * sizeof(Vec2) <= walker->path.words * sizeof(double));
     REQUIRE(walker->queued || !walker->wants_path);
+    REQUIRE(walker->link <= (world->grid ? world->grid->terrain->link_count : 0));
+    REQUIRE(walker->link != 0 || walker->crosses_at == 0);
     census->words += walker->path.words;
     return true;
 }

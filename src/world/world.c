@@ -89,7 +89,7 @@ bool world_find_path(World *world, Vec2 from, Vec2 to, double radius, const Vec2
                      uint32_t *count)
 {
     Path path;
-    if (!find_path(main_lane(world), from, to, radius, &path))
+    if (!find_path(main_lane(world), footing_of_type(world, NULL), from, to, radius, &path))
         return false;
     *corners = path.corners;
     *count = path.count;

@@ -31,6 +31,8 @@ def stated_limits():
 
 def defined_value(code, name):
     """A constant's value, or a range's two ends."""
+    for macro, number in re.findall(r"#define (TERRAIN_(?:LEAST|MOST)_\w+) (.+)", code):
+        code = code.replace(macro, number)
     arithmetic = r"[\d.e <*]+"
     (found,) = re.findall(
         rf"{name}(?<!\w{name})(?: = \{{([^}}]*)\}}|(?: =)? (\d{arithmetic}|\d))", code

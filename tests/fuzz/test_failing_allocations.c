@@ -190,7 +190,7 @@ static bool read_map(const void *path, uint64_t *digest, Error *error)
     const FileReader reader = fuzz_reader(&(FuzzInput){"", 0});
     bool fine = map_load(path, NULL, &reader, &arena, &map, error);
     if (fine) {
-        *digest = hash_bytes(map.cells.walkable, (size_t)map.cells.width * (size_t)map.cells.height,
+        *digest = hash_bytes(map.cells.kinds, (size_t)map.cells.width * (size_t)map.cells.height,
                              map.object_count);
         digest_text(digest, map.walls);
     }

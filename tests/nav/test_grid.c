@@ -15,7 +15,7 @@ static void assert_regions_match(const Ground *ground)
         stack[0] =
             (Cell){cells->origin.x + first % cells->width, cells->origin.y + first / cells->width};
         uint32_t region = grid_region(ground->grid, stack[0]);
-        assert_int_equal(region != 0, cells->walkable[first]);
+        assert_int_equal(region != 0, cells->kinds[first]);
         if (seen[first] || region == 0)
             continue;
         for (size_t i = 0; i < region_count; i++)
@@ -43,7 +43,7 @@ static void assert_grid_matches(const Ground *ground)
 {
     const Patch *cells = &ground->cells;
     Patch bounds = grid_bounds(ground->grid);
-    assert_memory_equal(&bounds, cells, offsetof(Patch, walkable));
+    assert_memory_equal(&bounds, cells, offsetof(Patch, kinds));
     uint32_t count = 0;
     for (int32_t y = -1; y <= cells->height; y++) {
         for (int32_t x = -1; x <= cells->width; x++) {
@@ -122,7 +122,7 @@ TEST(a_chequered_map_has_a_region_for_each_open_cell)
 static Ground joined(const Ground *first, const Ground *second, Grid *grid)
 {
     Ground both = {.cells = grid_bounds(grid), .grid = grid};
-    both.cells.walkable = both.bytes = calloc((size_t)both.cells.width, (size_t)both.cells.height);
+    both.cells.kinds = both.bytes = calloc((size_t)both.cells.width, (size_t)both.cells.height);
     const Patch *top = &second->cells;
     for (int32_t i = 0; i < both.cells.width * both.cells.height; i++) {
         int32_t x = both.cells.origin.x + i % both.cells.width;

@@ -9,14 +9,14 @@
 static double length_between(Search *search, const Grid *grid, Cell from, Cell to)
 {
     double length;
-    assert_true(path_length(search, grid, from, to, &length));
+    assert_true(path_cost(search, grid, NULL, from, to, &length));
     return length;
 }
 
 static Path way(Search *search, const Ground *ground, Vec2 from, Vec2 to, double radius)
 {
     Path path;
-    assert_true(path_find(search, ground->grid, from, to, radius, &path));
+    assert_true(path_find(search, ground->grid, &(PathQuery){from, to, radius}, &path));
     assert_true(path.count == 0 || vec2_equal(path.corners[path.count - 1], to));
     return path;
 }
@@ -67,7 +67,7 @@ static PlainAstar *block_astar(const Ground *ground, int32_t side)
         for (int32_t j = 0; j < side * side; j++)
             bytes[i] &= ground_open(ground, at.x + j % side, at.y + j / side);
     }
-    cells.walkable = bytes;
+    cells.kinds = bytes;
     PlainAstar *astar = plain_astar_new(&cells);
     free(bytes);
     return astar;

@@ -71,7 +71,7 @@ bool ground_open(const Ground *ground, int32_t x, int32_t y)
     x -= cells->origin.x;
     y -= cells->origin.y;
     return x >= 0 && y >= 0 && x < cells->width && y < cells->height &&
-           cells->walkable[y * cells->width + x];
+           cells->kinds[y * cells->width + x];
 }
 
 Cell ground_any_cell(const Ground *ground, Random *random)

@@ -47,7 +47,7 @@ PlainAstar *plain_astar_new(const Patch *cells)
     astar->visits = must_allocate(count, sizeof *astar->visits);
     astar->heap = must_allocate(8 * count, sizeof *astar->heap);
     for (size_t y = 0; y < height; y++)
-        memcpy(&astar->open[(y + 1) * (width + 2) + 1], &cells->walkable[y * width], width);
+        memcpy(&astar->open[(y + 1) * (width + 2) + 1], &cells->kinds[y * width], width);
     return astar;
 }
 

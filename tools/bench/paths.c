@@ -57,7 +57,8 @@ static bool solve_for_a_walker(Solvers *solvers, const Query *query)
     Vec2 from = {query->from.x + 0.5, query->from.y + 0.5};
     Vec2 to = {query->to.x + 0.5, query->to.y + 0.5};
     Path path;
-    return path_find(solvers->search, solvers->grid, from, to, 0.4, &path) && path.count > 0;
+    return path_find(solvers->search, solvers->grid, &(PathQuery){from, to, 0.4}, &path) &&
+           path.count > 0;
 }
 
 static bool solve_by_astar(Solvers *solvers, const Query *query)
@@ -69,8 +70,8 @@ static bool solve_by_astar(Solvers *solvers, const Query *query)
 static float step_cost(int x, int y, int next_x, int next_y, void *data)
 {
     const Patch *cells = data;
-    const uint8_t *row = cells->walkable + y * cells->width;
-    const uint8_t *next_row = cells->walkable + next_y * cells->width;
+    const uint8_t *row = cells->kinds + y * cells->width;
+    const uint8_t *next_row = cells->kinds + next_y * cells->width;
     return next_row[next_x] && next_row[x] && row[next_x];
 }
 

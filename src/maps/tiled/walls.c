@@ -391,7 +391,7 @@ bool tiled_walls(TiledMap *map, const char *rule, Arena *arena, Map *result, Err
         return error_memory(error);
     memset(walkable, true, cells);
     result->cells = map->bounds;
-    result->cells.walkable = walkable;
+    result->cells.kinds = walkable;
 
     WallSearch search = {.canvas = {map, walkable}, .suggestion = {.wanted = rule ? rule : ""}};
     Buffer description = {0};

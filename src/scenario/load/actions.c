@@ -3,6 +3,7 @@
 
 #include "scenario/load/brains.h"
 #include "scenario/load/names.h"
+#include "scenario/load/terrain.h"
 #include "scenario/load/values.h"
 #include "scenario/load/warnings.h"
 #include "world/actions/vocabulary.h"
@@ -230,6 +231,10 @@ static void resolve_field(Loader *loader, const JsonValue *json, const Field *fi
         break;
     case FIELD_WEAPON:
         argument->index = read_weapon(loader, json);
+        break;
+    case FIELD_TERRAIN:
+        if (read_terrain_kind(loader, json, json->valuestring, &argument->index))
+            argument->text = text_id(json->valuestring);
         break;
     case FIELD_AGENT_TYPE:
         type = read_spawned_type(loader, json);

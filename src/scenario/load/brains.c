@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "scenario/load/brains.h"
+#include "scenario/load/terrain.h"
 #include "scenario/load/values.h"
 
 bool enter_part(Loader *loader, const JsonValue *json)
@@ -85,6 +86,7 @@ static bool read_brain(Loader *loader, uint32_t index, bool outline)
     loader->node_count = 0;
     read_initials(loader, type, builder);
     read_on_hits(loader, type);
+    read_type_terrain(loader, index);
     if (!json)
         return loader->faults == faults;
     const char *owner = json_parent(json)->string;

@@ -97,6 +97,7 @@ void load_params(Loader *loader);
 void load_map(Loader *loader);
 void load_weapons(Loader *loader);
 void load_types(Loader *loader);
+void load_footholds(Loader *loader);
 void load_members(Loader *loader);
 void load_place_names(Loader *loader);
 void load_agents(Loader *loader);

@@ -9,6 +9,7 @@
 #include "scenario/load/map.h"
 #include "scenario/load/names.h"
 #include "scenario/load/rewrite.h"
+#include "scenario/load/terrain.h"
 #include "scenario/load/values.h"
 #include "json/write.h"
 
@@ -151,6 +152,7 @@ static void read_damage(Loader *loader, const Object *object, Command *command)
 static void read_corner(Loader *loader, const Object *object, Patch *patch)
 {
     check_has_map(loader, object->json, object->variant->name);
+    patch->terrain = loader->scenario->symbols->terrain;
     if (object_get(object, "at"))
         read_pair(loader, object_get(object, "at"), &range_cell, &patch->origin);
 }
@@ -161,7 +163,15 @@ static void read_set_cells(Loader *loader, const Object *object, Command *comman
     if (object_get(object, "size"))
         read_pair(loader, object_get(object, "size"), &range_size, &size);
     command->patch = (Patch){.width = size.x, .height = size.y};
-    command->patch.fill = object_bool(loader, object, "walkable");
+    static const char *const ways[] = {"walkable", "terrain", NULL};
+    uint32_t kind = TERRAIN_WALL;
+    int way = object_which(loader, object, ways);
+    const JsonValue *name = way == 1 ? object_get(object, "terrain") : NULL;
+    if (name)
+        read_terrain_kind(loader, name, name->valuestring, &kind);
+    else if (object_bool(loader, object, "walkable"))
+        kind = TERRAIN_FLOOR;
+    command->patch.fill = (uint8_t)kind;
     read_corner(loader, object, &command->patch);
 }
 

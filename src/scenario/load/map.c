@@ -4,10 +4,12 @@
 
 #include "scenario/load/builder.h"
 #include "scenario/load/rewrite.h"
+#include "scenario/load/terrain.h"
 #include "scenario/load/values.h"
 #include "json/write.h"
 
-static bool read_rows(Loader *loader, const JsonValue *json, Arena *arena, Patch *cells)
+static bool read_rows(Loader *loader, const JsonValue *json, const MapOptions *options,
+                      Arena *arena, Patch *cells)
 {
     const char **rows = SCRATCH_NEW(loader, const char *, json_count(json));
     if (!rows)
@@ -19,7 +21,7 @@ static bool read_rows(Loader *loader, const JsonValue *json, Arena *arena, Patch
     }
     uint32_t bad_row = json_count(json);
     Error error;
-    return map_from_rows(rows, json_count(json), NULL, arena, cells, &bad_row, &error) ||
+    return map_from_rows(rows, json_count(json), options, arena, cells, &bad_row, &error) ||
            loader_pass_on(loader, bad_row < json_count(json) ? json_item(json, bad_row) : json,
                           &error);
 }
@@ -29,20 +31,27 @@ bool read_cells(Loader *loader, const Object *object, Arena *arena, Map *map)
     static const char *const sources[] = {"rows", "file", NULL};
     *map = (Map){0};
     object_needs(loader, object, "walls", "file");
+    object_needs(loader, object, "level", "file");
     int source = object_which(loader, object, sources);
     if (source < 0)
         return false;
-    const JsonValue *json = object_get(object, sources[source]);
+    const SymbolTable *symbols = loader->scenario->symbols;
+    const JsonValue *json = object_get(object, sources[source]),
+                    *level = object_get(object, "level");
+    MapOptions options = {read_marks(loader, object_get(object, "walls")),
+                          level ? level->valuestring : NULL, symbols->marks,
+                          symbols->terrain->kind_count};
     if (json_kind(json) == JSON_ARRAY)
-        return read_rows(loader, json, arena, &map->cells);
+        return read_rows(loader, json, &options, arena, &map->cells);
     const char *path = read_path(loader, json, loader->beside);
     Error error;
     if (!path)
         return false;
-    const char *walls = json_get_text(object->json, "walls");
-    MapOptions options = {.walls = {&walls, walls != NULL}};
     if (!map_load(path, &options, loader->reader, arena, map, &error))
         return loader_pass_on(loader, json, &error);
+    for (uint32_t i = 0; i < map->warning_count; i++)
+        loader_warn(loader, json, "%s", map->warnings[i]);
+    map->cells.terrain = symbols->terrain;
     rewrite_file(loader, object->json, &map->cells);
     return true;
 }
@@ -52,7 +61,9 @@ static bool read_floor(Loader *loader, const Object *object, Patch *cells)
     object_needs(loader, object, "width", "height");
     object_needs(loader, object, "height", "width");
     object_needs(loader, object, "walls", "file");
-    *cells = (Patch){.width = (int32_t)object_number(loader, object, "width"), .fill = true};
+    object_needs(loader, object, "level", "file");
+    *cells =
+        (Patch){.width = (int32_t)object_number(loader, object, "width"), .fill = TERRAIN_FLOOR};
     cells->height = (int32_t)object_number(loader, object, "height");
     Error error;
     return cells->width > 0 && cells->height > 0 &&
@@ -83,6 +94,7 @@ static bool read_grid(Loader *loader, const Object *object, Map *map, Vec2 *shif
         return false;
     *shift = (Vec2){(double)map->cells.origin.x - own.x, (double)map->cells.origin.y - own.y};
     Error error;
+    map->cells.terrain = loader->scenario->symbols->terrain;
     loader->builder->scenario->model.grid = grid_new(&map->cells, &error);
     return loader->scenario->model.grid || loader_pass_on(loader, object->json, &error);
 }
@@ -184,9 +196,12 @@ void load_map(Loader *loader)
     Object object;
     builder->scenario->model.cell_size = 1;
     builder->map_failed = json && !object_open(loader, json, &shape_map, &object);
-    if (!json || builder->map_failed)
+    bool opened = json && !builder->map_failed;
+    if (opened)
+        builder->scenario->model.cell_size = object_number(loader, &object, "cell_size");
+    read_terrain(loader, opened ? &object : NULL);
+    if (!opened || loader->stopped)
         return;
-    builder->scenario->model.cell_size = object_number(loader, &object, "cell_size");
     const JsonValue *own = object_get(&object, "places");
     uint32_t without_cells = has(&object, "places") + has(&object, "description");
     Map map = {0};
@@ -205,6 +220,9 @@ void load_map(Loader *loader)
         read_place(loader, places, place);
     uint32_t own_count = builder->symbols->place_count;
     add_objects(loader, json, places, &map, shift);
+    Grid *grid = builder->scenario->model.grid;
+    if (grid && read_links(loader, &object) && !grid_connect_links(grid))
+        loader_out_of_memory(loader);
     if (has(&object, "file"))
         write_without_file(loader, &object, map.cells.origin, own_count);
 }

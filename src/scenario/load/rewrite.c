@@ -19,6 +19,11 @@ void rewrite_text(Loader *loader, const JsonValue *json, const char *text)
     add(loader, json, (Rewrite){.json = text, .folded = true});
 }
 
+void rewrite_whole(Loader *loader, const JsonValue *json, const char *text)
+{
+    add(loader, json, (Rewrite){.json = text});
+}
+
 void rewrite_value(Loader *loader, const JsonValue *json, ValueType type, Value value)
 {
     Buffer text = {0};
@@ -45,6 +50,8 @@ void rewrite_file(Loader *loader, const JsonValue *object, const Patch *cells)
     buffer_free(&rows);
     if (json_get(object, "walls"))
         add(loader, json_get(object, "walls"), (Rewrite){0});
+    if (json_get(object, "level"))
+        add(loader, json_get(object, "level"), (Rewrite){0});
 }
 
 static const Rewrite *find(const Loader *loader, const JsonValue *json, bool fold)

@@ -9,6 +9,8 @@ void rewrite_value(Loader *loader, const JsonValue *json, ValueType type, Value 
 void rewrite_text(Loader *loader, const JsonValue *json, const char *text);
 // Turns the `file` of an object into `rows`, and drops its `walls`.
 void rewrite_file(Loader *loader, const JsonValue *object, const Patch *cells);
+// The value is written as this JSON, folded or not.
+void rewrite_whole(Loader *loader, const JsonValue *json, const char *text);
 
 // With `fold`, values replace expressions too.
 void rewrite_write(const Loader *loader, const JsonValue *json, bool fold, Buffer *out);

@@ -29,10 +29,63 @@ const char *const body_names[] = {"walker", "aircraft", "fixed", "none", NULL};
 static const char *const weapon_kind_names[] = {"missile", "gun", NULL};
 static const char *const guidance_names[] = {"pursuit", "lead", "proportional", "none", NULL};
 
+static const Range range_going = {TERRAIN_LEAST_SPEED, TERRAIN_MOST_SPEED};
+static const Range range_cost = {TERRAIN_LEAST_COST, TERRAIN_MOST_COST};
+static const Range range_extent = {0, MAX_COORDINATE};
+
+#define IS_MARKS IS_TEXT | IS_NUMBER | IS_LIST, IS_TEXT | IS_NUMBER
+
+static const Field terrain_fields[] = {
+    {"mark", "What stands for it in the map: a character, a number, a colour or a rule, or a list.",
+     IS_MARKS},
+    {"walk", "Whether it can be walked on.", IS_CONDITION, .fallback = true},
+    {"see", "Whether it can be seen through.", IS_CONDITION, .fallback = true},
+    {"speed", "Multiplies the speed of a walker whose centre is on it.", IS_AMOUNT, .fallback = 1,
+     .range = &range_going},
+    {"cost", "Of each unit of a path across it; 1 / speed if absent.", IS_AMOUNT,
+     .range = &range_cost},
+    {"height", "What flies below this crashes. If it is not see, it hides what is below this.",
+     IS_AMOUNT, .range = &range_extent},
+    {0},
+};
+const Shape shape_terrain = {"terrain", "A kind of cell.", terrain_fields};
+
+static const Field type_terrain_fields[] = {
+    {"walk", "Whether the agent can walk on it.", IS_CONDITION},
+    {"speed", "Multiplies the agent's speed there.", IS_AMOUNT, .range = &range_going},
+    {"cost", "Of each unit of the agent's paths across it.", IS_AMOUNT, .range = &range_cost},
+    {0},
+};
+const Shape shape_type_terrain = {"type's terrain",
+                                  "What a kind of cell is to one type; read as it asks for a path.",
+                                  type_terrain_fields};
+
+static const Field link_fields[] = {
+    {"from", "Where it starts: a point, or a place of the map.", IS_PLACE, .required = true},
+    {"to", "Where it ends.", IS_PLACE, .required = true},
+    {"two_way", "Whether it also leads back.", IS_CONDITION},
+    {"seconds", "How long it takes to cross; no time if absent.", IS_AMOUNT,
+     .range = &range_extent},
+    {"cost", "What it adds to a path; the straight distance if absent.", IS_AMOUNT,
+     .range = &range_extent},
+    {0},
+};
+const Shape shape_link = {"link", "A ladder, a jump or a portal.", link_fields};
+
+#define WALLS                                                                                      \
+    {                                                                                              \
+        "walls", "With file: what marks its walls, or a list of such rules.", IS_MARKS             \
+    }
+#define LEVEL                                                                                      \
+    {                                                                                              \
+        "level", "With file: which of its levels; the first if absent.", IS_TEXT                   \
+    }
+
 static const Field map_fields[] = {
     {"rows", "The cells, a text for each row: '.' is floor and '#' is wall.", IS_LIST, IS_TEXT},
     {"file", "A Tiled map, a Moving AI map or a file of rows, found beside this file.", IS_TEXT},
-    {"walls", "For a Tiled map, the layer or property that marks its walls.", IS_TEXT},
+    WALLS,
+    LEVEL,
     {"width", "With height, the size in cells of a floor with no walls.", IS_AMOUNT,
      .range = &range_side},
     {"height", "With width, the size in cells of a floor with no walls.", IS_AMOUNT,
@@ -41,6 +94,10 @@ static const Field map_fields[] = {
      .range = &range_cell_size},
     {"origin", "The column and row of the first cell.", IS_POINT},
     {"places", "Named points, [x, y], and routes, [[x, y], ...], in units.", IS_OBJECT, IS_LIST},
+    {"terrain", "Kinds of cell, by name. wall and floor are built in, and can be redefined.",
+     IS_OBJECT, IS_OBJECT, .shape = &shape_terrain},
+    {"links", "Ways between places that are not side by side.", IS_LIST, IS_OBJECT,
+     .shape = &shape_link},
     {0},
 };
 const Shape shape_map = {"map", "The ground that walkers are bound to.", map_fields};
@@ -62,6 +119,8 @@ static const Field type_fields[] = {
      IS_AMOUNT},
     {"blackboard", "The keys that it remembers things in, each with its type.", IS_OBJECT,
      IS_TEXT | IS_OBJECT, .choices = key_type_names, .shape = &shape_key},
+    {"terrain", "For kinds of the map's terrain, its own walk, speed and cost.", IS_OBJECT,
+     IS_OBJECT, .shape = &shape_type_terrain},
     {"weapons", "The names of the weapons that it carries.", IS_LIST, IS_TEXT},
     {"tree", "Its behaviour tree: a name, or a node.", IS_TEXT | IS_OBJECT, .shape = &shape_node},
     {"machine", "Its state machine: a name, or a machine.", IS_TEXT | IS_OBJECT,
@@ -423,14 +482,16 @@ static const Field damage_fields[] = {
 static const Field set_cells_fields[] = {
     {"at", "The column and row of the first cell.", IS_POINT, .required = true},
     {"size", "The width and height in cells; one cell if absent.", IS_POINT},
-    {"walkable", "Floor if true, wall if false.", IS_BOOL, .required = true},
+    {"walkable", "Floor if true, wall if false.", IS_BOOL},
+    {"terrain", "In place of walkable: the kind of terrain that they become.", IS_TEXT},
     {0},
 };
 static const Field add_stage_fields[] = {
     {"at", "The column and row of the stage's first cell.", IS_POINT, .required = true},
     {"rows", "The stage's cells, as a map's rows.", IS_LIST, IS_TEXT},
     {"file", "A map file, in place of rows.", IS_TEXT},
-    {"walls", "For a Tiled map, the layer or property that marks its walls.", IS_TEXT},
+    WALLS,
+    LEVEL,
     {0},
 };
 static const Field finish_task_fields[] = {
@@ -455,7 +516,7 @@ static const Shape commands[] = {
     [COMMAND_DESPAWN] = {"despawn", "Removes an agent.", named_agent_fields},
     [COMMAND_TELEPORT] = {"teleport", "Moves an agent at once.", teleport_fields},
     [COMMAND_DAMAGE] = {"damage", "Takes hp from an agent.", damage_fields},
-    [COMMAND_SET_CELLS] = {"set_cells", "Opens or closes a rectangle of cells.", set_cells_fields},
+    [COMMAND_SET_CELLS] = {"set_cells", "Changes a rectangle of cells.", set_cells_fields},
     [COMMAND_ADD_STAGE] = {"add_stage", "Stamps a map onto the grid, which grows if need be.",
                            add_stage_fields},
     [COMMAND_FINISH_TASK] = {"finish_task", "Ends a remote leaf.", finish_task_fields},

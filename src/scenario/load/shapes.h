@@ -10,6 +10,7 @@ enum { SCENARIO_FORMAT = 1 };
 extern const Shape shape_scenario, shape_library, shape_map, shape_type, shape_key, shape_weapon,
     shape_agent, shape_metric, shape_expectation, shape_environment, shape_observation,
     shape_control, shape_choice;
+extern const Shape shape_terrain, shape_type_terrain, shape_link;
 // The variants of these two are in the order of CommandKind.
 extern const Shape shape_command, shape_timeline_entry;
 // A node's variants are in the order of NodeKind, from NODE_SEQUENCE; a decorator's in that of

@@ -2,6 +2,7 @@
 // just as its own were.
 #pragma once
 
+#include "maps/map.h"
 #include "scenario/load/agent_names.h"
 #include "scenario/scenario.h"
 
@@ -16,6 +17,8 @@ struct SymbolTable {
     ExprNames names;                  // all but an agent's own
     const ActionType *const *actions; // the host's come first, here and among the functions
     uint32_t action_count, host_action_count, host_function_count;
+    Terrain *terrain;     // even if there is no map
+    const MapKind *marks; // by kind
     const Place *places;
     uint32_t place_count;
     Table places_by_name, types_by_name;

@@ -15,7 +15,7 @@ static void check_footing(Loader *loader, const JsonValue *json, const Command *
         return;
     }
     Cell cell = cell_at((Vec2){spawn->at.x / model->cell_size, spawn->at.y / model->cell_size});
-    if (command->type->body != BODY_WALKER || grid_walkable(model->grid, cell))
+    if (command->type->body != BODY_WALKER || type_may_stand(command->type, model->grid, cell))
         return;
     Patch map = grid_bounds(model->grid);
     Cell last = {map.origin.x + map.width - 1, map.origin.y + map.height - 1};
@@ -28,8 +28,10 @@ static void check_footing(Loader *loader, const JsonValue *json, const Command *
                      "(%d, %d)",
                      command->agent, map.origin.x, map.origin.y, last.x, last.y);
     } else {
-        loader_fault(loader, at, "'%s' would start in a wall, at cell (%d, %d)", command->agent,
-                     cell.x, cell.y);
+        uint8_t kind = grid_kind(model->grid, cell);
+        loader_fault(loader, at, "'%s' would start in %s, at cell (%d, %d)", command->agent,
+                     kind == TERRAIN_WALL ? "a wall" : map.terrain->kinds[kind].name, cell.x,
+                     cell.y);
     }
 }
 

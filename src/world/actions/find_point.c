@@ -24,7 +24,8 @@ typedef struct {
     Vec3 centre;
     double radius;
     Vec2 position;
-    bool bound; // by walls
+    bool bound;       // by walls
+    const Grid *grid; // as they are to it
     Choosing choosing;
 } Finding;
 
@@ -41,9 +42,9 @@ static Vec2 off_the_walls(const Finding *finding, Vec2 point)
     Vec2 at = in_cells(world, point);
     Cell cell = cell_at(at);
     int32_t side_x = at.x - cell.x < 0.5 ? -1 : 1, side_y = at.y - cell.y < 0.5 ? -1 : 1;
-    bool corner = !grid_walkable(world->grid, (Cell){cell.x + side_x, cell.y + side_y});
-    bool wall_x = corner || !grid_walkable(world->grid, (Cell){cell.x + side_x, cell.y});
-    bool wall_y = corner || !grid_walkable(world->grid, (Cell){cell.x, cell.y + side_y});
+    bool corner = !grid_walkable(finding->grid, (Cell){cell.x + side_x, cell.y + side_y});
+    bool wall_x = corner || !grid_walkable(finding->grid, (Cell){cell.x + side_x, cell.y});
+    bool wall_y = corner || !grid_walkable(finding->grid, (Cell){cell.x, cell.y + side_y});
     at.x = keep_inside(at.x, cell.x, wall_x && side_x < 0, wall_x && side_x > 0, margin);
     at.y = keep_inside(at.y, cell.y, wall_y && side_y < 0, wall_y && side_y > 0, margin);
     return vec2_scale(at, world->model->cell_size);
@@ -55,7 +56,8 @@ static void offer(Finding *finding, Vec2 point, double rank)
     Vec3 candidate = snap_point((Vec3){point.x, point.y, finding->centre.z});
     point = vec3_flat(candidate);
     if (vec2_distance(point, vec3_flat(finding->centre)) <= finding->radius &&
-        (!finding->bound || ground_connects(finding->actor->world, finding->position, point)))
+        (!finding->bound ||
+         ground_connects(finding->actor->world, finding->grid, finding->position, point)))
         choosing_offer(finding->actor, &finding->choosing, (Value){.point = candidate}, rank);
 }
 
@@ -69,7 +71,7 @@ static void try_samples(Finding *finding, int count)
             offset.y = random_between(random, -1, 1);
         } while (vec2_dot(offset, offset) > 1);
         Vec2 point = vec2_add(vec3_flat(finding->centre), vec2_scale(offset, finding->radius));
-        if (finding->bound && !ground_walkable(finding->actor->world, point))
+        if (finding->bound && !ground_walkable(finding->actor->world, finding->grid, point))
             continue;
         point = finding->bound ? off_the_walls(finding, point) : point;
         offer(finding, point, vec2_distance(point, finding->position));
@@ -91,7 +93,7 @@ static void try_every_cell(Finding *finding)
     Random order = {random_bits(finding->actor->mind.scope.random)};
     for (int32_t y = low.y; y <= high.y; y++) {
         for (int32_t x = low.x; x <= high.x; x++) {
-            if (!grid_walkable(world->grid, (Cell){x, y}))
+            if (!grid_walkable(finding->grid, (Cell){x, y}))
                 continue;
             Vec2 at = {x + 0.5, y + 0.5};
             bool outside = vec2_distance(at, centre) > radius;
@@ -113,10 +115,12 @@ static Status find_point(Actor *actor, const Action *action, void *state)
     (void)state;
     const World *world = actor->world;
     const Argument *arguments = action->arguments;
+    Going going[TERRAIN_MAX_KINDS];
     Finding finding = {
         .actor = actor,
         .position = vec3_flat(position_in(world, actor->slot)),
         .bound = world->grid && actor->agent->body == BODY_WALKER,
+        .grid = footing_now(actor, going).grid,
         .choosing = {arguments[FIND_WHERE].expr, arguments[FIND_BEST].expr},
     };
     finding.centre = place_of(actor, arguments[FIND_AROUND].expr);

@@ -191,10 +191,24 @@ static double path_distance(const Expr *expr, Scope *scope)
     if (!world->grid)
         return vec2_distance(from, to);
     double cells = UNSET;
-    if (!lane_search(lane) || !path_length(lane->search, world->grid, cell_under(world, from),
-                                           cell_under(world, to), &cells))
+    Going going[TERRAIN_MAX_KINDS];
+    Footing footing = footing_now(scope->actor, going);
+    if (!lane_search(lane) || !path_cost(lane->search, footing.grid, footing.going,
+                                         cell_under(world, from), cell_under(world, to), &cells))
         lane_fail(lane);
     return cells * world->model->cell_size;
+}
+
+static double terrain_at(const Expr *expr, Scope *scope)
+{
+    const World *world = scope->actor->world;
+    Vec3 place = place_of(scope->actor, &expr->arguments[0]);
+    if (!is_place(place))
+        return UNSET;
+    if (!world->grid)
+        return (double)text_id(terrain_plain.kinds[TERRAIN_FLOOR].name);
+    uint8_t kind = grid_kind(world->grid, cell_under(world, vec3_flat(place)));
+    return (double)text_id(world->grid->terrain->kinds[kind].name);
 }
 
 static double can_see(const Expr *expr, Scope *scope)
@@ -305,10 +319,13 @@ const ExprFunction world_functions[] = {
      OF_AGENT(TYPE_NUMBER), get_time_since_evade},
     {"distance", "From the agent itself to a point or an agent, or between two.",
      OF_SPAN(TYPE_NUMBER, EXPR_GRADUAL), straight_distance},
-    {"path_distance", "The same by the shortest 8-way path; infinite if there is none.",
+    {"path_distance",
+     "The same, as the cost of the cheapest 8-way path; infinite if there is none.",
      OF_SPAN(TYPE_NUMBER, 0), path_distance},
-    {"can_see", "Whether no wall hides a point or an agent, or one from another.",
+    {"can_see", "Whether no terrain hides a point or an agent, or one from another.",
      OF_SPAN(TYPE_BOOL, 0), can_see},
+    {"terrain", "The name of the kind of terrain under a point or an agent.",
+     CALL(TYPE_TEXT, 0, TYPES_PLACE), terrain_at},
     {"angle_to", "How far a point or an agent is off the nose, 0 to 180 degrees.",
      CALL(TYPE_NUMBER, EXPR_OWN, TYPES_PLACE), angle_to},
     {"bearing", "The same as seen from above, from -180 to 180: positive toward higher headings.",

@@ -24,6 +24,7 @@
     ROW(signal)                                                                                    \
     ROW(spawn)                                                                                     \
     ROW(despawn)                                                                                   \
+    ROW(set_terrain)                                                                               \
     ROW(fly_route)                                                                                 \
     ROW(pursue)                                                                                    \
     ROW(break_turn)                                                                                \

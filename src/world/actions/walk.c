@@ -45,6 +45,7 @@ static Status walk_set_out(Actor *actor, Walk *walk)
         walk->taken_at = actor->mind.now;
     }
     walk->planned_at = actor->mind.now;
+    footing_read(actor);
     if (!walker_go(actor->lane, actor->slot, walk->goal, slot_here(actor->world, walk->target)))
         return walk_end(actor, walk, "the goal is in a wall, off the map or cut off");
     return STATUS_RUNNING;

@@ -252,12 +252,32 @@ static Impact strike_on_anybody(World *world, Slot slot)
     return impact;
 }
 
+// Whether it met the terrain before it came within reach of anybody. `impact` is then where it did.
+static bool crashes(const World *world, Slot slot, Impact *impact)
+{
+    double share = ground_impact(world, slot);
+    if (share > 1)
+        return false;
+    const Motion *motion = motion_in(world, slot);
+    Vec3 at = earlier(motion, 1 - share);
+    if (impact->struck != NO_SLOT) {
+        double reach = radius_in(world, impact->struck) +
+                       missile_weapon(world, missile_in(world, slot))->radius;
+        if (first_touch(motion, motion_in(world, impact->struck), reach) >= 1 - share)
+            return false;
+    }
+    *impact = (Impact){NO_SLOT, at};
+    return true;
+}
+
 // Why a flight is over with no hit, or NULL if it is not. What stops one moves `impact` back to
 // where it was last in the open.
 static const char *end_of_flight(const World *world, Slot slot, Impact *impact)
 {
     const Missile *missile = missile_in(world, slot);
     const Weapon *weapon = missile_weapon(world, missile);
+    if (crashes(world, slot, impact))
+        return "terrain";
     Vec3 from = earlier(motion_in(world, slot), 1);
     Vec3 to = impact->struck != NO_SLOT ? position_in(world, impact->struck) : impact->at;
     if (weapon->line_of_sight && !ground_in_sight(world, from, to)) {

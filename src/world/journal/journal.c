@@ -73,7 +73,7 @@ static uint64_t *put_patch(uint64_t *out, const double *handles, const Record *r
     out = put_pair(put_pair(out, RECORD_MAP, 0), patch->origin.x, patch->origin.y);
     out = put_pair(out, patch->width, patch->height);
     size_t cells = (size_t)patch->width * (size_t)patch->height;
-    return put_word(out, patch->walkable ? hash_bytes(patch->walkable, cells, 0) : patch->fill);
+    return put_word(out, patch->kinds ? hash_bytes(patch->kinds, cells, 0) : patch->fill);
 }
 
 static inline uint64_t *put_motion(uint64_t *out, const double *handles, const Record *record)

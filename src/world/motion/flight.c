@@ -4,6 +4,8 @@
 #include "world/motion/flight.h"
 
 #include "world/motion/bodies.h"
+#include "world/motion/clearance.h"
+#include "world/sense/ground.h"
 #include "world/state/pose.h"
 
 // Degrees, and degrees a second. Short of the vertical, a heading always means something.
@@ -62,6 +64,9 @@ double aircraft_turn_radius(const Actor *actor)
 Vec3 aircraft_attainable(const Actor *actor, Vec3 point)
 {
     const double *cells = actor->mind.scope.cells;
+    double step = aircraft_in(actor->world, actor->slot)->speed / actor->mind.tick_rate;
+    point.z = at_least(
+        point.z, clearance_over(actor->world, vec3_flat(point), aircraft_turn_radius(actor), step));
     point.z = at_most(at_least(point.z, cells[CELL_MIN_ALTITUDE]), cells[CELL_MAX_ALTITUDE]);
     return point;
 }
@@ -95,7 +100,7 @@ typedef struct {
     double heading, pitch; // degrees
 } Swing;
 
-// The changes that would put it on its course, as far as its altitudes allow.
+// The changes that would put it on its course, as far as its altitudes and the terrain allow.
 static Swing wanted_swing(const World *world, Slot slot, const double *cells)
 {
     const Aircraft *aircraft = aircraft_in(world, slot);
@@ -109,6 +114,11 @@ static Swing wanted_swing(const World *world, Slot slot, const double *cells)
     }
     double radius = turn_radius(aircraft->speed, cells[CELL_TURN_RATE]);
     double step = aircraft->speed / world->model->tick_rate, altitude = position_in(world, slot).z;
+    if (aircraft->ordered_at == world->tick && ground_stops_flight(world)) {
+        Clearance needed = clearance_ahead(world, slot, heading, radius, step);
+        pitch = greater(pitch, -steepest_toward(altitude - needed.altitude, radius, step));
+        pitch = greater(pitch, lesser(needed.pitch, STEEPEST_PITCH));
+    }
     pitch = lesser(pitch, steepest_toward(cells[CELL_MAX_ALTITUDE] - altitude, radius, step));
     pitch = greater(pitch, -steepest_toward(altitude - cells[CELL_MIN_ALTITUDE], radius, step));
     return (Swing){heading, pitch - held_pitch};

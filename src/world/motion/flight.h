@@ -10,7 +10,7 @@ void aircraft_head_for(Actor *actor, Vec3 point, double speed);
 
 // INFINITY if it cannot turn.
 double aircraft_turn_radius(const Actor *actor);
-// The point, moved up or down into the aircraft's altitudes.
+// The point, moved up or down into the aircraft's altitudes, and out of the terrain.
 Vec3 aircraft_attainable(const Actor *actor, Vec3 point);
 
 // Completes the stride of something that flies `velocity` in this tick, and decides again in the

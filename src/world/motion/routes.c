@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "nav/sight.h"
+#include "world/motion/footing.h"
 #include "world/motion/walking.h"
 #include "world/sense/ground.h"
 #include "world/state/pose.h"
@@ -22,10 +23,33 @@ static double radius_in_cells(const World *world, double radius)
     return greater(radius / world->model->cell_size, LEAST_RADIUS);
 }
 
-bool walker_fits(const World *world, Vec2 from, Vec2 to, double radius)
+bool walker_fits(const World *world, Slot slot, Vec2 from, Vec2 to, double radius)
 {
-    return !world->grid || sight_fits(world->grid, in_cells(world, from), in_cells(world, to),
-                                      radius_in_cells(world, radius));
+    return !world->grid || sight_fits(footing_in(world, slot).grid, in_cells(world, from),
+                                      in_cells(world, to), radius_in_cells(world, radius));
+}
+
+bool walker_may_cut(const World *world, Slot slot, Vec2 from, Vec2 next)
+{
+    Footing footing = footing_in(world, slot);
+    return !ground_has_terrain(world) ||
+           path_may_cut(footing.grid, footing.going, in_cells(world, from),
+                        in_cells(world, walker_in(world, slot)->corner), in_cells(world, next));
+}
+
+static PathQuery query_of(const World *world, Footing footing, Vec2 from, Vec2 to, double radius)
+{
+    return (PathQuery){in_cells(world, from), in_cells(world, to), radius_in_cells(world, radius),
+                       footing.going};
+}
+
+// One who is on a link, and whose new path takes it too, does not start across again.
+static void make_for_link(const World *world, Walker *walker, const Link *link)
+{
+    uint32_t number = link ? (uint32_t)(link - world->grid->terrain->links) + 1 : 0;
+    if (number != walker->link)
+        walker->crosses_at = 0;
+    walker->link = number;
 }
 
 // A path of more than one corner must be in the walker's block already.
@@ -65,17 +89,24 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
     Stance *stance = stance_in(world, slot);
     Vec2 position = vec3_flat(position_in(world, slot));
     goal = (Vec2){snap(goal.x), snap(goal.y)};
-    if (!ground_connects(world, position, goal))
+    Footing footing = footing_in(world, slot);
+    // One that can no longer walk its own cell steps out before its search.
+    Vec3 start = position_in(world, slot);
+    if (ground_has_terrain(world))
+        start = ground_nearest(world, footing.grid, start);
+    if (!ground_connects(world, footing.grid, vec3_flat(start), goal))
         return false;
     stance->settled &= vec2_equal(goal, stance->goal);
     stance->goal = goal;
     walker->following = following;
     stance->status = WALK_UNDER_WAY;
-    // A straight line is as short as any path, and needs no search.
-    if (walker_fits(world, position, goal, radius_in(world, slot)))
+    PathQuery query = query_of(world, footing, position, goal, radius_in(world, slot));
+    if (!footing.grid || path_is_straight(footing.grid, &query)) {
+        make_for_link(world, walker, NULL);
         take_path(lane, slot, &goal, 1);
-    else
+    } else {
         walker_ask_for_path(lane, slot);
+    }
     return true;
 }
 
@@ -83,9 +114,9 @@ void walker_set_speed(World *world, Slot slot, double speed)
 {
     Walker *walker = walker_in(world, slot);
     double pace = speed > 0 ? lesser(speed, MAX_SPEED) / world->model->tick_rate : 0;
-    if (pace == walker->pace)
+    if (pace == walker->full_pace)
         return;
-    walker->pace = pace;
+    walker->pace = walker->full_pace = pace;
     walker->aimed_at = TICK_NEVER;
     steer_now(world, slot);
 }
@@ -107,6 +138,7 @@ void walker_stop(World *world, Slot slot)
     walker->has_path = walker->wants_path = false;
     walker->following = NO_SLOT;
     walker->jam = walker->barred = 0;
+    make_for_link(world, walker, NULL);
     steer_now(world, slot);
 }
 
@@ -115,6 +147,7 @@ void walker_lose_path(World *world, Slot slot)
     Walker *walker = walker_in(world, slot);
     Stance *stance = stance_in(world, slot);
     walker->has_path = stance->settled = false;
+    make_for_link(world, walker, NULL);
     steer_now(world, slot);
     if (stance->status == WALK_ARRIVED) // its action has not yet seen that, and it is no longer so
         stance->status = WALK_UNDER_WAY;
@@ -149,9 +182,34 @@ static bool path_nears(const World *world, Slot slot, Box box)
     return false;
 }
 
+bool walker_step_out(World *world, Slot slot)
+{
+    const Grid *grid = footing_in(world, slot).grid;
+    Vec3 position = position_in(world, slot);
+    if (ground_walkable(world, grid, vec3_flat(position)))
+        return false;
+    pose_place(world, slot, ground_nearest(world, grid, position));
+    walker_lose_path(world, slot);
+    return true;
+}
+
+// Whether the patch is all of a kind that is as good as any to this walker, and so spoils no path.
+static bool is_no_worse(const World *world, Slot slot, const Patch *patch)
+{
+    Footing footing = footing_in(world, slot);
+    if (patch->kinds || !kinds_have(footing.grid->walks, patch->fill))
+        return false;
+    for (uint32_t kind = 0; footing.going && kind < world->grid->terrain->kind_count; kind++) {
+        if (kinds_have(footing.grid->walks, kind) &&
+            footing.going[kind].cost < footing.going[patch->fill].cost)
+            return false;
+    }
+    return true;
+}
+
 void walkers_meet_edit(World *world, const Patch *patch)
 {
-    if (!patch->walkable && patch->fill)
+    if (!ground_has_terrain(world) && !patch->kinds && patch->fill == TERRAIN_FLOOR)
         return;
     double size = world->model->cell_size;
     Vec2 low = {patch->origin.x * size, patch->origin.y * size};
@@ -160,22 +218,23 @@ void walkers_meet_edit(World *world, const Patch *patch)
         const Agent *agent = agent_in(world, slot);
         if (agent->presence != PRESENCE_HERE || agent->body != BODY_WALKER)
             continue;
-        Vec3 position = position_in(world, slot);
-        bool built_over = !ground_walkable(world, vec3_flat(position));
-        if (built_over)
-            pose_place(world, slot, ground_nearest(world, position));
-        if (built_over || (walker_in(world, slot)->has_path && path_nears(world, slot, box)))
+        bool covered = patch_holds(patch, cell_under(world, vec3_flat(position_in(world, slot))));
+        if (((covered || !ground_has_terrain(world)) && walker_step_out(world, slot)) ||
+            !walker_in(world, slot)->has_path || !path_nears(world, slot, box))
+            continue;
+        if (!is_no_worse(world, slot, patch))
             walker_lose_path(world, slot);
+        else if (footing_has_speeds(world, slot))
+            steer_now(world, slot);
     }
 }
 
-bool find_path(Lane *lane, Vec2 from, Vec2 to, double radius, Path *path)
+bool find_path(Lane *lane, Footing footing, Vec2 from, Vec2 to, double radius, Path *path)
 {
     const World *world = lane->world;
-    *path = (Path){.corners = &to, .count = 1};
-    if (world->grid && !(lane_search(lane) &&
-                         path_find(lane->search, world->grid, in_cells(world, from),
-                                   in_cells(world, to), radius_in_cells(world, radius), path)))
+    *path = (Path){.corners = &to, .count = 1, .on_foot = 1};
+    PathQuery query = query_of(world, footing, from, to, radius);
+    if (footing.grid && !(lane_search(lane) && path_find(lane->search, footing.grid, &query, path)))
         return false;
     lane->corners.count = 0;
     if (!ARRAY_APPEND(&lane->corners, path->corners, path->count))
@@ -215,15 +274,17 @@ static uint32_t serve(World *world, Slot slot)
     if (!wanted)
         return 0;
     Path path;
-    if (!find_path(lane, vec3_flat(position_in(world, slot)), stance->goal, radius_in(world, slot),
-                   &path) ||
+    if (!find_path(lane, footing_in(world, slot), vec3_flat(position_in(world, slot)), stance->goal,
+                   radius_in(world, slot), &path) ||
         (path.count > 0 && !store_corners(world, walker, &path))) {
         lane_fail(lane);
         return SEARCH_BUDGET;
     }
     if (path.count > 0) {
-        take_path(lane, slot, path.corners, path.count);
+        make_for_link(world, walker, path.link);
+        take_path(lane, slot, path.corners, path.on_foot);
     } else {
+        make_for_link(world, walker, NULL);
         stance->status = WALK_NO_WAY;
         steer_now(world, slot);
         rouse(world, slot);

@@ -15,6 +15,7 @@
 
 #include "world/motion/bodies.h"
 #include "world/motion/crowd.h"
+#include "world/motion/footing.h"
 #include "world/sense/ground.h"
 #include "world/state/pose.h"
 
@@ -202,14 +203,15 @@ static void rejoin_path(Lane *lane, Slot slot, Walker *walker)
     walker->from = vec3_flat(position);
     if (walker->next < walker->count) {
         Vec2 after = walker_corners(world, walker)[walker->next];
-        if (walker_fits(world, walker->from, after, clearance_of(walker, radius))) {
+        if (walker_fits(world, slot, walker->from, after, clearance_of(walker, radius)) &&
+            walker_may_cut(world, slot, walker->from, after)) {
             walker->corner = after;
             walker->next++;
             walker->nearest = vec2_distance(walker->from, after);
         }
     }
-    walker->astray = !walker_fits(world, walker->from, walker->corner, radius);
-    if (walker->astray && !walker_fits(world, walker->from, walker->corner, radius / 4))
+    walker->astray = !walker_fits(world, slot, walker->from, walker->corner, radius);
+    if (walker->astray && !walker_fits(world, slot, walker->from, walker->corner, radius / 4))
         walker_ask_for_path(lane, slot);
 }
 
@@ -231,7 +233,7 @@ static void describe(const World *world, Slot slot, uint32_t ticks, Steering *st
     const Motion *motion = motion_in(world, slot);
     Vec2 position = vec3_flat(motion->position);
     double radius = radius_in(world, slot);
-    steering->grid = world->grid;
+    steering->grid = footing_in(world, slot).grid;
     steering->cell_size = world->model->cell_size;
     steering->position = position;
     steering->velocity = vec3_flat(motion->velocity);
@@ -323,7 +325,7 @@ static void make_detour(const World *world, Walker *walker, const Crowd *crowd, 
     set_out(world, stride, vec2_add(steering->position, velocity), velocity, ticks - 1);
 }
 
-static void walker_decide(Lane *lane, Stride *stride)
+static void choose_stride(Lane *lane, Stride *stride)
 {
     const World *world = lane->world;
     Slot slot = stride->agent;
@@ -367,6 +369,15 @@ static void walker_decide(Lane *lane, Stride *stride)
         keep_to_course(world, walker, &course, stride);
     else
         make_detour(world, walker, &crowd, &steering, stride);
+}
+
+static void walker_decide(Lane *lane, Stride *stride)
+{
+    bool has_terrain = ground_has_terrain(lane->world);
+    bool steady = !has_terrain || footing_set_pace(lane->world, stride->agent);
+    choose_stride(lane, stride);
+    if (has_terrain)
+        footing_limit_stride(lane->world, stride, steady);
 }
 
 // Shows other walkers what was decided.

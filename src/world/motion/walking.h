@@ -1,6 +1,7 @@
 // Walkers: their orders and paths (routes.c), and their strides (walking.c).
 #pragma once
 
+#include "world/sense/ground.h"
 #include "world/state/lanes.h"
 
 static inline const Vec2 *walker_corners(const World *world, const Walker *walker)
@@ -25,12 +26,17 @@ void walker_ask_for_path(Lane *lane, Slot slot);
 void walker_lose_path(World *world, Slot slot);
 // After an edit, walkers under a new wall step out, and those whose path it crosses ask again.
 void walkers_meet_edit(World *world, const Patch *patch);
-// Whether a disc can slide from one point to the other.
-bool walker_fits(const World *world, Vec2 from, Vec2 to, double radius);
+// Moves it off a cell that it cannot walk, to the nearest that it can. Whether it was on one.
+bool walker_step_out(World *world, Slot slot);
+// Whether a disc can slide from one point to the other, over what the walker can walk.
+bool walker_fits(const World *world, Slot slot, Vec2 from, Vec2 to, double radius);
+
+// Whether it may leave out its corner on the way to the next, as far as costs go.
+bool walker_may_cut(const World *world, Slot slot, Vec2 from, Vec2 next);
 
 // A path whose corners are in the world's units and on its lattice, good until the lane's next.
 // False when memory runs out.
-bool find_path(Lane *lane, Vec2 from, Vec2 to, double radius, Path *path);
+bool find_path(Lane *lane, Footing footing, Vec2 from, Vec2 to, double radius, Path *path);
 
 // Moves the lanes' requests into the world's queue, which outlasts the tick.
 void queue_searches(World *world);

@@ -37,6 +37,7 @@ typedef enum {
     INTENT_BLOW,
     INTENT_ROUND,
     INTENT_SIGNAL,
+    INTENT_EDIT,
     INTENT_LAUNCH,
     INTENT_SPAWN,
     INTENT_DESPAWN,
@@ -76,5 +77,9 @@ typedef struct {
             uint32_t override_count;
             const Variable *key; // the parent's, for the first child; may be NULL
         } spawn;
+        struct {
+            Cell at, size;
+            uint8_t kind;
+        } edit;
     };
 } Intent;

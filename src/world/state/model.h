@@ -80,6 +80,19 @@ typedef struct Weapon {
     uint32_t agent_type; // of its missiles: named as the weapon is, with BODY_MISSILE
 } Weapon;
 
+// A type's own expressions for one kind of terrain. Any may be NULL.
+typedef struct {
+    const Expr *walk, *speed, *cost;
+} TerrainOverride;
+
+typedef struct {
+    KindSet may_hold;                 // where one may be put: all that it might walk
+    const TerrainOverride *overrides; // by kind; NULL if there are none, nor any of the rest
+    KindSet walks;                    // these two are by the overrides that are constant
+    const Going *going;
+    bool varies; // some are not, so each agent keeps a reading of them
+} TypeTerrain;
+
 struct AgentType {
     const char *name;
     TextId id; // of the name
@@ -98,7 +111,15 @@ struct AgentType {
     const Node *tree; // at most one of these two, and `brain` if either
     const Machine *machine;
     const Brain *brain;
+    TypeTerrain terrain;
 };
+
+static inline bool type_may_stand(const AgentType *type, const Grid *grid, Cell cell)
+{
+    if (grid->terrain->plain)
+        return grid_walkable(grid, cell);
+    return grid_holds(grid, cell) && kinds_have(type->terrain.may_hold, grid_kind(grid, cell));
+}
 
 typedef struct Command Command;
 

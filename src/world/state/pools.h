@@ -24,7 +24,8 @@ typedef uint32_t Row;
 
 // What thinking reads of an agent, in one cache line.
 typedef struct {
-    // Its cells, the cells as others see them, its weapons, the host's state, and its brain's.
+    // Its cells, the cells as others see them, its weapons, the host's state, its reading of the
+    // terrain, and its brain's.
     Block memory;
     uint32_t cell_count, brain_offset; // in words
     Random random;
@@ -110,6 +111,7 @@ typedef struct {
 // What only the walker itself reads.
 typedef struct {
     double pace;          // units a tick
+    double full_pace;     // the same, before terrain has its say
     double within;        // how near to the goal is near enough
     double nearest;       // that it has been to `corner`, for telling if it gets anywhere
     Vec2 from, corner;    // the leg that it is on
@@ -125,6 +127,8 @@ typedef struct {
     Flag wants_path;      // and still has a use for it
     Flag has_path;        // the leg and the corners are meaningful only then
     Flag astray;          // it left its path, and the line to `corner` is unchecked
+    uint32_t link;        // that its corners end at, from 1; 0 if they end at its goal
+    Tick crosses_at;      // when it comes out at the other end; 0 until it is on the link
     uint32_t unused;
 } Walker;
 

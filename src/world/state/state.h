@@ -303,10 +303,35 @@ static inline void *agent_brain_memory(const World *world, const Agent *agent)
     return agent_cells(world, agent) + agent->brain_offset;
 }
 
+// What an agent's overrides of terrain came to when it last asked for a path; all zero until then.
+typedef struct {
+    KindSet walks;
+    Going going[]; // by kind
+} TerrainReading;
+
+static inline bool reading_is_taken(const TerrainReading *reading)
+{
+    return reading->going[0].speed != 0;
+}
+
+static inline size_t reading_bytes_of(const Model *model, const AgentType *type)
+{
+    return type->terrain.varies
+               ? sizeof(TerrainReading) + model->grid->terrain->kind_count * sizeof(Going)
+               : 0;
+}
+
+static inline TerrainReading *terrain_reading_in(const World *world, Slot slot)
+{
+    char *brain = agent_brain_memory(world, agent_in(world, slot));
+    return (TerrainReading *)(brain - reading_bytes_of(world->model, type_in(world, slot)));
+}
+
 // Where a type's brain begins in an agent's memory, and where that ends; both in words.
 static inline uint32_t brain_offset_of(const Model *model, const AgentType *type)
 {
-    size_t bytes = type->weapon_count * sizeof(WeaponState) + model->host_state_size;
+    size_t bytes = type->weapon_count * sizeof(WeaponState) + model->host_state_size +
+                   reading_bytes_of(model, type);
     return 2 * type->cell_count + (uint32_t)((bytes + sizeof(double) - 1) / sizeof(double));
 }
 
