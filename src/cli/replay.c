@@ -23,11 +23,11 @@ static void write_agents(Buffer *out, const World *world)
     json_close(out, '}');
 }
 
-static bool write_result(Buffer *out, const Recording *recording, const Replay *replay,
+static bool write_result(Buffer *out, const Recording *recording, const Buffer *difference,
                          const World *world, bool with_agents, Error *error)
 {
     json_open(out, '{');
-    json_bool_field(out, "same", replay_matches(replay));
+    json_bool_field(out, "same", difference->length == 0);
     json_number_field(out, "ticks", world_tick(world));
     json_key(out, "hash");
     json_hash(out, world_hash(world));
@@ -35,14 +35,11 @@ static bool write_result(Buffer *out, const Recording *recording, const Replay *
     json_number_field(out, "recorded_rules", recording->rules);
     json_number_field(out, "rules", TICKFRAY_RULES);
     json_key(out, "first");
-    if (replay_matches(replay))
-        json_null(out);
-    else if (!replay_explain(replay, out, error))
-        return false;
+    json_raw(out, difference->length > 0 ? difference->bytes : "null");
     if (with_agents)
         write_agents(out, world);
     json_close(out, '}');
-    return !out->failed || error_memory(error);
+    return !(out->failed || difference->failed) || error_memory(error);
 }
 
 static void say_agent(Buffer *out, const JsonValue *agent)
@@ -65,7 +62,7 @@ static void say_result(Buffer *out, const Recording *recording, const JsonValue 
     if (same) {
         wording_fill(out, result, " replays the same at every tick, 0 to {ticks}; hash {hash}\n");
     } else {
-        wording_fill(out, result, " replays differently from tick {ticks}\n  ");
+        wording_fill(out, json_get(result, "first"), " replays differently from tick {tick}\n  ");
         compare_say(out, json_get(result, "first"), "the recording", "the replay");
     }
     if (recording->rules != TICKFRAY_RULES)
@@ -81,15 +78,15 @@ static void say_result(Buffer *out, const Recording *recording, const JsonValue 
         say_agent(out, agent);
 }
 
-static bool report(const Arguments *arguments, const Recording *recording, const Replay *replay,
+static bool report(const Arguments *arguments, const Recording *recording, const Buffer *difference,
                    const World *world, Buffer *out, Error *error)
 {
     bool with_agents = option_given(arguments, "--to");
     if (option_given(arguments, "--json"))
-        return write_result(out, recording, replay, world, with_agents, error);
+        return write_result(out, recording, difference, world, with_agents, error);
     Buffer json = {0};
     Arena arena = {0};
-    const JsonValue *result = write_result(&json, recording, replay, world, with_agents, error)
+    const JsonValue *result = write_result(&json, recording, difference, world, with_agents, error)
                                   ? wording_parse(json.bytes, &arena, error)
                                   : NULL;
     if (result)
@@ -108,12 +105,14 @@ static bool replay_recording(const Arguments *arguments, Recording *recording, B
         return false;
     Scenario *scenario = recording_scenario(recording, NULL, error);
     Run run = {0};
-    Replay *replay = scenario ? replay_start(&run, recording, scenario, NULL, error) : NULL;
-    bool fine = replay != NULL;
-    while (fine && replay_matches(replay) && world_tick(run.world) < last)
-        fine = run_step(&run, error);
-    *same = fine && replay_matches(replay);
-    fine = fine && report(arguments, recording, replay, run.world, out, error);
+    Buffer difference = {0};
+    Tick differs_at = TICK_NEVER;
+    bool fine =
+        scenario &&
+        replay_check(&run, recording, scenario, (Tick)last, &differs_at, &difference, error) &&
+        report(arguments, recording, &difference, run.world, out, error);
+    *same = differs_at == TICK_NEVER;
+    buffer_free(&difference);
     run_free(&run);
     scenario_free(scenario);
     return fine;
@@ -145,8 +144,9 @@ const Subcommand subcommand_replay = {
     .name = "replay",
     .operands = "FILE",
     .summary = "Simulate a recording again, and compare every tick",
-    .details = "Needs no file but the recording. At a mismatch it names the first tick, agent\n"
-               "and field that differ, and exits with 1.",
+    .details = "Needs no file but the recording. It checks each tick's hash, and then the stored\n"
+               "rows. At a mismatch it names the first tick, agent and field that differ, and\n"
+               "exits with 1.",
     .examples = "tickfray replay run.db\n"
                 "tickfray replay run.db --to 600\n",
     .options = options,

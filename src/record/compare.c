@@ -68,6 +68,16 @@ static void write_side(Buffer *out, const char *key, Rows *rows, int column, con
         json_null(out);
 }
 
+static void write_field(Buffer *out, const char *field, const char *column)
+{
+    Buffer name = {0};
+    if (column)
+        buffer_printf(&name, "%s%s%s", field, *field && *column ? "." : "", column);
+    json_text_field(out, "field", buffer_string(&name));
+    out->failed |= name.failed;
+    buffer_free(&name);
+}
+
 static void compare_row(Comparison *comparison, Rows *a, Rows *b, Tick tick)
 {
     Rows *either = a ? a : b;
@@ -87,7 +97,7 @@ static void compare_row(Comparison *comparison, Rows *a, Rows *b, Tick tick)
         if (tick != TICK_NEVER)
             json_number_field(out, "tick", tick);
         json_text_field(out, "agent", *agent ? agent : NULL);
-        json_text_field(out, "field", *field ? field : name);
+        write_field(out, field, *field && column == FIRST_VALUE ? "" : name);
         write_side(out, "a", a, column, name);
         write_side(out, "b", b, column, name);
         json_close(out, '}');

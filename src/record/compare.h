@@ -12,7 +12,8 @@ typedef struct {
 } Comparison;
 
 // Runs `query` on both. Its rows are (agent, field, value...), in order of the first two, which
-// are text. With an empty `field`, each value is named for its column. ?1 is `tick`; give
+// are text. With an empty `field`, each value is named for its column; otherwise the first is
+// named `field`, and the others `field.column`. ?1 is `tick`; give
 // TICK_NEVER for a query of no one tick. Writes {tick, agent, field, a, b} for each difference.
 bool compare_rows(Comparison *comparison, const char *query, Tick tick, Error *error);
 

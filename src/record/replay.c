@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/version.h"
+#include "record/audit.h"
 #include "record/compare.h"
 
 struct Replay {
@@ -177,21 +178,21 @@ bool replay_advance(Replay *replay, Tick tick, Error *error)
     return replay->matches || mismatch(replay, error);
 }
 
-bool replay_explain(const Replay *replay, Buffer *out, Error *error)
+bool replay_check(Run *run, Recording *recording, const Scenario *scenario, Tick last,
+                  Tick *differs_at, Buffer *difference, Error *error)
 {
-    Tick tick = world_tick(replay->run->world);
-    WorldOptions options = {.diagnostics = true};
-    Run again;
-    Recorder *recorder =
-        replay_start(&again, replay->recording, replay->run->scenario, &options, error)
-            ? recorder_attach(&again, NULL, false, error)
-            : NULL;
+    Replay *replay =
+        replay_start(run, recording, scenario, &(WorldOptions){.diagnostics = true}, error);
+    Recorder *recorder = replay ? recorder_attach(run, NULL, false, error) : NULL;
     bool fine = recorder != NULL;
-    while (fine && world_tick(again.world) < tick)
-        fine = run_step(&again, error);
+    while (fine && replay->matches && world_tick(run->world) < last)
+        fine = run_step(run, error);
     Recording *simulated = fine ? recorder_read(recorder, error) : NULL;
-    fine = simulated && compare_tick(replay->recording, simulated, tick, out, error);
+    if (!simulated)
+        return false;
+    *differs_at = world_tick(run->world);
+    fine = replay->matches ? audit_rows(recording, simulated, differs_at, difference, error)
+                           : compare_tick(recording, simulated, *differs_at, difference, error);
     recording_close(simulated);
-    run_free(&again);
     return fine;
 }

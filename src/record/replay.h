@@ -25,9 +25,11 @@ Replay *replay_start_near(Run *run, Recording *recording, const Scenario *scenar
 // Whether the world's hash is the recorded one for its tick. A mismatch does not fail run_step.
 bool replay_matches(const Replay *replay);
 
-// After a mismatch, writes what differs as compare_tick does, with the recorded value as `a`. To
-// find out, it simulates up to that tick once more.
-bool replay_explain(const Replay *replay, Buffer *out, Error *error);
+// Starts `run`, and steps it to `last` or to the first hash that differs. If none does, the rows
+// are compared too. `*differs_at` is TICK_NEVER, or else `difference` gets what differs there, as
+// compare_tick writes it, with the recorded value as `a`.
+bool replay_check(Run *run, Recording *recording, const Scenario *scenario, Tick last,
+                  Tick *differs_at, Buffer *difference, Error *error);
 
 // Steps up to `tick`. It fails at a mismatch, saying where, and whether other rules are why. To
 // stay responsive, call it with rising ticks.

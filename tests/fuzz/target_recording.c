@@ -156,12 +156,9 @@ static bool read_replay(Reading *reading, Error *error)
     Recording *recording = reading->damaged;
     Scenario *scenario = recording_scenario(recording, NULL, error);
     Run run = {0};
-    Replay *replay = scenario ? replay_start(&run, recording, scenario, NULL, error) : NULL;
-    bool fine = replay != NULL;
-    for (Tick tick = 0; fine && replay_matches(replay) && tick < recording->last_tick; tick++)
-        fine = run_step(&run, error);
-    if (fine && !replay_matches(replay))
-        fine = replay_explain(replay, &reading->outlet.text, error);
+    Tick differs_at;
+    bool fine = scenario && replay_check(&run, recording, scenario, recording->last_tick,
+                                         &differs_at, &reading->outlet.text, error);
     run_free(&run);
     scenario_free(scenario);
     return fine;

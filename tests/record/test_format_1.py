@@ -1,10 +1,12 @@
 """A recording of format 1 stays readable, whatever the rules have become since."""
 
 import pathlib
+import shutil
 
 import pytest
 
 from support.program import tickfray, tickfray_json
+from support.recordings import tamper
 
 OLD = pathlib.Path(__file__).with_name("format-1.db")
 
@@ -41,6 +43,13 @@ def test_its_scenario_still_loads_and_replays_or_says_where_it_differs():
     result = tickfray_json("replay", OLD, status=None)
     assert result["recorded_rules"] == 1
     assert result["ticks"] == (160 if result["same"] else result["first"]["tick"])
+
+
+def test_replay_finds_an_edited_row_of_its_state(tmp_path):
+    path = shutil.copy(OLD, tmp_path / "edited.db")
+    tamper(path, "update raw_vitals set mp = 77 where id = (select min(id) from raw_vitals)")
+    first = tickfray_json("replay", path, "--to", 1, status=1)["first"]
+    assert (first["tick"], first["field"], first["a"]) == (0, "mp", 77)
 
 
 def test_it_can_be_compared_and_viewed(tmp_path):

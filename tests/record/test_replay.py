@@ -2,10 +2,11 @@
 
 import json
 import random
+import shutil
 
 import pytest
 
-from support.program import Recording, record, tickfray, tickfray_json, write_scenario
+from support.program import SCENARIOS, Recording, record, tickfray, tickfray_json, write_scenario
 from support.recordings import EXAMPLES, GUARD, hashes, meta, tamper
 from support.stage import agent, command, keys, node, play, put
 
@@ -120,6 +121,60 @@ def test_a_hash_that_alone_differs_is_named(tmp_path):
     tamper(run.path, "update raw_ticks set hash = '0000000000000000' where tick = 7")
     first = tickfray_json("replay", run.path, status=1)["first"]
     assert (first["tick"], first["agent"], first["field"]) == (7, None, "hash")
+
+
+@pytest.fixture(scope="module")
+def boss(tmp_path_factory):
+    return record(tmp_path_factory.mktemp("boss"), SCENARIOS / "boss.json")
+
+
+def edited(run, folder, table, change):
+    """A copy in which the row in the middle of a table is changed, or with no change is deleted."""
+    path = shutil.copy(run.path, folder / "edited.db")
+    middle = f"(select rowid from {table} limit 1 offset (select count(*) / 2 from {table}))"
+    verb = f"update {table} set {change}" if change else f"delete from {table}"
+    tamper(path, f"{verb} where rowid = {middle}")
+    return path
+
+
+def test_an_edited_position_is_found(boss, tmp_path):
+    path = edited(boss, tmp_path, "raw_motions", "x = x + 65536")
+    where = "select tick, agent, x from agent_state"
+    tick, name, x = min(set(Recording(path).rows(where)) - set(boss.rows(where)))
+    first = tickfray_json("replay", path, status=1)["first"]
+    assert first == {"tick": tick, "agent": name, "field": "x", "a": x, "b": x - 1}
+    assert f"from tick {tick}\n  {name}: x is" in tickfray("replay", path, status=1).stdout
+    assert tickfray_json("replay", path, "--to", tick - 1)["same"]
+
+
+@pytest.mark.parametrize(
+    ("table", "change", "hashed"),
+    [
+        ("raw_motions", None, True),
+        ("raw_headings", "angle = angle + 1", True),
+        ("raw_vitals", "hp = hp + 1", True),
+        ("raw_writes", "value = 'other'", True),
+        ("raw_values", "write = -1", True),
+        ("raw_stats", "new = new + 1", True),
+        ("raw_agents", "team = 'other'", True),
+        ("raw_transitions", None, True),
+        ("raw_writes", "writer = -1", False),
+        ("raw_transitions", "inputs = '{\"a\": 1}'", False),
+        ("raw_activities", "node = iif(node is null, 1, null)", False),
+        ("raw_spans", "last_tick = last_tick + 1", False),
+        ("raw_decisions", None, False),
+        ("raw_events", "data = '[]'", False),
+        ("raw_nodes", "kind = 'other'", False),
+    ],
+)
+def test_any_edited_row_is_found_but_only_state_in_another_releases_file(
+    boss, tmp_path, table, change, hashed
+):
+    path = edited(boss, tmp_path, table, change)
+    first = tickfray_json("replay", path, status=1)["first"]
+    assert first["a"] != first["b"]
+    tamper(path, "update raw_meta set value = '0.0.1' where key = 'version'")
+    assert tickfray_json("replay", path, status=int(hashed))["same"] != hashed
 
 
 def test_to_stops_there_and_prints_the_world(tmp_path):
