@@ -8,7 +8,7 @@ PKG_CONFIG ?= pkg-config
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
 VERSION := $(shell sed -n 's/^.define TICKFRAY_VERSION "\(.*\)"/\1/p' src/base/version.h)
-LIBRARIES := libuv libcjson sqlite3 expat zlib libzstd
+LIBRARIES := libuv libcjson sqlite3 expat zlib libzstd libpng
 LIBRARY_CPPFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libxxhash 2>/dev/null)
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null)
 

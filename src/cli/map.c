@@ -1,8 +1,8 @@
 // tickfray map: shows how a map file is understood.
+#include "cli/map.h"
+
 #include <stdio.h>
 
-#include "cli/cli.h"
-#include "maps/map.h"
 #include "json/write.h"
 
 static void write_rows(const Patch *cells, Buffer *out)
@@ -41,6 +41,7 @@ static void write_json(const Map *map, Buffer *out)
     json_number_field(out, "width", map->cells.width);
     json_number_field(out, "height", map->cells.height);
     json_text_field(out, "walls", map->walls);
+    json_text_field(out, "level", map->level);
     json_key(out, "rows");
     json_open(out, '[');
     Buffer row = {0};
@@ -64,24 +65,41 @@ static void write_json(const Map *map, Buffer *out)
 static void explain(const Map *map)
 {
     const Patch *cells = &map->cells;
-    fprintf(stderr, "walls: %s\norigin %d %d, size %d %d\n", map->walls, cells->origin.x,
-            cells->origin.y, cells->width, cells->height);
+    if (map->level)
+        fprintf(stderr, "level: %s\n", map->level);
+    if (map->walls) {
+        fprintf(stderr, "walls: %s\norigin %d %d, size %d %d\n", map->walls, cells->origin.x,
+                cells->origin.y, cells->width, cells->height);
+    }
+}
+
+bool cli_load_map(const Arguments *arguments, Arena *arena, Map *map, Error *error)
+{
+    const char **walls = ARENA_NEW(arena, const char *, (size_t)arguments->option_count + 1);
+    if (!walls)
+        return error_memory(error);
+    MapOptions options = {.walls = {walls}, .level = option_text(arguments, "--level")};
+    while (
+        (walls[options.walls.count] = option_nth(arguments, "--walls", (int)options.walls.count)))
+        options.walls.count++;
+    if (!map_load(arguments->operands[0], &options, NULL, arena, map, error))
+        return false;
+    for (uint32_t i = 0; i < map->warning_count; i++)
+        fprintf(stderr, "warning: %s\n", map->warnings[i]);
+    return true;
 }
 
 static ExitStatus run(const Arguments *arguments)
 {
     Arena arena = {0};
-    Map map;
+    Map map = {0};
     Error error;
     Buffer out = {0};
-    const char *walls = option_text(arguments, "--walls");
-    MapOptions reading = {.walls = {&walls, walls != NULL}};
-    bool loaded = map_load(arguments->operands[0], &reading, NULL, &arena, &map, &error);
+    bool loaded = cli_load_map(arguments, &arena, &map, &error);
     if (loaded && option_given(arguments, "--json")) {
         write_json(&map, &out);
     } else if (loaded) {
-        if (map.walls)
-            explain(&map);
+        explain(&map);
         write_rows(&map.cells, &out);
     }
     arena_free(&arena);
@@ -89,7 +107,7 @@ static ExitStatus run(const Arguments *arguments)
 }
 
 static const Option options[] = {
-    {"--walls", "RULE", "in a Tiled map: a layer's name, a property's name, or 'shapes'"},
+    OPTIONS_OF_MAPS,
     {"--json", NULL, "print the origin, the rows and the named objects as JSON"},
     {0},
 };
@@ -98,11 +116,12 @@ const Subcommand subcommand_map = {
     .name = "map",
     .operands = "FILE",
     .summary = "Print a map's grid as it is understood",
-    .details = "FILE is rows of '.' and '#', a Moving AI .map, or a Tiled .tmx, .tmj or .json.\n"
-               "The grid is printed a line a row, '.' for floor and '#' for wall. For a Tiled\n"
-               "map, standard error says what marked the walls and where the first cell is.\n",
+    .details = "FILE is text, a Moving AI .map, CSV, PNG, a Tiled map, an LDtk project or a\n"
+               "Godot 4 scene. The grid is printed a line a row, '.' for floor and '#' for\n"
+               "wall. Standard error says what marked the walls and where the first cell is.\n",
     .examples = "tickfray map arena.map\n"
-                "tickfray map town.tmx --walls Obstacles\n",
+                "tickfray map town.tmx --walls Obstacles --walls object:fence\n"
+                "tickfray map world.ldtk --level Cellar\n",
     .options = options,
     .least_operands = 1,
     .most_operands = 1,

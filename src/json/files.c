@@ -1,6 +1,7 @@
 #include "json/files.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -79,6 +80,38 @@ bool file_read_text(const FileReader *reader, const char *path, size_t limit, Bu
 {
     return file_read(reader, path, limit, text, error) &&
            (file_decode(text, error) || error_prefix(error, "%s", path));
+}
+
+bool file_find_disk(void *data, const char *folder, const char *ending, Buffer *name)
+{
+    (void)data;
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return false;
+    struct dirent first = {0};
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *own = entry->d_name;
+        size_t length = strlen(own);
+        if (own[0] != '.' && length >= strlen(ending) &&
+            strcmp(own + length - strlen(ending), ending) == 0 &&
+            (!first.d_name[0] || strcmp(own, first.d_name) < 0))
+            memcpy(first.d_name, own, length + 1);
+    }
+    closedir(listing);
+    buffer_text(name, first.d_name);
+    return first.d_name[0] != '\0';
+}
+
+bool file_find(const FileReader *reader, Buffer *path, const char *ending)
+{
+    Buffer name = {0};
+    const char *folder = path->length > 0 ? path->bytes : ".";
+    bool found = reader ? reader->find && reader->find(reader->data, folder, ending, &name)
+                        : file_find_disk(NULL, folder, ending, &name);
+    buffer_text(path, buffer_string(&name));
+    path->failed |= name.failed;
+    buffer_free(&name);
+    return found;
 }
 
 void file_beside(const char *beside, const char *name, Buffer *path)

@@ -7,9 +7,6 @@
 
 enum { MAP_MAX_FILE_SIZE = 128 << 20 }; // room for the largest grid as text
 
-// The kinds that every map has. A scenario's own follow them.
-enum { MAP_WALL, MAP_FLOOR, MAP_OWN_KINDS };
-
 // What stands for something in a map: characters, numbers in decimal, colours as "#rrggbb", or
 // rules that pick layers, tiles and objects. Each format takes those that it can have.
 typedef struct {
@@ -26,7 +23,7 @@ typedef struct {
 typedef struct {
     MapMarks walls;       // in place of the format's own rule
     const char *level;    // NULL for the first
-    const MapKind *kinds; // by a cell's byte, so wall and floor come first
+    const MapKind *kinds; // as nav/terrain.h numbers them
     uint32_t kind_count;
 } MapOptions;
 

@@ -30,7 +30,7 @@ def build(compiler, standard, source, libraries, folder):
 
 def static_library():
     needed = output(
-        "pkg-config", "--libs", "libuv", "libcjson", "sqlite3", "expat", "zlib", "libzstd"
+        "pkg-config", "--libs", "libuv", "libcjson", "sqlite3", "expat", "zlib", "libzstd", "libpng"
     )
     return [BUILD / "libtickfray.a", *needed.split(), "-lm", "-pthread"]
 

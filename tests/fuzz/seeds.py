@@ -8,7 +8,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from support import tiled
+from support import levels, tiled
 from support.program import tickfray, tickfray_json
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -88,6 +88,11 @@ def tiled_maps():
     endless = {"type": "tilelayer", "name": "Walls", "chunks": chunks}
     grouped = tiled.group("rock", tiled.object_layer("Collision", *objects), layer, offsetx=8)
     yield tiled.tiled_map(4, 3, grouped)
+    trunk = {"id": 0, "type": "Tree", "objectgroup": {"objects": objects[1:4]}}
+    large = {"tilewidth": 48, "tileheight": 32, "tileoffset": {"x": 4, "y": 8}, "tiles": [trunk]}
+    forest = [tiled.tile_layer("ground", rows), tiled.object_layer("things", *objects)]
+    yield tiled.tiled_map(4, 3, *forest, tilesets=[large])
+    yield tiled.tiled_map(4, 3, grouped, tilesets=[large], orientation="isometric")
     yield tiled.tiled_map(4, 3, tiled.tile_layer("ground", rows), tilesets=external)
     yield tiled.tiled_map(4, 3, tiled.tile_layer("ground", rows), tilesets=inline)
     yield tiled.tiled_map(4, 3, {**layer, "encoding": "elements"})
@@ -101,11 +106,63 @@ def map_seeds():
     rows = (FIXTURES / "stage.txt").read_text()
     yield rows
     yield rows.replace("\n", "\r\n").encode("utf-16")
+    yield "<@ #~\n  #≈g\n\n#\n"
+    yield from (*csv_seeds(), *png_seeds(), *ldtk_seeds(), *godot_seeds())
     yield "type octile\nheight 2\nwidth 4\nmap\n.@T.\nGSW.\n"
     with tempfile.TemporaryDirectory() as folder:
         for document in tiled_maps():
             for name in ("map.tmx", "map.tmj"):
                 yield tiled.save(Path(folder, name), document).read_bytes()
+
+
+def csv_seeds():
+    yield "-1,7,-1\n2,-1,-1\n"
+    yield "0,1,2,\r\n0,0,1,\r\n1,,0"
+    yield 'sep=;\n"0"; 1.0e0\n2;0\n'
+    yield "0\t1\n2\t0\n".encode("utf-16")
+
+
+def png_seeds():
+    for interlaced in (False, True):
+        yield levels.png([[(0, 0, 0), (255, 0, 0), (9, 200, 9)]] * 9, interlaced=interlaced)
+        yield levels.png([[(0, 65535), (60000, 0)]] * 3, levels.GREY_ALPHA, 16, interlaced)
+        yield levels.png(
+            [[(0,), (1,)] * 5], levels.PALETTE, 2, interlaced, PLTE=bytes(6), tRNS=b"0"
+        )
+
+
+def ldtk_seeds():
+    fields = [{"__identifier": "name", "__value": "rock"}]
+    door = levels.entity("Door", 16, 0, __pivot=[0.5, 1], __tags=["rock"], fieldInstances=fields)
+    level = levels.ldtk_level(
+        "Yard",
+        levels.ldtk_layer("Things", "Entities", 3, 2, entityInstances=[door], __pxTotalOffsetX=4),
+        levels.ldtk_layer("rock", "Tiles", 6, 4, size=8, gridTiles=[{"px": [8, 8]}]),
+        levels.int_grid("Walls", ["12.", "..1"], layerDefUid=1),
+    )
+    values = [{"value": 1, "identifier": "rock", "groupUid": 2}]
+    groups = [{"uid": 2, "identifier": "hard"}]
+    defs = {"layers": [{"uid": 1, "intGridValues": values, "intGridValuesGroups": groups}]}
+    yield json.dumps(level)
+    yield json.dumps(levels.ldtk_project(level, level, defs=defs))
+    yield json.dumps(levels.ldtk_project(worlds=[{"levels": [{"externalRelPath": "input"}]}]))
+
+
+def godot_seeds():
+    inner = {"tile_set": 'SubResource("Set")'}
+    nodes = [
+        levels.node("Map", "Node2D", position="Vector2(8, 0)", scale="Vector2(2, 2)", rotation=0.5),
+        levels.godot_layer("Walls", ["01", "23"], -1, -1, parent="Map", **inner),
+        levels.node("rock", "TileMapLayer", tile_map_data=levels.tile_data(["1"], as_numbers=True)),
+        levels.node("Gate", "Marker2D", "Map/Walls", position="Vector2(24, 8)"),
+    ]
+    for grid in ("tile_size = Vector2i(8, 8)", "tile_shape = 1\ntile_layout = 5"):
+        yield levels.godot_scene(*nodes, resources=levels.inner_tile_set(grid))
+    link = '[ext_resource type="TileSet" path="res://input" id="1"]\n'
+    own = f"{link}{levels.ATLAS}[resource]\n{levels.TILE_SET}"
+    yield levels.godot_scene(
+        levels.godot_layer("A", ["12"], tile_set='ExtResource("1")'), resources=own
+    )
 
 
 def request(method, **params):

@@ -1,5 +1,9 @@
-// A map of any format is read under the default rule for walls, and under one that is named.
+// A map of any format is read under the usual rule for walls, under one that is named, and with
+// marks of terrain.
+#include <arpa/inet.h>
 #include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
 
 #include "fuzz/fuzz.h"
 #include "maps/map.h"
@@ -25,11 +29,14 @@ static void check_rows(const Patch *cells)
     buffer_free(&row);
 }
 
-static void check_map(const Map *map)
+static void check_map(const Map *map, uint32_t kind_count)
 {
     Error error;
     REQUIRE_DONE(map_check_size(map->cells.width, map->cells.height, &error), error);
-    if ((int64_t)map->cells.width * map->cells.height <= MOST_CELLS)
+    int32_t count = map->cells.width * map->cells.height;
+    for (int32_t i = 0; i < count && i < MOST_CELLS; i++)
+        REQUIRE(map->cells.kinds[i] < kind_count);
+    if (count <= MOST_CELLS && kind_count == TERRAIN_BUILT_IN)
         check_rows(&map->cells);
     for (uint32_t i = 0; i < map->object_count; i++) {
         const MapObject *object = &map->objects[i];
@@ -39,20 +46,47 @@ static void check_map(const Map *map)
     }
 }
 
+static void read_map(FuzzInput input, const MapOptions *options)
+{
+    const FileReader reader = fuzz_reader(&input);
+    Error error;
+    Arena arena = {0};
+    Map map;
+    if (fuzz_accepted(map_load("input", options, &reader, &arena, &map, &error), &error))
+        check_map(&map, options->kind_count > 0 ? options->kind_count : TERRAIN_BUILT_IN);
+    arena_free(&arena);
+}
+
+// A PNG's chunks have checksums, which would turn away nearly every change to one.
+static void mend_checksums(uint8_t *bytes, size_t length)
+{
+    enum { SIGNATURE = 8, WORD = 4 };
+    for (size_t at = SIGNATURE, size; at + 3 * (size_t)WORD <= length;
+         at += size + 3 * (size_t)WORD) {
+        uint32_t word;
+        memcpy(&word, bytes + at, WORD);
+        size = ntohl(word);
+        if (size > length - at - 3 * (size_t)WORD)
+            return;
+        word = htonl((uint32_t)crc32(0, bytes + at + WORD, (uInt)size + WORD));
+        memcpy(bytes + at + 2 * (size_t)WORD + size, &word, WORD);
+    }
+}
+
 static void run(void *state, FuzzInput input)
 {
     (void)state;
-    static const char *const rules[] = {NULL, "rock"};
-    const FileReader reader = fuzz_reader(&input);
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        Error error;
-        Arena arena = {0};
-        Map map;
-        MapOptions options = {.walls = {&rules[i], rules[i] != NULL}};
-        if (fuzz_accepted(map_load("input", &options, &reader, &arena, &map, &error), &error))
-            check_map(&map);
-        arena_free(&arena);
-    }
+    static const char *const marks[] = {"rock", "~", "2", "#ff0000", "object:Door", "ground=mud"};
+    static const MapKind kinds[] = {{"wall"}, {"floor"}, {"mud", {marks + 1, COUNT_OF(marks) - 1}}};
+    Buffer bytes = {0};
+    buffer_add(&bytes, input.bytes, input.length);
+    if (bytes.length > 0 && bytes.bytes[0] == '\x89')
+        mend_checksums((uint8_t *)bytes.bytes, bytes.length);
+    input = (FuzzInput){buffer_string(&bytes), bytes.length};
+    read_map(input, &(MapOptions){0});
+    read_map(input, &(MapOptions){.walls = {marks, 1}});
+    read_map(input, &(MapOptions){.kinds = kinds, .kind_count = COUNT_OF(kinds)});
+    buffer_free(&bytes);
 }
 
 const FuzzTarget fuzz_map = {"map", run};

@@ -79,6 +79,8 @@ def as_xml(tag, value):
     if tag == "layer":
         add_data(element, value)
     for key, item in value.items():
+        if key == "type" and tag in ("tile", "object", "property"):
+            element.set(key, item)
         if key in ("type", "data", "chunks", "encoding", "compression"):
             continue
         if key == "layers":

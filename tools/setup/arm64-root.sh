@@ -18,7 +18,7 @@ apt_for_arm64() {
 
 apt_for_arm64 apt-get update || true # other sources may have nothing for arm64
 for package in libuv1-dev libcjson-dev libsqlite3-dev libxxhash-dev libexpat1-dev zlib1g-dev \
-    libzstd-dev; do
+    libzstd-dev libpng-dev; do
     # The library's own package has a name that changes between releases.
     library=$(apt_for_arm64 apt-cache show "$package" |
         sed -n 's/^Depends:.* \([a-z0-9.+-]*\) (= .*/\1/p' | head -n 1)

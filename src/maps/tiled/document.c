@@ -5,20 +5,9 @@
 #include "base/text.h"
 #include "maps/tiled/tiled.h"
 
-static char first_mark(const char *text)
-{
-    return text[strspn(text, " \t\n")];
-}
-
-bool tiled_recognise(const char *text)
-{
-    char mark = first_mark(text);
-    return mark == '<' || mark == '{' || mark == '/'; // the last begins a comment
-}
-
 const JsonValue *tiled_parse(const char *path, const Buffer *text, Arena *arena, Error *error)
 {
-    if (first_mark(text->bytes) == '<')
+    if (text->bytes[strspn(text->bytes, " \t\n")] == '<')
         return tiled_parse_xml(path, text, arena, error);
     return json_parse(text->bytes, text->length, JSON_LENIENT, path, arena, error);
 }
@@ -33,19 +22,14 @@ bool tiled_fail(const JsonValue *value, Error *error, const char *format, ...)
 static const JsonValue *read_document(TiledMap *map, const char *path, Error *error)
 {
     Buffer text = {0};
-    const JsonValue *document = NULL;
-    if (map->bytes_read > MAP_MAX_FILE_SIZE) {
-        error_set(error, ERROR_INPUT, "the map's files are together over the limit of %d MiB",
-                  MAP_MAX_FILE_SIZE >> 20);
-    } else if (file_read_text(map->reader, path, MAP_MAX_FILE_SIZE, &text, error)) {
-        document = tiled_parse(path, &text, &map->arena, error);
-    }
-    map->bytes_read += text.length;
+    const JsonValue *document = map_read_part(map->level.reading, path, &text, error)
+                                    ? tiled_parse(path, &text, map->arena, error)
+                                    : NULL;
     buffer_free(&text);
     return document;
 }
 
-static const JsonValue *open_once(TiledMap *map, const char *path, Error *error)
+const JsonValue *tiled_open_path(TiledMap *map, const char *path, Error *error)
 {
     const uint32_t *index = table_find(&map->file_indexes, text_id(path));
     if (index)
@@ -71,7 +55,7 @@ const JsonValue *tiled_open(TiledMap *map, const JsonValue *name, Error *error)
     if (path.failed)
         error_memory(error);
     else
-        document = open_once(map, buffer_string(&path), error);
+        document = tiled_open_path(map, buffer_string(&path), error);
     buffer_free(&path);
     if (!document && error->kind == ERROR_INPUT)
         tiled_fail(name, error, "%s", error->message);
@@ -95,9 +79,9 @@ bool tiled_number(const JsonValue *value, double *number, Error *error)
     if (!value)
         return true;
     *number = number_of(value);
-    return fabs(*number) <= TILED_MAX_COORDINATE ||
+    return fabs(*number) <= LEVEL_MAX_COORDINATE ||
            tiled_fail(value, error, "'%s' must be a number, within %.0f of zero", value->string,
-                      TILED_MAX_COORDINATE);
+                      LEVEL_MAX_COORDINATE);
 }
 
 bool tiled_whole(const JsonValue *value, int32_t *whole, Error *error)
@@ -118,27 +102,15 @@ bool tiled_tile_id(const JsonValue *value, uint32_t *id, Error *error)
     double number = number_of(value);
     if (!(number >= INT32_MIN && number <= UINT32_MAX) || number != floor(number))
         return tiled_fail(value, error, "this is not the id of a tile");
-    *id = tiled_unflipped((uint32_t)(int64_t)number);
+    *id = (uint32_t)(int64_t)number;
     return true;
-}
-
-static int lower_case(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-bool tiled_begins_with(const char *text, const char *word)
-{
-    while (*word && lower_case(*text) == lower_case(*word))
-        text++, word++;
-    return *word == '\0';
 }
 
 bool tiled_truth(const JsonValue *value)
 {
     if (json_is(value, JSON_BOOL))
         return cJSON_IsTrue(value);
-    if (json_is(value, JSON_TEXT) && tiled_begins_with(value->valuestring, "true"))
-        return strlen(value->valuestring) == strlen("true");
+    if (json_is(value, JSON_TEXT) && map_is_word(value->valuestring, "true"))
+        return true;
     return value && number_of(value) == 1;
 }

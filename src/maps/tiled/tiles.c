@@ -69,39 +69,16 @@ static Expander *find_expander(const char *compression, Error *error)
     return NULL;
 }
 
-static bool decode_base64(const char *text, Buffer *out, Error *error)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint32_t bits = 0, held = 0;
-    for (; *text; text++) {
-        const char *digit = strchr(digits, *text);
-        if (!digit && !strchr("=" SPACES, *text))
-            return error_set(error, ERROR_INPUT, "its data is not base64");
-        if (!digit)
-            continue;
-        bits = bits << 6 | (uint32_t)(digit - digits);
-        held += 6;
-        if (held >= 8) {
-            held -= 8;
-            buffer_char(out, (char)(bits >> held & 0xFF));
-        }
-    }
-    return !out->failed || error_memory(error);
-}
-
 static bool read_base64(const char *text, const char *compression, Tiles *tiles, Error *error)
 {
     Expander *expand = find_expander(compression, error);
     Buffer packed = {0};
     size_t size = sizeof *tiles->ids, length = tiles->wanted * size;
-    bool fine = expand && decode_base64(text, &packed, error) &&
+    bool fine = expand && map_decode_base64(text, strlen(text), &packed, error) &&
                 expand(&packed, (uint8_t *)tiles->ids, &length, error);
     buffer_free(&packed);
     tiles->found = length / size + (length > tiles->wanted * size);
-    // The ids are little-endian, as base/hash.c insists that the machine is.
-    for (size_t i = 0; i < tiles->wanted; i++)
-        tiles->ids[i] = tiled_unflipped(tiles->ids[i]);
-    return fine;
+    return fine; // the ids are little-endian, as base/hash.c insists that the machine is
 }
 
 static bool read_csv(const char *text, Tiles *tiles, Error *error)
@@ -112,7 +89,7 @@ static bool read_csv(const char *text, Tiles *tiles, Error *error)
         if (end == text || id < INT32_MIN || id > UINT32_MAX)
             return error_set(error, ERROR_INPUT, "its tile %zu is not an id", tiles->found + 1);
         if (tiles->found < tiles->wanted)
-            tiles->ids[tiles->found] = tiled_unflipped((uint32_t)id);
+            tiles->ids[tiles->found] = (uint32_t)id;
         text = end + strspn(end, "," SPACES);
     }
     return true;
@@ -143,6 +120,19 @@ static bool read_data(const JsonValue *format, const JsonValue *data, Tiles *til
     return error_set(error, ERROR_INPUT, "unknown encoding '%s'; use csv or base64", encoding);
 }
 
+// Turns global ids into the level's types. Neighbours are mostly alike.
+static bool find_types(TiledMap *map, const Tiles *tiles, Error *error)
+{
+    uint32_t last = 0, type = 0;
+    for (size_t i = 0; i < tiles->wanted; i++) {
+        if (tiles->ids[i] != last && !tiled_tile_type(map, tiles->ids[i], &type, error))
+            return false;
+        last = tiles->ids[i];
+        tiles->ids[i] = type;
+    }
+    return true;
+}
+
 static bool fill_block(TiledMap *map, const JsonValue *format, const JsonValue *data,
                        TileBlock *block, Error *error)
 {
@@ -155,30 +145,25 @@ static bool fill_block(TiledMap *map, const JsonValue *format, const JsonValue *
                          "the layers together are over the limit of %d tiles, once decompressed",
                          TILED_MAX_TILES);
     }
-    block->tiles = tiles.ids = ARENA_NEW(&map->arena, uint32_t, tiles.wanted);
+    block->tiles = tiles.ids = ARENA_NEW(map->arena, uint32_t, tiles.wanted);
     if (!tiles.ids)
         return error_memory(error);
     if (!read_data(format, data, &tiles, error))
         return false;
-    return tiles.found == tiles.wanted ||
-           error_set(error, ERROR_INPUT, "it has too %s tiles for %d by %d cells",
+    if (tiles.found == tiles.wanted)
+        return find_types(map, &tiles, error);
+    return error_set(error, ERROR_INPUT, "it has too %s tiles for %d by %d cells",
                      tiles.found < tiles.wanted ? "few" : "many", block->width, block->height);
 }
 
 // `shape` is a chunk, or else the layer.
-static bool place_block(const TiledMap *map, const TiledLayer *layer, const JsonValue *shape,
-                        TileBlock *block, Error *error)
+static bool place_block(const TiledMap *map, const JsonValue *shape, TileBlock *block, Error *error)
 {
-    *block = (TileBlock){.width = map->bounds.width, .height = map->bounds.height};
-    if (!tiled_whole(json_get(shape, "x"), &block->at.x, error) ||
-        !tiled_whole(json_get(shape, "y"), &block->at.y, error) ||
-        !tiled_whole(json_get(shape, "width"), &block->width, error) ||
-        !tiled_whole(json_get(shape, "height"), &block->height, error))
-        return false;
-    // An offset of less than a tile only changes how the layer is drawn.
-    block->at.x += (int32_t)(layer->offset.x / map->tile_size.x);
-    block->at.y += (int32_t)(layer->offset.y / map->tile_size.y);
-    return true;
+    *block = (TileBlock){.width = map->level.bounds.width, .height = map->level.bounds.height};
+    return tiled_whole(json_get(shape, "x"), &block->at.x, error) &&
+           tiled_whole(json_get(shape, "y"), &block->at.y, error) &&
+           tiled_whole(json_get(shape, "width"), &block->width, error) &&
+           tiled_whole(json_get(shape, "height"), &block->height, error);
 }
 
 static bool is_blank(const JsonValue *data)
@@ -187,20 +172,20 @@ static bool is_blank(const JsonValue *data)
                      data->valuestring[strspn(data->valuestring, SPACES)] == '\0');
 }
 
-bool tiled_read_tiles(TiledMap *map, TiledLayer *layer, Error *error)
+bool tiled_read_tiles(TiledMap *map, const JsonValue *json, Layer *layer, Error *error)
 {
     // The XML has an element for what the JSON keeps in the layer itself.
-    const JsonValue *format = json_get(layer->json, "data");
+    const JsonValue *format = json_get(json, "data");
     if (!json_is(format, JSON_OBJECT))
-        format = layer->json;
+        format = json;
     const JsonValue *chunks = json_get(format, "chunks");
     uint32_t count = chunks ? json_count(chunks) : !is_blank(json_get(format, "data"));
-    TileBlock *blocks = ARENA_NEW(&map->arena, TileBlock, count);
+    TileBlock *blocks = ARENA_NEW(map->arena, TileBlock, count);
     if (!blocks)
         return error_memory(error);
     for (uint32_t i = 0; i < count; i++) {
         const JsonValue *holder = chunks ? json_item(chunks, i) : format;
-        if (!place_block(map, layer, chunks ? holder : layer->json, &blocks[i], error))
+        if (!place_block(map, chunks ? holder : json, &blocks[i], error))
             return false;
         if (!fill_block(map, format, json_get(holder, "data"), &blocks[i], error)) {
             return error->kind == ERROR_INPUT &&

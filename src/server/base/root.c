@@ -124,7 +124,15 @@ static bool read_under_root(void *root, const char *path, size_t limit, Buffer *
            file_read_disk(NULL, real.text, limit, contents, error);
 }
 
+static bool find_under_root(void *root, const char *folder, const char *ending, Buffer *name)
+{
+    RealPath real;
+    Error error;
+    return resolve(root, folder, false, &real, &error) &&
+           file_find_disk(NULL, real.text, ending, name);
+}
+
 FileReader root_reader(const Root *root)
 {
-    return (FileReader){.read = read_under_root, .data = (void *)root};
+    return (FileReader){.read = read_under_root, .data = (void *)root, .find = find_under_root};
 }

@@ -1,6 +1,8 @@
 """Tiled maps. Each is written in both syntaxes, and must give the grid that was drawn."""
 
 import base64
+import json
+import re
 import zlib
 
 import pytest
@@ -226,7 +228,10 @@ def test_json_from_before_tiled_1_2(tmp_path):
         (box(0, 0, 64, 48, ellipse=True), ".##. #### .##."),
         (box(0, 0, 0, 0, polygon=corners((0, 0), (52, 0), (0, 52))), "###. ##.. #..."),
         (box(8, 8, 0, 0, point=True), ".... .... ...."),
-        (box(8, 8, 0, 0, polyline=corners((0, 0), (32, 32))), ".... .... ...."),
+        (box(8, 8, 0, 0, polyline=corners((0, 0), (32, 32))), "#... .#.. ..#."),
+        (box(32, 0, 0, 0, polyline=corners((0, 0), (0, 32), (32, 32))), "..#. ..#. ..##"),
+        (box(2, 2, 0, 0, polyline=corners((0, 0), (60, 20))), "###. ..## ...."),
+        (box(-900, 24, 0, 0, polyline=corners((0, 0), (9000, 0))), ".... #### ...."),
     ],
 )
 def test_objects_in_the_wall_layer_cover_cells(path, shape, rows):
@@ -266,7 +271,7 @@ def test_a_map_saved_by_another_editor(path, encoding):
     assert tickfray("map", path, "--walls", "Mür").stdout == "#.\n"
 
 
-@pytest.mark.parametrize("orientation", ["isometric", "staggered", "hexagonal"])
+@pytest.mark.parametrize("orientation", ["staggered", "hexagonal"])
 def test_other_orientations_are_refused_by_name(path, orientation):
     assert f"this map is {orientation}" in refusal(path, tiled_map(1, 1, orientation=orientation))
 
@@ -318,3 +323,170 @@ def test_layers_that_decompress_past_the_limit_are_refused(tmp_path):
 def test_what_is_no_map_is_refused(tmp_path, text, cause):
     (tmp_path / "file").write_text(text)
     assert cause in tickfray("map", tmp_path / "file", status=2).stderr
+
+
+def rows_of(path, document, *words):
+    return " ".join(read(path, document, *words)["rows"])
+
+
+def test_several_rules_add_up_and_objects_are_picked_by_name_or_class(path):
+    things = object_layer(
+        "things",
+        box(16, 0, 16, 16, name="Wall"),
+        box(32, 0, 16, 16, name="north", type="wall"),
+        box(48, 0, 16, 16, name="start"),
+        box(64, 16, 16, 16, gid=1),
+    )
+    tiles = tileset({"id": 0, "type": "crate"})
+    document = tiled_map(5, 1, tile_layer("trees", ["2...."]), things, tilesets=[tiles])
+    assert rows_of(path, document, "--walls", "object:wall") == "..#.."
+    assert rows_of(path, document, "--walls", "object:WALL", "--walls", "trees") == "###.."
+    assert rows_of(path, document, "--walls", "object:crate") == "....#"
+    assert "did you mean 'start'?" in refusal(path, document, "--walls", "object:strat")
+    assert "'tres' marks no" in refusal(path, document, "--walls", "trees", "--walls", "tres")
+
+
+def test_a_property_is_picked_by_its_value(path):
+    kinds = [{"id": i, "properties": properties(ground=v)} for i, v in enumerate(["mud", 7])]
+    document = tiled_map(3, 1, tile_layer("a", ["123"]), tilesets=[tileset(*kinds)])
+    assert rows_of(path, document, "--walls", "ground=mud") == "#.."
+    assert rows_of(path, document, "--walls", "property:ground=7") == ".#."
+
+
+@pytest.mark.parametrize(
+    ("name", "blocks"),
+    [(name, False) for name in ("noCollide", "non_solid", "isNotSolid", "colliderDisabled")]
+    + [(name, True) for name in ("volcanoSolid", "issolid", "canCollide")],
+)
+def test_a_property_that_denies_collision_marks_no_wall(path, name, blocks):
+    grass = tile_layer("grass", [".1"], properties=properties(**{name: True}))
+    assert rows_of(path, tiled_map(2, 1, tile_layer("walls", ["1."]), grass)) == (
+        ".#" if blocks else "#."
+    )
+
+
+def test_an_object_says_for_itself_whether_it_is_solid(path):
+    solid, hollow = properties(solid=True), properties(solid=False)
+    rock = object_layer("things", box(16, 0, 16, 16, properties=solid), box(32, 0, 16, 16))
+    assert rows_of(path, tiled_map(3, 1, tile_layer("walls", ["1.."]), rock)) == "##."
+    pair = [box(0, 0, 16, 16), box(16, 0, 16, 16, properties=hollow)]
+    for layer in (object_layer("collision", *pair), object_layer("a", *pair, properties=solid)):
+        assert rows_of(path, tiled_map(3, 1, layer)) == "#.."
+
+
+def test_a_fence_is_added_to_the_walls_that_a_later_rule_finds(path):
+    fence = object_layer("collision", box(40, 0, 0, 0, polyline=corners((0, 0), (0, 16))))
+    assert rows_of(path, tiled_map(3, 1, tile_layer("walls", ["1.."]), fence)) == "#.#"
+
+
+def member(name, value, **more):
+    return {"name": name, "value": value, **more}
+
+
+def test_classes_give_defaults_and_members(path):
+    body = {"name": "Body", "type": "class", "members": [member("solid", True)]}
+    inner = member("body", {}, type="class", propertyType="Body")
+    rock = {"name": "Rock", "type": "class", "members": [inner]}
+    save(path.parent / "game.tiled-project", {"propertyTypes": [body, rock]})
+    path = path.parent / "maps" / path.name
+
+    def holding(class_name, **values):
+        given = {"properties": properties(**values)} if path.suffix == ".tmx" else {"value": values}
+        return [{"name": "body", "type": "class", "propertytype": class_name, **given}]
+
+    tiles = tileset(
+        {"id": 0, "type": "Body"},
+        {"id": 1, "class": "Body", "properties": properties(solid=False)},
+        {"id": 2, "type": "Rock"},
+        {"id": 3, "type": "Rock", "properties": holding("Body", solid=False)},
+        {"id": 4, "properties": holding("Body")},
+        {"id": 5, "properties": holding("Unknown", solid=True)},
+    )
+    crate = object_layer("things", box(96, 0, 16, 16, type="Body"))
+    ledge = tile_layer("ledge", [".......9"], **{"class": "Body"})
+    document = tiled_map(8, 1, tile_layer("a", ["123456.."]), crate, ledge, tilesets=[tiles])
+    assert rows_of(path, document) == "#.#.####"
+    assert rows_of(path, document, "--walls", "body.solid") == "..#.##.."
+
+
+def test_a_class_that_holds_itself_is_refused_in_bounded_time(tmp_path):
+    members = [member(name, {}, type="class", propertyType="Knot") for name in "abcd"]
+    save(tmp_path / "a.tiled-project", {"propertyTypes": [{"name": "Knot", "members": members}]})
+    document = tiled_map(1, 1, tile_layer("walls", ["1"], **{"class": "Knot"}))
+    assert "over the limit of 4194304 properties" in refusal(tmp_path / "map.tmj", document)
+
+
+TRUNK = {"id": 0, "objectgroup": {"objects": [box(2, 34, 12, 12)]}}
+
+
+@pytest.mark.parametrize(
+    ("flips", "more", "rule", "rows"),
+    [
+        (0, {}, "a", ".##. .##. .##."),
+        (0, {}, "shapes", ".... .... .#.."),
+        (0x80000000, {}, "shapes", ".... .... ..#."),
+        (0x40000000, {}, "shapes", ".#.. .... ...."),
+        (0x20000000, {}, "a", ".... .### .###"),
+        (0x20000000, {}, "shapes", ".... ...# ...."),
+        (0, {"tileoffset": {"x": -16, "y": 16}}, "a", ".... ##.. ##.."),
+        (0, {"tilerendersize": "grid"}, "a", ".... .... .#.."),
+        (0, {"tilewidth": 16, "tileheight": 24}, "shapes", ".... .... .#.."),
+    ],
+)
+def test_a_large_tile_covers_the_cells_that_it_is_drawn_on(path, flips, more, rule, rows):
+    trees = tileset(TRUNK, **{"tilewidth": 32, "tileheight": 48, **more})
+    layer = tile_layer("a", [[0] * 4, [0] * 4, [0, flips | 1, 0, 0]])
+    assert rows_of(path, tiled_map(4, 3, layer, tilesets=[trees]), "--walls", rule) == rows
+
+
+@pytest.mark.parametrize(
+    ("size", "rows"), [({}, ".... .##. .##."), ({"width": 16, "height": 16}, ".... .... #...")]
+)
+def test_a_tile_object_has_its_images_size_and_its_tilesets_offset(path, size, rows):
+    sides = {"width": 32, "height": 32}
+    image = {"image": sides} if path.suffix == ".tmx" else {"imagewidth": 32, "imageheight": 32}
+    houses = tileset({"id": 0, **image}, tilewidth=64, tileheight=64, tileoffset={"x": 12, "y": 0})
+    house = object_layer("collision", {"gid": 1, "x": 0, "y": 48, **size})
+    assert rows_of(path, tiled_map(4, 3, house, tilesets=[houses])) == rows
+
+
+def test_an_instance_has_its_own_shape_and_its_templates_properties(path):
+    wedge = {"polygon": corners((0, 0), (64, 0), (0, 48)), "properties": properties(solid=True)}
+    save(path.parent / "wedge.tx", {"type": "template", "object": wedge})
+    line = {"template": "wedge.tx", "x": 8, "y": 40, "polyline": corners((0, 0), (16, 0))}
+    assert rows_of(path, tiled_map(4, 3, object_layer("things", line))) == ".... .... ##.."
+
+
+def test_an_isometric_map_is_the_same_grid(path):
+    """Objects are measured in tile heights both ways; tall tiles and raised layers stay put."""
+    objects = object_layer(
+        "collision",
+        box(32, 0, 16, 32),
+        box(24, 40, 0, 0, name="well", point=True),
+        box(64, 48, 32, 64, gid=1),
+    )
+    raised = tile_layer("collision", ["....", "1...", "...."], offsety=-32)
+    blocks = tileset(tilewidth=32, tileheight=64)
+    document = tiled_map(4, 3, objects, raised, tilesets=[blocks])
+    found = read(path, {**document, "orientation": "isometric", "tilewidth": 32})
+    assert found["rows"] == ["..#.", "#.#.", "...#"]
+    assert found["objects"] == [{"name": "well", "points": [[1.5, 2.5]]}]
+
+
+def test_what_a_usual_rule_leaves_out_is_reported_with_rules_that_take_it_in(path):
+    tiles = tileset({"id": 0, "properties": properties(solid=True)}, TRUNK | {"id": 1})
+    layers = [
+        tile_layer("Collision", ["3......"]),
+        tile_layer("ground", ["312...3"]),
+        tile_layer("Outer Walls", ["3..3..."]),
+        tile_layer("Wall paint", ["3......"]),
+        tile_layer("swallows", ["......3"]),
+        object_layer("things", box(64, 0, 16, 16, type="Obstacle")),
+        object_layer("crates", box(80, 16, 16, 16, gid=1)),
+    ]
+    done = tickfray("map", save(path, tiled_map(7, 1, *layers, tilesets=[tiles])))
+    assert done.stdout == "#......\n"
+    assert "Wall paint" not in done.stderr
+    advice = json.loads(re.search(r'give "walls": (\[.*?\])', done.stderr)[1])
+    done = tickfray("map", path, *(word for rule in advice for word in ("--walls", rule)))
+    assert done.stdout == "######.\n" and "warning" not in done.stderr

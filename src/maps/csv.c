@@ -1,0 +1,163 @@
+// Maps that are a table of whole numbers, as editors export a layer and spreadsheets save a sheet.
+// The text is gone through twice: for its size and whether it has a -1, and then for its cells.
+#include <string.h>
+
+#include "base/number.h"
+#include "maps/reading.h"
+
+#define SEPARATORS ",;\t"
+#define DIGITS "0123456789"
+#define MAX_NUMBER 4294967295.0 // a tile's id, with the bits that flip it
+
+typedef struct {
+    const char *rows; // the first
+    uint32_t first_line;
+    char separator;
+    size_t width, height;
+    bool has_minus_one;
+} Sheet;
+
+// One line, as it is being read.
+typedef struct {
+    const char *at;
+    size_t fields;
+    bool ends_open; // its last field is empty
+    bool has_minus_one;
+} Row;
+
+// The first line of the table, after blank ones and the "sep=;" of spreadsheets.
+static const char *skip_preamble(const char *text, uint32_t *line)
+{
+    for (*line = 1;; ++*line) {
+        size_t length = map_begins_with(text, "sep=") ? strcspn(text, "\n") : strspn(text, " ");
+        if (text[length] != '\n')
+            return text;
+        text += length + 1;
+    }
+}
+
+bool csv_map_recognise(const char *path, const char *text)
+{
+    uint32_t line;
+    text = skip_preamble(text, &line);
+    size_t length = strlen(path);
+    if (length >= 4 && map_is_word(path + length - 4, ".csv") && strpbrk(text, DIGITS ",;"))
+        return true;
+    // Under another name, it must be numbers all through: a drawing may begin with digits too.
+    return text[strspn(text, DIGITS SEPARATORS "+-.eE\" \n")] == '\0' && strpbrk(text, DIGITS) &&
+           strcspn(text, SEPARATORS) < strcspn(text, "\n");
+}
+
+static bool is_whole(double number)
+{
+    return fabs(number) <= MAX_NUMBER && number == floor(number);
+}
+
+static uint64_t key_of_number(double number)
+{
+    return (uint64_t)(number + MAX_NUMBER + 1);
+}
+
+static uint64_t key_of_mark(const char *mark)
+{
+    double number;
+    size_t length = number_parse(mark, &number);
+    return length > 0 && !mark[length] && is_whole(number) ? key_of_number(number) : 0;
+}
+
+// Stops at the separator or the line's end. An empty field is NAN.
+static bool read_field(Row *row, char separator, double *number, Error *error)
+{
+    const char *padding = separator == '\t' ? " \"" : " \"\t", *start = row->at;
+    row->at += strspn(row->at, padding);
+    size_t length = number_parse(row->at, number);
+    row->at += length + strspn(row->at + length, padding);
+    row->fields++;
+    row->ends_open = length == 0;
+    if (length == 0)
+        *number = NAN;
+    row->has_minus_one |= *number == -1;
+    if ((*row->at == separator || *row->at == '\n' || !*row->at) &&
+        (length == 0 || is_whole(*number)))
+        return true;
+    length = strcspn(start, (char[]){separator, '\n', '\0'});
+    return error_set(error, ERROR_INPUT,
+                     "'%.*s' in column %zu is not a whole number of 32 bits; a map in CSV has one "
+                     "for each cell, and no headings",
+                     (int)(length < 40 ? length : 40), start, row->fields);
+}
+
+// Steps over the separator or the line's end, and tells which it was.
+static bool has_next_field(Row *row, char separator)
+{
+    char end = *row->at;
+    row->at += end != '\0';
+    return end == separator;
+}
+
+// Some editors end each row with a separator, and some each but the last.
+static bool measure(const char *path, Sheet *sheet, Error *error)
+{
+    const char *end = sheet->rows + strlen(sheet->rows);
+    while (end > sheet->rows && strchr(" \n", end[-1]))
+        end--;
+    bool all_end_open = true;
+    for (Row row = {sheet->rows}; row.at < end && sheet->height <= GRID_MAX_SIDE; sheet->height++) {
+        size_t line = sheet->first_line + sheet->height;
+        row = (Row){row.at};
+        double number;
+        do {
+            if (!read_field(&row, sheet->separator, &number, error))
+                return error_prefix(error, "%s:%zu", path, line);
+        } while (has_next_field(&row, sheet->separator));
+        sheet->has_minus_one |= row.has_minus_one;
+        if (sheet->height == 0)
+            sheet->width = row.fields;
+        if (row.at >= end && all_end_open && row.fields == sheet->width - 1)
+            continue;
+        if (row.fields != sheet->width) {
+            return error_set(error, ERROR_INPUT,
+                             "%s:%zu: this row has %zu cells, but the first has %zu", path, line,
+                             row.fields, sheet->width);
+        }
+        all_end_open &= row.ends_open;
+    }
+    sheet->width -= all_end_open && sheet->width > 0;
+    return true;
+}
+
+static bool read_cells(const Sheet *sheet, const Legend *legend, uint8_t *kinds, Error *error)
+{
+    double empty = sheet->has_minus_one ? -1 : 0, number;
+    Row row = {sheet->rows};
+    for (size_t y = 0; y < sheet->height; y++, kinds += sheet->width) {
+        row.fields = 0;
+        do {
+            if (!read_field(&row, sheet->separator, &number, error))
+                return false;
+            number = isnan(number) ? empty : number;
+            if (row.fields <= sheet->width)
+                kinds[row.fields - 1] = legend_kind(legend, key_of_number(number), number != empty);
+        } while (has_next_field(&row, sheet->separator));
+    }
+    return true;
+}
+
+bool csv_map_read(MapReading *reading, const char *text, Error *error)
+{
+    static const MarkSyntax syntax = {"a whole number", key_of_mark};
+    Sheet sheet = {0};
+    sheet.rows = skip_preamble(text, &sheet.first_line);
+    const char *separator = strpbrk(sheet.rows, ",;");
+    sheet.separator = *(separator ? separator : "\t");
+    if (!measure(reading->path, &sheet, error))
+        return false;
+    uint8_t *kinds =
+        map_make_cells(reading, (Cell){0, 0}, (int64_t)sheet.width, (int64_t)sheet.height, error);
+    Legend legend = {0};
+    bool fine = kinds && legend_make(reading->options, &syntax, &legend, error) &&
+                read_cells(&sheet, &legend, kinds, error);
+    legend_describe(&legend, sheet.has_minus_one ? "all but -1" : "all but 0", reading->map);
+    table_free(&legend.kinds);
+    return fine || error_prefix(error, "%s", reading->path);
+}
