@@ -46,6 +46,20 @@ Status brain_tick(const Brain *brain, void *memory, Mind *mind)
     return status;
 }
 
+void brain_serve(const Brain *brain, void *memory, Mind *mind)
+{
+    BrainRun run;
+    StateFocus focus = mind->focus;
+    run_begin(&run, brain, memory, mind);
+    mind->focus = focus;
+    if (run.now >= run.header->next_service) {
+        run.header->next_service = TICK_NEVER;
+        services_of_task(&run, brain->root);
+    }
+    if (run.header->next_service < mind->wake)
+        mind->wake = run.header->next_service;
+}
+
 void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reason)
 {
     BrainRun run;

@@ -97,6 +97,8 @@ typedef struct {
 
 // One tick. Returns how the tree ended, or STATUS_RUNNING, as a machine always does.
 Status brain_tick(const Brain *brain, void *memory, Mind *mind);
+// Runs only those services of the root that are due. It leaves the mind's `focus` as it is.
+void brain_serve(const Brain *brain, void *memory, Mind *mind);
 // Aborts every running node and exits every active state. The next tick starts afresh.
 void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reason);
 

@@ -121,6 +121,7 @@ static bool build_decorators(BrainBuilder *builder, Task *task, size_t *top)
         return false;
     task->conditions = conditions;
     task->frame = take_frame(builder, top, sizeof(Frame));
+    size_t claims = 0;
     for (uint32_t i = 0; i < node->decorator_count; i++) {
         const Decorator *decorator = &node->decorators[i];
         switch (decorator->kind) {
@@ -143,8 +144,13 @@ static bool build_decorators(BrainBuilder *builder, Task *task, size_t *top)
         case DECORATOR_FORCE:
             change_results(task, decorator);
             break;
+        case DECORATOR_CLAIM:
+            task->flags |= TASK_CLAIMS;
+            claims += decorator->claim.type->state_size;
+            break;
         }
     }
+    task->claims = take_frame(builder, top, claims);
     if (task->flags & TASK_COOLS)
         task->cooldown = take_lasting(builder, sizeof(Tick));
     return true;
@@ -158,6 +164,7 @@ static bool build_timers(BrainBuilder *builder, Task *task)
         return false;
     for (uint32_t i = 0; i < node->service_count; i++) {
         timers[i].service = &node->services[i];
+        timers[i].condition = node->services[i].condition;
         timers[i].instant = build_instant(builder, &node->services[i].action);
         timers[i].clock = take_lasting(builder, sizeof(Clock));
         task->flags |= TASK_SERVED;

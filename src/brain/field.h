@@ -58,6 +58,7 @@ typedef enum {
 typedef enum {
     ROLE_NONE,
     ROLE_TEAM_SOUGHT,  // somebody should be on it
+    ROLE_SENT,         // others take this value, even when it is unset
     ROLE_TEAM_JOINED,  // somebody will be
     ROLE_SIGHT_RANGE,  // drawn as a ring round the agent
     ROLE_STRIKE_RANGE, // likewise

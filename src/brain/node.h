@@ -19,20 +19,23 @@ typedef enum {
     DECORATOR_RETRY,
     DECORATOR_INVERT,
     DECORATOR_FORCE,
+    DECORATOR_CLAIM,
 } DecoratorKind;
 
 typedef struct {
     DecoratorKind kind;
-    const Expr *expr; // `if`, `seconds` or `times`; NULL for ever, and for invert and force
+    const Expr *expr; // `if`, `seconds` or `times`; NULL for ever, and for the other kinds
     Aborts aborts;
     Notify notify;
     Status result; // of force
+    Action claim;  // it must succeed before the node runs, and is aborted when the node ends
 } Decorator;
 
 typedef struct {
     Action action;
     const Expr *interval;  // NULL: every tick
     const Expr *deviation; // NULL: none
+    const Expr *condition; // NULL: always
     bool on_enter;
 } Service;
 

@@ -45,7 +45,8 @@ typedef struct {
 typedef struct {
     Instant instant;
     const Service *service;
-    uint32_t clock; // lasting: a Clock
+    const Expr *condition; // the service's, kept at hand
+    uint32_t clock;        // lasting: a Clock
 } Timer;
 
 typedef struct {
@@ -70,14 +71,16 @@ enum {
     TASK_COOLS = 8,     // a cooldown
     TASK_SERVED = 16,   // a service, here or beneath
     TASK_SHELTERS = 32, // a service beneath
+    TASK_CLAIMS = 64,   // a claim
 };
 
 // A node of a tree, with its place in memory.
 struct Task {
     TaskKind kind;
     unsigned flags;
-    uint32_t frame; // a Frame, and then a Loop for each repeat and retry
-    uint32_t body;  // an action's state (lasting, if it is instant), or each child's Rank or Branch
+    uint32_t frame;  // a Frame, and then a Loop for each repeat and retry
+    uint32_t claims; // frames: the state of each claim's action
+    uint32_t body; // an action's state (lasting, if it is instant), or each child's Rank or Branch
     const Task *children;
     uint32_t child_count;
     uint32_t observers_before;  // how many of the parent's observers may lie in earlier children

@@ -20,7 +20,8 @@ static inline void run_timer(BrainRun *run, const Timer *timer, bool forced)
 {
     Clock *clock = LASTING(Clock, run, timer->clock);
     if (run->now >= clock->due || forced) {
-        run_instant(run, &timer->instant);
+        if (!timer->condition || expr_holds(timer->condition, &run->mind->scope))
+            run_instant(run, &timer->instant);
         clock->due =
             run->now + (clock->period ? clock->period : next_interval(run, timer->service, clock));
     }

@@ -8,6 +8,7 @@
 //
 // A node with a repeat or a retry is entered once and ends once: it stays active through all its
 // rounds, and between them. Its next round waits for the next tick, so no tick can loop for ever.
+// One with a claim begins between rounds, and has its first once every claim is granted.
 #include <assert.h>
 #include <string.h>
 
@@ -35,6 +36,31 @@ static uint32_t loop_limit(BrainRun *run, const Expr *times)
     return limit >= UINT32_MAX ? UINT32_MAX : limit >= 1 ? (uint32_t)limit : 0;
 }
 
+typedef enum { CLAIMS_CLEAR, CLAIMS_ASK, CLAIMS_LOOK, CLAIMS_END } ClaimStep;
+
+// Takes each of a node's claims through a step, until one fails. They succeed once all have.
+static Status step_claims(BrainRun *run, const Task *task, ClaimStep step)
+{
+    char *state = run->frames + task->claims;
+    Status status = STATUS_SUCCESS;
+    for (uint32_t i = 0; i < task->node->decorator_count && status != STATUS_FAILURE; i++) {
+        const Action *claim = &task->node->decorators[i].claim;
+        if (!claim->type)
+            continue;
+        Status own = STATUS_SUCCESS;
+        if (step == CLAIMS_CLEAR)
+            memset(state, 0, claim->type->state_size);
+        else if (step == CLAIMS_END)
+            claim->type->abort(run->actor, claim, state);
+        else
+            own = (step == CLAIMS_ASK ? claim->type->start : claim->type->tick)(run->actor, claim,
+                                                                                state);
+        status = own != STATUS_SUCCESS ? own : status;
+        state += claim->type->state_size;
+    }
+    return status;
+}
+
 // Sets the deadline and the loops. Returns the node's result if a loop allows it no round at all.
 static Status begin_decorators(BrainRun *run, const Task *task)
 {
@@ -42,6 +68,8 @@ static Status begin_decorators(BrainRun *run, const Task *task)
     Loop *loop = loops_of(run, task);
     Status status = STATUS_RUNNING;
     frame->deadline = TICK_NEVER;
+    if (task->flags & TASK_CLAIMS)
+        step_claims(run, task, CLAIMS_CLEAR);
     for (uint32_t i = 0; i < task->node->decorator_count; i++) {
         const Decorator *decorator = &task->node->decorators[i];
         if (decorator->kind == DECORATOR_TIME_LIMIT) {
@@ -87,8 +115,12 @@ static void leave(BrainRun *run, const Task *task, BrainEventKind kind, Cause ca
 {
     wake_next_tick(run);
     report_node(run, kind, task, cause);
+    if (!(task->flags & (TASK_COOLS | TASK_CLAIMS)))
+        return;
     if (task->flags & TASK_COOLS)
         start_cooldown(run, task);
+    if (task->flags & TASK_CLAIMS)
+        step_claims(run, task, CLAIMS_END);
 }
 
 static Status end(BrainRun *run, const Task *task, Status status, const char *reason)
@@ -119,7 +151,8 @@ static Status enter(BrainRun *run, const Task *task)
     report_node(run, BRAIN_ENTER, task, (Cause){0});
     if (task->timers < task->timers_end)
         services_enter(run, task);
-    return task->flags & (TASK_LIMITED | TASK_LOOPS) ? begin_decorators(run, task) : STATUS_RUNNING;
+    return task->flags & (TASK_LIMITED | TASK_LOOPS | TASK_CLAIMS) ? begin_decorators(run, task)
+                                                                   : STATUS_RUNNING;
 }
 
 static void forget_beneath(BrainRun *run, const Task *task)
@@ -186,6 +219,15 @@ static Status start_round(BrainRun *run, const Task *task)
     __builtin_unreachable();
 }
 
+// For a node that has just been entered. What lies beneath it has not been tried.
+static Status ask_for_claims(BrainRun *run, const Task *task)
+{
+    frame_of(run, task)->child = BETWEEN_ROUNDS;
+    forget_beneath(run, task);
+    bool asked = step_claims(run, task, CLAIMS_ASK) != STATUS_FAILURE;
+    return asked ? STATUS_RUNNING : end(run, task, STATUS_FAILURE, run->mind->reason);
+}
+
 Status task_try(BrainRun *run, const Task *task)
 {
     wake_next_tick(run);
@@ -195,6 +237,8 @@ Status task_try(BrainRun *run, const Task *task)
     Status status = enter(run, task);
     if (status != STATUS_RUNNING)
         return end(run, task, status, NULL);
+    if (task->flags & TASK_CLAIMS)
+        return ask_for_claims(run, task);
     return settle(run, task, start_round(run, task));
 }
 
@@ -246,6 +290,8 @@ static Status descend(BrainRun *run, const Task *task, const Task *target)
     Status status = enter(run, child);
     if (status != STATUS_RUNNING)
         return after_child(run, task, end(run, child, status, NULL));
+    if (child->flags & TASK_CLAIMS) // the way ends here, and its children are tried in order
+        return after_child(run, task, ask_for_claims(run, child));
     if (child->kind == TASK_RANKED)
         ranks_begin(run, child);
     return after_child(run, task, settle(run, child, descend(run, child, target)));
@@ -264,6 +310,17 @@ static Status cut_short(BrainRun *run, const Task *task, Cause cause)
     return task->seen[STATUS_FAILURE];
 }
 
+static Status begin_round(BrainRun *run, const Task *task)
+{
+    Status claimed =
+        task->flags & TASK_CLAIMS ? step_claims(run, task, CLAIMS_LOOK) : STATUS_SUCCESS;
+    if (claimed != STATUS_SUCCESS)
+        return claimed == STATUS_RUNNING ? claimed : end(run, task, claimed, run->mind->reason);
+    wake_next_tick(run);
+    forget_beneath(run, task);
+    return settle(run, task, start_round(run, task));
+}
+
 // Whether a node's own decorators decide its tick, and with what `*status`.
 static bool decorators_step_in(BrainRun *run, const Task *task, Status *status)
 {
@@ -276,9 +333,7 @@ static bool decorators_step_in(BrainRun *run, const Task *task, Status *status)
         task_abort(run, task, run->cause);
         *status = task_try(run, task);
     } else if (frame_of(run, task)->child == BETWEEN_ROUNDS) {
-        wake_next_tick(run);
-        forget_beneath(run, task);
-        *status = settle(run, task, start_round(run, task));
+        *status = begin_round(run, task);
     } else {
         return false;
     }
@@ -289,7 +344,7 @@ static bool decorators_step_in(BrainRun *run, const Task *task, Status *status)
 static inline const Task *continue_branch(BrainRun *run, const Task *task, Status *status)
 {
     for (;;) {
-        if (task->flags & (TASK_GUARDED | TASK_LIMITED | TASK_LOOPS) &&
+        if (task->flags & (TASK_GUARDED | TASK_LIMITED | TASK_LOOPS | TASK_CLAIMS) &&
             decorators_step_in(run, task, status))
             return task;
         if (!is_serial(task))

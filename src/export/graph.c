@@ -69,7 +69,7 @@ static uint32_t draw_machine(Drawing *drawing, const Machine *machine);
 static uint32_t draw_node(Drawing *drawing, const Node *node)
 {
     for (uint32_t i = 0; i < node->decorator_count; i++)
-        caption_decorator(next_line(drawing), &node->decorators[i]);
+        caption_decorator(next_line(drawing), &drawing->captioner, &node->decorators[i]);
     buffer_text(next_line(drawing), node->name);
     if (!strchr(node->name, '#')) // a name that was made up holds the type already
         buffer_printf(&drawing->label, " (%s)", caption_kind(node));

@@ -129,8 +129,12 @@ void caption_node(Buffer *out, const Captioner *captioner, const Node *node)
     }
 }
 
-void caption_decorator(Buffer *out, const Decorator *decorator)
+void caption_decorator(Buffer *out, const Captioner *captioner, const Decorator *decorator)
 {
+    if (decorator->kind == DECORATOR_CLAIM) {
+        add_action(out, captioner, &decorator->claim);
+        return;
+    }
     const Shape *shape = &shape_decorator.variants[decorator->kind];
     buffer_text(out, decorator->kind == DECORATOR_CONDITION ? "if" : shape->name);
     if (decorator->expr)
@@ -154,6 +158,8 @@ void caption_service(Buffer *out, const Captioner *captioner, const Service *ser
     else
         buffer_text(out, "every tick: ");
     add_action(out, captioner, &service->action);
+    if (service->condition)
+        buffer_printf(out, " if %s", service->condition->source);
 }
 
 void caption_state_action(Buffer *out, const Captioner *captioner, const State *state,

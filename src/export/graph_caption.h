@@ -16,7 +16,7 @@ const char *caption_kind(const Node *node);
 // "to: Target, within: 1". It may be empty.
 void caption_node(Buffer *out, const Captioner *captioner, const Node *node);
 // "if is_set(Target) (aborts both)".
-void caption_decorator(Buffer *out, const Decorator *decorator);
+void caption_decorator(Buffer *out, const Captioner *captioner, const Decorator *decorator);
 // "every 1 s: detect (key: Target, range: 4)".
 void caption_service(Buffer *out, const Captioner *captioner, const Service *service);
 // "enter: set (key: Animation, to: 'Run')", counting through `enter` and then `exit`.

@@ -151,6 +151,8 @@ static void find_rings(Rings *rings, const AgentType *type)
                                .radius = {NULL, weapon->lock_range},
                                .angle = {NULL, lesser(2 * weapon->lock_cone, 360)}});
     }
+    if (type->served)
+        search_node(rings, type->served);
     if (type->tree)
         search_node(rings, type->tree);
     if (type->machine)

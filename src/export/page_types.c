@@ -39,7 +39,7 @@ static void write_node(Outline *outline, const char *key, const Node *node)
     put_caption(outline);
     open_list(out, "decorators");
     for (uint32_t i = 0; i < node->decorator_count; i++) {
-        caption_decorator(&outline->caption, &node->decorators[i]);
+        caption_decorator(&outline->caption, &outline->captioner, &node->decorators[i]);
         put_caption(outline);
     }
     json_close(out, ']');
@@ -138,6 +138,8 @@ void page_types(Buffer *out, const Model *model)
         write_variables(out, "keys", type, VARIABLE_KEY);
         write_variables(out, "stats", type, VARIABLE_STAT);
         page_type_rings(out, type);
+        if (type->served)
+            write_node(&outline, "served", type->served);
         if (type->tree)
             write_node(&outline, "tree", type->tree);
         if (type->machine)

@@ -305,6 +305,8 @@ void field_set_write_schema(SchemaWriter *writer, const FieldSet *set, const cha
         json_close(out, '}');
     }
     FIELD_SET_EACH (field, set) {
+        if (field_set_find(set, field->name) != field) // an earlier table's hides it
+            continue;
         json_open_field(out, field->name, '{');
         json_text_field(out, "description", field->help);
         field_write_schema(writer, field);

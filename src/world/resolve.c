@@ -1,9 +1,10 @@
-// The resolve phase. The tick's intents are carried out kind by kind: effects in the order in which
-// their senders spawned, and the rest in that in which they were formed. Missiles close in between
-// the healing and the harm. Deaths are settled after all of a round's harm, so two agents can kill
-// each other. An `on_hit`, and the `exit`s of whoever dies or despawns, may form intents in turn;
-// those make another round.
+// The resolve phase. The tick's intents are carried out kind by kind: effects and claims in the
+// order in which their senders spawned, and the rest in that in which they were formed. Missiles
+// close in between the healing and the harm. Deaths are settled after all of a round's harm, so two
+// agents can kill each other. An `on_hit`, and the `exit`s of whoever dies or despawns, may form
+// intents in turn; those make another round.
 #include "base/sort.h"
+#include "world/combat/claims.h"
 #include "world/combat/effects.h"
 #include "world/combat/missiles.h"
 #include "world/phases.h"
@@ -93,8 +94,8 @@ static void (*const carry_out[INTENT_KINDS])(World *world, const Intent *intent)
     [INTENT_SET] = affect,        [INTENT_MULTIPLY] = affect,     [INTENT_ADD] = affect,
     [INTENT_TIMED] = affect,      [INTENT_HEAL] = affect,         [INTENT_HARM] = affect,
     [INTENT_BLOW] = deliver_blow, [INTENT_ROUND] = deliver_round, [INTENT_SIGNAL] = deliver_signal,
-    [INTENT_EDIT] = deliver_edit, [INTENT_LAUNCH] = launch,       [INTENT_SPAWN] = summon,
-    [INTENT_DESPAWN] = vanish,
+    [INTENT_EDIT] = deliver_edit, [INTENT_CLAIM] = file_claim,    [INTENT_LAUNCH] = launch,
+    [INTENT_SPAWN] = summon,      [INTENT_DESPAWN] = vanish,
 };
 
 // An item of the agenda is one number, which sorts by kind, then by rank, and then by index.
@@ -130,8 +131,8 @@ static void begin_round(Round *round)
     }
     for (uint32_t i = first; i < round->taken; i++) {
         const Intent *intent = &lane->intents.items[i];
-        uint64_t rank =
-            intent->kind < INTENT_BLOW ? serial_of_handle(handle_in(world, intent->agent)) : 0;
+        bool ranked = intent->kind < INTENT_BLOW || intent->kind == INTENT_CLAIM;
+        uint64_t rank = ranked ? serial_of_handle(handle_in(world, intent->agent)) : 0;
         world->agenda.items[world->agenda.count++] =
             (uint64_t)intent->kind << KIND_SHIFT | rank << INDEX_BITS | i;
     }
@@ -187,6 +188,8 @@ void resolve(World *world)
             settle_fates(world);
         }
     }
+    if (world->contested.count > 0)
+        grant_claims(world);
     sweep_missiles(world);
     forget_despawned(world);
 }

@@ -42,10 +42,21 @@ static bool act_goes_on(Actor *actor)
     return status == STATUS_RUNNING;
 }
 
+static void serve(Actor *actor)
+{
+    const AgentType *type = actor->type;
+    double *memory = agent_brain_memory(actor->world, actor->agent);
+    if (type->brain)
+        actor->mind.focus = brain_view(type->brain, memory).focus;
+    brain_serve(type->services, memory + words_of_brain(type->brain), &actor->mind);
+}
+
 static inline void think_once(Actor *actor)
 {
     const Agent *agent = actor->agent;
     const AgentType *type = actor->type;
+    if (type->services && agent->alive)
+        serve(actor);
     bool acting = agent->act_row != NO_ROW && act_goes_on(actor);
     if (!acting && type->brain && (agent->alive || type->machine))
         brain_tick(type->brain, actor->mind.scope.cells + agent->brain_offset, &actor->mind);

@@ -1,5 +1,6 @@
 // What is true of every world between two steps. Each check relies only on those before it, so
 // that any bytes at all can be given to it, as a checkpoint's are.
+#include "world/combat/claims.h"
 #include "world/motion/bodies.h"
 #include "world/phases.h"
 #include "world/sense/groups.h"
@@ -269,6 +270,57 @@ static bool check_group(const World *world, const Group *group, Error *error)
     return true;
 }
 
+static bool lies_in(Block block, uint32_t word, size_t size)
+{
+    return word >= block.start &&
+           (word - block.start) * sizeof(double) + size <= block.words * sizeof(double);
+}
+
+static bool check_claim(const World *world, const Claim *claim, Error *error)
+{
+    REQUIRE(has_presence(world, claim->agent, PRESENCE_HERE));
+    const Agent *agent = agent_in(world, claim->agent);
+    REQUIRE(lies_in(agent->memory, claim->ticket, sizeof(Ticket)) ||
+            (agent->act_row != NO_ROW &&
+             lies_in(world->acts.items[agent->act_row].memory, claim->ticket, sizeof(Ticket))));
+    const Ticket *ticket = heap_at(&world->heap, (Block){claim->ticket});
+    REQUIRE(ticket->subject == claim->subject);
+    REQUIRE(ticket->standing == (claim->granted ? STANDING_GRANTED : STANDING_ASKED));
+    REQUIRE(claim->granted || claim->waits);
+    REQUIRE(claim->type == TYPE_TEXT || claim->type == TYPE_POINT || claim->type == TYPE_AGENT);
+    const uint32_t *index = table_find(&world->claims_by_ticket, claim_key(claim));
+    REQUIRE(index && *index == claim - world->claims.items);
+    REQUIRE(claim->next < world->claims.count);
+    const Claim *next = &world->claims.items[claim->next];
+    REQUIRE(next->previous == *index && next->subject == claim->subject);
+    return true;
+}
+
+static bool check_claims(const World *world, Error *error)
+{
+    uint32_t queued = 0, held = 0;
+    for (const TableEntry *first = NULL; (first = table_next(&world->first_claims, first));) {
+        REQUIRE(first->value < world->claims.count);
+        uint32_t holders = 0;
+        for (const Claim *claim = claim_first(world, first->key); claim;
+             claim = claim_next(world, claim)) {
+            REQUIRE(claim->subject == first->key && queued++ < world->claims.count);
+            if (!check_claim(world, claim, error))
+                return false;
+            holders += claim->granted != 0;
+        }
+        REQUIRE(claim_holders(world, first->key) == holders);
+        held += holders > 0;
+    }
+    for (uint32_t i = 0; i < world->free_claims.count; i++) {
+        uint32_t index = world->free_claims.items[i];
+        REQUIRE(index < world->claims.count && world->claims.items[index].subject == 0);
+    }
+    REQUIRE(queued + world->free_claims.count == world->claims.count);
+    REQUIRE(queued == world->claims_by_ticket.count && held == world->claim_holders.count);
+    return true;
+}
+
 static bool check_totals(const World *world, const Census *census, Error *error)
 {
     uint64_t named = 0, members = 0;
@@ -299,7 +351,7 @@ bool validate_fields(const World *world, Error *error)
     for (Slot slot = 0; sound && slot < world->agents.count; slot++)
         sound = check_slot(world, slot, error) && count_agent(world, slot, &census, error);
     return sound && check_pools(world, &census, error) && check_lists(world, &census, error) &&
-           check_totals(world, &census, error);
+           check_claims(world, error) && check_totals(world, &census, error);
 }
 
 bool validate_acts(const World *world, Error *error)

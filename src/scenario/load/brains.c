@@ -74,6 +74,37 @@ static void read_on_hits(Loader *loader, AgentType *type)
     type->on_hits = on_hits;
 }
 
+// Those of the types that it extends come first.
+static void read_services_of(Loader *loader, uint32_t index, Service *services, uint32_t *count)
+{
+    const TypeBuilder *builder = &loader->builder->type_builders[index];
+    if (builder->base != NO_BASE)
+        read_services_of(loader, builder->base, services, count);
+    loader->context.shared = index != loader->context.type->index;
+    JSON_EACH (json, object_get(&builder->object, "services"))
+        read_service(loader, json, loader->builder->types[index].name, &services[(*count)++]);
+}
+
+static void read_services(Loader *loader, AgentType *type)
+{
+    const TypeBuilder *builders = loader->builder->type_builders;
+    uint32_t count = 0;
+    for (uint32_t at = type->index; at != NO_BASE; at = builders[at].base)
+        count += json_count(object_get(&builders[at].object, "services"));
+    Node *node = count > 0 ? LOADER_NEW(loader, Node, 1) : NULL;
+    Service *services = node ? LOADER_NEW(loader, Service, count) : NULL;
+    if (!services)
+        return;
+    *node = (Node){NODE_SEQUENCE, type->name, type->name, .services = services};
+    read_services_of(loader, type->index, services, &node->service_count);
+    if (loader->faults > 0 || loader->context.outline)
+        return;
+    type->served = node;
+    type->services = brain_build(node, NULL, loader->arena);
+    if (!type->services)
+        loader_out_of_memory(loader);
+}
+
 // Whether it is sound.
 static bool read_brain(Loader *loader, uint32_t index, bool outline)
 {
@@ -87,6 +118,7 @@ static bool read_brain(Loader *loader, uint32_t index, bool outline)
     read_initials(loader, type, builder);
     read_on_hits(loader, type);
     read_type_terrain(loader, index);
+    read_services(loader, type);
     if (!json)
         return loader->faults == faults;
     const char *owner = json_parent(json)->string;

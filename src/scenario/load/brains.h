@@ -16,6 +16,8 @@ const Node *read_chosen_tree(Loader *loader, const JsonValue *json, const char *
 
 // `object` has an action. `label` must last.
 Action read_action(Loader *loader, const Object *object, const char *label);
+// `owner` is the name of its node or type.
+void read_service(Loader *loader, const JsonValue *json, const char *owner, Service *service);
 // NULL after a fault.
 const Action *read_on_hit(Loader *loader, const JsonValue *json, const char *label);
 // A lasting "first/second".

@@ -24,11 +24,19 @@ enum {
 
 typedef struct ScenarioBuilder ScenarioBuilder;
 
+// The nodes that are being read, from the innermost out.
+typedef struct Ancestry {
+    const Node *node;
+    const struct Ancestry *above;
+} Ancestry;
+
 // Whose expressions are being read.
 typedef struct {
     const AgentType *type; // NULL: no agent's
     const Alias *aliases;
     uint32_t alias_count;
+    const Ancestry *ancestry;
+    bool in_machine;
     bool literal; // in a command, where a text is a literal
     bool outline; // there is no type to resolve names against, so only the structure is checked
     bool shared;  // the tree is not the type's alone, so an error says which type met it

@@ -154,7 +154,10 @@ static const Machine *read_chart(Loader *loader, const JsonValue *json, const ch
         return NULL;
     Machine *machine = reader.machine;
     *machine = (Machine){loader_keep(loader, name), reader.states, .transitions = transitions};
+    bool nested = loader->context.in_machine;
+    loader->context.in_machine = true;
     machine->initial = read_states(loader, &reader, &object, NO_STATE);
+    loader->context.in_machine = nested;
     JSON_EACH (transition, count > 0 ? list : NULL)
         read_transition(loader, &reader, transition, &transitions[machine->transition_count++]);
     table_free(&reader.by_name);

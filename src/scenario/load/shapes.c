@@ -122,6 +122,9 @@ static const Field type_fields[] = {
     {"terrain", "For kinds of the map's terrain, its own walk, speed and cost.", IS_OBJECT,
      IS_OBJECT, .shape = &shape_type_terrain},
     {"weapons", "The names of the weapons that it carries.", IS_LIST, IS_TEXT},
+    {"services",
+     "Actions that run now and then while it lives, before its brain and under an act too.",
+     IS_LIST, IS_OBJECT, .shape = &shape_service},
     {"tree", "Its behaviour tree: a name, or a node.", IS_TEXT | IS_OBJECT, .shape = &shape_node},
     {"machine", "Its state machine: a name, or a machine.", IS_TEXT | IS_OBJECT,
      .shape = &shape_machine},
@@ -319,6 +322,8 @@ static const Shape decorators[] = {
     {"retry", "Runs the node again when it fails.", times_fields},
     {"invert", "Swaps success and failure."},
     {"force", "Replaces the node's result.", force_fields},
+    {"claim", "Runs the node only while it holds something that few may hold at once.",
+     claim_fields},
     {0},
 };
 static const Field name_fields[] = {
@@ -334,6 +339,7 @@ static const Field service_fields[] = {
      .range = NOT_NEGATIVE},
     {"deviation", "The most seconds by which an interval differs, either way.", IS_AMOUNT,
      .range = NOT_NEGATIVE},
+    {"if", "It runs only if this holds; otherwise it waits another interval.", IS_CONDITION},
     {"on_enter", "Whether it also runs whenever its node is entered.", IS_BOOL},
     {0},
 };

@@ -6,6 +6,7 @@
 #include "scenario/load/names.h"
 #include "scenario/load/values.h"
 #include "scenario/load/warnings.h"
+#include "world/actions/vocabulary.h"
 
 // The tree whose nodes are being read.
 typedef struct {
@@ -44,22 +45,29 @@ static void read_decorator(Loader *loader, const JsonValue *json, Decorator *dec
     case DECORATOR_FORCE:
         decorator->result = STATUS_SUCCESS + object_choice(loader, &object, "result");
         break;
+    case DECORATOR_CLAIM:
+        object.action = &action_claim;
+        decorator->claim = read_action(loader, &object, action_claim.name);
+        break;
     case DECORATOR_INVERT:
         break;
     }
 }
 
-static void read_service(Loader *loader, const JsonValue *json, const Node *node, Service *service)
+void read_service(Loader *loader, const JsonValue *json, const char *owner, Service *service)
 {
     Object object;
     if (!object_open(loader, json, &shape_service, &object))
         return;
     const char *name = object_name(loader, &object, "name");
-    const char *label = join_names(loader, node->name, name ? name : object.action->name);
+    const char *label = join_names(loader, owner, name ? name : object.action->name);
     service->action = read_action(loader, &object, label);
     service->interval = object_expression(loader, &object, "interval", TYPES_NUMBER);
     service->deviation = object_expression(loader, &object, "deviation", TYPES_NUMBER);
     service->on_enter = object_bool(loader, &object, "on_enter");
+    if (!field_find(object.action->fields, "if"))
+        service->condition = object_expression(loader, &object, "if", TYPES_BOOL);
+    warn_about_service(loader, json, service);
 }
 
 static void read_attachments(Loader *loader, const Object *object, Node *node)
@@ -74,7 +82,7 @@ static void read_attachments(Loader *loader, const Object *object, Node *node)
     Service *services = LOADER_NEW(loader, Service, list.count);
     node->services = services;
     for (; services && node->service_count < list.count; node->service_count++)
-        read_service(loader, json_list_item(list, node->service_count), node, services++);
+        read_service(loader, json_list_item(list, node->service_count), node->name, services++);
 }
 
 static void name_node(Loader *loader, const Object *object, Tree *tree, Node *node)
@@ -193,6 +201,8 @@ static void read_node(Loader *loader, const Object *object, Tree *tree, Choose p
     if (!enter_part(loader, object->json))
         return;
     name_node(loader, object, tree, node);
+    const Ancestry *above = loader->context.ancestry;
+    loader->context.ancestry = &(Ancestry){node, above};
     node->rank = read_rank(loader, object, parent);
     read_attachments(loader, object, node);
     node->kind =
@@ -210,6 +220,7 @@ static void read_node(Loader *loader, const Object *object, Tree *tree, Choose p
         read_children(loader, object, tree, node);
     else if (object_get(object, "machine"))
         node->machine = read_machine(loader, object_get(object, "machine"), node->name);
+    loader->context.ancestry = above;
     leave_part(loader);
 }
 

@@ -36,6 +36,7 @@ static void read_base(Loader *loader, uint32_t index)
         return;
     }
     type->base = base->index;
+    builder->types[index].base = base;
     builder->type_builders[base->index].extended = true;
 }
 

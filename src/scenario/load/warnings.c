@@ -92,6 +92,50 @@ void warn_about_body(Loader *loader, const Object *action)
     }
 }
 
+typedef struct {
+    const Variable *key;
+    bool read;
+} KeySearch;
+
+static void find_key(const Expr *expr, void *data)
+{
+    KeySearch *search = data;
+    search->read |= expr->variable == search->key;
+}
+
+// Whether a condition on the way to the node reads the key. In a machine, a transition may have.
+static bool may_be_guarded(const Context *context, const Variable *key)
+{
+    KeySearch search = {key, context->in_machine};
+    for (const Ancestry *at = context->ancestry; at; at = at->above) {
+        for (uint32_t i = 0; i < at->node->decorator_count; i++) {
+            if (at->node->decorators[i].expr)
+                expr_walk(at->node->decorators[i].expr, find_key, &search);
+        }
+    }
+    return search.read;
+}
+
+void warn_about_service(Loader *loader, const JsonValue *json, const Service *service)
+{
+    const Action *action = &service->action;
+    if (!loader_warns(loader) || !action->arguments || json_get(json, "if"))
+        return;
+    const AgentType *type = loader->context.type;
+    for (uint32_t i = 0; i < action->type->field_count; i++) {
+        const Expr *sent =
+            action->type->fields[i].role == ROLE_SENT ? action->arguments[i].expr : NULL;
+        const Variable *key = sent ? sent->variable : NULL;
+        if (key && key->kind == VARIABLE_KEY && !type->initials[key - type->variables] &&
+            !may_be_guarded(&loader->context, key)) {
+            loader_warn(loader, json,
+                        "while '%s' is unset this sends that too, and erases what others know; add "
+                        "\"if\": \"is_set(%.*s)\"",
+                        key->name, (int)sent->source_length, sent->source);
+        }
+    }
+}
+
 static void check_branches(Loader *loader, const JsonValue *children, const Node *parallel)
 {
     for (uint32_t i = 0; i < parallel->child_count; i++) {

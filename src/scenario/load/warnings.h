@@ -15,6 +15,8 @@ void warn_about_names(Loader *loader);
 
 // An action that the agent's body can only fail at, or that it lacks a safeguard for.
 void warn_about_body(Loader *loader, const Object *action);
+// A service that is bound to send others a key that is unset.
+void warn_about_service(Loader *loader, const JsonValue *json, const Service *service);
 // Children that are never tried, and observers that never fire. The node is sound.
 void warn_about_children(Loader *loader, const JsonValue *children, const Node *node);
 // States that are never entered. `states` holds where each was written.

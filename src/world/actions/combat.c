@@ -153,7 +153,8 @@ const ActionType action_fire = {
 enum { SIGNAL_KEY, SIGNAL_TO, SIGNAL_RADIUS, SIGNAL_TEAM };
 static const Field signal_fields[] = {
     {"key", "The key to set on those who have it.", TAKES_MEMBER, .required = true},
-    {"to", "The value, as the sender sees it.", TAKES_ASSIGNED, .required = true},
+    {"to", "The value, as the sender sees it.", TAKES_ASSIGNED, .required = true,
+     .role = ROLE_SENT},
     {"radius", "How far it carries. The default is no limit.", TAKES_AMOUNT},
     {"team", "Who hears it. The default is the sender's team.", TAKES_LABEL,
      .role = ROLE_TEAM_SOUGHT},

@@ -33,9 +33,11 @@
 #define DECLARE_ACTION(name) extern const ActionType action_##name;
 WORLD_ACTIONS(DECLARE_ACTION)
 
-// What an attack or a weapon does besides its damage. It is no leaf, and so has no row.
-extern const ActionType action_on_hit;
+// What an attack or a weapon does besides its damage, and what a `claim` decorator runs. Neither is
+// a leaf, so they have no rows.
+extern const ActionType action_on_hit, action_claim;
 extern const Shape shape_on_hit;
+extern const Field claim_fields[];
 
 extern const ActionType *const world_actions[];
 extern const uint32_t world_action_count;

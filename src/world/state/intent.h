@@ -2,7 +2,7 @@
 // carried out in the resolve phase, once everybody has moved.
 #pragma once
 
-#include "world/state/view.h"
+#include "world/state/pools.h"
 
 typedef enum {
     OPERATION_SET,
@@ -38,6 +38,7 @@ typedef enum {
     INTENT_ROUND,
     INTENT_SIGNAL,
     INTENT_EDIT,
+    INTENT_CLAIM, // asks for one, or lets it go
     INTENT_LAUNCH,
     INTENT_SPAWN,
     INTENT_DESPAWN,
@@ -51,6 +52,7 @@ typedef struct {
     bool withdrawn;
     union {
         Effect effect;
+        Claim claim;
         struct {
             double target, damage, range, arc;
             const Action *on_hit; // may be NULL

@@ -112,6 +112,9 @@ struct AgentType {
     const Machine *machine;
     const Brain *brain;
     TypeTerrain terrain;
+    const Node *served;    // a node with nothing but the type's own services, or NULL
+    const Brain *services; // and the same, ready to run
+    const AgentType *base; // the type that it extends, or NULL
 };
 
 static inline bool type_may_stand(const AgentType *type, const Grid *grid, Cell cell)

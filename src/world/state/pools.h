@@ -72,6 +72,20 @@ typedef struct {
     uint32_t running; // it is 0 only during the think phase in which it ended
 } Act;
 
+// One agent's hold on something, or its place in the queue for that; see combat/claims.h.
+typedef struct {
+    uint64_t subject; // 0 in a row that is free
+    Vec3 of;          // a Value of `type`
+    TextId label;
+    Slot agent;
+    uint32_t ticket; // where in the heap its node keeps that
+    uint32_t previous, next;
+    uint32_t limit;
+    uint8_t type;
+    Flag waits, granted;
+    uint8_t unused;
+} Claim;
+
 // One timed effect on one stat; see modifiers.h.
 typedef struct {
     TextId label;

@@ -67,17 +67,23 @@ typedef struct {
     X(COLUMN, Damage, damage, POOL_TARGETS)                                                        \
     X(LIST, Group, groups)                                                                         \
     X(LIST, Slot, free_slots)                                                                      \
-    X(LIST, Slot, leaving)         /* despawned in this tick */                                    \
-    X(LIST, Slot, in_flight)       /* missiles, in the order of launch */                          \
-    X(LIST, double, searches)      /* the handles of walkers that wait for a path, oldest first */ \
-    X(LIST, double, modified)      /* the handles of agents on whom timed effects hold */          \
+    X(LIST, Slot, leaving)    /* despawned in this tick */                                         \
+    X(LIST, Slot, in_flight)  /* missiles, in the order of launch */                               \
+    X(LIST, double, searches) /* the handles of walkers that wait for a path, oldest first */      \
+    X(LIST, double, modified) /* the handles of agents on whom timed effects hold */               \
+    X(LIST, Claim, claims)                                                                         \
+    X(LIST, uint32_t, free_claims)                                                                 \
     X(LIST, Tick, triggered)       /* when each trigger fired, or TICK_NEVER */                    \
     X(TABLE, Table, slots_by_name) /* NO_SLOT for an author's name whose agent has gone */         \
     X(TABLE, Table, made_names)    /* by stem, how many */                                         \
     X(TABLE, Table, groups_by_name)                                                                \
+    X(TABLE, Table, first_claims)  /* by subject */                                                \
+    X(TABLE, Table, claim_holders) /* by subject, how many */                                      \
+    X(TABLE, Table, claims_by_ticket)                                                              \
     X(STORE, Heap, heap, words, free_lists)                                                        \
     X(STORE, Texts, texts, bytes, offsets)                                                         \
     X(SCRATCH, uint64_t, agenda)     /* the intents of one round of the resolve phase, in order */ \
+    X(SCRATCH, uint64_t, contested)  /* the subjects whose claims have changed */                  \
     X(SCRATCH, Slot, fates)          /* agents whose hp has left or reached 0 */                   \
     X(SCRATCH, CommandStore *, held) /* stores that the journal points into */
 
@@ -327,7 +333,7 @@ static inline TerrainReading *terrain_reading_in(const World *world, Slot slot)
     return (TerrainReading *)(brain - reading_bytes_of(world->model, type_in(world, slot)));
 }
 
-// Where a type's brain begins in an agent's memory, and where that ends; both in words.
+// Where a type's brain begins in an agent's memory, in words. The type's services follow it.
 static inline uint32_t brain_offset_of(const Model *model, const AgentType *type)
 {
     size_t bytes = type->weapon_count * sizeof(WeaponState) + model->host_state_size +
@@ -335,10 +341,15 @@ static inline uint32_t brain_offset_of(const Model *model, const AgentType *type
     return 2 * type->cell_count + (uint32_t)((bytes + sizeof(double) - 1) / sizeof(double));
 }
 
+static inline size_t words_of_brain(const Brain *brain)
+{
+    return brain ? brain_memory_size(brain) / sizeof(double) : 0;
+}
+
 static inline size_t memory_words_of(const Model *model, const AgentType *type)
 {
-    return brain_offset_of(model, type) +
-           (type->brain ? brain_memory_size(type->brain) / sizeof(double) : 0);
+    return brain_offset_of(model, type) + words_of_brain(type->brain) +
+           words_of_brain(type->services);
 }
 
 // These two are for an agent that has an `act_row`.
