@@ -13,14 +13,23 @@ typedef struct Expr Expr;
 
 enum { EXPR_MAX_LENGTH = 4096, EXPR_MAX_DEPTH = 64, EXPR_MAX_ARGUMENTS = 8 };
 
+enum { EXPR_SHARED_ROOM = 64 };
+
+// See expr_share.
+typedef struct {
+    uint64_t known; // as bits
+    double answers[EXPR_SHARED_ROOM];
+} SharedAnswers;
+
 // What an expression is evaluated against.
 typedef struct {
     double *cells; // the agent's variables; NULL when there is no agent
     Random *random;
     Actor *actor;
     Value candidate;
-    double other;  // the member of a group that is being asked about
-    double margin; // see EXPR_GRADUAL
+    double other;          // the member of a group that is being asked about
+    double margin;         // see EXPR_GRADUAL
+    SharedAnswers *shared; // may be NULL
 } Scope;
 
 typedef double ScalarFunction(const Expr *expr, Scope *scope);
@@ -87,7 +96,7 @@ struct Expr {
     PointFunction *point;
     const Expr *arguments; // operands too
     uint32_t argument_count;
-    uint32_t cell; // of `variable`
+    uint32_t cell; // of `variable`, or among SharedAnswers
     ValueType type;
     unsigned
         flags; // EXPR_VOLATILE, _RANDOM, _GRADUAL and _OF_OTHER, of this node and all beneath it
@@ -166,6 +175,10 @@ bool expr_is_constant(const Expr *expr);
 // Whether an expression can spell `text` as a name: letters of any script, digits and `_`, with no
 // digit first, and none of the language's five keywords.
 bool expr_is_name(const char *text);
+
+// Edits expressions that were compiled with the same names, any of which may be NULL. In a scope
+// that has `shared`, they then make each call about a group once between them.
+void expr_share(const Expr *const *exprs, uint32_t count);
 
 // Calls `visit` for `expr` and every node beneath it, parents first.
 void expr_walk(const Expr *expr, void (*visit)(const Expr *node, void *data), void *data);

@@ -17,8 +17,9 @@ typedef struct {
 typedef struct {
     Learners shown; // first, so that it leads here
     Seat *seats;
-    uint32_t done; // how many are
-    Buffer json;   // scratch
+    Value *outputs; // scratch
+    uint32_t done;  // how many are
+    Buffer json;    // scratch
 } Progress;
 
 static double or_zero(double number)
@@ -37,38 +38,30 @@ static float observed(double number, const Dimension *bounds)
     return (float)(fabs(clipped) <= FLT_MAX ? clipped : clipped * INFINITY);
 }
 
-static double evaluate(const Run *run, const Expr *expr, Slot slot)
-{
-    return expr ? or_zero(world_evaluate(run->world, expr, slot, NULL).scalar) : 0;
-}
-
 static void fill_rows(Progress *progress, const Run *run, size_t index)
 {
     const Environment *environment = run->scenario->environment;
-    const Learner *learner = &environment->learners[index];
+    const Expr *const *expr = environment->learners[index].role->outputs;
+    const Value *value = progress->outputs;
     Learners *shown = &progress->shown;
-    Slot slot = progress->seats[index].slot;
+    world_evaluate_together(run->world, expr, environment->output_count,
+                            progress->seats[index].slot, progress->outputs);
 
     float *row = shown->observations + index * environment->observation_count;
-    const Expr *const *expr = learner->role->observations;
-    for (uint32_t i = 0; i < environment->observation_count; expr++) {
-        Value value = world_evaluate(run->world, *expr, slot, NULL);
+    for (uint32_t i = 0; i < environment->observation_count; expr++, value++) {
         const Dimension *bounds = &environment->observations[i];
-        row[i++] = observed(value.scalar, bounds);
+        row[i++] = observed(value->scalar, bounds);
         if ((*expr)->type == TYPE_POINT) {
-            row[i++] = observed(value_is_set(value) ? value.point.y : 0, bounds);
-            row[i++] = observed(value_is_set(value) ? value.point.z : 0, bounds);
+            row[i++] = observed(value_is_set(*value) ? value->point.y : 0, bounds);
+            row[i++] = observed(value_is_set(*value) ? value->point.z : 0, bounds);
         }
     }
-    for (uint32_t i = 0; i < environment->action_count; i++) {
-        const Expr *when = learner->chooses[i].choose.choice->when;
-        shown->masks[index * environment->action_count + i] = !when || evaluate(run, when, slot);
-    }
-    for (uint32_t i = 0; i < environment->info_count; i++)
-        shown->infos[index * environment->info_count + i] =
-            evaluate(run, learner->role->infos[i], slot);
-    if (world_tick(run->world) > 0)
-        shown->rewards[index] = evaluate(run, learner->role->reward, slot);
+    for (uint32_t i = 0; i < environment->info_count; i++, expr++, value++)
+        shown->infos[index * environment->info_count + i] = or_zero(value->scalar);
+    shown->rewards[index] = world_tick(run->world) > 0 ? or_zero(value->scalar) : 0;
+    for (uint32_t i = 0; i < environment->action_count; i++)
+        shown->masks[index * environment->action_count + i] =
+            !expr[1 + i] || value[1 + i].scalar > 0;
 }
 
 void learners_look(Run *run)
@@ -103,8 +96,10 @@ static void judge(Progress *progress, Run *run, uint32_t index)
     Seat *seat = &progress->seats[index];
     SeatState state = find_seat(seat, run->world, learner);
     Tick now = world_tick(run->world);
+    const Expr *condition = learner->role->terminated;
     bool terminated = state == SEAT_LEFT || run_is_stopped(run) ||
-                      (state == SEAT_TAKEN && evaluate(run, learner->role->terminated, seat->slot));
+                      (state == SEAT_TAKEN && condition &&
+                       world_evaluate(run->world, condition, seat->slot, NULL).scalar > 0);
     bool done = now > 0 && (terminated || now >= run->scenario->duration);
     shown->active[index] = state == SEAT_TAKEN && !done;
     if (!done)
@@ -152,10 +147,12 @@ static Progress *progress_new(const Environment *environment)
     size_t infos = environment->info_count * sizeof(double);
     size_t observations = environment->observation_count * sizeof(float);
     size_t each = sizeof(Seat) + sizeof(double) + infos + observations + environment->action_count;
-    Progress *progress = calloc(1, sizeof *progress + count * (each + 3));
+    size_t outputs = environment->output_count * sizeof(Value);
+    Progress *progress = calloc(1, sizeof *progress + outputs + count * (each + 3));
     if (!progress)
         return NULL;
     char *memory = (char *)(progress + 1);
+    progress->outputs = carve(&memory, outputs);
     progress->seats = carve(&memory, count * sizeof(Seat));
     progress->shown.rewards = carve(&memory, count * sizeof(double));
     progress->shown.infos = carve(&memory, count * infos);

@@ -16,9 +16,10 @@ typedef struct {
 // The environment's expressions and keys, resolved for one type of agent.
 typedef struct {
     const AgentType *type;
-    const Expr *const *observations; // as declared: a point fills three dimensions
-    const Expr *const *infos;
-    const Expr *reward, *terminated; // either may be NULL
+    // All that a step ends with: the observations, of which a point fills three dimensions; the
+    // infos; the reward; and each action's mask. The last two kinds may be NULL.
+    const Expr **outputs;
+    const Expr *terminated; // may be NULL
     const Variable *const *controls;
 } Role;
 
@@ -34,6 +35,7 @@ typedef struct {
     const Dimension *observations, *controls;
     const char *const *actions, *const *infos; // their names
     uint32_t learner_count, observation_count, control_count, action_count, info_count;
+    uint32_t output_count; // of each role
     Tick ticks_per_step;
     Table learners_by_name, actions_by_name;
     // Both JSON. `declared` is as written, but that its numbers and commands are literal, so that a

@@ -27,6 +27,9 @@ size_t world_bytes(const World *world); // the memory that it holds alone
 // Evaluates as the agent in `slot` would, whose type the expression was compiled for, or with
 // NO_SLOT as no agent. It changes nothing and draws from no stream. `explanation` may be NULL.
 Value world_evaluate(World *world, const Expr *expr, Slot slot, Explanation *explanation);
+// The same for many expressions of an agent, which are quicker after expr_share. NULL is unset.
+void world_evaluate_together(World *world, const Expr *const *exprs, uint32_t count, Slot slot,
+                             Value *values);
 
 // The way that a walker of `radius` would take, as corners ending in the goal, good until the world
 // is next used. `*count` is 0 if there is none. False only when memory runs out.

@@ -15,7 +15,10 @@ static const char yard[] =
     " `timeline`: [{`tick`: 6, `command`: `spawn`, `name`: `cy`, `type`: `knight`, `at`: [5, 5]}],"
     " `stop_when`: `count('red') == 0`,"
     " `environment`: {`agents`: `blue`, `ticks_per_step`: 4,"
-    "  `observations`: {`at`: {`value`: `position`, `high`: 8}, `zeal`: `Zeal`, `tick`: `tick`},"
+    "  `observations`: {`at`: {`value`: `position`, `high`: 8}, `zeal`: `Zeal`, `tick`: `tick`,"
+    "   `first`: `nearest('blue').position.x`, `second`: `nearest('blue', 2).position.x`,"
+    "   `gap`: `distance(nearest('blue'))`,"
+    "   `lead`: `sum('blue', other.position.x - nearest('blue').position.x)`},"
     "  `actions`: {"
     "   `stay`: [],"
     "   `east`: {`do`: {`type`: `move_to`, `to`: `position + point(1, 0)`}},"
@@ -29,7 +32,7 @@ static const char yard[] =
 
 enum { ANN, BO, CY, LEARNERS };
 enum { STAY, EAST, HIT, FALL, OUST, EARLY, ACTIONS };
-enum { X, Y, Z, ZEAL, TICK, OBSERVATIONS };
+enum { X, Y, Z, ZEAL, TICK, FIRST, SECOND, GAP, LEAD, OBSERVATIONS };
 
 typedef struct {
     Scenario *scenario;
@@ -81,6 +84,19 @@ static void a_point_is_three_observations_and_all_are_clipped(void **state)
     assert_near(seen(run, ANN, ZEAL), 0.5, 0);
     assert_near(seen(run, BO, ZEAL), 1, 0);
     assert_near(seen(run, BO, TICK), 4, 0);
+}
+
+static void a_question_that_is_asked_twice_has_each_learners_own_answer(void **state)
+{
+    Run *run = &((Fixture *)*state)->run;
+    const float before[] = {9, 0, 9, 9 - 2 * 9, 0, 0, 9, 9};
+    for (int i = 0; i < 8; i++)
+        assert_near(seen(run, i / 4, FIRST + i % 4), before[i], 0);
+    step(run, STAY, STAY, STAY);
+    step(run, STAY, STAY, STAY); // and now cy stands at (5, 5)
+    const float after[] = {5, 9, sqrtf(50), 14 - 3 * 5};
+    for (int i = 0; i < 4; i++)
+        assert_near(seen(run, ANN, FIRST + i), after[i], 1e-6);
 }
 
 static void a_node_that_is_chosen_again_runs_on(void **state)
@@ -190,6 +206,7 @@ int main(void)
 #define WITH_RUN(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
     const struct CMUnitTest tests[] = {
         WITH_RUN(a_point_is_three_observations_and_all_are_clipped),
+        WITH_RUN(a_question_that_is_asked_twice_has_each_learners_own_answer),
         WITH_RUN(a_node_that_is_chosen_again_runs_on),
         WITH_RUN(damage_counts_since_the_last_step_and_a_masked_action_does_nothing),
         WITH_RUN(an_action_applies_just_when_its_mask_said_that_it_would),

@@ -133,13 +133,11 @@ static void read_observations(EnvironmentReader *reader, Role *role)
     Environment *environment = reader->environment;
     const JsonValue *list = part(reader, "observations");
     const Role *first = reader->learners.items[0].role;
-    const Expr **exprs = LOADER_NEW(loader, const Expr *, json_count(list));
     Dimension *dimensions = first ? NULL : LOADER_NEW(loader, Dimension, 3 * json_count(list));
-    role->observations = exprs;
     for (uint32_t i = 0; i < json_count(list) && !loader->stopped; i++) {
         Dimension whole;
-        const Expr *expr = exprs[i] = read_observation(loader, json_item(list, i), &whole);
-        const Expr *model = first ? first->observations[i] : NULL;
+        const Expr *expr = role->outputs[i] = read_observation(loader, json_item(list, i), &whole);
+        const Expr *model = first ? first->outputs[i] : NULL;
         if (expr && !first) {
             add_dimensions(loader, whole, expr->type, dimensions, &environment->observation_count);
             environment->observations = dimensions;
@@ -151,14 +149,11 @@ static void read_observations(EnvironmentReader *reader, Role *role)
     }
 }
 
-static void read_infos(EnvironmentReader *reader, Role *role)
+static void read_infos(EnvironmentReader *reader, const Expr **exprs)
 {
     static const char *const taken[] = {"tick", "hash", "action_mask", "active", "rewards"};
     Loader *loader = reader->loader;
-    const JsonValue *list = part(reader, "info");
-    const Expr **exprs = LOADER_NEW(loader, const Expr *, json_count(list));
-    role->infos = exprs;
-    JSON_EACH (json, exprs ? list : NULL) {
+    JSON_EACH (json, part(reader, "info")) {
         for (size_t i = 0; i < COUNT_OF(taken); i++) {
             if (strcmp(json->string, taken[i]) == 0)
                 loader_fault(loader, json, "a step's info has '%s'; choose another name", taken[i]);
@@ -202,13 +197,16 @@ static const Role *read_role(EnvironmentReader *reader)
 {
     Loader *loader = reader->loader;
     Role *role = LOADER_NEW(loader, Role, 1);
-    if (!role)
+    const Expr **outputs = LOADER_NEW(loader, const Expr *, reader->environment->output_count);
+    if (!role || !outputs)
         return NULL;
-    role->type = loader->context.type;
+    *role = (Role){loader->context.type, outputs};
+    const Expr **infos = outputs + json_count(part(reader, "observations"));
     read_observations(reader, role);
-    read_infos(reader, role);
+    read_infos(reader, infos);
     read_control_keys(reader, role);
-    role->reward = object_expression(loader, &reader->object, "reward", TYPES_BOOL | TYPES_NUMBER);
+    infos[reader->environment->info_count] =
+        object_expression(loader, &reader->object, "reward", TYPES_BOOL | TYPES_NUMBER);
     role->terminated = object_expression(loader, &reader->object, "terminated", TYPES_BOOL);
     return role;
 }
@@ -303,6 +301,15 @@ static void read_actions(EnvironmentReader *reader, Learner *learner, const Lear
     learner->chooses = chooses;
 }
 
+static void add_masks(const Environment *environment, const Learner *learner)
+{
+    const Expr **outputs = learner->role->outputs;
+    const Expr **masks = outputs + environment->output_count - environment->action_count;
+    for (uint32_t i = 0; i < environment->action_count; i++)
+        masks[i] = learner->chooses[i].choose.choice->when;
+    expr_share(outputs, environment->output_count);
+}
+
 static void read_learner(EnvironmentReader *reader, uint32_t index)
 {
     Loader *loader = reader->loader;
@@ -317,6 +324,8 @@ static void read_learner(EnvironmentReader *reader, uint32_t index)
     loader->default_agent = learner->name;
     learner->role = alike ? alike->role : read_role(reader);
     read_actions(reader, learner, alike);
+    if (!alike && loader->faults == 0)
+        add_masks(reader->environment, learner);
     loader->context = (Context){0};
     loader->default_agent = NULL;
 }
@@ -420,6 +429,8 @@ void load_environment(Loader *loader)
     environment->actions = read_names(loader, part(&reader, "actions"), &environment->action_count);
     for (uint32_t i = 0; i < environment->action_count && !loader->stopped; i++)
         loader_remember(loader, &environment->actions_by_name, text_id(environment->actions[i]), i);
+    environment->output_count = json_count(part(&reader, "observations")) +
+                                environment->info_count + 1 + environment->action_count;
     read_controls(&reader);
     find_learners(&reader);
     for (uint32_t i = 0; i < reader.learners.count && !loader->stopped; i++)
