@@ -11,7 +11,7 @@ enum { FIRST_SLOTS = 1024, SLOTS_PER_NODE = 4 };
 // The slot that holds the node of that cell, or else the free one where it belongs.
 static inline uint32_t find_slot(const Frontier *frontier, int16_t x, int16_t y, uint32_t *node)
 {
-    uint64_t mixed = ((uint64_t)y << 16 | (uint64_t)x) * 0x9E3779B97F4A7C15U;
+    uint64_t mixed = ((uint64_t)(uint16_t)y << 16 | (uint16_t)x) * 0x9E3779B97F4A7C15U;
     uint32_t mask = frontier->slots.count - 1;
     for (uint32_t slot = (uint32_t)(mixed >> 32) & mask;; slot = (slot + 1) & mask) {
         *node = frontier->slots.items[slot];
@@ -82,6 +82,14 @@ PathNode *frontier_offer(Frontier *frontier, int16_t x, int16_t y, int64_t cost,
     queue_push(&frontier->heap, (Queued){estimate, index});
     frontier->nodes.items[index] = (PathNode){.cost = cost, .x = x, .y = y, .slot = slot};
     return &frontier->nodes.items[index];
+}
+
+bool frontier_is_done_with(const Frontier *frontier, int16_t x, int16_t y)
+{
+    uint32_t index = NO_NODE;
+    if (frontier->slots.count > 0)
+        find_slot(frontier, x, y, &index);
+    return index != NO_NODE && frontier->nodes.items[index].expanded;
 }
 
 uint32_t frontier_take(Frontier *frontier)

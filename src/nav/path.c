@@ -3,18 +3,28 @@
 // holds the walker: jump point search where all costs the same and there is no link, and weighted.c
 // elsewhere. That way is straightened as it is read back: each new corner drops those before it
 // that the walker can then do without.
+//
+// A goal that is a region is left to weighted.c too, unless the way to its middle is as good. Discs
+// are left to lattice.c.
 #include "nav/path.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
 #include "base/table.h"
 #include "nav/jump.h"
+#include "nav/lattice.h"
 #include "nav/line.h"
 #include "nav/sight.h"
 #include "nav/weighted.h"
 
 #define SQUARE_ROOT_OF_2 1.4142135623730951
+
+// In cells, and as a share: by how much a way to a region has to beat that to its middle. Two
+// searches that straighten what they find differ by less than this.
+#define WORTH_TAKING 1.0
+#define WORTH_TAKING_SHARE 0.03
 
 enum {
     CELLS_PER_WORK = 4,          // of a straight line that is checked
@@ -31,6 +41,7 @@ typedef struct {
 struct Search {
     Frontier frontier;
     Weighted weighted;
+    Lattice lattice;
     ARRAY(Hop) hops;
     Known known;
     ARRAY(Vec2) corners;
@@ -48,6 +59,7 @@ void search_free(Search *search)
         return;
     frontier_free(&search->frontier);
     weighted_free(&search->weighted);
+    lattice_free(&search->lattice);
     free(search->hops.items);
     table_free(&search->known.indexes);
     free(search->known.lengths.items);
@@ -58,8 +70,9 @@ void search_free(Search *search)
 size_t search_bytes(const Search *search)
 {
     return sizeof *search + frontier_bytes(&search->frontier) + weighted_bytes(&search->weighted) +
-           ARRAY_BYTES(&search->hops) + table_bytes(&search->known.indexes) +
-           ARRAY_BYTES(&search->known.lengths) + ARRAY_BYTES(&search->corners);
+           lattice_bytes(&search->lattice) + ARRAY_BYTES(&search->hops) +
+           table_bytes(&search->known.indexes) + ARRAY_BYTES(&search->known.lengths) +
+           ARRAY_BYTES(&search->corners);
 }
 
 uint64_t search_count(const Search *search)
@@ -111,6 +124,16 @@ static void add_toll(const Grid *grid, const Going *going, Vec2 from, Vec2 to, T
         if (line.left > line.entered)
             toll->dearest = greater(toll->dearest, cost);
     }
+}
+
+double path_line_cost(const Grid *grid, const Going *going, Vec2 from, Vec2 to)
+{
+    Prices prices = prices_of(grid, going);
+    if (prices.even)
+        return vec2_distance(from, to);
+    Toll toll = {0};
+    add_toll(grid, prices.going, from, to, &toll);
+    return toll.cost / prices.cheapest;
 }
 
 bool path_may_cut(const Grid *grid, const Going *going, Vec2 from, Vec2 corner, Vec2 to)
@@ -170,13 +193,14 @@ typedef struct {
     Prices prices;
     uint32_t work;
     uint32_t anchor; // the corner that straightening stops at: the start, or the end of a link
+    const Disc *discs;
 } Footprint;
 
 static bool fits(Footprint *footprint, Vec2 from, Vec2 to)
 {
     double cells = lesser(GRID_MAX_SIDE, fabs(to.x - from.x) + fabs(to.y - from.y));
     footprint->work += 1 + (uint32_t)cells / CELLS_PER_WORK;
-    return sight_fits(footprint->grid, from, to, footprint->radius);
+    return !footprint->grid || sight_fits(footprint->grid, from, to, footprint->radius);
 }
 
 static Vec2 block_centre(const Footprint *footprint, Cell block)
@@ -227,6 +251,8 @@ static bool add_corner(Search *search, Footprint *footprint, Vec2 corner)
         return true;
     while (
         *count >= footprint->anchor + 2 && fits(footprint, corners[*count - 2], corner) &&
+        (!footprint->discs ||
+         lattice_clears(&search->lattice, footprint->discs, corners[*count - 2], corner)) &&
         (footprint->prices.even || path_may_cut(footprint->grid, footprint->prices.going,
                                                 corners[*count - 2], corners[*count - 1], corner)))
         --*count;
@@ -272,7 +298,8 @@ static bool list_hops(Search *search, Footprint *footprint)
     return true;
 }
 
-static bool search_by_cost(Search *search, Footprint *footprint, Cell start, Cell goal)
+static bool search_by_cost(Search *search, Footprint *footprint, Cell start, Cell goal,
+                           const Goal *region)
 {
     if (!list_hops(search, footprint))
         return false;
@@ -281,7 +308,8 @@ static bool search_by_cost(Search *search, Footprint *footprint, Cell start, Cel
                            footprint->side,
                            footprint->prices.going,
                            search->hops.items,
-                           search->hops.count};
+                           search->hops.count,
+                           region};
     return weighted_search(&search->weighted, footprint->grid, &query, &footprint->work);
 }
 
@@ -320,7 +348,7 @@ static bool find_corners(Search *search, Footprint *footprint, Vec2 from, Vec2 t
         return true;
     search->searches++;
     if (!suits_jumping(grid, &footprint->prices)) {
-        return search_by_cost(search, footprint, start, goal) &&
+        return search_by_cost(search, footprint, start, goal, NULL) &&
                (search->weighted.bends.count == 0 ||
                 (ARRAY_PUSH(&search->corners, from) && add_bends(search, footprint, path) &&
                  add_corner(search, footprint, to)));
@@ -334,21 +362,142 @@ static bool find_corners(Search *search, Footprint *footprint, Vec2 from, Vec2 t
            add_corner(search, footprint, to);
 }
 
-bool path_find(Search *search, const Grid *grid, const PathQuery *query, Path *path)
+static bool find_to_point(Search *search, Footprint *footprint, const PathQuery *query, Path *path)
 {
-    double width = lesser(greater(1, 2 * (query->radius - SIGHT_SLACK)), GRID_MAX_SIDE);
-    Footprint footprint = {grid, query->radius, -cell_line(-width), prices_of(grid, query->going)};
-    search->corners.count = 0;
-    *path = (Path){0};
-    if (!find_corners(search, &footprint, query->from, query->to, path))
+    if (!find_corners(search, footprint, query->from, query->to, path))
         return false;
     // A wide walker may fit along the line where its block does not, and any may be there already.
-    bool stuck = search->corners.count < 2 && !suits_jumping(grid, &footprint.prices);
-    if (stuck && fits(&footprint, query->from, query->to)) {
-        search->corners.count = 0;
-        if (!ARRAY_PUSH(&search->corners, query->from) || !ARRAY_PUSH(&search->corners, query->to))
+    bool stuck = search->corners.count < 2 && !suits_jumping(footprint->grid, &footprint->prices);
+    if (!stuck || !fits(footprint, query->from, query->to))
+        return true;
+    search->corners.count = 0;
+    return ARRAY_PUSH(&search->corners, query->from) && ARRAY_PUSH(&search->corners, query->to);
+}
+
+// One who is there already still has a corner to go to.
+static bool add_end(Search *search, Footprint *footprint, Vec2 end)
+{
+    return add_corner(search, footprint, end) &&
+           (search->corners.count > 1 || ARRAY_PUSH(&search->corners, end));
+}
+
+static bool find_start(Footprint *footprint, Vec2 from, Cell *start)
+{
+    return grid_walkable(footprint->grid, cell_at(from)) && footprint->side <= PATH_MAX_WIDTH &&
+           block_near(footprint, from, start);
+}
+
+static bool find_to_region(Search *search, Footprint *footprint, const PathQuery *query, Path *path)
+{
+    const Grid *grid = footprint->grid;
+    Goal region;
+    Cell start, middle = from_origin(grid, cell_at(query->to));
+    search->corners.count = 0;
+    if (!find_start(footprint, query->from, &start) ||
+        (!goal_prepare(&region, grid, query) && !query->partial))
+        return true;
+    middle.x = (int32_t)clamp(middle.x, 0, grid->rows.length - 1);
+    middle.y = (int32_t)clamp(middle.y, 0, grid->rows.line_count - 1);
+    search->searches++;
+    if (!search_by_cost(search, footprint, start, middle, &region))
+        return false;
+    if (search->weighted.bends.count == 0)
+        return true;
+    bool enough_memory = ARRAY_PUSH(&search->corners, query->from) &&
+                         add_bends(search, footprint, path) &&
+                         add_end(search, footprint, search->weighted.end);
+    path->falls_short = search->weighted.falls_short;
+    return enough_memory;
+}
+
+// The length of the corners found, up to where they first come within reach.
+static double length_to_reach(const Search *search, const PathQuery *query)
+{
+    double length = 0;
+    for (uint32_t i = 1; i < search->corners.count; i++) {
+        Vec2 from = search->corners.items[i - 1], leg = vec2_sub(search->corners.items[i], from);
+        Vec2 offset = vec2_sub(query->to, from);
+        double whole = vec2_length(leg), ahead = whole > 0 ? vec2_dot(offset, leg) / whole : 0;
+        double inside = query->reach * query->reach - vec2_dot(offset, offset) + ahead * ahead;
+        if (inside >= 0 && ahead + sqrt(inside) >= 0 && ahead - sqrt(inside) <= whole)
+            return length + greater(ahead - sqrt(inside), 0);
+        length += whole;
+    }
+    return length;
+}
+
+// The way to the point is much the quicker to find, and is kept unless another is clearly better.
+static bool find_by_walls(Search *search, Footprint *footprint, const PathQuery *query, Path *path)
+{
+    const Grid *grid = footprint->grid;
+    if (query->reach > 0 && (query->accepts || !suits_jumping(grid, &footprint->prices)))
+        return find_to_region(search, footprint, query, path);
+    if (!find_to_point(search, footprint, query, path))
+        return false;
+    if (search->corners.count == 0)
+        return (query->reach == 0 && !query->partial) ||
+               find_to_region(search, footprint, query, path);
+    if (query->reach == 0)
+        return true;
+    double to_beat = length_to_reach(search, query) * (1 - WORTH_TAKING_SHARE) - WORTH_TAKING;
+    if (vec2_distance(query->from, query->to) - query->reach >= to_beat ||
+        !goal_is_parted(grid, query))
+        return true;
+    if (!find_to_region(search, footprint, query, path))
+        return false;
+    if (search->corners.count > 0 && !path->falls_short && length_to_reach(search, query) < to_beat)
+        return true;
+    search->corners.count = footprint->work = 0;
+    *path = (Path){0};
+    return find_to_point(search, footprint, query, path);
+}
+
+static bool find_among_discs(Search *search, Footprint *footprint, const PathQuery *query,
+                             Path *path)
+{
+    const Grid *grid = footprint->grid;
+    const Lattice *lattice = &search->lattice;
+    Goal goal;
+    LatticeQuery among = {&goal, query->from, .cheapest = footprint->prices.cheapest};
+    Cell start;
+    if ((!goal_prepare(&goal, grid, query) && !query->partial) ||
+        (grid && !find_start(footprint, query->from, &start)))
+        return true;
+    if (grid) {
+        if (!list_hops(search, footprint))
+            return false;
+        among.anchor = block_centre(footprint, start);
+        among.going = footprint->prices.even ? NULL : footprint->prices.going;
+        among.hops = search->hops.items;
+        among.hop_count = search->hops.count;
+    }
+    search->searches++;
+    if (!lattice_search(&search->lattice, &among, &footprint->work))
+        return false;
+    if (lattice->way.count == 0)
+        return true;
+    if (!ARRAY_PUSH(&search->corners, query->from))
+        return false;
+    for (uint32_t i = lattice->way.count - 1; i > 0; i--) {
+        const Waypoint *waypoint = &lattice->way.items[i];
+        if ((waypoint->link && !add_link(search, footprint, waypoint->link, path)) ||
+            !add_corner(search, footprint, waypoint->place))
             return false;
     }
+    path->falls_short = lattice->falls_short;
+    return add_end(search, footprint, lattice->way.items[0].place);
+}
+
+bool path_find(Search *search, const Grid *grid, const PathQuery *query, Path *path)
+{
+    assert(grid || query->disc_count > 0);
+    Prices prices = grid ? prices_of(grid, query->going) : (Prices){NULL, 1, true};
+    Footprint footprint = {grid, query->radius, block_side(query->radius), prices,
+                           .discs = query->disc_count > 0 ? query->discs : NULL};
+    search->corners.count = 0;
+    *path = (Path){0};
+    if (!(footprint.discs ? find_among_discs : find_by_walls)(search, &footprint, query, path))
+        return false;
     path->work = footprint.work;
     if (search->corners.count > 0) {
         path->corners = search->corners.items + 1;
@@ -421,7 +570,7 @@ static bool search_for_cost(Search *search, const Grid *grid, const Prices *pric
     Footprint footprint = {grid, .side = 1, .prices = *prices};
     search->searches++;
     if (!suits_jumping(grid, prices)) {
-        bool enough_memory = search_by_cost(search, &footprint, from, to);
+        bool enough_memory = search_by_cost(search, &footprint, from, to, NULL);
         *cost = search->weighted.cost;
         return enough_memory;
     }

@@ -14,10 +14,24 @@ size_t search_bytes(const Search *search);
 // How many queries so far needed a search: not a straight line, a refusal or a known length.
 uint64_t search_count(const Search *search);
 
+// Ground that the walker's centre keeps off.
+typedef struct {
+    Vec2 centre;
+    double radius;
+} Disc;
+
+// All that follows `radius` may be left zero.
 typedef struct {
     Vec2 from, to;
     double radius;
     const Going *going; // by kind; NULL for the terrain's own
+    double reach;       // it may end this near to `to`, which may then be in a wall or cut off
+    bool (*accepts)(const void *data, Vec2 end); // a further test of where it may end
+    const void *data;
+    bool partial; // if there is no way, it ends as near as it can
+    const Disc *discs;
+    uint32_t disc_count;
+    double longest; // among discs, a way that is longer than this is not looked for
 } PathQuery;
 
 typedef struct {
@@ -26,15 +40,19 @@ typedef struct {
     uint32_t work;       // steps spent, for budgets; a function of the grid and the query alone
     const Link *link;    // the first that it takes, or NULL; both ends of a link are corners
     uint32_t on_foot;    // how many of the corners come before that link is crossed
+    bool falls_short;    // it is a partial one
 } Path;
 
 // The way for a walker of `radius`, straightened where it fits and costs no more. One that is over
 // a cell wide needs room for a square of whole cells round it, except along a straight line to the
 // goal. There is no way from or to a point in a wall. False when memory runs out.
+// Among discs, `grid` may be NULL, for open ground.
 bool path_find(Search *search, const Grid *grid, const PathQuery *query, Path *path);
 
 // Whether the straight line fits, and no way can be cheaper, so that it is the path.
 bool path_is_straight(const Grid *grid, const PathQuery *query);
+// What a line costs, as a length of the cheapest ground.
+double path_line_cost(const Grid *grid, const Going *going, Vec2 from, Vec2 to);
 // Whether the line from `from` to `to` may stand in for the two legs that meet at `corner`, if it
 // fits: it costs no more, and crosses nothing dearer than they do.
 bool path_may_cut(const Grid *grid, const Going *going, Vec2 from, Vec2 corner, Vec2 to);

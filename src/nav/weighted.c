@@ -64,6 +64,7 @@ typedef struct {
     int64_t halves[2][TERRAIN_MAX_KINDS]; // a cell's share of a straight and a diagonal step
     Rate on_foot, by_any_means;           // the second allows for links
     int64_t from_a_shortcut;              // the least that the rest costs, once one is taken
+    int64_t spared;                       // the most that ending in a region can save
     int64_t horizon; // a diagonal whose estimate passes this is queued, to go on later
     uint64_t work;
     bool failed;
@@ -102,7 +103,7 @@ SPECIALISED int64_t at_rate(Rate rate, Cell a, Cell b)
 
 // The least that the rest of the way can cost. Shortcuts weaken the bound in one of two ways, and
 // the better of those holds.
-SPECIALISED int64_t estimate_rest(const Seeker *seeker, Cell from)
+SPECIALISED int64_t estimate_to_goal(const Seeker *seeker, Cell from)
 {
     int64_t on_foot = at_rate(seeker->on_foot, from, seeker->query->goal);
     if (on_foot <= seeker->from_a_shortcut)
@@ -111,10 +112,24 @@ SPECIALISED int64_t estimate_rest(const Seeker *seeker, Cell from)
     return scaled > seeker->from_a_shortcut ? scaled : seeker->from_a_shortcut;
 }
 
+SPECIALISED int64_t estimate_rest(const Seeker *seeker, Cell from)
+{
+    int64_t rest = estimate_to_goal(seeker, from) - seeker->spared;
+    return rest > 0 ? rest : 0;
+}
+
+static Vec2 centre_of_block(const Seeker *seeker, Cell block)
+{
+    double half = seeker->query->side * 0.5;
+    return (Vec2){seeker->grid->origin.x + block.x + half, seeker->grid->origin.y + block.y + half};
+}
+
 // Only a watched cell is asked.
 static bool is_goal(const Seeker *seeker, Cell block)
 {
-    return cell_equal(block, seeker->query->goal);
+    const Goal *region = seeker->query->region;
+    return region ? goal_is_near(region, centre_of_block(seeker, block), &seeker->memory->end)
+                  : cell_equal(block, seeker->query->goal);
 }
 
 static Tally *watch(Seeker *seeker, Cell block)
@@ -429,6 +444,48 @@ static bool seek(Seeker *seeker)
     return !seeker->failed;
 }
 
+static void watch_region(Seeker *seeker, const Goal *region)
+{
+    const Grid *grid = seeker->grid;
+    double cells = OCTILE_EXCESS * (region->query->reach + region->last_leg + region->side);
+    seeker->spared = seeker->on_foot.straight *
+                     (1 + (int64_t)lesser(cells, grid->rows.length + grid->rows.line_count));
+    Cell low, high;
+    goal_blocks(region, &low, &high);
+    for (int32_t y = low.y; y <= high.y; y++) {
+        for (int32_t x = low.x; x <= high.x; x++)
+            watch(seeker, (Cell){x, y});
+        seeker->work += high.x >= low.x ? (uint32_t)(high.x - low.x) / CELLS_PER_WORK : 0;
+    }
+}
+
+// A search that fails has noted a cost in every cell that can be reached.
+static bool read_way_to_nearest(Seeker *seeker, const Goal *region)
+{
+    const Grid *grid = seeker->grid;
+    Cell nearest = seeker->query->start;
+    double least = INFINITY;
+    int64_t cheapest = 0;
+    for (int32_t y = 0; y < grid->rows.line_count; y++) {
+        const Tally *row = &seeker->tallies[grid_index(grid, 0, y)];
+        for (int32_t x = 0; x < grid->rows.length; x++) {
+            if (row[x].visit != seeker->visit || row[x].cost == UNREACHED)
+                continue;
+            Vec2 gap = vec2_sub(centre_of_block(seeker, (Cell){x, y}), region->query->to);
+            double squared = vec2_dot(gap, gap);
+            if (squared < least || (squared == least && row[x].cost < cheapest)) {
+                nearest = (Cell){x, y};
+                least = squared;
+                cheapest = row[x].cost;
+            }
+        }
+    }
+    seeker->work += seeker->memory->tally_count / CELLS_PER_WORK;
+    seeker->memory->end = goal_edge_of_block(region, centre_of_block(seeker, nearest));
+    seeker->memory->falls_short = true;
+    return read_way(seeker, nearest);
+}
+
 // Tallies are never cleared: each search is a new visit, until the numbers for those run out.
 static bool begin_visit(Weighted *weighted, const Grid *grid)
 {
@@ -442,6 +499,7 @@ static bool begin_visit(Weighted *weighted, const Grid *grid)
     weighted->visit++;
     weighted->queue.count = weighted->bends.count = 0;
     weighted->cost = INFINITY;
+    weighted->falls_short = false;
     return weighted->tallies != NULL;
 }
 
@@ -466,9 +524,15 @@ bool weighted_search(Weighted *weighted, const Grid *grid, const WeightedQuery *
     };
     set_prices(&seeker);
     lay_hops(&seeker);
-    watch(&seeker, query->goal);
+    if (query->region)
+        watch_region(&seeker, query->region);
+    else
+        watch(&seeker, query->goal);
     alight(&seeker, query->start, 0, 0);
     bool enough_memory = seek(&seeker);
+    if (enough_memory && weighted->bends.count == 0 && query->region &&
+        query->region->query->partial)
+        enough_memory = read_way_to_nearest(&seeker, query->region);
     uint64_t total = *work + seeker.work * (uint64_t)query->side;
     *work = total < UINT32_MAX / 2 ? (uint32_t)total : UINT32_MAX / 2;
     return enough_memory;

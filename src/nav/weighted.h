@@ -3,7 +3,7 @@
 // cell under the block's centre gives its cost.
 #pragma once
 
-#include "nav/grid.h"
+#include "nav/goal.h"
 #include "nav/queue.h"
 
 // A link, as it joins two places of the block.
@@ -19,6 +19,7 @@ typedef struct {
     const Going *going;
     Hop *hops;
     uint32_t hop_count;
+    const Goal *region; // NULL, or where it may end; `goal` is then the cell nearest to that
 } WeightedQuery;
 
 // A place at which the way bends.
@@ -38,6 +39,8 @@ typedef struct {
     // What was found: the way from the goal back to the start, or none, and its cost.
     ARRAY(Bend) bends;
     double cost;
+    Vec2 end; // in a region
+    bool falls_short;
 } Weighted;
 
 void weighted_free(Weighted *weighted);

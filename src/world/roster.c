@@ -33,7 +33,7 @@ static void set_alive(World *world, Slot slot, bool alive)
     if (agent->alive == alive)
         return;
     agent->alive = alive;
-    world->solid.items[slot] = alive && type->body == BODY_WALKER && type->solid;
+    world->solid.items[slot] = alive && type->solid;
     groups_count_life(world, slot, alive ? 1 : -1);
     if (alive && type->body != BODY_MISSILE)
         proximity_invalidate(world);

@@ -62,7 +62,7 @@ static bool check_slot(const World *world, Slot slot, Error *error)
     REQUIRE(stem && strlen(stem) <= MAX_NAME_LENGTH);
     REQUIRE(agent->team == 0 || world_text(world, agent->team));
     REQUIRE(!agent->alive || agent->presence == PRESENCE_HERE);
-    REQUIRE(world->solid.items[slot] == (agent->alive && type->body == BODY_WALKER && type->solid));
+    REQUIRE(world->solid.items[slot] == (agent->alive && type->solid));
     REQUIRE(!agent->state || (type->brain && brain_state(type->brain, agent->state)));
     REQUIRE(agent->public_state == agent->state);
     if (agent->leaf & LEAF_OF_ACT)
@@ -143,7 +143,9 @@ static bool check_walker(const World *world, Slot slot, Census *census, Error *e
     REQUIRE(walker->next <= walker->count && (walker->next > 0 || !walker->has_path));
     REQUIRE(walker->count <= 1 ||
             walker->count * sizeof(Vec2) <= walker->path.words * sizeof(double));
-    REQUIRE(walker->queued || !walker->wants_path);
+    REQUIRE(walker->queued ||
+            !(walker->wants_path || walker->wants_review || walker->wants_shortcut));
+    REQUIRE(isnan(walker->blocker) || is_handle(world, walker->blocker));
     REQUIRE(walker->link <= (world->grid ? world->grid->terrain->link_count : 0));
     REQUIRE(walker->link != 0 || walker->crosses_at == 0);
     census->words += walker->path.words;

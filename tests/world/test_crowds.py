@@ -105,9 +105,9 @@ def test_a_tight_row_of_those_who_stand_is_walked_round(tmp_path, rows):
 def test_a_walker_that_is_fenced_in_gives_up_and_says_why(tmp_path):
     fence = [(2 * math.cos(i * math.tau / 24), 2 * math.sin(i * math.tau / 24)) for i in range(24)]
     run, _ = walk(tmp_path, [((0, 0), (10, 0))], 20, standing=fence, rate=20)
-    assert run.rows("select event, reason from node_events where event <> 'enter'") == [
-        ("failure", "others stand in the way")
-    ]
+    ((event, reason),) = run.rows("select event, reason from node_events where event <> 'enter'")
+    assert event == "failure"
+    assert reason in {f"s{i} stands in the way" for i in (22, 23, 0, 1, 2)}
 
 
 def test_a_crowd_with_one_goal_comes_to_rest_round_it(tmp_path):

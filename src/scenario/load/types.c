@@ -265,7 +265,10 @@ static void build_type(Loader *loader, uint32_t index)
         return;
     type->body = object_choice(loader, giver_of(&lineage, "body"), "body");
     type->team = loader_intern(loader, object_name(loader, giver_of(&lineage, "team"), "team"));
-    type->solid = object_bool(loader, giver_of(&lineage, "solid"), "solid");
+    const Object *solid = giver_of(&lineage, "solid");
+    type->solid =
+        object_bool(loader, solid, "solid") &&
+        (type->body == BODY_WALKER || (type->body == BODY_FIXED && object_get(solid, "solid")));
     if (type->team)
         loader_remember(loader, &loader->builder->teams, type->team, 0);
     read_variables(loader, &lineage, &(VariableLayout){type, builder});

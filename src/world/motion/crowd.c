@@ -1,8 +1,8 @@
-// Gathering keeps the MAX_OBSTACLES nearest walkers within reach of a stride, with ties going to
-// the lower slot, so the set does not depend on the order in which the index offers them.
+// Gathering keeps the MAX_OBSTACLES nearest solid bodies within reach of a stride, with ties going
+// to the lower slot, so the set does not depend on the order in which the index offers them.
 #include "world/motion/crowd.h"
 
-#include "world/motion/walking.h"
+#include "world/motion/blockers.h"
 #include "world/sense/proximity.h"
 
 #define LONGEST_STRIDE_SECONDS 0.15
@@ -27,7 +27,7 @@ typedef struct {
     Vec2 position;
     double radius, stride;
     Crowd *crowd;
-    double distances[MAX_OBSTACLES + 1]; // squared
+    double distances[MAX_OBSTACLES + 1]; // squared, less the other's squared radius
 } Gathering;
 
 static inline bool is_further(const Gathering *gathering, uint32_t a, uint32_t b)
@@ -66,9 +66,10 @@ static inline void notice(const Neighbour *neighbour, void *data)
         return;
     Vec2 offset = vec2_sub(vec3_flat(gathering->motions[slot].position), gathering->position);
     double distance = vec2_dot(offset, offset);
-    double reach = avoid_reach(gathering->radius, gathering->stride, gathering->radii[slot]);
+    double radius = gathering->radii[slot];
+    double reach = avoid_reach(gathering->radius, gathering->stride, radius);
     crowd->slots[crowd->count] = slot;
-    gathering->distances[crowd->count] = distance;
+    gathering->distances[crowd->count] = distance - radius * radius;
     crowd->count += (distance < reach * reach) & gathering->solid[slot] &
                     (slot != gathering->self) & (slot != gathering->following);
     if (crowd->count > MAX_OBSTACLES) {
@@ -91,10 +92,11 @@ static void bring_nearest_forward(Gathering *gathering)
 static Obstacle obstacle_of(const World *world, Slot slot, Vec2 origin)
 {
     const Motion *motion = motion_in(world, slot);
-    const Stance *stance = stance_in(world, slot);
+    const Stance *stance = stance_of_solid(world, slot);
     Obstacle obstacle = {
         .offset = vec2_sub(vec3_flat(motion->position), origin),
         .radius = radius_in(world, slot),
+        .firm = agent_in(world, slot)->body != BODY_WALKER,
     };
     if (stance->status == WALK_UNDER_WAY) {
         Tick steer_at = world->steer_at.items[slot];
@@ -129,49 +131,43 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
         bring_nearest_forward(&gathering);
     for (uint32_t i = 0; i < crowd->count; i++)
         crowd->obstacles[i] = obstacle_of(world, crowd->slots[i], gathering.position);
+    bool takes_a_place = walker->within > 0 || walker->following != NO_SLOT;
+    for (uint32_t i = 0; takes_a_place && i < crowd->count; i++)
+        crowd->obstacles[i].firm = is_firm(world, slot, crowd->slots[i]);
 }
 
-static bool is_standing(const Stance *stance)
-{
-    return stance->status != WALK_UNDER_WAY || stance->settled;
-}
-
-// Somebody in the way stands on the goal. Or one who is near enough to it or has settled is in the
-// way, and this walker or another has found that there is no getting past.
-bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd, bool stuck)
+// Somebody in the way stands on the goal. Or one who holds the goal is in the way, and there has
+// proved to be no place left.
+bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd)
 {
     const Walker *walker = walker_in(world, slot);
     const Stance *stance = stance_in(world, slot);
     Vec2 position = vec3_flat(position_in(world, slot));
     Vec2 to_goal = vec2_sub(stance->goal, position), ahead = vec2_sub(walker->corner, position);
-    bool full = stuck || stance->settled, blocked = false;
     for (uint32_t i = 0; i < crowd->count; i++) {
-        const Stance *other = stance_in(world, crowd->slots[i]);
-        if (!is_standing(other))
+        const Obstacle *other = &crowd->obstacles[i];
+        double touch = radius_in(world, slot) + other->radius;
+        double near = other->radius + (TOUCHING - 1) * lesser(touch, 2 * radius_in(world, slot));
+        near += radius_in(world, slot);
+        if (vec2_dot(other->offset, other->offset) > near * near ||
+            vec2_dot(other->offset, ahead) <= 0 || !holds_goal(world, slot, crowd->slots[i]))
             continue;
-        Vec2 offset = crowd->obstacles[i].offset;
-        double touch = radius_in(world, slot) + crowd->obstacles[i].radius;
-        bool settled = other->settled && vec2_distance(other->goal, stance->goal) < touch;
-        // The further off, the longer it tries, or the crowd would grow a tail toward newcomers.
-        full |= settled && walker->jam * touch * touch > vec2_dot(to_goal, to_goal);
-        if (vec2_length(offset) > TOUCHING * touch || vec2_dot(offset, ahead) <= 0)
-            continue;
-        double left = vec2_distance(offset, to_goal);
-        if (left < ON_THE_GOAL * touch)
+        double left = vec2_distance(other->offset, to_goal);
+        if (walker->within == 0 && left < ON_THE_GOAL * touch)
             return true;
-        blocked |= left <= walker->within || (settled && left < vec2_length(to_goal));
+        // The further off, the longer it tries, or the crowd would grow a tail toward newcomers.
+        bool has_tried = walker->impatience * touch * touch > vec2_dot(to_goal, to_goal);
+        if (stance->settled || (walker->crowded_out && has_tried))
+            return true;
     }
-    return full && blocked;
+    return false;
 }
 
-bool crowd_stands_still(const World *world, const Crowd *crowd)
+bool crowd_is_moving(const World *world, const Crowd *crowd)
 {
-    bool barred = crowd->count == 0; // by walls alone
     for (uint32_t i = 0; i < crowd->count; i++) {
-        const Stance *other = stance_in(world, crowd->slots[i]);
-        if (!is_standing(other) && !other->hopeless)
-            return false;
-        barred |= is_standing(other);
+        if (!is_standing(stance_of_solid(world, crowd->slots[i])))
+            return true;
     }
-    return barred;
+    return false;
 }

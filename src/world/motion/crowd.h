@@ -15,8 +15,7 @@ uint32_t crowd_stride_ticks(const World *world, double radius, double pace);
 // Those who matter to a stride of that many ticks.
 void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd);
 
-// Whether the walker is as near to its goal as those who have stopped there let it be. It is
-// `stuck` once it has long tried to get round them.
-bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd, bool stuck);
-// Whether some in the crowd stand and the rest get nowhere either, so that waiting will not help.
-bool crowd_stands_still(const World *world, const Crowd *crowd);
+// Whether the walker is as near to its goal as those who have stopped there let it be.
+bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd);
+// Whether anybody in the crowd is going somewhere, so that waiting may help.
+bool crowd_is_moving(const World *world, const Crowd *crowd);

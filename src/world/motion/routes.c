@@ -5,10 +5,13 @@
 // comes it keeps to its old path, if it has one.
 #include <string.h>
 
+#include "nav/goal.h"
 #include "nav/sight.h"
+#include "world/motion/blockers.h"
 #include "world/motion/footing.h"
 #include "world/motion/walking.h"
 #include "world/sense/ground.h"
+#include "world/sense/proximity.h"
 #include "world/state/pose.h"
 
 // Steps of search in one tick. A search that has begun is finished, so every tick serves at least
@@ -17,6 +20,11 @@ enum { SEARCH_BUDGET = 100000, LEAST_SEARCH_COST = 10 };
 
 // Even a walker of no size keeps this far from walls, in cells, so that rounding cannot put it in.
 #define LEAST_RADIUS 0.02
+
+// In cells, the least that a way which opens has to save.
+#define WORTH_TURNING_FOR 0.5
+// By which a path ends inside its reach, so that rounding cannot leave it outside.
+#define REACH_MARGIN (2.0 / FINE_STEPS)
 
 static double radius_in_cells(const World *world, double radius)
 {
@@ -43,6 +51,44 @@ static PathQuery query_of(const World *world, Footing footing, Vec2 from, Vec2 t
                        footing.going};
 }
 
+// Open ground has no cells, and is searched by some that just hold the walker.
+static double search_unit(const World *world, Slot slot)
+{
+    return world->grid ? world->model->cell_size
+                       : 2 * greater(radius_in(world, slot), LEAST_RADIUS);
+}
+
+static Vec2 corner_at(Vec2 in_units, double unit)
+{
+    return (Vec2){snap(in_units.x * unit), snap(in_units.y * unit)};
+}
+
+static bool sees_goal(const void *data, Vec2 end)
+{
+    const Planner *planner = data;
+    const World *world = planner->lane->world;
+    Vec2 from = corner_at(end, world->model->cell_size), to = stance_in(world, planner->slot)->goal;
+    return ground_in_sight(world, (Vec3){from.x, from.y, position_in(world, planner->slot).z},
+                           (Vec3){to.x, to.y, walker_in(world, planner->slot)->goal_height});
+}
+
+static PathQuery query_for(const Planner *planner, Vec2 from)
+{
+    const World *world = planner->lane->world;
+    const Walker *walker = walker_in(world, planner->slot);
+    double unit = search_unit(world, planner->slot);
+    Vec2 to = stance_in(world, planner->slot)->goal;
+    return (PathQuery){
+        .from = {from.x / unit, from.y / unit},
+        .to = {to.x / unit, to.y / unit},
+        .radius = greater(radius_in(world, planner->slot) / unit, LEAST_RADIUS),
+        .going = footing_in(world, planner->slot).going,
+        .reach = clamp(walker->within - REACH_MARGIN, 0, 4 * MAX_COORDINATE) / unit,
+        .accepts = walker->needs_sight && world->grid ? sees_goal : NULL,
+        .data = planner,
+    };
+}
+
 // One who is on a link, and whose new path takes it too, does not start across again.
 static void make_for_link(const World *world, Walker *walker, const Link *link)
 {
@@ -57,14 +103,22 @@ static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count
 {
     Walker *walker = walker_in(lane->world, slot);
     assert(count == 1 || count * sizeof *corners <= walker->path.words * sizeof(double));
-    walker->has_path = true;
-    walker->wants_path = walker->astray = false;
     walker->from = vec3_flat(position_in(lane->world, slot));
+    double left_before = walker_way_left(walker, walker->from);
     walker->corner = corners[0];
+    walker->beyond = 0;
+    for (uint32_t i = 1; i < count; i++)
+        walker->beyond += vec2_distance(corners[i - 1], corners[i]);
+    // Another path to the same place gives it no ground to win again.
+    double left = walker_way_left(walker, walker->from);
+    double added = lesser(left - left_before, vec2_distance(walker->end, corners[count - 1]));
+    walker->nearest = walker->has_path ? walker->nearest + added : left;
+    walker->end = corners[count - 1];
+    walker->has_path = true;
+    walker->wants_path = walker->astray = walker->falls_short = walker->detouring = false;
     walker->next = 1;
     walker->count = count;
     walker->aimed_at = TICK_NEVER;
-    walker->nearest = vec2_distance(walker->from, walker->corner);
     steer_now(lane->world, slot);
     if (lane->world->options.diagnostics) {
         Event event = event_with(EVENT_PATH, NO_SLOT);
@@ -74,12 +128,34 @@ static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count
     }
 }
 
-void walker_ask_for_path(Lane *lane, Slot slot)
+static Walker *join_queue(Lane *lane, Slot slot)
 {
     Walker *walker = walker_in(lane->world, slot);
     if (!walker->queued)
         LANE_PUSH(lane, &lane->searches, slot);
-    walker->queued = walker->wants_path = true;
+    walker->queued = true;
+    return walker;
+}
+
+void walker_ask_for_path(Lane *lane, Slot slot)
+{
+    join_queue(lane, slot)->wants_path = true;
+}
+
+void walker_ask_for_review(Lane *lane, Slot slot, bool jostled)
+{
+    Walker *walker = join_queue(lane, slot);
+    walker->wants_review = true;
+    walker->jostled = jostled;
+    walker->reviewed = walker->stalled;
+}
+
+static bool has_floor_in_reach(Lane *lane, Slot slot, Vec2 from)
+{
+    Planner planner = {lane, slot};
+    PathQuery query = query_for(&planner, from);
+    Goal goal;
+    return query.reach > 0 && goal_prepare(&goal, footing_in(lane->world, slot).grid, &query);
 }
 
 bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
@@ -94,14 +170,15 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
     Vec3 start = position_in(world, slot);
     if (ground_has_terrain(world))
         start = ground_nearest(world, footing.grid, start);
-    if (!ground_connects(world, footing.grid, vec3_flat(start), goal))
-        return false;
     stance->settled &= vec2_equal(goal, stance->goal);
     stance->goal = goal;
+    if (!ground_connects(world, footing.grid, vec3_flat(start), goal) && !walker->partial &&
+        !has_floor_in_reach(lane, slot, vec3_flat(start)))
+        return false;
     walker->following = following;
     stance->status = WALK_UNDER_WAY;
     PathQuery query = query_of(world, footing, position, goal, radius_in(world, slot));
-    if (!footing.grid || path_is_straight(footing.grid, &query)) {
+    if (!walker->wary && (!footing.grid || path_is_straight(footing.grid, &query))) {
         make_for_link(world, walker, NULL);
         take_path(lane, slot, &goal, 1);
     } else {
@@ -137,9 +214,19 @@ void walker_stop(World *world, Slot slot)
     stance->status = WALK_IDLE;
     walker->has_path = walker->wants_path = false;
     walker->following = NO_SLOT;
-    walker->jam = walker->barred = 0;
+    walker->impatience = walker->stalled = walker->reviewed = walker->setbacks = 0;
+    walker->wary = walker->crowded_out = walker->wants_review = walker->wants_shortcut = false;
+    walker->blocker = UNSET;
     make_for_link(world, walker, NULL);
     steer_now(world, slot);
+}
+
+void walker_fail(World *world, Slot slot, WalkStatus status)
+{
+    make_for_link(world, walker_in(world, slot), NULL);
+    stance_in(world, slot)->status = status;
+    steer_now(world, slot);
+    rouse(world, slot);
 }
 
 void walker_lose_path(World *world, Slot slot)
@@ -166,20 +253,70 @@ static bool leg_nears(Box box, Vec2 a, Vec2 b, double margin)
 }
 
 // A wall beside a leg can narrow it too, so any leg that comes near the edit counts.
-static bool path_nears(const World *world, Slot slot, Box box)
+static bool corners_near(const World *world, Slot slot, const Vec2 *corners, uint32_t count,
+                         Box box)
 {
-    const Walker *walker = walker_in(world, slot);
-    Vec2 position = vec3_flat(position_in(world, slot));
-    double margin =
-        2 * radius_in(world, slot) + walker->pace; // it may be holding a stride off the path
-    if (leg_nears(box, position, walker->corner, margin))
-        return true;
-    for (uint32_t i = walker->next; i < walker->count; i++) {
-        const Vec2 *corners = walker_corners(world, walker);
-        if (leg_nears(box, corners[i - 1], corners[i], margin))
+    Vec2 from = vec3_flat(position_in(world, slot));
+    // It may be holding a stride off the path.
+    double margin = 2 * radius_in(world, slot) + walker_in(world, slot)->pace;
+    for (uint32_t i = 0; i < count; from = corners[i++]) {
+        if (leg_nears(box, from, corners[i], margin))
             return true;
     }
     return false;
+}
+
+static Box box_of_cells(const World *world, Cell low, Cell high)
+{
+    double size = world->model->cell_size;
+    return (Box){{low.x * size, low.y * size}, {high.x * size, high.y * size}};
+}
+
+static double distance_to_box(Box box, Vec2 point)
+{
+    Vec2 nearest = {clamp(point.x, box.low.x, box.high.x), clamp(point.y, box.low.y, box.high.y)};
+    return vec2_distance(point, nearest);
+}
+
+// As a length of the cheapest ground, with a straight line from the last corner to the goal.
+static double cost_by(const World *world, Slot slot, const Vec2 *corners, uint32_t count)
+{
+    Footing footing = footing_in(world, slot);
+    Vec2 from = vec3_flat(position_in(world, slot));
+    double cells = 0;
+    for (uint32_t i = 0; i < count; from = corners[i++])
+        cells += path_line_cost(footing.grid, footing.going, in_cells(world, from),
+                                in_cells(world, corners[i]));
+    return cells * world->model->cell_size + vec2_distance(from, stance_in(world, slot)->goal);
+}
+
+static double cost_to_beat(const World *world, Slot slot)
+{
+    const Walker *walker = walker_in(world, slot);
+    return cost_by(world, slot, walker_corners_left(world, walker), walker_count_left(walker)) -
+           WORTH_TURNING_FOR * world->model->cell_size;
+}
+
+// A way through new floor is no shorter than two straight lines, to there and on to the goal. Only
+// one whom those would serve better searches, and it walks on meanwhile.
+static void look_for_shortcut(World *world, Slot slot, const Patch *patch)
+{
+    Walker *walker = walker_in(world, slot);
+    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
+    Box box = box_of_cells(world, low, high);
+    double least = distance_to_box(box, vec3_flat(position_in(world, slot))) +
+                   distance_to_box(box, stance_in(world, slot)->goal);
+    if (!walker->falls_short && !walker->link && least >= cost_to_beat(world, slot))
+        return;
+    if (walker->wants_shortcut) {
+        low = (Cell){(int32_t)lesser(low.x, walker->opened_low.x),
+                     (int32_t)lesser(low.y, walker->opened_low.y)};
+        high = (Cell){(int32_t)greater(high.x, walker->opened_high.x),
+                      (int32_t)greater(high.y, walker->opened_high.y)};
+    }
+    walker->opened_low = low;
+    walker->opened_high = high;
+    join_queue(main_lane(world), slot)->wants_shortcut = true;
 }
 
 bool walker_step_out(World *world, Slot slot)
@@ -207,45 +344,81 @@ static bool is_no_worse(const World *world, Slot slot, const Patch *patch)
     return true;
 }
 
+static void meet_edit(World *world, Slot slot, const Patch *patch)
+{
+    const Walker *walker = walker_in(world, slot);
+    bool covered = patch_holds(patch, cell_under(world, vec3_flat(position_in(world, slot))));
+    if (((covered || !ground_has_terrain(world)) && walker_step_out(world, slot)) ||
+        !walker->has_path)
+        return;
+    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
+    if (corners_near(world, slot, walker_corners_left(world, walker), walker_count_left(walker),
+                     box_of_cells(world, low, high))) {
+        if (!is_no_worse(world, slot, patch)) {
+            walker_lose_path(world, slot);
+            return;
+        }
+        if (ground_has_terrain(world) && footing_has_speeds(world, slot))
+            steer_now(world, slot);
+    }
+    if (patch->kinds || kinds_have(footing_in(world, slot).grid->walks, patch->fill))
+        look_for_shortcut(world, slot, patch);
+}
+
 void walkers_meet_edit(World *world, const Patch *patch)
 {
-    if (!ground_has_terrain(world) && !patch->kinds && patch->fill == TERRAIN_FLOOR)
-        return;
-    double size = world->model->cell_size;
-    Vec2 low = {patch->origin.x * size, patch->origin.y * size};
-    Box box = {low, vec2_add(low, (Vec2){patch->width * size, patch->height * size})};
     for (Slot slot = 0; slot < world->agents.count; slot++) {
         const Agent *agent = agent_in(world, slot);
-        if (agent->presence != PRESENCE_HERE || agent->body != BODY_WALKER)
-            continue;
-        bool covered = patch_holds(patch, cell_under(world, vec3_flat(position_in(world, slot))));
-        if (((covered || !ground_has_terrain(world)) && walker_step_out(world, slot)) ||
-            !walker_in(world, slot)->has_path || !path_nears(world, slot, box))
-            continue;
-        if (!is_no_worse(world, slot, patch))
-            walker_lose_path(world, slot);
-        else if (footing_has_speeds(world, slot))
-            steer_now(world, slot);
+        if (agent->presence == PRESENCE_HERE && agent->body == BODY_WALKER)
+            meet_edit(world, slot, patch);
     }
 }
 
-bool find_path(Lane *lane, Footing footing, Vec2 from, Vec2 to, double radius, Path *path)
+// `to` is the query's, in the world's units.
+static bool search(Lane *lane, const Grid *grid, const PathQuery *query, Vec2 to, double unit,
+                   Path *path)
 {
-    const World *world = lane->world;
-    *path = (Path){.corners = &to, .count = 1, .on_foot = 1};
-    PathQuery query = query_of(world, footing, from, to, radius);
-    if (footing.grid && !(lane_search(lane) && path_find(lane->search, footing.grid, &query, path)))
+    *path = (Path){.corners = &query->to, .count = 1, .on_foot = 1};
+    if ((grid || query->disc_count > 0) &&
+        !(lane_search(lane) && path_find(lane->search, grid, query, path)))
         return false;
     lane->corners.count = 0;
     if (!ARRAY_APPEND(&lane->corners, path->corners, path->count))
         return false;
     for (uint32_t i = 0; i < path->count; i++) {
-        Vec2 corner =
-            i + 1 < path->count ? vec2_scale(path->corners[i], world->model->cell_size) : to;
-        lane->corners.items[i] = (Vec2){snap(corner.x), snap(corner.y)};
+        bool at_goal = i + 1 == path->count && vec2_equal(path->corners[i], query->to);
+        lane->corners.items[i] = at_goal ? corner_at(to, 1) : corner_at(path->corners[i], unit);
     }
     path->corners = lane->corners.items;
     return true;
+}
+
+bool find_path(Lane *lane, Footing footing, Vec2 from, Vec2 to, double radius, Path *path)
+{
+    PathQuery query = query_of(lane->world, footing, from, to, radius);
+    return search(lane, footing.grid, &query, to, lane->world->model->cell_size, path);
+}
+
+bool planner_find(Planner *planner, Latitude latitude)
+{
+    Lane *lane = planner->lane;
+    const World *world = lane->world;
+    double unit = search_unit(world, planner->slot);
+    PathQuery query = query_for(planner, vec3_flat(position_in(world, planner->slot)));
+    query.partial = latitude.partial;
+    query.longest = latitude.longest / unit;
+    query.discs = lane->discs.items;
+    query.disc_count = latitude.wary ? lane->discs.count : 0;
+    for (Disc *disc = lane->discs.items; disc && disc < query.discs + query.disc_count; disc++)
+        *disc = (Disc){{disc->centre.x / unit, disc->centre.y / unit}, disc->radius / unit};
+    planner->detours = latitude.wary;
+    if (!search(lane, footing_in(world, planner->slot).grid, &query,
+                stance_in(world, planner->slot)->goal, unit, &planner->path)) {
+        lane_fail(lane);
+        planner->path = (Path){.work = SEARCH_BUDGET};
+    }
+    planner->work += LEAST_SEARCH_COST + planner->path.work;
+    return planner->path.count > 0;
 }
 
 // Blocks come in a few sizes, so that one that is given back is soon wanted again.
@@ -263,33 +436,73 @@ static bool store_corners(World *world, Walker *walker, const Path *path)
     return true;
 }
 
-// Returns the work done.
-static uint32_t serve(World *world, Slot slot)
+void planner_adopt(Planner *planner)
 {
-    Lane *lane = main_lane(world);
+    World *world = planner->lane->world;
+    Walker *walker = walker_in(world, planner->slot);
+    const Path *path = &planner->path;
+    if (!store_corners(world, walker, path)) {
+        lane_fail(planner->lane);
+        return;
+    }
+    make_for_link(world, walker, path->link);
+    take_path(planner->lane, planner->slot, path->corners, path->on_foot);
+    walker->falls_short = path->falls_short && !path->link;
+    walker->detouring = planner->detours;
+}
+
+// One who has had to go round somebody does so again, for as long as anybody is in the way.
+static bool find_way(Planner *planner)
+{
+    World *world = planner->lane->world;
+    Walker *walker = walker_in(world, planner->slot);
+    Latitude latitude = {.partial = walker->partial};
+    if (!planner_find(planner, latitude))
+        return false;
+    if (!walker->wary || !proximity_refresh(world))
+        return true;
+    const Path *path = &planner->path;
+    Slot blocker = blocker_along(world, planner->slot, path->corners, path->on_foot, INFINITY);
+    walker->wary = blocker != NO_SLOT && !holds_goal(world, planner->slot, blocker);
+    if (!walker->wary)
+        return true;
+    walker->wary = find_detour(planner);
+    return walker->wary || planner_find(planner, latitude);
+}
+
+// A path that is shorter only for having been straightened from another start is not taken.
+static bool is_shortcut(const Planner *planner)
+{
+    const World *world = planner->lane->world;
+    Slot slot = planner->slot;
+    const Walker *walker = walker_in(world, slot);
+    const Path *path = &planner->path;
+    return walker->falls_short || walker->link || path->link ||
+           (cost_by(world, slot, path->corners, path->count) < cost_to_beat(world, slot) &&
+            corners_near(world, slot, path->corners, path->count,
+                         box_of_cells(world, walker->opened_low, walker->opened_high)));
+}
+
+// Returns the work done.
+static uint64_t serve(World *world, Slot slot)
+{
+    Planner planner = {main_lane(world), slot};
     Walker *walker = walker_in(world, slot);
-    Stance *stance = stance_in(world, slot);
-    bool wanted = walker->wants_path && stance->status == WALK_UNDER_WAY;
-    walker->queued = walker->wants_path = false;
-    if (!wanted)
+    bool path = walker->wants_path, shortcut = walker->wants_shortcut,
+         review = walker->wants_review;
+    walker->queued = walker->wants_path = walker->wants_shortcut = walker->wants_review = false;
+    if (stance_in(world, slot)->status != WALK_UNDER_WAY)
         return 0;
-    Path path;
-    if (!find_path(lane, footing_in(world, slot), vec3_flat(position_in(world, slot)), stance->goal,
-                   radius_in(world, slot), &path) ||
-        (path.count > 0 && !store_corners(world, walker, &path))) {
-        lane_fail(lane);
-        return SEARCH_BUDGET;
+    if (path || (shortcut && walker->has_path)) {
+        bool found = find_way(&planner);
+        if (found && (path || is_shortcut(&planner)))
+            planner_adopt(&planner);
+        else if (path)
+            walker_fail(world, slot, WALK_NO_WAY);
     }
-    if (path.count > 0) {
-        make_for_link(world, walker, path.link);
-        take_path(lane, slot, path.corners, path.on_foot);
-    } else {
-        make_for_link(world, walker, NULL);
-        stance->status = WALK_NO_WAY;
-        steer_now(world, slot);
-        rouse(world, slot);
-    }
-    return LEAST_SEARCH_COST + path.work;
+    if (review && stance_in(world, slot)->status == WALK_UNDER_WAY)
+        review_way(&planner);
+    return planner.work;
 }
 
 void queue_searches(World *world)

@@ -5,14 +5,12 @@
 // path is not clear for that long, it leaves it for the best direction that nav/avoid.h finds, and
 // rejoins it afterwards.
 //
-// That alone deadlocks in doors and packs, so a walker counts its strides without progress, `jam`,
-// and the higher the count, the more it is ready to do: keep right of those who oppose it, squeeze
-// past others, press to the wall, try a direction at random, and at last settle for where it is if
-// the goal is crowded. Progress takes the count down again. Where all round it stand still, waiting
-// cannot help, so it counts `barred` too: it skirts them one way, then the other, and then gives
-// up.
+// Steering sees only a few radii ahead. So a walker also counts the time for which it has got
+// nowhere, and when that runs long has its way reviewed (detours.c), which finds it a path round
+// those who stand, tells it to settle for where it is, or ends the walk.
 #include "world/motion/walking.h"
 
+#include "world/motion/blockers.h"
 #include "world/motion/bodies.h"
 #include "world/motion/crowd.h"
 #include "world/motion/footing.h"
@@ -22,24 +20,11 @@
 // A rounded velocity drifts off the leg by up to half a fine step a tick, so it is aimed again.
 enum { AIM_TICKS = 256 };
 
-// In strides without progress.
-enum {
-    JAM_SQUEEZED = 2,   // it is fully squeezed
-    JAM_PRESSING = 6,   // it presses to the wall
-    JAM_RESTLESS = 16,  // it tries other ways
-    JAM_STUCK = 32,     // it settles short of a crowded goal
-    JAM_HOPELESS = 400, // others no longer count on it; the back of a long queue stalls for less
-};
-// In strides for which it is barred: it skirts to the right, then to the left, which takes it back
-// past where it began, and then gives up.
-enum { BARRED_RIGHT = 12, BARRED_LEFT = 40, BARRED_FOR_GOOD = 100 };
-enum { STRIDES_IN_A_SHAKE = 4, STRIDES_IN_A_WAIT = 2 };
-enum { THRONG = 7 }; // others within reach
-#define KEEP_RIGHT_DEGREES 50.0
+// Progress leaves it no more impatient than this, and takes one off for each stride.
+enum { LINGERING_IMPATIENCE = 8 };
+enum { STRIDES_IN_A_WHIM = 4 };
 // In radii: how far past its next corner a walker looks to tell which way it is going.
 #define WAY_AHEAD 5.0
-// In radii: how near its target a follower is nearly there.
-#define CLOSING_IN 10.0
 
 // One tick along the path, and how the walk would go on from there.
 typedef struct {
@@ -144,57 +129,56 @@ static void set_out(const World *world, Stride *stride, Vec2 position, Vec2 velo
     stride->turn_rate = fine_turn_rate(world, cells_in(world, stride->agent)[CELL_TURN_RATE]);
 }
 
-static void note_progress(Walker *walker, double remaining, double stride)
+static void note_progress(Walker *walker, double remaining, uint32_t ticks)
 {
-    if (remaining < walker->nearest - stride / 8) {
+    if (remaining < walker->nearest - walker->pace * ticks / 2) {
         walker->nearest = remaining;
-        walker->barred = 0;
-        walker->jam =
-            walker->jam > JAM_PRESSING + 2 ? JAM_PRESSING + 2 : walker->jam - (walker->jam > 0);
+        walker->stalled = walker->reviewed = 0;
+        walker->impatience = walker->impatience > LINGERING_IMPATIENCE
+                                 ? LINGERING_IMPATIENCE
+                                 : walker->impatience - (walker->impatience > 0);
     } else {
-        walker->jam++;
+        walker->impatience++;
+        walker->stalled += ticks;
     }
+}
+
+static void pass_corner(const World *world, Walker *walker)
+{
+    Vec2 after = walker_corners(world, walker)[walker->next++];
+    walker->beyond -= vec2_distance(walker->corner, after);
+    walker->corner = after;
 }
 
 static void keep_to_course(const World *world, Walker *walker, const Course *course, Stride *stride)
 {
-    if (course->next != walker->next)
-        walker->nearest = INFINITY;
+    while (walker->next < course->next)
+        pass_corner(world, walker);
     walker->from = course->from;
-    walker->corner = course->corner;
-    walker->next = course->next;
     walker->aimed_at = course->aimed_at;
     set_out(world, stride, course->position, course->velocity, course->more_ticks);
     if (course->arrived) {
         walker->has_path = false;
         // With a search pending, this was the path to an earlier goal.
-        stride->status = walker->wants_path ? WALK_UNDER_WAY : WALK_ARRIVED;
+        stride->status = walker->wants_path    ? WALK_UNDER_WAY
+                         : walker->falls_short ? WALK_FELL_SHORT
+                                               : WALK_ARRIVED;
         stride->steer_at = TICK_NEVER;
     }
 }
 
-// A follower that is nearly there waits its turn, or a pack would press itself solid.
-static bool is_patient(const Walker *walker, double radius)
+// A path that was planned round those who stand must not be cut short through them.
+static bool may_cut_corner(const World *world, Slot slot, const Walker *walker, Vec2 after)
 {
-    return walker->following != NO_SLOT && walker->next == walker->count &&
-           walker->nearest < CLOSING_IN * radius && walker->jam < JAM_RESTLESS;
+    double radius = radius_in(world, slot);
+    return walker_fits(world, slot, walker->from, after,
+                       avoid_clearance(radius, walker->impatience)) &&
+           walker_may_cut(world, slot, walker->from, after) &&
+           (!walker->detouring || vec2_distance(walker->from, walker->corner) < radius / 2 ||
+            blocker_between(world, slot, walker->from, after) == NO_SLOT);
 }
 
-static double squeeze_of(const Walker *walker, double radius)
-{
-    if (is_patient(walker, radius))
-        return 0;
-    return lesser(walker->jam * (1.0 / JAM_SQUEEZED), 1);
-}
-
-// Half its radius from each wall lets two pass in a door. Getting past one who stands in the middle
-// of it takes more.
-static double clearance_of(const Walker *walker, double radius)
-{
-    return radius * (walker->jam >= JAM_PRESSING ? 0.1 : 1 - squeeze_of(walker, radius) / 2);
-}
-
-// After a detour, makes for the next corner if it can, since somebody may stand on this one.
+// After a swerve, makes for the next corner if it can, since somebody may stand on this one.
 static void rejoin_path(Lane *lane, Slot slot, Walker *walker)
 {
     const World *world = lane->world;
@@ -203,12 +187,8 @@ static void rejoin_path(Lane *lane, Slot slot, Walker *walker)
     walker->from = vec3_flat(position);
     if (walker->next < walker->count) {
         Vec2 after = walker_corners(world, walker)[walker->next];
-        if (walker_fits(world, slot, walker->from, after, clearance_of(walker, radius)) &&
-            walker_may_cut(world, slot, walker->from, after)) {
-            walker->corner = after;
-            walker->next++;
-            walker->nearest = vec2_distance(walker->from, after);
-        }
+        if (may_cut_corner(world, slot, walker, after))
+            pass_corner(world, walker);
     }
     walker->astray = !walker_fits(world, slot, walker->from, walker->corner, radius);
     if (walker->astray && !walker_fits(world, slot, walker->from, walker->corner, radius / 4))
@@ -244,36 +224,14 @@ static void describe(const World *world, Slot slot, uint32_t ticks, Steering *st
     steering->way = way_of(world, walker, position, radius);
     steering->look =
         lesser(avoid_look(radius, walker->pace * ticks), vec2_distance(position, walker->corner));
-    steering->squeeze = squeeze_of(walker, radius);
-    steering->clearance = clearance_of(walker, radius);
+    steering->impatience = walker->impatience;
 }
 
-// A jam that squeezing does not clear is shaken loose: for a few strides at a time, some of those
-// in it give way in a direction of their own. The draw is from no agent's stream, so a crowd
-// changes nobody's rolls.
-static void shake_loose(const World *world, Slot slot, Steering *steering)
+// The draw is from no agent's stream, so a crowd changes nobody's rolls.
+static Random whim_of(const World *world, Slot slot, uint32_t ticks)
 {
-    uint32_t spell = world->tick / (STRIDES_IN_A_SHAKE * steering->ticks);
     const Name *name = &origin_in(world, slot)->name;
-    Random random = random_stream(spell, name->stem + name->number);
-    if (random_unit(&random) < 0.5)
-        return;
-    steering->wish = vec2_rotate(steering->wish, trig_direction(random_between(&random, 60, 300)));
-    steering->look = avoid_look(steering->radius, steering->pace * steering->ticks);
-}
-
-// In a jam with others who come the opposite way, all lean to their right, and two lanes form.
-static void keep_right(const Crowd *crowd, Steering *steering)
-{
-    bool opposed = false;
-    for (uint32_t i = 0; steering->squeeze > 0 && i < crowd->count; i++) {
-        const Obstacle *obstacle = &crowd->obstacles[i];
-        opposed |= vec2_dot(obstacle->way, steering->way) < 0 &&
-                   vec2_dot(obstacle->offset, steering->way) > 0;
-    }
-    if (opposed)
-        steering->wish =
-            vec2_rotate(steering->wish, trig_direction(KEEP_RIGHT_DEGREES * steering->squeeze));
+    return random_stream(world->tick / (STRIDES_IN_A_WHIM * ticks), name->stem + name->number);
 }
 
 // At a crowded goal a walk to a point is over, while a follower waits for a place.
@@ -282,11 +240,11 @@ static bool settle(const World *world, Walker *walker, const Crowd *crowd, uint3
 {
     bool follows = walker->following != NO_SLOT;
     if (walker->wants_path || !(follows || walker->next == walker->count) ||
-        !crowd_fills_goal(world, stride->agent, crowd, walker->jam >= JAM_STUCK))
+        !crowd_fills_goal(world, stride->agent, crowd))
         return false;
     stride->settled = true;
     stride->way = (Vec2){0};
-    walker->jam = walker->barred = 0;
+    walker->impatience = 0;
     walker->has_path = follows;
     if (follows)
         stride->steer_at = world->tick + ticks;
@@ -295,34 +253,19 @@ static bool settle(const World *world, Walker *walker, const Crowd *crowd, uint3
     return true;
 }
 
-static Vec2 jostle(const World *world, Slot slot, const Crowd *crowd, Steering *steering)
+static void swerve(Lane *lane, Walker *walker, const Crowd *crowd, const Steering *steering,
+                   Stride *stride)
 {
-    keep_right(crowd, steering);
-    if (walker_in(world, slot)->jam >= JAM_RESTLESS)
-        shake_loose(world, slot, steering);
-    return steering->look > 0 ? avoid_velocity(steering) : (Vec2){0};
-}
-
-static void make_detour(const World *world, Walker *walker, const Crowd *crowd, Steering *steering,
-                        Stride *stride)
-{
+    const World *world = lane->world;
     walker->astray = true;
     walker->aimed_at = TICK_NEVER;
+    if (walker->stalled > 0 && review_is_due(world, stride->agent))
+        walker_ask_for_review(lane, stride->agent, crowd_is_moving(world, crowd));
     if (settle(world, walker, crowd, steering->ticks, stride))
         return;
-    stride->hopeless = walker->jam >= JAM_HOPELESS;
-    bool barred = walker->jam > 0 && crowd_stands_still(world, crowd);
-    walker->barred += barred;
-    if (walker->barred >= BARRED_FOR_GOOD) {
-        stride->status = WALK_HEMMED_IN;
-        return;
-    }
-    Vec2 velocity = snap_flat(barred && walker->barred >= BARRED_RIGHT
-                                  ? avoid_skirting(steering, walker->barred < BARRED_LEFT)
-                                  : jostle(world, stride->agent, crowd, steering));
-    bool waits = steering->patient && velocity.x == 0 && velocity.y == 0;
-    uint32_t ticks = waits ? STRIDES_IN_A_WAIT * steering->ticks : steering->ticks;
-    set_out(world, stride, vec2_add(steering->position, velocity), velocity, ticks - 1);
+    Vec2 velocity =
+        snap_flat(avoid_velocity(steering, whim_of(world, stride->agent, steering->ticks)));
+    set_out(world, stride, vec2_add(steering->position, velocity), velocity, steering->ticks - 1);
 }
 
 static void choose_stride(Lane *lane, Stride *stride)
@@ -335,6 +278,7 @@ static void choose_stride(Lane *lane, Stride *stride)
     if (stance->status != WALK_UNDER_WAY || !walker->has_path || walker->pace == 0) {
         walker->aimed_at = TICK_NEVER;
         stride->settled = stance->settled;
+        stride->halted = walker->pace == 0;
         return;
     }
     if (walker->astray)
@@ -352,23 +296,21 @@ static void choose_stride(Lane *lane, Stride *stride)
     Crowd crowd;
     crowd_gather(world, slot, ticks, &crowd);
     if (crowd.count == 0 && !walker->astray) {
-        walker->jam = walker->barred = 0;
+        walker->impatience = walker->stalled = walker->reviewed = 0;
         keep_to_course(world, walker, &course, stride);
         return;
     }
     Steering steering;
     describe(world, slot, ticks, &steering);
-    // A small pack gains by working its way round; in a throng there is nowhere to get to.
-    steering.patient = is_patient(walker, radius) && crowd.count >= THRONG;
     stride->way = steering.way;
-    note_progress(walker, vec2_distance(steering.position, walker->corner), walker->pace * ticks);
+    note_progress(walker, walker_way_left(walker, steering.position), ticks);
     Vec2 first = vec2_sub(course.position, steering.position);
     Vec2 last = vec2_add(first, vec2_scale(course.velocity, course.more_ticks));
     avoid_survey(&steering, crowd.obstacles, crowd.count);
     if (!walker->astray && avoid_allows(&steering, first, last))
         keep_to_course(world, walker, &course, stride);
     else
-        make_detour(world, walker, &crowd, &steering, stride);
+        swerve(lane, walker, &crowd, &steering, stride);
 }
 
 static void walker_decide(Lane *lane, Stride *stride)
@@ -386,7 +328,7 @@ static void walker_conclude(Lane *lane, const Stride *stride)
     Stance *stance = stance_in(lane->world, stride->agent);
     stance->way = stride->way;
     stance->settled = stride->settled;
-    stance->hopeless = stride->hopeless;
+    stance->halted = stride->halted;
     if (stance->status == stride->status)
         return;
     stance->status = stride->status;
@@ -396,6 +338,7 @@ static void walker_conclude(Lane *lane, const Stride *stride)
 static void walker_begin(World *world, Slot slot)
 {
     walker_in(world, slot)->following = NO_SLOT;
+    walker_in(world, slot)->blocker = UNSET;
 }
 
 static void walker_release(World *world, Slot slot)

@@ -1,4 +1,5 @@
-// Walkers: their orders and paths (routes.c), and their strides (walking.c).
+// Walkers: their orders and paths (routes.c), their strides (walking.c), and what they do when
+// those get them nowhere (detours.c).
 #pragma once
 
 #include "world/sense/ground.h"
@@ -9,10 +10,26 @@ static inline const Vec2 *walker_corners(const World *world, const Walker *walke
     return heap_at(&world->heap, walker->path);
 }
 
+// Those that it has still to pass, `corner` first.
+static inline const Vec2 *walker_corners_left(const World *world, const Walker *walker)
+{
+    return walker->count == 1 ? &walker->corner : walker_corners(world, walker) + walker->next - 1;
+}
+
+static inline uint32_t walker_count_left(const Walker *walker)
+{
+    return walker->count - walker->next + 1;
+}
+
+static inline double walker_way_left(const Walker *walker, Vec2 position)
+{
+    return vec2_distance(position, walker->corner) + walker->beyond;
+}
+
 // These four may be called while the walker itself is thinking.
 
-// Sends it to `goal`. It keeps to its old path, if it has one, until a new one is found. False, at
-// once, if the goal is in another region.
+// Sends it to `goal`, on the terms that its Walker holds. It keeps to its old path, if it has one,
+// until a new one is found. False, at once, if no floor in its region would do.
 bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following);
 void walker_set_speed(World *world, Slot slot, double speed);
 // It was turned by something else, and will turn back to its way once that stops.
@@ -22,9 +39,13 @@ void walker_stop(World *world, Slot slot);
 
 // Queues a search from wherever the walker then is.
 void walker_ask_for_path(Lane *lane, Slot slot);
+void walker_ask_for_review(Lane *lane, Slot slot, bool jostled);
+// Ends the walk from outside the think phase, for its action to see.
+void walker_fail(World *world, Slot slot, WalkStatus status);
 // It was moved, or its way was built over: it stands until it has a new path.
 void walker_lose_path(World *world, Slot slot);
-// After an edit, walkers under a new wall step out, and those whose path it crosses ask again.
+// After an edit, walkers under a new wall step out, and those whose path it crosses or may shorten
+// ask again.
 void walkers_meet_edit(World *world, const Patch *patch);
 // Moves it off a cell that it cannot walk, to the nearest that it can. Whether it was on one.
 bool walker_step_out(World *world, Slot slot);
@@ -37,6 +58,31 @@ bool walker_may_cut(const World *world, Slot slot, Vec2 from, Vec2 next);
 // A path whose corners are in the world's units and on its lattice, good until the lane's next.
 // False when memory runs out.
 bool find_path(Lane *lane, Footing footing, Vec2 from, Vec2 to, double radius, Path *path);
+
+// The searches that are made for one walker, in its turn in the plan phase.
+typedef struct {
+    Lane *lane;
+    Slot slot;
+    Path path;    // the latest, in the world's units
+    bool detours; // it goes round `lane->discs`
+    uint64_t work;
+} Planner;
+
+typedef struct {
+    bool wary; // of `lane->discs`, which the search uses up
+    bool partial;
+    double longest; // 0 for no limit
+} Latitude;
+
+// Whether it found a path to the walker's goal.
+bool planner_find(Planner *planner, Latitude latitude);
+// Gives the walker that path.
+void planner_adopt(Planner *planner);
+// As planner_find, but round all who stand.
+bool find_detour(Planner *planner);
+// Whether a walker has got nowhere for long enough to ask for this.
+bool review_is_due(const World *world, Slot slot);
+void review_way(Planner *planner);
 
 // Moves the lanes' requests into the world's queue, which outlasts the tick.
 void queue_searches(World *world);

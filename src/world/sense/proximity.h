@@ -10,7 +10,7 @@ bool proximity_refresh(World *world);
 void proximity_free(Proximity *proximity);
 size_t proximity_bytes(const Proximity *proximity);
 
-// Set in a Neighbour's tag if it was a solid walker when the index was built.
+// Set in a Neighbour's tag if it was solid when the index was built.
 enum { TAG_SOLID = 1 };
 
 // A distance within which a handful of agents usually stand. It depends on the age of the index.

@@ -9,7 +9,8 @@ enum { LANES_PER_THREAD = 4, LEAST_SLOTS_PER_LANE = 8 };
 enum { PATIENCE = 128 };
 
 #define LANE_ARRAYS(X)                                                                             \
-    X(journal.records) X(intents) X(searches) X(turns) X(strides) X(due) X(nearby) X(corners)
+    X(journal.records)                                                                             \
+    X(intents) X(searches) X(turns) X(strides) X(due) X(nearby) X(corners) X(discs)
 
 bool lanes_begin(World *world)
 {

@@ -110,40 +110,63 @@ typedef struct {
     Tick next_ending; // no modifier ends before this
 } Target;
 
-typedef enum { WALK_IDLE, WALK_UNDER_WAY, WALK_ARRIVED, WALK_NO_WAY, WALK_HEMMED_IN } WalkStatus;
+typedef enum {
+    WALK_IDLE,
+    WALK_UNDER_WAY,
+    WALK_ARRIVED,
+    WALK_NO_WAY,
+    WALK_BLOCKED,    // by those who stand
+    WALK_FELL_SHORT, // it is at the end of a partial path
+} WalkStatus;
 
 // What other walkers read of a walker as they steer.
 typedef struct {
     Vec2 goal;
     Vec2 way; // the direction in which its path led at its last stride
     WalkStatus status;
-    Flag settled;  // it stands as near to `goal` as a crowd there lets it
-    Flag hopeless; // it has got nowhere for so long that others do not wait for it
+    Flag settled; // it stands as near to `goal` as a crowd there lets it
+    Flag halted;  // it has somewhere to go, and no speed
     uint16_t unused;
 } Stance;
 
 // What only the walker itself reads.
 typedef struct {
-    double pace;          // units a tick
-    double full_pace;     // the same, before terrain has its say
-    double within;        // how near to the goal is near enough
-    double nearest;       // that it has been to `corner`, for telling if it gets anywhere
-    Vec2 from, corner;    // the leg that it is on
-    Block path;           // corners
-    uint32_t next, count; // the corner after `corner`, and how many there are
-    uint32_t walk;        // numbers the walk, so that an action can tell if it is still its own
-    Slot following;       // or NO_SLOT
-    Tick turned_at;       // by `turn_to`, away from where it is going
-    Tick aimed_at;        // when the velocity was aimed along this leg; TICK_NEVER if it is not
-    uint32_t jam;         // strides without progress, less those with
-    uint32_t barred;      // strides since any progress, among others who are going nowhere
-    Flag queued;          // it has a place in the queue for searches
-    Flag wants_path;      // and still has a use for it
-    Flag has_path;        // the leg and the corners are meaningful only then
-    Flag astray;          // it left its path, and the line to `corner` is unchecked
-    uint32_t link;        // that its corners end at, from 1; 0 if they end at its goal
-    Tick crosses_at;      // when it comes out at the other end; 0 until it is on the link
-    uint32_t unused;
+    double pace;            // units a tick
+    double full_pace;       // the same, before terrain has its say
+    double within;          // how near to the goal is near enough
+    double nearest;         // the least that has been left of its way; to beat that is progress
+    double beyond;          // the length of its path after `corner`
+    Vec2 from, corner;      // the leg that it is on
+    Block path;             // corners
+    uint32_t next, count;   // the corner after `corner`, and how many there are
+    uint32_t walk;          // numbers the walk, so that an action can tell if it is still its own
+    Slot following;         // or NO_SLOT
+    Tick turned_at;         // by `turn_to`, away from where it is going
+    Tick aimed_at;          // when the velocity was aimed along this leg; TICK_NEVER if it is not
+    uint32_t impatience;    // strides without progress, less those with
+    Tick stalled, reviewed; // ticks since any progress; what that was at its latest review
+    Flag queued;            // it has a place in the queue for searches
+    Flag wants_path;        // and still has a use for it
+    Flag has_path;          // the leg and the corners are meaningful only then
+    Flag astray;            // it left its path, and the line to `corner` is unchecked
+    uint32_t link;          // that its corners end at, from 1; 0 if they end at its goal
+    Tick crosses_at;        // when it comes out at the other end; 0 until it is on the link
+    Flag partial;           // its orders: to go as near as it can,
+    Flag needs_sight;       // and to end where it sees the goal, at `goal_height`
+    Flag falls_short;       // its path is a partial one
+    Flag detouring;         // its path goes round those who stand
+    Flag wary;              // and so will the next, if they are still in the way
+    Flag crowded_out;       // its latest review found no place at the goal
+    Flag jostled;           // as it asked for that review, somebody near it was moving
+    Flag wants_review;
+    Flag wants_shortcut; // through the cells from `opened_low` up to `opened_high`
+    uint8_t unused[3];
+    uint32_t setbacks; // reviews near `stalled_at`
+    Vec2 stalled_at;
+    Vec2 end; // its last corner
+    Cell opened_low, opened_high;
+    double goal_height;
+    double blocker; // the handle of whoever ended its walk, or unset
 } Walker;
 
 typedef struct {

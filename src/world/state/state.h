@@ -49,7 +49,7 @@ typedef struct {
     X(COLUMN, Heading, headings, POOL_AGENTS)                                                      \
     X(COLUMN, Attitude, attitudes, POOL_AGENTS)                                                    \
     X(COLUMN, double, radii, POOL_AGENTS)  /* as others see them */                                \
-    X(COLUMN, Flag, solid, POOL_AGENTS)    /* a living walker that others steer round */           \
+    X(COLUMN, Flag, solid, POOL_AGENTS)    /* a living body that walkers steer round */            \
     X(COLUMN, Tick, think_at, POOL_AGENTS) /* until then, thinking would change nothing */         \
     X(COLUMN, Tick, steer_at, POOL_AGENTS) /* until then the motion is held */                     \
     X(COLUMN, Slot, walker_slots, POOL_WALKERS)                                                    \
@@ -96,7 +96,7 @@ typedef struct {
     int32_t facing, turn_rate; // a `turn_rate` of 0 leaves the heading be
     Attitude attitude;
     WalkStatus status;
-    bool settled, hopeless;
+    bool settled, halted;
     Vec2 way;
 } Stride;
 
@@ -117,6 +117,7 @@ typedef struct {
     ARRAY(Slot) due;          // scratch: the slots that have work in this phase
     ARRAY(uint64_t) nearby;   // scratch: a stack of the lists that agents_near makes
     ARRAY(Vec2) corners;      // scratch, for a path
+    ARRAY(Disc) discs;        // scratch, for those who stand in its way
     Search *search;           // made on first use
     double fastest;           // the longest step among `strides`
     int32_t patience;         // the work left until the supervisor is next asked
@@ -132,7 +133,7 @@ typedef struct {
     double spacing;
     double drift;   // the most that anybody has moved
     double fastest; // the longest step in a tick
-    double widest;  // the largest radius of a solid walker
+    double widest;  // the largest radius of a solid body
     double largest; // and of anybody
 } Proximity;
 

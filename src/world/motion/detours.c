@@ -1,0 +1,132 @@
+// What a walker does when steering gets it nowhere.
+//
+// Paths ignore other agents, most of whom will have moved by the time that it matters. A walker
+// that stalls has its way reviewed in the plan phase, at growing intervals. If only those who move
+// are in the way, it goes on jostling. If those who stand round its goal are, it looks for a free
+// place there, or learns that it is crowded out. If anybody else stands in the way, it takes a path
+// round all who stand. Each review in one spot is a setback, and a few of those end the walk.
+#include "base/trig.h"
+#include "world/motion/blockers.h"
+#include "world/motion/walking.h"
+#include "world/sense/proximity.h"
+
+#define FIRST_REVIEW_SECONDS 0.45
+#define SAME_SPOT 5.0   // radii
+#define WARY_OF 1000.0  // radii, within which a detour allows for those who stand
+#define NEXT_DOOR 150.0 // radii, the most that it adds to its way for a place at the goal
+
+enum {
+    LEAST_REVIEW_TICKS = 3,
+    SETBACKS_WITH_NO_WAY = 3, // by then one who only paused has moved on
+    SETBACKS_WITH_A_WAY = 7,  // which it has proved unable to take
+    SETBACKS_IN_A_JAM = 20,   // where it may only have been kept from trying
+};
+
+static uint32_t setbacks_here(const World *world, Slot slot)
+{
+    const Walker *walker = walker_in(world, slot);
+    double moved = vec2_distance(vec3_flat(position_in(world, slot)), walker->stalled_at);
+    return moved < SAME_SPOT * radius_in(world, slot) + walker->pace ? walker->setbacks : 0;
+}
+
+bool review_is_due(const World *world, Slot slot)
+{
+    const Walker *walker = walker_in(world, slot);
+    Tick first = ticks_of(FIRST_REVIEW_SECONDS, world->model->tick_rate);
+    first = first < LEAST_REVIEW_TICKS ? LEAST_REVIEW_TICKS : first;
+    Tick waited = walker->stalled - walker->reviewed;
+    if (waited < first)
+        return false;
+    uint32_t setbacks = setbacks_here(world, slot);
+    return waited >= first << (setbacks < 2 ? setbacks : 2);
+}
+
+static bool find_past(Planner *planner, Wariness wariness, Latitude latitude)
+{
+    list_blockers(planner->lane, planner->slot, wariness);
+    latitude.wary = true;
+    return planner_find(planner, latitude);
+}
+
+static Wariness wariness_of(const World *world, Slot slot)
+{
+    return (Wariness){WARY_OF * radius_in(world, slot), .spares_goal = !goal_has_room(world, slot)};
+}
+
+// A search that fails is the dear one, so it first asks whether there is any way at all.
+bool find_detour(Planner *planner)
+{
+    const World *world = planner->lane->world;
+    Wariness roomy = wariness_of(world, planner->slot), tight = roomy;
+    Latitude latitude = {.partial = walker_in(world, planner->slot)->falls_short};
+    tight.squeezing = true;
+    return find_past(planner, tight, latitude) &&
+           (find_past(planner, roomy, latitude) || find_past(planner, tight, latitude));
+}
+
+// However much longer it is, walking it is progress.
+static void take_detour(Planner *planner)
+{
+    Walker *walker = walker_in(planner->lane->world, planner->slot);
+    walker->has_path = false;
+    planner_adopt(planner);
+}
+
+// It tries the ways round the pack each time, and once those by another door too.
+static void seek_a_place(Planner *planner)
+{
+    World *world = planner->lane->world;
+    Slot slot = planner->slot;
+    Walker *walker = walker_in(world, slot);
+    Stance *stance = stance_in(world, slot);
+    double radius = radius_in(world, slot);
+    double distance = vec2_distance(vec3_flat(position_in(world, slot)), stance->goal);
+    double longest =
+        PI * (distance + 2 * radius) + (walker->setbacks == 2 ? NEXT_DOOR * radius : 0);
+    bool found = walker->setbacks < SETBACKS_WITH_A_WAY || stance->settled;
+    found = found && goal_has_room(world, slot) &&
+            find_past(planner, (Wariness){longest}, (Latitude){.longest = longest});
+    walker->crowded_out = !found;
+    if (found) {
+        stance->settled = false;
+        take_detour(planner);
+    } else if (walker->detouring && !walker->wary && planner_find(planner, (Latitude){0})) {
+        take_detour(planner); // its place was taken, and it joins those who wait
+    }
+}
+
+static void give_up(Planner *planner, Slot blocker)
+{
+    World *world = planner->lane->world;
+    Walker *walker = walker_in(world, planner->slot);
+    walker->blocker = blocker != NO_SLOT ? handle_in(world, blocker) : UNSET;
+    if (walker->partial && !walker->falls_short &&
+        find_past(planner, wariness_of(world, planner->slot), (Latitude){.partial = true}))
+        take_detour(planner);
+    else
+        walker_fail(world, planner->slot, blocker != NO_SLOT ? WALK_BLOCKED : WALK_NO_WAY);
+}
+
+void review_way(Planner *planner)
+{
+    World *world = planner->lane->world;
+    Slot slot = planner->slot;
+    Walker *walker = walker_in(world, slot);
+    if (!walker->has_path || !proximity_refresh(world))
+        return;
+    Slot blocker = walker_blocker(world, slot);
+    if (blocker == NO_SLOT && (walker->jostled || stance_in(world, slot)->settled))
+        return;
+    walker->setbacks = setbacks_here(world, slot) + 1;
+    if (walker->setbacks == 1)
+        walker->stalled_at = vec3_flat(position_in(world, slot));
+    if (blocker != NO_SLOT && holds_goal(world, slot, blocker) && !walker->falls_short) {
+        seek_a_place(planner);
+    } else if (walker->setbacks < (walker->jostled ? SETBACKS_IN_A_JAM : SETBACKS_WITH_A_WAY) &&
+               find_detour(planner)) {
+        walker->wary = true;
+        take_detour(planner);
+    } else if (walker->setbacks >= SETBACKS_WITH_NO_WAY) {
+        give_up(planner, blocker);
+    }
+}
