@@ -35,6 +35,19 @@ static void add_attribute(Buffer *out, const char *name, const char *value)
     buffer_char(out, '"');
 }
 
+// CI services read it as Java's package.Class, so "tests/air/v1.2.json" is "tests.air.v1_2".
+static void add_class_name(Buffer *out, const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    const char *end = dot && !strchr(dot, '/') ? dot : path + strlen(path);
+    Buffer name = {0};
+    for (const char *at = path + strspn(path, "./"); at < end; at++)
+        buffer_char(&name, (char)(*at == '/' ? '.' : *at == '.' ? '_' : *at));
+    add_attribute(out, "classname", name.length > 0 ? name.bytes : "scenario");
+    out->failed |= name.failed;
+    buffer_free(&name);
+}
+
 // Besides its expectations, a scenario has a testcase of its own to carry an error, or to say that
 // it has none.
 static bool has_own_testcase(const Case *one)
@@ -68,7 +81,7 @@ static void add_testcase(Buffer *out, const Case *one, const char *name, const c
                          const char *details)
 {
     buffer_text(out, "    <testcase");
-    add_attribute(out, "classname", one->path);
+    add_class_name(out, one->path);
     add_attribute(out, "name", name);
     add_attribute(out, "file", one->path);
     buffer_printf(out, " time=\"%.3f\"",

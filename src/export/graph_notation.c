@@ -67,8 +67,11 @@ static bool is_word(char byte)
 }
 
 // Mermaid reads a label as Markdown and as HTML, so only what is inert in both stands for itself.
+// It also takes any line that has "direction LR" in it, even within quotes, for that statement.
 static bool mermaid_plain(const char *label, const char *at)
 {
+    if (strncmp(at, "direction", strlen("direction")) == 0)
+        return false;
     if (at == label || at[-1] == '\n')
         return is_letter(*at);
     if (*at == '_')

@@ -109,21 +109,26 @@ static void add_columns(Buffer *out, Rows *rows, int first)
     }
 }
 
+// Not as `X` events: in a trace that has any, Perfetto sorts each `E` before every `B` of its time,
+// which mispairs the nodes that begin and end in one tick.
 static bool write_states(Tracer *tracer, Error *error)
 {
     Rows rows = excerpt_rows(tracer->excerpt,
                              "SELECT chosen(agent), state, max(from_tick, ?1), min(to_tick, ?2)"
                              " FROM state_spans WHERE to_tick >= ?1 AND from_tick <= ?2"
-                             " AND chosen(agent) NOT NULL AND state NOT NULL");
+                             " AND chosen(agent) NOT NULL AND state NOT NULL ORDER BY from_tick");
     Buffer *out = &tracer->outlet->text;
     bool fine = true;
     while (fine && rows_next(&rows)) {
         int64_t from = rows_integer(&rows, 2);
         int64_t to = rows_integer(&rows, 3);
-        open_timed(tracer, "X", rows_text(&rows, 1), rows_integer(&rows, 0), TIER_STATES, from);
-        json_number_field(out, "dur", microseconds(tracer, to + 1) - microseconds(tracer, from));
+        const char *state = rows_text(&rows, 1);
+        open_timed(tracer, "B", state, rows_integer(&rows, 0), TIER_STATES, from);
         open_arguments(out);
         json_number_field(out, "from_tick", (double)from);
+        close_event(out);
+        open_timed(tracer, "E", state, rows_integer(&rows, 0), TIER_STATES, to + 1);
+        open_arguments(out);
         json_number_field(out, "to_tick", (double)to);
         close_event(out);
         fine = outlet_ease(tracer->outlet, error);

@@ -130,12 +130,13 @@ CROSS JOIN raw_phrases p ON p.phrase = d.phrase;
 CREATE VIEW node_events (tick, seq, agent, tree, node, event, reason, inputs) AS
 SELECT tick, seq, agent, tree, node, event, reason, inputs FROM raw_node_events;
 
+-- The + keeps SQLite from indexing a join's events by their kind alone, which it takes for rare.
 CREATE VIEW events (tick, seq, kind, agent, other, data) AS
 SELECT t.tick, CAST(e.id - t.first AS INTEGER), k.kind, a.name,
     (SELECT name FROM raw_agents WHERE id = e.other), e.data
 FROM raw_ticks t
 JOIN raw_events e ON t.tick = e.tick AND e.id BETWEEN t.first AND t.last
-JOIN raw_kinds k ON k.id = e.kind
+JOIN raw_kinds k ON k.id = +e.kind
 JOIN raw_agents a ON a.id = e.agent;
 
 CREATE VIEW commands (tick, seq, source, command) AS

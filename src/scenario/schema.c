@@ -124,8 +124,6 @@ void schema_write(Buffer *out)
     json_open(out, '{');
     json_text_field(out, "$schema", "http://json-schema.org/draft-07/schema#");
     json_text_field(out, "title", "tickfray scenario");
-    json_bool_field(out, "allowComments", true); // these two are for Visual Studio Code
-    json_bool_field(out, "allowTrailingCommas", true);
     write_shape(&schema.writer, &shape_scenario);
     json_open_field(out, "definitions", '{');
     for (uint32_t i = 0; i < schema.shape_count; i++) {

@@ -159,6 +159,14 @@ def test_junit_has_a_case_for_each_expectation_and_keeps_text_as_text(tmp_path):
     assert "tickfray run './a&b.json' --seed 0" in root[0][0][0].text
 
 
+def test_a_junit_class_is_the_scenario_and_its_package_the_folder(tmp_path):
+    (tmp_path / "air").mkdir()
+    write_scenario(tmp_path, PASSING, "air/duel.v2.json")
+    check(tmp_path, ".", "--junit", "out.xml")
+    case = ET.parse(tmp_path / "out.xml").find(".//testcase")
+    assert (case.get("classname"), case.get("file")) == ("air.duel_v2", "./air/duel.v2.json")
+
+
 def test_junit_does_not_replace_a_scenario(tmp_path):
     path = write_scenario(tmp_path, PASSING)
     tickfray("test", "--junit", path, path, status=2)

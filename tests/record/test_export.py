@@ -126,17 +126,19 @@ def read_trace(text):
     agents = {e["pid"]: e["args"]["name"] for e in events if e["name"] == "process_name"}
     threads = {e["tid"]: e["pid"] for e in events if e["name"] == "thread_name"}
     slices, instants, stacks = [], [], collections.defaultdict(list)
+    latest = {}
     for event in (event for event in events if event["ph"] != "M"):
         assert threads[event["tid"]] == event["pid"]
         stack, what = stacks[event["tid"]], (agents[event["pid"]], event["cat"], event["name"])
+        if event["ph"] in "BE":  # a viewer sorts them by time, and must find them so already
+            assert event["ts"] >= latest.get(event["tid"], 0)
+            latest[event["tid"]] = event["ts"]
         if event["ph"] == "B":
             stack.append(event)
         elif event["ph"] == "E":
             begin = stack.pop()
             assert begin["name"] == event["name"] and begin["ts"] <= event["ts"]
             slices.append((*what, begin["ts"], event["ts"], stack[-1]["name"] if stack else None))
-        elif event["ph"] == "X":
-            slices.append((*what, event["ts"], event["ts"] + event["dur"], None))
         else:
             assert (event["ph"], event["s"]) == ("i", "t")
             instants.append((*what, event["ts"]))

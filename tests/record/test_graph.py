@@ -112,6 +112,12 @@ def test_mermaid_has_the_same_edges_and_no_live_markup(tmp_path):
     assert depth == 0 and unbroken(edges) == unbroken(EDGES)
 
 
+def test_mermaid_takes_no_label_for_a_direction(tmp_path):
+    scenario = {"types": {"actor": {"tree": wait("turn in direction LR", 1)}}}
+    source = tickfray("graph", write_scenario(tmp_path, scenario), "--to", "mermaid").stdout
+    assert "turn in #100;irection LR" in source
+
+
 def test_one_type_can_be_chosen(tmp_path):
     path = write_scenario(tmp_path, SCENARIO)
     source = tickfray_json("graph", path, "--type", "beast")["source"]

@@ -70,3 +70,12 @@ def test_every_field_is_described(validator):
     found = list(fields(validator.schema))
     assert {"tick_rate", "aborts", "windup", "boresight"} <= {name for name, _ in found}
     assert [name for name, field in found if not field.get("description")] == []
+
+
+def test_it_has_only_the_keywords_of_its_draft(validator):
+    """A strict validator, such as Ajv by default, refuses any other."""
+    meta = validator.META_SCHEMA
+    closed = meta | {"propertyNames": {"enum": list(meta["properties"])}}
+    del closed["$id"]  # so that its references to itself lead to this copy
+    type(validator)(closed).validate(validator.schema)
+    assert not type(validator)(closed).is_valid({"items": {"allowComments": True}})

@@ -60,6 +60,25 @@ golden-arm64: $(TOOLS)/arm64/ready
 	$(GOLDEN) check qemu-aarch64 -L /usr/aarch64-linux-gnu \
 	    -E LD_LIBRARY_PATH=$(ARM64_LIBRARIES) $(BUILD)/arm64/tickfray
 
+# The newest SQLite, whose planner differs, under the oldest pytest. The stock shell will run only
+# with its own library.
+VERSIONS := $(TOOLS)/versions
+ON_VERSIONS = LD_LIBRARY_PATH=$(abspath $(VERSIONS)/sqlite) TICKFRAY=$(abspath $(BUILD)/tickfray) \
+              $(VERSIONS)/bin/python
+$(VERSIONS)/ready: tools/setup/versions.yml
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix $(call quote,$(abspath $(@D))) --file $<
+	@mkdir $(@D)/sqlite && ln -s ../lib/libsqlite3.so.0 $(@D)/sqlite
+	@touch $@
+
+.PHONY: test-versions
+test-versions: $(BUILD)/tickfray $(VERSIONS)/ready
+	@$(ON_VERSIONS) -c 'import sqlite3; print("SQLite", sqlite3.sqlite_version)'
+	@CI= $(ON_VERSIONS) -m pytest -q --collect-only tests >$(BUILD)/collected.log || \
+	    { cat $(BUILD)/collected.log; exit 1; }
+	@$(ON_VERSIONS) -m pytest -q -k 'not stock_shell' \
+	    $(patsubst %,tests/record/test_%.py,views virtual_tables sql cookbook format_1 why)
+
 .PHONY: test-install
 test-install:
 	@$(PACKAGES) install build test install
