@@ -17,6 +17,8 @@ def prepend(variable, *folders):
     )
 
 
+# pytest has a setting for this only from version 7.
+sys.path[:0] = [str(ROOT / folder) for folder in ("tests", "tools/python", "tools/python/src")]
 sys.path.append(str(TOOLS / "python"))
 prepend("PYTHONPATH", ROOT / "tools" / "python" / "src", TOOLS / "python")
 prepend("NODE_PATH", TOOLS / "node_modules")

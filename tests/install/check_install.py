@@ -18,6 +18,7 @@ from support.program import ROOT
 CLEAN = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}
 GOLDEN = (ROOT / "tests" / "golden.txt").read_text()
 GUARD_HASH, GUARD_TICKS = re.search(r"(\w+) +(\d+) scenarios/guard.json", GOLDEN).groups()
+(PIP_LINE,) = re.findall(r"^.*pip install.*$", (ROOT / "README.md").read_text(), re.MULTILINE)
 
 
 def shell(command, folder, **variables):
@@ -48,11 +49,12 @@ class Install:
             self.prepare('git clone -q "file://$ROOT" source')
             self.prepare(f'{make} install DESTDIR="$TOP/stage"; mv "stage$PREFIX" "$PREFIX"')
         self.prepare(f'{make} install DESTDIR="$TOP/again"; {make} uninstall DESTDIR="$TOP/again"')
-        self.prepare(
-            '"$PYTHON" -m venv --system-site-packages venv\n'
-            "venv/bin/pip install --no-index --no-build-isolation source/tools/python\n"
-            "cp source/tools/examples/embed.c ."
-        )
+        # With Debian's own Python, and its wheels of the build tools in place of an index.
+        offline = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": "/usr/share/python-wheels"}
+        path = f"{os.path.dirname(sys.executable)}:{CLEAN['PATH']}"
+        self.prepare("cp -r source/tools .; cp source/tools/examples/embed.c .")
+        shell(PIP_LINE, top, PATH=path, **offline)
+        shutil.rmtree(top / "tools")
         shutil.rmtree(top / "source")
 
     def prepare(self, command):
@@ -65,7 +67,7 @@ class Install:
             TOP=self.top,
             PREFIX=self.prefix,
             GUARD=self.prefix / "share/tickfray/scenarios/guard.json",
-            PATH=f"{self.prefix}/bin:{self.top}/venv/bin:{CLEAN['PATH']}",
+            PATH=f"{self.prefix}/bin:{self.top}/.venv/bin:{CLEAN['PATH']}",
             PKG_CONFIG_PATH=self.prefix / "lib/pkgconfig",
         )
 
@@ -127,8 +129,13 @@ def test_the_c_example_builds_with_pkg_config(install, tmp_path, libraries):
 def test_the_python_client_drives_the_program(install, tmp_path):
     shutil.copy(pathlib.Path(__file__).with_name("client.py"), tmp_path)
     module, final = install.use(f'python client.py "$GUARD" {GUARD_TICKS}', tmp_path).splitlines()
-    assert module.startswith(str(install.top / "venv"))
+    assert module.startswith(str(install.top / ".venv"))
     assert final == GUARD_HASH
+
+
+def test_every_page_gives_the_line_that_installed_it():
+    for page in ("install.md", "python.md"):
+        assert f"\n{PIP_LINE}\n" in (ROOT / "docs" / page).read_text()
 
 
 def subcommands(install):

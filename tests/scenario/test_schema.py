@@ -74,8 +74,17 @@ def test_every_field_is_described(validator):
 
 def test_it_has_only_the_keywords_of_its_draft(validator):
     """A strict validator, such as Ajv by default, refuses any other."""
-    meta = validator.META_SCHEMA
-    closed = meta | {"propertyNames": {"enum": list(meta["properties"])}}
-    del closed["$id"]  # so that its references to itself lead to this copy
-    type(validator)(closed).validate(validator.schema)
-    assert not type(validator)(closed).is_valid({"items": {"allowComments": True}})
+
+    def keywords(schema):
+        if isinstance(schema, list):
+            return set().union(*map(keywords, schema))
+        if not isinstance(schema, dict):
+            return set()
+        named = ("properties", "patternProperties", "definitions")
+        data = ("default", "const", "enum", "examples")
+        parts = [[*v.values()] if k in named else v for k, v in schema.items() if k not in data]
+        return set(schema) | keywords(parts)
+
+    assert (
+        {"$ref", "minimum"} < keywords(validator.schema) <= {*validator.META_SCHEMA["properties"]}
+    )

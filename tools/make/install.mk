@@ -50,7 +50,7 @@ uninstall:
 
 # The files that git tracks; or, in a tree that came from a tarball, all that were not built.
 TARBALL := $(BUILD)/tickfray-$(VERSION).tar.gz
-DIST_FILES = $(if $(wildcard .git),git ls-files -z,find * .[!.]* \( -name build -o -name \
+DIST_FILES = $(if $(wildcard .git),git ls-files -z,find * .[!.]* \( -name build -o -name .venv -o -name \
              node_modules -o -name __pycache__ -o -name '*.egg-info' \) -prune -o -type f -print0)
 dist:
 	@mkdir -p $(BUILD)
