@@ -94,10 +94,15 @@ static bool start_recording(Play *play, Error *error)
             recorder_note_tick(play->recorder, "forked_at", options->fork_tick, error));
 }
 
+static bool is_recorded(const PlayOptions *options)
+{
+    return options->record == RECORD_TEMPORARILY || options->record == RECORD_TO_PATH;
+}
+
 // A recording, the coverage and every metric but one of the end take in each tick from 0.
 static bool needs_every_tick(const Scenario *scenario, const PlayOptions *options)
 {
-    bool needs = options->record == RECORD_TO_PATH || options->coverage;
+    bool needs = is_recorded(options) || options->coverage;
     for (uint32_t i = 0; i < scenario->metric_count; i++)
         needs |= scenario->metrics[i].kind != METRIC_END;
     return needs;
@@ -113,7 +118,7 @@ bool play_start(Play *play, const Scenario *scenario, const PlayOptions *options
     if (!open_verdicts(play, scenario, &queries))
         return error_memory(error);
 
-    bool recorded = options->record == RECORD_TO_PATH || queries;
+    bool recorded = is_recorded(options) || queries;
     WorldOptions world_options = {
         .diagnostics = recorded || metrics_need_diagnostics(scenario),
         .parallel = options->parallel,

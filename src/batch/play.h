@@ -18,6 +18,7 @@ enum { JUDGE_PLAIN = 1, JUDGE_RATES = 2 };
 typedef enum {
     RECORD_NOTHING,
     RECORD_FOR_QUERIES, // into a temporary file, and only if an `sql` expectation is judged
+    RECORD_TEMPORARILY,
     RECORD_TO_PATH,
 } RecordChoice;
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/trig.h"
+#include "json/write.h"
 
 #define CONFIDENCE 0.95
 #define NORMAL_CRITICAL 1.959963984540054
@@ -86,4 +87,12 @@ Estimate estimate_share(const Sample *sample)
     // Rounding must not push an end past the share itself, where that is 0 or 1.
     return (Estimate){sample->count, share, share == 0 ? 0 : centre - margin,
                       share == 1 ? 1 : centre + margin};
+}
+
+void estimate_write_fields(Estimate estimate, Buffer *out)
+{
+    json_number_field(out, "n", (double)estimate.count);
+    json_number_field(out, "mean", estimate.mean);
+    json_number_field(out, "low", estimate.low);
+    json_number_field(out, "high", estimate.high);
 }

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "base/buffer.h"
+
 // Values seen so far, in constant space (Welford's method). A zeroed Sample is empty.
 typedef struct {
     uint64_t count;
@@ -25,3 +27,6 @@ void sample_add(Sample *sample, double value);
 Estimate estimate_mean(const Sample *sample);
 // The share of ones among values that are 0 or 1, with Wilson's score interval.
 Estimate estimate_share(const Sample *sample);
+
+// As "n", "mean", "low" and "high", inside a JSON object that is open.
+void estimate_write_fields(Estimate estimate, Buffer *out);

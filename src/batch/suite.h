@@ -12,6 +12,8 @@ enum {
     RATE_SEEDS = 100, // for an expectation with a rate, unless a number of seeds is given
 };
 #define NO_SEED UINT32_MAX
+// A share such as 3 in 10 must count as inside [0.3, 0.7].
+#define RATE_TOLERANCE 1e-12
 
 // All that it points at must outlive the suite.
 typedef struct {

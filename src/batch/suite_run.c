@@ -5,9 +5,6 @@
 #include "batch/play.h"
 #include "batch/suite.h"
 
-// A share such as 3 in 10 must count as inside [0.3, 0.7].
-#define RATE_TOLERANCE 1e-12
-
 typedef struct {
     Batch batch;
     Suite *suite;

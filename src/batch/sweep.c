@@ -24,6 +24,7 @@ typedef struct {
     uint32_t setting;
     RunValue *values; // by metric
     Arena texts;      // of the values
+    Play play;        // of the latest run, whose kept views are still to be stored
     Error why;        // of a failed run
 } SweepJob;
 
@@ -92,23 +93,27 @@ static bool load_setting(SweepJob *job, uint32_t setting)
 // The status is NULL if the run was interrupted.
 static RunResult play_run(SweepJob *job, uint32_t run)
 {
+    KeptViews kept = job->plan->kept;
     PlayOptions options = {
         .seed = sweep_run_seed(job->plan, run),
         .last_tick = job->plan->ticks,
+        .judged = kept & KEPT_VERDICTS ? JUDGE_PLAIN | JUDGE_RATES : 0,
+        .record = kept & ~(KeptViews)KEPT_VERDICTS ? RECORD_TEMPORARILY : RECORD_FOR_QUERIES,
         .interrupt = job->interrupt,
     };
     RunResult result = {run, uv_hrtime(), job->why.message};
-    Play play = {0};
+    Play *play = &job->play;
+    play_free(play);
     job->why.kind = ERROR_NONE;
     if (load_setting(job, sweep_run_setting(job->plan, run)) &&
-        play_start(&play, job->scenario, &options, &job->why) && play_to_end(&play, &job->why) &&
-        take_metrics(job, &play)) {
-        result.status = play.ending == ENDING_INTERRUPTED ? NULL : RUN_OK;
-        result.ticks = world_tick(play.run.world);
-        result.hash = world_hash(play.run.world);
+        play_start(play, job->scenario, &options, &job->why) && play_to_end(play, &job->why) &&
+        take_metrics(job, play)) {
+        result.status = play->ending == ENDING_INTERRUPTED ? NULL : RUN_OK;
+        result.ticks = world_tick(play->run.world);
+        result.hash = world_hash(play->run.world);
         result.metrics = job->values;
+        result.play = play;
     }
-    play_free(&play);
     return result;
 }
 
@@ -144,6 +149,7 @@ static void work(void *data, uint32_t index)
         store_result(sweep, &result, &job.why);
     }
     uv_mutex_unlock(&batch->lock);
+    play_free(&job.play);
     scenario_free(job.scenario);
     arena_free(&job.texts);
     free(job.values);

@@ -1,8 +1,10 @@
--- A sweep's file, format 1. The writer adds a table `results`, and over it the view `runs`: run,
--- seed, ticks, hash, status, and then a column for each row of `columns`.
+-- A sweep's file, of format 1, or of format 2 if it keeps views: see sweep_kept.c. The writer adds
+-- a table `results`, and over it the view `runs`: run, seed, ticks, hash, status, and then a column
+-- for each row of `columns`.
 
 -- name, scenario (as JSON that needs no other file), version, rules, first_seed, seeds, shard,
--- shards, ticks (absent for the scenario's duration), and status: 'incomplete', then 'complete'.
+-- shards, ticks (absent for the scenario's duration), keep (the kept views, if any), and status:
+-- 'incomplete', then 'complete'.
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
 
 -- The varied params, and then the metrics.

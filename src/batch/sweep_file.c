@@ -111,12 +111,20 @@ static bool read_values(Recording *file, SweepPlan *plan, uint32_t position, Err
     return rows_end(&rows, error) && (count == param->value_count || damaged(file, "grid", error));
 }
 
+static bool read_kept(Recording *file, SweepPlan *plan, Error *error)
+{
+    const char *list;
+    return recording_meta(file, "keep", &list, error) &&
+           (!list || kept_parse(list, &plan->kept, error) || damaged(file, "list of views", error));
+}
+
 bool sweep_read_plan(Recording *file, SweepPlan *plan, Error *error)
 {
     bool read = database_run(file->database, SWEEP_CACHE_PRAGMA, error) &&
                 read_text(file, "name", &plan->arena, &plan->name, error) &&
                 read_text(file, "scenario", &plan->arena, &plan->resolved, error) &&
-                read_numbers(file, plan, error) && read_columns(file, plan, error);
+                read_numbers(file, plan, error) && read_kept(file, plan, error) &&
+                read_columns(file, plan, error);
     for (uint32_t i = 0; read && i < plan->param_count; i++)
         read = read_values(file, plan, i, error);
     return read;
@@ -135,4 +143,19 @@ bool sweep_count_rows(sqlite3 *database, uint32_t *count, Error *error)
     Rows rows = rows_start(database, "SELECT count(*) FROM results");
     *count = rows_next(&rows) ? (uint32_t)rows_integer(&rows, 0) : 0;
     return rows_end(&rows, error);
+}
+
+bool sweep_hashes_agree(sqlite3 *part, sqlite3 *whole, bool *agree, Error *error)
+{
+    const char *query = "SELECT run, hash FROM results ORDER BY run";
+    Rows ours = rows_start(part, query), theirs = rows_start(whole, query);
+    *agree = true;
+    while (*agree && rows_next(&ours)) {
+        do
+            *agree = rows_next(&theirs);
+        while (*agree && rows_integer(&theirs, 0) < rows_integer(&ours, 0));
+        *agree = *agree && strcmp(rows_text(&ours, 1), rows_text(&theirs, 1)) == 0;
+    }
+    bool read = rows_end(&ours, error);
+    return rows_end(&theirs, error) && read;
 }

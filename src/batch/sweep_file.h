@@ -16,3 +16,5 @@ bool sweep_read_plan(Recording *file, SweepPlan *plan, Error *error);
 // Good until the file is closed. `*hash` is NULL if the run failed or has no row.
 bool sweep_read_hash(Recording *file, uint32_t run, const char **hash, Error *error);
 bool sweep_count_rows(sqlite3 *database, uint32_t *count, Error *error);
+// Whether every run of `part` has its hash in `whole`, which has the same plan.
+bool sweep_hashes_agree(sqlite3 *part, sqlite3 *whole, bool *agree, Error *error);

@@ -10,6 +10,7 @@
 #include "base/version.h"
 #include "batch/sweep_values.h"
 #include "run/metrics.h"
+#include "json/write.h"
 
 // SQL ignores letter case in the names of columns.
 static bool claim_column(const SweepPlan *plan, const char *what, const char *name, Error *error)
@@ -140,6 +141,18 @@ void sweep_setting_values(const SweepPlan *plan, uint32_t setting,
     }
 }
 
+void sweep_setting_write(const SweepPlan *plan, uint32_t setting, Buffer *out)
+{
+    ParamOverride values[MAX_VARIED_PARAMS];
+    sweep_setting_values(plan, setting, values);
+    json_open_field(out, "params", '{');
+    for (uint32_t i = 0; i < plan->param_count; i++) {
+        json_key(out, values[i].name);
+        (plan->params[i].type == TYPE_TEXT ? json_text : json_raw)(out, values[i].value);
+    }
+    json_close(out, '}');
+}
+
 Scenario *sweep_setting_scenario(const SweepPlan *plan, uint32_t setting, Error *error)
 {
     ParamOverride values[MAX_VARIED_PARAMS];
@@ -169,6 +182,8 @@ const char *sweep_plan_difference(const SweepPlan *a, const SweepPlan *b)
         return "other --vary values";
     if (a->first_seed != b->first_seed || a->seeds != b->seeds)
         return "other seeds";
+    if (a->kept != b->kept)
+        return "another --keep";
     return a->ticks != b->ticks ? "another --ticks" : NULL;
 }
 

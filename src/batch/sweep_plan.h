@@ -4,6 +4,7 @@
 // Runs count from 1, and go through every seed of one setting before the next.
 #pragma once
 
+#include "batch/sweep_kept.h"
 #include "scenario/scenario.h"
 
 enum {
@@ -34,6 +35,7 @@ typedef struct {
     uint64_t first_seed;
     uint32_t seeds;
     Tick ticks; // TICK_NEVER: each setting's own duration
+    KeptViews kept;
     // This part of the sweep has every `shards`th run, beginning with run `shard`.
     uint32_t shard, shards;
     Arena arena;
@@ -57,6 +59,8 @@ uint64_t sweep_run_seed(const SweepPlan *plan, uint32_t run);
 // One for each varied param.
 void sweep_setting_values(const SweepPlan *plan, uint32_t setting,
                           ParamOverride values[MAX_VARIED_PARAMS]);
+// The same as the field "params", inside an object that is open.
+void sweep_setting_write(const SweepPlan *plan, uint32_t setting, Buffer *out);
 // The scenario with the setting's values.
 Scenario *sweep_setting_scenario(const SweepPlan *plan, uint32_t setting, Error *error);
 

@@ -8,18 +8,12 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/version.h"
+#include "platform/sql.h"
 
 extern const unsigned char src_batch_sweep_sql[];
 
 // A kill loses only rows of runs shorter than this, which ended within this time after a commit.
 enum { COMMIT_NANOSECONDS = 200000000, SEED_TEXT_SIZE = 24 };
-
-static bool run_built(sqlite3 *database, Buffer *script, Error *error)
-{
-    bool ran = script->failed ? error_memory(error) : database_run(database, script->bytes, error);
-    buffer_free(script);
-    return ran;
-}
 
 // Steps a statement that gives no rows, and readies it for its next use.
 static bool execute(sqlite3 *database, sqlite3_stmt *statement, int bound, Error *error)
@@ -36,17 +30,6 @@ static bool prepare(sqlite3 *database, const char *sql, sqlite3_stmt **statement
 {
     return sqlite3_prepare_v2(database, sql, -1, statement, NULL) == SQLITE_OK ||
            database_fail(database, error);
-}
-
-static void add_quoted(Buffer *sql, const char *text, char quote)
-{
-    buffer_char(sql, quote);
-    for (; *text; text++) {
-        if (*text == quote)
-            buffer_char(sql, quote);
-        buffer_char(sql, *text);
-    }
-    buffer_char(sql, quote);
 }
 
 static uint32_t column_count(const SweepPlan *plan)
@@ -71,15 +54,15 @@ static bool write_meta(sqlite3 *database, const SweepPlan *plan, Error *error)
                   plan->shards);
     if (plan->ticks != TICK_NEVER)
         buffer_printf(&sql, ", ('ticks', %" PRIu32 ")", plan->ticks);
-    if (sql.failed) {
-        buffer_free(&sql);
-        return error_memory(error);
+    if (plan->kept) {
+        buffer_text(&sql, ", ('keep', '");
+        kept_spell(plan->kept, &sql);
+        buffer_text(&sql, "')");
     }
-    Rows rows = rows_start(database, sql.bytes);
+    Rows rows = rows_start_built(database, &sql);
     rows_bind_text(&rows, 1, plan->name);
     rows_bind_text(&rows, 2, plan->resolved);
     rows_next(&rows);
-    buffer_free(&sql);
     return rows_end(&rows, error);
 }
 
@@ -103,12 +86,16 @@ static bool write_grid(sqlite3 *database, const SweepPlan *plan, Error *error)
 static bool write_columns(sqlite3 *database, const SweepPlan *plan, Error *error)
 {
     Buffer sql = {0};
-    buffer_text(&sql, "CREATE TABLE results (run INTEGER PRIMARY KEY, seed, ticks INTEGER,"
-                      " hash TEXT, status TEXT NOT NULL");
+    // A seed too large for an integer is text, which that affinity would round.
+    bool small_seeds = plan->first_seed <= (uint64_t)INT64_MAX - (plan->seeds - 1);
+    buffer_printf(&sql,
+                  "CREATE TABLE results (run INTEGER PRIMARY KEY, seed%s, ticks INTEGER,"
+                  " hash TEXT, status TEXT NOT NULL",
+                  small_seeds ? " INTEGER" : "");
     for (uint32_t i = 0; i < column_count(plan); i++) {
         const SweepColumn *column = column_at(plan, i);
         buffer_text(&sql, ", ");
-        add_quoted(&sql, column->name, '"');
+        sql_name(&sql, column->name);
         buffer_text(&sql, column->type == TYPE_BOOL     ? " INTEGER"
                           : column->type == TYPE_NUMBER ? " REAL"
                                                         : " TEXT");
@@ -116,13 +103,14 @@ static bool write_columns(sqlite3 *database, const SweepPlan *plan, Error *error
     buffer_text(&sql, "); CREATE VIEW runs AS SELECT * FROM results;");
     for (uint32_t i = 0; i < column_count(plan); i++) {
         buffer_printf(&sql, "INSERT INTO columns VALUES (%" PRIu32 ", ", i);
-        add_quoted(&sql, column_at(plan, i)->name, '\'');
+        sql_text(&sql, column_at(plan, i)->name);
         buffer_printf(&sql, ", '%s', '%s');", i < plan->param_count ? "param" : "metric",
                       type_name(column_at(plan, i)->type));
     }
+    // A program that knows only format 1 would go on with the file, or merge it, without its views.
     buffer_printf(&sql, "PRAGMA application_id = %d; PRAGMA user_version = %d",
-                  SWEEP_APPLICATION_ID, SWEEP_FORMAT);
-    return run_built(database, &sql, error);
+                  SWEEP_APPLICATION_ID, plan->kept ? SWEEP_FORMAT : 1);
+    return database_run_built(database, &sql, error);
 }
 
 // A killed sweep still has its log, which could not be started afresh while anyone reads the file.
@@ -145,7 +133,8 @@ static bool start_writing(SweepWriter *writer, Error *error)
     buffer_char(&sql, ')');
     sqlite3 *database = writer->database;
     bool started =
-        (!sql.failed || error_memory(error)) && ensure_log(database, error) &&
+        (!sql.failed || error_memory(error)) &&
+        (writer->temporary || ensure_log(database, error)) &&
         prepare(database, sql.bytes, &writer->insert, error) &&
         prepare(database, "SELECT 1 FROM results WHERE run = ?1", &writer->find, error) &&
         database_run(database, SWEEP_CACHE_PRAGMA "; BEGIN IMMEDIATE", error);
@@ -156,14 +145,16 @@ static bool start_writing(SweepWriter *writer, Error *error)
 bool sweep_writer_create(SweepWriter *writer, const char *path, const SweepPlan *plan,
                          bool overwrite, Error *error)
 {
-    *writer = (SweepWriter){plan};
-    sqlite3 *draft = database_open_memory(error);
+    *writer = (SweepWriter){plan, .temporary = !path};
+    sqlite3 *draft = path ? database_open_memory(error) : database_open_temporary(error);
     if (draft && database_run(draft, "BEGIN", error) &&
         database_run(draft, (const char *)src_batch_sweep_sql, error) &&
         write_meta(draft, plan, error) && write_grid(draft, plan, error) &&
-        write_columns(draft, plan, error) && database_run(draft, "COMMIT", error))
-        writer->database = database_create_from(draft, path, overwrite, error);
-    sqlite3_close(draft);
+        write_columns(draft, plan, error) && kept_create(draft, plan->kept, error) &&
+        database_run(draft, "COMMIT", error))
+        writer->database = path ? database_create_from(draft, path, overwrite, error) : draft;
+    if (draft != writer->database)
+        sqlite3_close(draft);
     return writer->database && start_writing(writer, error);
 }
 
@@ -219,7 +210,7 @@ static bool insert_bound(SweepWriter *writer, int bound, uint64_t started, Error
         return false;
     writer->rows++;
     uint64_t since = started < writer->last_commit ? started : writer->last_commit;
-    if (uv_hrtime() - since < COMMIT_NANOSECONDS)
+    if (writer->temporary || uv_hrtime() - since < COMMIT_NANOSECONDS)
         return true;
     writer->last_commit = uv_hrtime();
     return database_check_intact(writer->database, error) &&
@@ -264,6 +255,8 @@ bool sweep_writer_add(SweepWriter *writer, const RunResult *result, Error *error
         bound |= bind_value(insert, RUNS_HASH, (RunValue){.text = hash});
         for (uint32_t i = 0; i < plan->metric_count; i++)
             bound |= bind_value(insert, column++, result->metrics[i]);
+        if (!kept_add(writer->database, plan->kept, result->run, result->play, error))
+            return false;
     }
     return insert_bound(writer, bound, result->started, error);
 }
@@ -271,8 +264,9 @@ bool sweep_writer_add(SweepWriter *writer, const RunResult *result, Error *error
 bool sweep_writer_copy(SweepWriter *writer, Recording *source, Error *error)
 {
     int columns = sqlite3_bind_parameter_count(writer->insert);
+    // These come first, so that no run is ever committed without them.
+    bool copied = kept_copy(writer->database, writer->plan->kept, source, error);
     Rows rows = rows_start(source->database, "SELECT * FROM runs");
-    bool copied = true;
     while (copied && rows_next(&rows)) {
         int bound = SQLITE_OK;
         for (int i = 0; i < columns; i++)

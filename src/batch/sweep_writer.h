@@ -1,4 +1,4 @@
-// Writes a sweep's file. Whenever the program is killed, the file holds whole rows and can be gone
+// Writes a sweep's file. Whenever the program is killed, the file holds whole runs and can be gone
 // on with. One thread uses a writer at a time.
 #pragma once
 
@@ -17,18 +17,21 @@ typedef struct {
     Tick ticks;
     uint64_t hash;
     const RunValue *metrics;
+    const Play *play; // for the views that are kept
 } RunResult;
 
 typedef struct {
     const SweepPlan *plan;
     sqlite3 *database; // NULL if the file was complete already
     sqlite3_stmt *insert, *find;
+    bool temporary;
     uint32_t rows;
     uint64_t last_commit; // in nanoseconds
 } SweepWriter;
 
 // Both need `plan` to outlive the writer, which is to be freed even after a failure. The first
-// starts a new file. The second goes on with one, if that is of the same sweep and shard.
+// starts a new file; with no `path` a temporary one, which is read through `database` and needs no
+// finishing. The second goes on with a file, if that is of the same sweep and shard.
 bool sweep_writer_create(SweepWriter *writer, const char *path, const SweepPlan *plan,
                          bool overwrite, Error *error);
 bool sweep_writer_resume(SweepWriter *writer, const char *path, const SweepPlan *plan,

@@ -55,21 +55,26 @@ static void warn_of_near_misses(const Diagnostics *found)
     buffer_free(&text);
 }
 
-Scenario *operand_scenario(const Arguments *arguments, Error *error)
+Scenario *named_scenario(const Arguments *arguments, const char *path, Error *error)
 {
     Arena arena = {0};
     Diagnostics found = {0};
     LoadOptions options = {.diagnostics = &found};
     Scenario *scenario = NULL;
     if (option_overrides(arguments, &arena, &options, error))
-        scenario = scenario_load(arguments->operands[0], &options, error);
+        scenario = scenario_load(path, &options, error);
     arena_free(&arena);
     if (scenario)
         warn_of_near_misses(&found);
     else
-        point_at_from(arguments->operands[0], error);
+        point_at_from(path, error);
     diagnostics_free(&found);
     return scenario;
+}
+
+Scenario *operand_scenario(const Arguments *arguments, Error *error)
+{
+    return named_scenario(arguments, arguments->operands[0], error);
 }
 
 bool option_jobs(const Arguments *arguments, uint32_t *jobs, Error *error)

@@ -6,7 +6,8 @@
 
 // Every --set, in `arena`, as the overrides of `options`.
 bool option_overrides(const Arguments *arguments, Arena *arena, LoadOptions *options, Error *error);
-// The scenario that the first operand names, with every --set.
+// The scenario at `path`, or the one that the first operand names, with every --set.
+Scenario *named_scenario(const Arguments *arguments, const char *path, Error *error);
 Scenario *operand_scenario(const Arguments *arguments, Error *error);
 
 // --jobs, or else one for each core that the program may use.

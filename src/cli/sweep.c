@@ -12,7 +12,8 @@
 
 static bool check_usage(const Arguments *arguments, Error *error)
 {
-    static const char *const planned[] = {"--vary", "--seeds", "--seed", "--set", "--ticks", NULL};
+    static const char *const planned[] = {"--vary",  "--seeds", "--seed", "--set",
+                                          "--ticks", "--keep",  NULL};
     const char *from = option_text(arguments, "--from"),
                *output = option_text(arguments, "--output");
     if ((from != NULL) == (arguments->operand_count > 0))
@@ -55,6 +56,9 @@ static bool plan_from_scenario(const Arguments *arguments, SweepPlan *plan, Erro
                 sweep_plan_vary(plan, scenario, varied, error)) ||
                error_prefix(error, "--vary %.60s", varied);
     }
+    const char *views;
+    for (int i = 0; fine && (views = option_nth(arguments, "--keep", i)); i++)
+        fine = kept_parse(views, &plan->kept, error) || error_prefix(error, "--keep");
     scenario_free(scenario);
     return fine;
 }
@@ -150,6 +154,7 @@ static const Option options[] = {
     {"--force", NULL, "start that file again, instead of going on with it"},
     {"--set", "NAME=VALUE", "change a param in every run; may be repeated", .repeats = true},
     {"--ticks", "N", "end each run at tick N instead of at its duration"},
+    {"--keep", "VIEWS", "also keep these of each run, as in events,transitions", .repeats = true},
     {"--jobs", "N", "runs at a time (default: one for each core)", 'j'},
     {"--shard", "I/N", "do only part I of N; 'tickfray merge' joins the parts"},
     {"--plan", NULL, "write the file with no runs in it yet"},

@@ -2,14 +2,14 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/shell.h"
 #include "batch/sweep_file.h"
 #include "batch/sweep_summary.h"
+#include "cli/columns.h"
 #include "json/write.h"
 
-enum { SETTINGS_SHOWN = 100, FAILURES_SHOWN = 5, TABLE_COLUMNS = MAX_VARIED_PARAMS + 5 };
+enum { SETTINGS_SHOWN = 100, FAILURES_SHOWN = 5 };
 
 typedef struct {
     Recording *file;
@@ -22,57 +22,6 @@ typedef struct {
 static const char *plural(uint32_t count)
 {
     return count == 1 ? "" : "s";
-}
-
-static size_t characters(const char *text, size_t length)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < length; i++)
-        count += ((unsigned char)text[i] & 0xC0) != 0x80;
-    return count;
-}
-
-// Lines of cells with tabs between them, each aligned to the right of its column.
-static void add_table(const Buffer *cells, Buffer *out)
-{
-    size_t widths[TABLE_COLUMNS] = {0};
-    for (int pass = 0; pass < 2; pass++) {
-        size_t column = 0;
-        for (const char *cell = buffer_string(cells); *cell;) {
-            size_t length = strcspn(cell, "\t\n"), width = characters(cell, length);
-            widths[column] = width > widths[column] ? width : widths[column];
-            if (pass == 1)
-                buffer_printf(out, "%*s%.*s%s", (int)(widths[column] - width + 2), "", (int)length,
-                              cell, cell[length] == '\t' ? "" : "\n");
-            column = cell[length] == '\t' ? (column + 1) % TABLE_COLUMNS : 0;
-            cell += length + (cell[length] != '\0');
-        }
-    }
-    out->failed |= cells->failed;
-}
-
-static void add_rounded(Buffer *out, double number, bool sign)
-{
-    if (sign && number > 0)
-        buffer_char(out, '+');
-    if (isnan(number))
-        buffer_char(out, '-');
-    else if (fabs(number) >= 1000 && fabs(number) < 1e12)
-        buffer_printf(out, "%.0f", number);
-    else
-        buffer_printf(out, "%.*g", fabs(number) < 1 ? 3 : 4, number);
-}
-
-static void add_estimate(Buffer *cells, Estimate estimate, bool sign)
-{
-    buffer_char(cells, '\t');
-    add_rounded(cells, estimate.mean, sign);
-    buffer_char(cells, '\t');
-    add_rounded(cells, estimate.low, sign);
-    if (!isnan(estimate.low)) {
-        buffer_text(cells, " to ");
-        add_rounded(cells, estimate.high, sign);
-    }
 }
 
 static void add_metric(Report *report, uint32_t metric, uint32_t settings)
@@ -91,13 +40,13 @@ static void add_metric(Report *report, uint32_t metric, uint32_t settings)
         for (uint32_t i = 0; i < plan->param_count; i++)
             buffer_printf(&cells, "%s\t", values[i].value);
         buffer_printf(&cells, "%" PRIu64, summary->value.count);
-        add_estimate(&cells, summary->value, false);
+        columns_estimate(&cells, summary->value, false);
         if (setting > 0)
-            add_estimate(&cells, summary->difference, true);
+            columns_estimate(&cells, summary->difference, true);
         buffer_char(&cells, '\n');
     }
     buffer_printf(&report->text, "\n%s\n", plan->metrics[metric].name);
-    add_table(&cells, &report->text);
+    columns_align(&cells, &report->text);
     buffer_free(&cells);
 }
 
@@ -177,28 +126,12 @@ static bool write_text(Report *report, Error *error)
     return true;
 }
 
-static void write_estimate(Buffer *out, Estimate estimate)
-{
-    json_number_field(out, "n", (double)estimate.count);
-    json_number_field(out, "mean", estimate.mean);
-    json_number_field(out, "low", estimate.low);
-    json_number_field(out, "high", estimate.high);
-}
-
 static void write_setting(Report *report, uint32_t setting)
 {
     const SweepPlan *plan = &report->plan;
     Buffer *out = &report->text;
-    ParamOverride values[MAX_VARIED_PARAMS];
-    sweep_setting_values(plan, setting, values);
     json_open(out, '{');
-    json_key(out, "params");
-    json_open(out, '{');
-    for (uint32_t i = 0; i < plan->param_count; i++) {
-        json_key(out, values[i].name);
-        (plan->params[i].type == TYPE_TEXT ? json_text : json_raw)(out, values[i].value);
-    }
-    json_close(out, '}');
+    sweep_setting_write(plan, setting, out);
     json_key(out, "metrics");
     json_open(out, '{');
     for (uint32_t i = 0; i < plan->metric_count; i++) {
@@ -207,11 +140,11 @@ static void write_setting(Report *report, uint32_t setting)
         json_key(out, plan->metrics[i].name);
         json_open(out, '{');
         json_text_field(out, "interval", plan->metrics[i].type == TYPE_BOOL ? "wilson" : "t");
-        write_estimate(out, report->summaries[i].value);
+        estimate_write_fields(report->summaries[i].value, out);
         json_key(out, "difference");
         if (setting > 0) {
             json_open(out, '{');
-            write_estimate(out, report->summaries[i].difference);
+            estimate_write_fields(report->summaries[i].difference, out);
             json_close(out, '}');
         } else {
             json_null(out);

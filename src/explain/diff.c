@@ -87,13 +87,18 @@ static void compare_json(Comparison *comparison, const JsonValue *a, const JsonV
     }
 }
 
+static const JsonValue *parse_scenario(const char *text, const char *name, Arena *arena,
+                                       Error *error)
+{
+    return json_parse(text ? text : "", text ? strlen(text) : 0, JSON_STRICT, name, arena, error);
+}
+
 static const JsonValue *scenario_of(Recording *recording, Arena *arena, Error *error)
 {
     const char *text = NULL;
-    if (!recording_meta(recording, "scenario", &text, error))
-        return NULL;
-    return json_parse(text ? text : "", text ? strlen(text) : 0, JSON_STRICT, recording->path,
-                      arena, error);
+    return recording_meta(recording, "scenario", &text, error)
+               ? parse_scenario(text, recording->path, arena, error)
+               : NULL;
 }
 
 static bool compare_scenarios(Comparison *comparison, Arena *arena, Error *error)
@@ -124,6 +129,19 @@ static bool end_list(Comparison *comparison, const char *const *queries, size_t 
     json_number_field(comparison->out, rest_key,
                       comparison->found - (DIFF_MOST_LISTED - comparison->room));
     return true;
+}
+
+bool diff_write_inputs(const char *a, const char *b, Buffer *out, Error *error)
+{
+    Arena arena = {0};
+    Comparison comparison = {.out = out};
+    const JsonValue *ours = parse_scenario(a, "the scenario of A", &arena, error);
+    const JsonValue *theirs = ours ? parse_scenario(b, "the scenario of B", &arena, error) : NULL;
+    begin_list(&comparison, "inputs");
+    if (theirs)
+        compare_json(&comparison, ours, theirs);
+    arena_free(&arena);
+    return theirs && end_list(&comparison, NULL, 0, "more_inputs", error);
 }
 
 // TICK_NEVER if the hashes agree for as long as both runs go on.
@@ -172,25 +190,30 @@ static bool write_report(Comparison *comparison, Arena *arena, bool *same, Error
     return !out->failed || error_memory(error);
 }
 
-static void say_list(const Comparison *comparison, const JsonValue *list, const JsonValue *rest,
+static void say_list(const JsonValue *list, const JsonValue *rest, const char *a, const char *b,
                      Buffer *out)
 {
     if (json_count(list) == 0)
         buffer_text(out, "  the same\n");
     JSON_EACH (difference, list) {
         buffer_text(out, "  ");
-        compare_say(out, difference, comparison->a->path, comparison->b->path);
+        compare_say(out, difference, a, b);
     }
     if (rest->valuedouble > 0)
         buffer_printf(out, "  and %.0f more\n", rest->valuedouble);
+}
+
+void diff_say_inputs(const JsonValue *report, const char *a, const char *b, Buffer *out)
+{
+    buffer_text(out, "Inputs\n");
+    say_list(json_get(report, "inputs"), json_get(report, "more_inputs"), a, b, out);
 }
 
 static void say_report(const Comparison *comparison, const JsonValue *report, Buffer *out)
 {
     const Recording *a = comparison->a;
     const Recording *b = comparison->b;
-    buffer_text(out, "Inputs\n");
-    say_list(comparison, json_get(report, "inputs"), json_get(report, "more_inputs"), out);
+    diff_say_inputs(report, a->path, b->path, out);
     const JsonValue *first = json_get(report, "first");
     if (json_kind(first) != JSON_NULL) {
         wording_fill(out, first, "\nThe runs part at tick {tick}\n  ");
@@ -203,7 +226,8 @@ static void say_report(const Comparison *comparison, const JsonValue *report, Bu
                       shorter->last_tick, shorter->path);
     }
     buffer_text(out, "\nOutcomes\n");
-    say_list(comparison, json_get(report, "outcomes"), json_get(report, "more_outcomes"), out);
+    say_list(json_get(report, "outcomes"), json_get(report, "more_outcomes"), a->path, b->path,
+             out);
 }
 
 bool diff_report(Recording *a, Recording *b, bool json, Buffer *out, bool *same, Error *error)

@@ -10,7 +10,7 @@
 enum { RECORDING_APPLICATION_ID = 0x46524159, SWEEP_APPLICATION_ID = 0x46525357 };
 // Its `user_version`. It rises only when an older program would misread a newer file: added tables,
 // columns, meta rows and event kinds do not count, since each file carries its own views.
-enum { RECORDING_FORMAT = 1, SWEEP_FORMAT = 1 };
+enum { RECORDING_FORMAT = 1, SWEEP_FORMAT = 2 };
 
 // Places in the header of a SQLite file: https://sqlite.org/fileformat.html
 enum {

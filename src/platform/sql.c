@@ -48,14 +48,19 @@ Rows rows_start_insert(sqlite3 *database, const char *table, int column_count)
     return rows_start_built(database, &sql);
 }
 
-bool rows_insert(Rows *insert, sqlite3_stmt *row)
+bool rows_insert_bound(Rows *insert)
 {
-    for (int i = 0; insert->status == SQLITE_OK && i < sqlite3_column_count(row); i++)
-        insert->status = sqlite3_bind_value(insert->statement, i + 1, sqlite3_column_value(row, i));
     rows_next(insert);
     if (insert->status == SQLITE_DONE)
         insert->status = sqlite3_reset(insert->statement);
     return insert->status == SQLITE_OK;
+}
+
+bool rows_insert(Rows *insert, sqlite3_stmt *row)
+{
+    for (int i = 0; insert->status == SQLITE_OK && i < sqlite3_column_count(row); i++)
+        insert->status = sqlite3_bind_value(insert->statement, i + 1, sqlite3_column_value(row, i));
+    return rows_insert_bound(insert);
 }
 
 bool rows_copy(Rows *rows, sqlite3 *database, const char *table, Error *error)

@@ -15,6 +15,8 @@ Rows rows_start_built(sqlite3 *database, Buffer *query);
 
 // A statement for rows_insert, into a table of that many columns. It ends with rows_end.
 Rows rows_start_insert(sqlite3 *database, const char *table, int column_count);
+// Inserts the values that have been bound, which stay so.
+bool rows_insert_bound(Rows *insert);
 // Inserts another statement's current row.
 bool rows_insert(Rows *insert, sqlite3_stmt *row);
 // Inserts the rows into a table that has as many columns. A failure to read them is for rows_end to

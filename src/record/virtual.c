@@ -72,7 +72,7 @@ static bool create_log(const Recording *recording, const char *view, Error *erro
                   recording->last_tick);
     ViewColumns columns = {0};
     bool fine = view_columns_read(&columns, recording->database, view, error);
-    bool is_log = fine && columns.count >= 2 && columns.count <= MAX_VIRTUAL_COLUMNS &&
+    bool is_log = fine && columns.count >= 2 && columns.count <= VIRTUAL_COLUMN_ROOM &&
                   strcmp(columns.items[0].name, "tick") == 0 &&
                   strcmp(columns.items[1].name, "seq") == 0;
     buffer_text(&sql, ", ");

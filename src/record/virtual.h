@@ -18,7 +18,7 @@ uint32_t count_mentions(const char *sql, const char *name);
 extern const sqlite3_module virtual_states; // agent_state and blackboard
 extern const sqlite3_module virtual_logs;   // further arguments declare the view's columns
 
-enum { MAX_VIRTUAL_COLUMNS = 24 };
+enum { VIRTUAL_COLUMN_ROOM = 24 };
 // The words that SQLite hands to xConnect.
 enum { WORD_TABLE = 2, WORD_LAST_TICK, WORD_COLUMNS };
 
@@ -37,7 +37,7 @@ bool terms_take(sqlite3_index_info *plan, uint32_t matchable, Terms *terms);
 typedef struct {
     int64_t first, last; // there are none if `first` is the greater
     uint32_t matched;
-    sqlite3_value *texts[MAX_VIRTUAL_COLUMNS]; // by column; good only within xFilter
+    sqlite3_value *texts[VIRTUAL_COLUMN_ROOM]; // by column; good only within xFilter
 } Search;
 
 Search search_read(const char *terms, sqlite3_value **values, int64_t last_tick);

@@ -14,7 +14,7 @@
 
 enum { COLUMN_TICK, COLUMN_SEQ, READINGS_BEFORE_COPY = 2 };
 // A plan's number has a bit for each column that is read, and these.
-enum { IN_ORDER = 1 << MAX_VIRTUAL_COLUMNS, BACKWARDS = IN_ORDER << 1 };
+enum { IN_ORDER = 1 << VIRTUAL_COLUMN_ROOM, BACKWARDS = IN_ORDER << 1 };
 
 // The sizes that plans are costed by. Without a tick, a search is priced as the reading that it is
 // at first, so that SQLite puts the log in the outer loop wherever it can.
@@ -72,7 +72,7 @@ static int table_connect(sqlite3 *database, void *data, int count, const char *c
 {
     (void)data, (void)message;
     int columns = count - WORD_COLUMNS;
-    if (columns <= COLUMN_SEQ || columns > MAX_VIRTUAL_COLUMNS)
+    if (columns <= COLUMN_SEQ || columns > VIRTUAL_COLUMN_ROOM)
         return SQLITE_ERROR;
     LogTable *table = calloc(1, sizeof *table);
     if (!table)

@@ -53,6 +53,7 @@ def check_a_killed_worker_loses_no_row(folder, client, doomed):
     path = write_scenario(folder, dice(include=["more.json"]))
     words = ["--vary", "gain=1:3:1", "--vary", "loud=false,true", "--vary", "extras=1,-1"]
     words += ["--seeds", 9, "--seed", 3, "--set", "chance=0.7", "--ticks", 500]
+    words += ["--keep", "events"]
     local = tickfray_json("sweep", path, *words, "-o", folder / "local.db")
     unfinished = []
 
@@ -70,6 +71,7 @@ def check_a_killed_worker_loses_no_row(folder, client, doomed):
         path,
         folder / "dask.db",
         vary=vary,
+        keep=["events"],
         **options,
         program=PROGRAM,
         progress=kill_midway,
@@ -77,6 +79,8 @@ def check_a_killed_worker_loses_no_row(folder, client, doomed):
     assert unfinished[0] > 0
     wait_for(lambda: len(client.nthreads()) == 1)
     assert rows(folder / "dask.db") == rows(folder / "local.db")
+    spawns = [rows(folder / name, "select * from events") for name in ("dask.db", "local.db")]
+    assert spawns[0] == spawns[1] != []
     assert summary["settings"] == local["settings"]
     assert not (folder / "dask.db.parts").exists()
 

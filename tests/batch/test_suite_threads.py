@@ -80,6 +80,7 @@ def test_a_run_with_an_error_keeps_the_ticks_before_it_and_a_command(tmp_path):
     write_scenario(tmp_path, swarming(expect=[{"always": "true"}]), "swarm.json")
     (case,) = check(tmp_path, "swarm.json", "--junit", "out.xml", status=2)["scenarios"]
     assert case["command"] == "tickfray run swarm.json --seed 0"
+    assert case["failing_seeds"] == [0]
     kept = tmp_path / case["recording"]
     assert rows(kept, "select max(tick) from ticks") == [(2,)]
     meta = dict(rows(kept, "select * from meta"))
@@ -215,9 +216,3 @@ def test_every_failing_seed_is_listed_and_the_first_few_are_told(tmp_path):
     text = tickfray("test", path, "--seeds", 60, cwd=tmp_path, status=1).stdout
     first = ", ".join(map(str, unlucky[:8]))
     assert f"failing seeds: {first} and {len(unlucky) - 8} more\n" in text
-
-
-def test_the_seeds_of_runs_that_failed_are_listed(tmp_path):
-    path = write_scenario(tmp_path, swarming(expect=[{"at_end": "true"}]))
-    (case,) = check(tmp_path, path, "--seed", 5, "--seeds", 2, status=2)["scenarios"]
-    assert case["failing_seeds"] == [5, 6]

@@ -45,6 +45,7 @@ def sweep(
     seed: int | None = None,
     params: Mapping[str, Param] | None = None,
     ticks: int | None = None,
+    keep: str | Iterable[str] = (),
     shards: int = DEFAULT_SHARDS,
     force: bool = False,
     program: Path | None = None,
@@ -63,6 +64,7 @@ def sweep(
     words += [f"--vary={name}={_spell_all(values)}" for name, values in (vary or {}).items()]
     words += [f"--set={name}={_spell(value)}" for name, value in (params or {}).items()]
     words += [f"--{name}={n}" for name, n in (("seed", seed), ("ticks", ticks)) if n is not None]
+    words += [f"--keep={views}" for views in ([keep] if isinstance(keep, str) else keep)]
     job = _Job(words, output, force, program)
     job.run(client, shards, worker_program, progress)
     summary: dict[str, Any] = json.loads(job.summary("--json"))
@@ -187,7 +189,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="python3 -m tickfray.cluster",
         usage="%(prog)s SCHEDULER SCENARIO -o FILE [OPTIONS]",
         description="Runs a sweep on a Dask cluster. It also takes these options of "
-        "'tickfray sweep': --vary, --seeds, --seed, --set and --ticks.",
+        "'tickfray sweep': --vary, --seeds, --seed, --set, --ticks and --keep.",
         allow_abbrev=False,
     )
     parser.add_argument("scheduler", help="its address, as tcp://HOST:PORT")
