@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import pathlib
 import subprocess
 import sys
 
@@ -123,3 +124,46 @@ def test_a_cluster_gives_the_rows_of_a_local_sweep(tmp_path):
         check_a_killed_worker_loses_no_row(tmp_path, client, doomed)
         check_the_driver_goes_on_after_a_crash(tmp_path, client)
         check_the_command_line(tmp_path, client)
+
+
+def shard_processes(folder):
+    """Those at work in a folder beneath this one."""
+    found = []
+    for process in pathlib.Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            place, program = (process / "cwd").readlink(), (process / "exe").readlink()
+            found += [process] * (place.is_relative_to(folder) and program == PROGRAM.resolve())
+    return found
+
+
+@contextlib.contextmanager
+def started(module, *words, **options):
+    with subprocess.Popen([sys.executable, "-m", module, *words], **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_losing_the_scheduler_gives_one_line_and_no_shard_outlives_the_cluster(tmp_path):
+    card = tmp_path / "scheduler.json"
+    place = ["--host", "127.0.0.1", "--port", "0", "--scheduler-file", card]
+    place += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    words = [write_scenario(tmp_path, {"duration": 1e6}), "--seeds", "4000", "--shards", "40"]
+    words += ["-o", tmp_path / "sweep.db"]
+    options = {"env": {**os.environ, "TICKFRAY": str(PROGRAM)}, "stderr": subprocess.PIPE}
+    with started("distributed.cli.dask_scheduler", *place) as scheduler:
+        wait_for(lambda: card.exists() and card.read_text().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        with (
+            worker(address, tmp_path / "doomed", "doomed") as doomed,
+            worker(address, tmp_path / "survivor", "survivor"),
+            started("tickfray.cluster", address, *words, **options) as driver,
+        ):
+            wait_for(lambda: len(shard_processes(tmp_path)) == 2)
+            doomed.kill()
+            wait_for(lambda: not shard_processes(tmp_path / "doomed"))
+            scheduler.kill()
+            wait_for(lambda: not shard_processes(tmp_path))
+            (said,) = driver.communicate(timeout=90)[1].decode().splitlines()
+    assert driver.returncode == 3 and said.startswith("tickfray: the scheduler was lost")

@@ -18,6 +18,7 @@ static bool refuses(const char *what)
     return true;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved
 int fcntl64(int file, int command, ...)
 {
     va_list arguments;
@@ -29,6 +30,7 @@ int fcntl64(int file, int command, ...)
     return ((int (*)(int, int, ...))dlsym(RTLD_NEXT, "fcntl64"))(file, command, argument);
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved
 void *mmap64(void *at, size_t size, int access, int flags, int file, off64_t offset)
 {
     if ((flags & MAP_SHARED) && refuses("shared mapping"))

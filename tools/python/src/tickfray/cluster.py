@@ -8,10 +8,15 @@ package.
 """
 
 import argparse
+import concurrent.futures
+import contextlib
+import ctypes
 import json
+import logging
 import os
 import pathlib
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -33,6 +38,10 @@ MAX_SHARDS = 20_000  # their names must fit on the command line of `tickfray mer
 
 class SweepError(TickfrayError):
     """The sweep was refused, or a worker could not run its shard."""
+
+
+class SchedulerLostError(SweepError, ConnectionError):
+    """The shards that came back are kept, so the same call goes on from there."""
 
 
 def sweep(
@@ -87,6 +96,34 @@ def _spell_all(values: str | Iterable[Param]) -> str:
 def _shard_task(program: str | None) -> Callable[[bytes, str], bytes]:
     """An inner function is pickled with its code, so workers need not import this module."""
 
+    def die_with_worker() -> Callable[[], None]:
+        """What the new process calls, so that even a worker that is killed takes it along."""
+        prctl, set_parent_death_signal = ctypes.CDLL(None).prctl, 1
+        return lambda: prctl(set_parent_death_signal, signal.SIGKILL)
+
+    def is_wanted() -> bool:
+        return distributed.get_worker().status.name in ("running", "paused")
+
+    def run(command: list[str], folder: str) -> None:
+        with subprocess.Popen(
+            command,
+            cwd=folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=die_with_worker(),  # noqa: PLW1509
+        ) as process:
+            try:
+                while is_wanted():
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        said = process.communicate(timeout=0.2)[1].strip()
+                        if process.returncode != 0:
+                            raise RuntimeError(said or f"exit status {process.returncode}")
+                        return
+            finally:
+                process.kill()
+        raise distributed.Reschedule  # on another worker, if anyone still waits for it
+
     def tickfray_shard(plan: bytes, shard: str) -> bytes:
         name = program or os.environ.get("TICKFRAY") or "tickfray"
         found = shutil.which(name)
@@ -95,10 +132,7 @@ def _shard_task(program: str | None) -> Callable[[bytes, str], bytes]:
         with tempfile.TemporaryDirectory(prefix="tickfray-") as folder:
             pathlib.Path(folder, "plan.db").write_bytes(plan)
             command = [os.path.abspath(found), "sweep", "--from=plan.db", f"--shard={shard}"]
-            command += ["--jobs=1", "--output=shard.db"]
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-            if done.returncode != 0:
-                raise RuntimeError(done.stderr.strip() or f"exit status {done.returncode}")
+            run([*command, "--jobs=1", "--output=shard.db"], folder)
             return pathlib.Path(folder, "shard.db").read_bytes()
 
     return tickfray_shard
@@ -159,12 +193,13 @@ class _Job:
         self, client: Any, names: Mapping[str, str], program: str | None, progress: Progress | None
     ) -> None:
         """Fetches the shards that are not here yet, each into the file that `names` gives it."""
-        # Scattered data dies with its worker, but the result of a task is made again.
-        plan = client.submit(bytes, (self.parts / "plan.db").read_bytes(), pure=False)
         wanted = [shard for shard, name in names.items() if not (self.parts / name).exists()]
         task = _shard_task(program)
-        waiting = {client.submit(task, plan, shard, pure=False): shard for shard in wanted}
+        waiting: dict[Any, str] = {}
         try:
+            # Scattered data dies with its worker, but the result of a task is made again.
+            plan = client.submit(bytes, (self.parts / "plan.db").read_bytes(), pure=False)
+            waiting = {client.submit(task, plan, shard, pure=False): shard for shard in wanted}
             for future in distributed.as_completed(list(waiting), loop=client.loop):
                 shard = waiting.pop(future)
                 try:
@@ -176,8 +211,20 @@ class _Job:
                 future.release()
                 if progress:
                     progress(len(names) - len(waiting), len(names))
+        # Dask tells of the loss in many ways, by where it finds the client.
+        except Exception as error:
+            if client.status == "running" and not isinstance(
+                error, concurrent.futures.CancelledError
+            ):
+                raise
+            raise SchedulerLostError(
+                f"the scheduler was lost, or cancelled the work; the finished shards are in "
+                f"{self.parts}, and the same sweep goes on from there"
+            ) from error
         finally:
-            client.cancel(list(waiting))
+            if client.status == "running":
+                with contextlib.suppress(OSError):
+                    client.cancel(list(waiting))
 
 
 def _show_progress(done: int, total: int) -> None:
@@ -201,6 +248,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options, words = parser.parse_known_args(arguments)
     if any(word.partition("=")[0] == "--shard" for word in words):
         parser.error("the driver makes the shards itself; did you mean --shards?")
+    logging.disable()  # Dask logs a traceback for each connection that it loses
     try:
         job = _Job(words, options.output, options.force, None)
         with distributed.Client(options.scheduler) as client:
