@@ -6,6 +6,7 @@
 
 #include "cli/cli.h"
 #include "server/server.h"
+#include "web/live.h"
 #include "json/files.h"
 #include "json/write.h"
 
@@ -76,22 +77,34 @@ static void allow_more_open_files(void)
     }
 }
 
-static ExitStatus announce(const Server *server, bool as_json)
+// Leaves `*live` NULL unless the viewer was asked for.
+static bool open_viewer(const Arguments *arguments, const Remote *server, Live **live, Error *error)
 {
-    char host[SERVER_HOST_SIZE];
-    uint16_t port;
-    server_address(server, host, &port);
+    uint64_t port = 0;
+    if (!option_given(arguments, "--web") && !option_given(arguments, "--web-port"))
+        return true;
+    return option_whole(arguments, "--web-port", 0, UINT16_MAX, &port, error) &&
+           (*live = live_open(server, (uint16_t)port, error));
+}
+
+// `live` may be NULL.
+static ExitStatus announce(const char *host, uint16_t port, const Live *live, bool as_json)
+{
     Buffer line = {0};
     if (as_json) {
         json_open(&line, '{');
         json_text_field(&line, "host", host);
         json_number_field(&line, "port", port);
+        if (live)
+            json_text_field(&line, "web", live_address(live));
         json_close(&line, '}');
     } else if (strchr(host, ':')) {
         buffer_printf(&line, "listening on [%s]:%u", host, port);
     } else {
         buffer_printf(&line, "listening on %s:%u", host, port);
     }
+    if (live && !as_json)
+        buffer_printf(&line, "\nviewer at %s", live_address(live));
     ExitStatus status = cli_print(&line);
     if (fflush(stdout) != 0 && errno == EBADF)
         clearerr(stdout); // whoever closed it does not want to be told
@@ -108,10 +121,19 @@ static ExitStatus run(const Arguments *arguments)
     if (read_options(arguments, &options, &error) &&
         read_token(arguments, &token_text, &options.token, &error))
         server = server_open(&options, &error);
-    ExitStatus status =
-        server ? announce(server, option_given(arguments, "--json")) : cli_fail(&error);
+    char host[SERVER_HOST_SIZE];
+    Remote remote = {.host = host};
+    Live *live = NULL;
+    if (server) {
+        server_address(server, host, &remote.port);
+        remote.token = options.token;
+    }
+    ExitStatus status = server && open_viewer(arguments, &remote, &live, &error)
+                            ? announce(host, remote.port, live, option_given(arguments, "--json"))
+                            : cli_fail(&error);
     if (status == EXIT_FINE && !server_run(server, &error))
         status = cli_fail(&error);
+    live_close(live);
     server_free(server);
     buffer_free(&token_text);
     return status;
@@ -127,8 +149,11 @@ const Subcommand subcommand_serve = {
                "ends the server.\n"
                "\n"
                "Any address but a loopback one needs a token, from TICKFRAY_TOKEN or an option,\n"
-               "which clients give to server.authenticate. Nothing is encrypted.\n",
-    .examples = "tickfray serve scenarios/guard.json\n"
+               "which clients give to server.authenticate. Nothing is encrypted.\n"
+               "\n"
+               "With --web, a second line gives an address on this machine at which a browser\n"
+               "shows and steers the worlds.\n",
+    .examples = "tickfray serve scenarios/guard.json --web\n"
                 "tickfray serve --root scenarios --port 0\n",
     .options =
         (const Option[]){
@@ -141,6 +166,8 @@ const Subcommand subcommand_serve = {
             {"--max-worlds", "N", "Refuse any more (default 10000)"},
             {"--max-memory", "MIB", "For worlds and messages (default 2048)"},
             {"--query-seconds", "N", "The time limit of world.sql and why (default 5)"},
+            {"--web", NULL, "Also serve the viewer, on a free port"},
+            {"--web-port", "N", "Also serve the viewer, on this port"},
             {"--until-eof", NULL, "End when standard input, a pipe, is closed"},
             {"--json", NULL, "Print the host and port as JSON"},
             {0},

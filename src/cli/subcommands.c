@@ -14,6 +14,7 @@ extern const Subcommand subcommand_why;
 extern const Subcommand subcommand_replay;
 extern const Subcommand subcommand_diff;
 extern const Subcommand subcommand_view;
+extern const Subcommand subcommand_watch;
 extern const Subcommand subcommand_export;
 extern const Subcommand subcommand_graph;
 extern const Subcommand subcommand_serve;
@@ -22,10 +23,23 @@ extern const Subcommand subcommand_path;
 extern const Subcommand subcommand_schema;
 
 const Subcommand *const subcommands[] = {
-    &subcommand_new,   &subcommand_check,  &subcommand_run,
-    &subcommand_test,  &subcommand_sweep,  &subcommand_merge,
-    &subcommand_sql,   &subcommand_why,    &subcommand_replay,
-    &subcommand_diff,  &subcommand_view,   &subcommand_export,
-    &subcommand_graph, &subcommand_serve,  &subcommand_map,
-    &subcommand_path,  &subcommand_schema, NULL,
+    &subcommand_new,
+    &subcommand_check,
+    &subcommand_watch,
+    &subcommand_run,
+    &subcommand_test,
+    &subcommand_sweep,
+    &subcommand_merge,
+    &subcommand_sql,
+    &subcommand_why,
+    &subcommand_replay,
+    &subcommand_diff,
+    &subcommand_view,
+    &subcommand_export,
+    &subcommand_graph,
+    &subcommand_serve,
+    &subcommand_map,
+    &subcommand_path,
+    &subcommand_schema,
+    NULL,
 };

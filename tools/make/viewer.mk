@@ -6,6 +6,10 @@ VIEWER_SOURCES := tools/viewer/head.html $(call sources,tools/viewer/styles,*.cs
 
 $(CORE): $(BUILD)/obj/viewer.html.o
 
+# Only the program serves the page, so the libraries do without this one.
+$(call objects,src/web/site.c): private ALL_CPPFLAGS += $(shell $(PKG_CONFIG) --cflags libmicrohttpd)
+$(BUILD)/tickfray $(DESCRIBE): private ALL_LIBS += $(shell $(PKG_CONFIG) --libs libmicrohttpd)
+
 $(BUILD)/obj/viewer.html: tools/viewer/bundle.sh $(VIEWER_SOURCES)
 	@mkdir -p $(@D)
 	$(call brief,bundle)sh $< > $@

@@ -14,6 +14,7 @@ enum {
     SERVER_TOKEN_SECONDS = 10,           // to give it in
     SERVER_MAX_BATCH = 50000,            // requests
     SERVER_MAX_RESULT = 64 << 20,        // bytes of a query's rows, or of a batch's replies
+    SERVER_HISTORY_PART = 1 << 20,       // bytes of commands, after which world.history breaks off
     SERVER_MAX_BACKLOG = 4 << 20,        // unsent bytes, past which a client's requests wait
     SERVER_MAX_FEED_BACKLOG = 2 << 20,   // and past which it misses its subscriptions
     SERVER_MAX_SUBSCRIPTIONS = 1000,     // of one connection

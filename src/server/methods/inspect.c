@@ -59,6 +59,12 @@ static Next describe(Call *call)
         json_value(out, episode->run.world, scenario->params[i].type, scenario->params[i].value);
     }
     json_close(out, '}');
+    json_bool_field(out, "playing", call->session->playback != NULL);
+    json_number_field(out, "queued", episode->run.queued.count);
+    json_open_field(out, "breakpoints", '[');
+    JSON_EACH (breakpoint, call->session->breakpoints.given)
+        json_tree(out, breakpoint);
+    json_close(out, ']');
     json_key(out, "environment");
     json_raw(out, scenario->environment ? scenario->environment->declared : "null");
     json_key(out, "layout");
@@ -69,7 +75,7 @@ static Next describe(Call *call)
 
 const Method method_describe = {
     .name = "world.describe",
-    .summary = "Tells what a world was made from",
+    .summary = "Tells what a world was made from, and how it is set to go on",
     .params = (const Field[]){PARAM_WORLD, {0}},
     .results =
         (const Field[]){
@@ -79,6 +85,10 @@ const Method method_describe = {
             {"tick_rate", "Ticks in a simulated second", IS_NUMBER},
             {"duration_ticks", "The scenario's duration, which does not stop a step", IS_WHOLE},
             {"params", "The values of the scenario's params", IS_OBJECT},
+            {"playing", "Whether it runs in real time", IS_BOOL},
+            {"queued", "How many commands wait for the next tick", IS_WHOLE},
+            {"breakpoints", "As world.set_breakpoints was given them", IS_LIST,
+             .items = IS_TEXT | IS_OBJECT},
             {"environment", "The scenario's `environment`", IS_OBJECT | IS_NULL},
             {"layout",
              "The environment's learners, observations, actions, controls and infos, in order",

@@ -7,7 +7,7 @@ extern const Method method_step, method_command, method_set_breakpoints, method_
 extern const Method method_play, method_pause;
 extern const Method method_subscribe, method_unsubscribe;
 extern const Method method_observe, method_describe, method_eval, method_path;
-extern const Method method_why, method_sql;
+extern const Method method_why, method_sql, method_history;
 extern const Method method_authenticate, method_info, method_shutdown;
 extern const Method method_cancel_request, method_discover;
 
@@ -31,6 +31,7 @@ const Method *const methods[] = {
     &method_path,
     &method_why,
     &method_sql,
+    &method_history,
     &method_authenticate,
     &method_info,
     &method_shutdown,

@@ -197,9 +197,11 @@ static Next set_breakpoints(Call *call)
 {
     Session *session = call->session;
     Conditions breakpoints = {.on_change = true};
-    if (!conditions_read(&breakpoints, call_param(call, "breakpoints"),
-                         session->episode.run.scenario, session->episode.run.world,
-                         &call->fault.error)) {
+    const JsonValue *given = call_param(call, "breakpoints");
+    if (!conditions_read(&breakpoints, given, session->episode.run.scenario,
+                         session->episode.run.world, &call->fault.error) ||
+        !((breakpoints.given = json_copy(given, &breakpoints.arena)) ||
+          error_memory(&call->fault.error))) {
         conditions_free(&breakpoints);
         return call_fail(call, RPC_INVALID_PARAMS);
     }

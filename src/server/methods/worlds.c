@@ -270,6 +270,7 @@ static Next swap_episodes(Call *call)
     unsigned worker = call_worker_if_slow(call);
     Episode old = session->episode;
     session->episode = pending->episode;
+    session->episode.resets = old.resets + 1;
     pending->episode = old;
     playback_stop(session);
     conditions_rearm(&session->breakpoints);

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t count;
     bool reads_journal;
     bool on_change; // an expression is met when it comes true, and not again while it stays so
+    const JsonValue *given; // its owner may keep a copy here, in the arena
     Arena arena;
 } Conditions;
 

@@ -19,6 +19,7 @@ typedef struct {
     Budget *budget;
     SharedScenario *shared;
     uint64_t seed;
+    uint64_t resets; // the episodes that its session had before it
     History *history;
     size_t queued_bytes, queued_spawn_bytes;
     Recorder *recorder;

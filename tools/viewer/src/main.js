@@ -1,6 +1,9 @@
-// Unpacks the page's data, and shows it as a replay or as a sweep.
+// Unpacks the page's data, and shows it as a replay or as a sweep. A page that the program serves
+// has only its kind, and asks for the rest.
 import { element } from "viewer/common/dom.js";
 import { showReplay } from "viewer/replay.js";
+import { showLive } from "viewer/served/live.js";
+import { showWatch } from "viewer/served/watch.js";
 import { showSweep } from "viewer/sweep/page.js";
 
 /** @import { RunData } from "viewer/run/data.js" */
@@ -8,7 +11,7 @@ import { showSweep } from "viewer/sweep/page.js";
 
 /**
  * The data is JSON, compressed with zlib and then spelled in base64.
- * @returns {Promise<RunData | SweepData>}
+ * @returns {Promise<RunData | SweepData | {kind: "watch"} | {kind: "live"}>}
  */
 async function unpack() {
   const letters = atob(document.getElementById("data")?.textContent ?? "");
@@ -19,7 +22,11 @@ async function unpack() {
 }
 
 const data = await unpack().catch(() => null);
-if (data) {
+if (data?.kind === "watch") {
+  showWatch();
+} else if (data?.kind === "live") {
+  showLive();
+} else if (data) {
   document.title = `${data.name} · tickfray`;
   if (data.kind === "sweep") showSweep(data);
   else showReplay(data);
