@@ -55,7 +55,7 @@ def test_a_save_shows_the_new_run_in_the_same_place(page, tmp_path):
     path = write_scenario(tmp_path, YARD)
     with watching(path) as site:
         page.open(site.address + "#tick=20&agent=a&zoom=20&x=6&y=4")
-        page.until(lambda: "Fear > nerve" in page.texts(".why code"))
+        page.until(lambda: "Fear > nerve" in page.texts(".answer code"))
         assert page.texts(".why h5")[0] == "Not taken" and doing(page) == "Rest"
         floor = page.extent(FLOOR)
         assert page.extent(PURPLE, ".timeline canvas")[1] > 20, "only commands are marked"
@@ -125,7 +125,7 @@ def test_a_page_steers_a_live_world_by_recorded_commands(page, tmp_path):
         says(page, "stands at tick")
         stopped = client.tick(world)
         page.until(lambda: page.tick == stopped and doing(page) == "Hide")
-        page.until(lambda: "Fear > nerve" in page.texts(".why code"))
+        page.until(lambda: "Fear > nerve" in page.texts(".answer code"))
 
         page.click(".roster button:nth-child(2)")
         page.fill(".set-break select", "state Hurt")

@@ -14,7 +14,7 @@ import { Run } from "viewer/run/run.js";
 import { Timeline } from "viewer/timeline/timeline.js";
 import { transport } from "viewer/timeline/transport.js";
 
-/** @import { Extra } from "viewer/inspector/inspector.js" */
+/** @import { Extras } from "viewer/inspector/inspector.js" */
 /** @import { Agent } from "viewer/run/agent.js" */
 /** @import { RunData } from "viewer/run/data.js" */
 
@@ -56,10 +56,10 @@ function publishPlace(views) {
 
 /**
  * @param {RunData} data
- * @param {{bar?: HTMLElement, extras?: Extra[], live?: boolean}} served what the program adds, if
+ * @param {{bar?: HTMLElement, extras?: Extras, live?: boolean}} served what the program adds, if
  * it is serving the page
  */
-export function showReplay(data, { bar, extras = [], live = false } = {}) {
+export function showReplay(data, { bar, extras = {}, live = false } = {}) {
   const player = new Player(new Run(data));
   const stage = new Stage(player);
   const timeline = new Timeline(player);

@@ -14,10 +14,8 @@ import { summary, traitsOf } from "viewer/inspector/summary.js";
 /** @import { Progress } from "viewer/run/progress.js" */
 /** @import { Run } from "viewer/run/run.js" */
 
-/**
- * Makes a section that needs the program behind the page.
- * @typedef {(player: Player, agent: Agent) => Part} Extra
- */
+/** @typedef {(player: Player, agent: Agent) => Part} Extra A section that asks the program. */
+/** @typedef {{why?: Extra, steering?: Extra}} Extras */
 
 /**
  * The diagram, with a button that spreads it out over the map.
@@ -44,7 +42,7 @@ function brainSection(progress, panel) {
 /**
  * @param {Player} player
  * @param {HTMLElement} panel
- * @param {Extra[]} extras
+ * @param {Extras} extras
  */
 function contents(player, panel, extras) {
   const { agent, progress } = player;
@@ -59,12 +57,16 @@ function contents(player, panel, extras) {
   }
   const { thinks } = traitsOf(agent);
   const keys = blackboard(player, agent);
+  const board = keys && section("Blackboard", keys);
+  const brain = (thinks || agent.type.tree || agent.type.machine) && brainSection(progress, panel);
+  // `why` takes more room than the latest decision, so the blackboard makes way for the brain.
+  const middle = extras.why
+    ? [extras.why(player, agent), brain, board]
+    : [thinks && latestDecision(player, agent), board, brain];
   return gather(element("div"), [
     summary(player.run, agent),
-    thinks && latestDecision(player, agent),
-    ...extras.map((extra) => extra(player, agent)),
-    keys && section("Blackboard", keys),
-    (thinks || agent.type.tree || agent.type.machine) && brainSection(progress, panel),
+    ...middle,
+    extras.steering?.(player, agent),
     events,
     agent.body !== "missile" && stats(player, agent),
   ]);
@@ -72,7 +74,7 @@ function contents(player, panel, extras) {
 
 /**
  * @param {Player} player
- * @param {Extra[]} extras
+ * @param {Extras} extras
  */
 export function inspector(player, extras) {
   const panel = element("aside", "inspector");

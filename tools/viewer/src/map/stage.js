@@ -114,7 +114,7 @@ export class Stage {
 
   #showAll() {
     const { run, tick, speed } = this.player;
-    const playing = this.player.playing || (this.player.live && tick < run.data.last);
+    const playing = this.player.playing || this.player.advancing;
     const near = run.ticks(NEAR_SECONDS);
     const bounds = this.terrain ? this.bounds : roamedBounds(run, tick - near, tick + near, 4);
     const haste = playing && !this.terrain ? Math.min(GLIDE * speed, 1) : 1;

@@ -40,7 +40,7 @@ export class Player {
     () => matching(this.run.agents, this.search),
     () => this.search,
   );
-  #glide = { tick: 0, began: 0, lasts: 0 };
+  #glide = { tick: 0, began: -Infinity, lasts: 0 };
   /** @type {(() => void)[]} */
   #painters = [];
   #requested = false;
@@ -104,6 +104,11 @@ export class Player {
     this.redraw();
   }
 
+  /** Whether it is keeping up with a run that has lately grown. */
+  get advancing() {
+    return this.live && performance.now() - this.#glide.began < LONGEST_GLIDE_MS;
+  }
+
   goLive() {
     this.pauseAt(this.run.data.last);
     this.live = true;
@@ -146,14 +151,13 @@ export class Player {
   }
 
   togglePlay() {
-    if (this.live) {
-      this.pauseAt(this.tick);
-      return;
-    }
+    const { advancing } = this;
+    this.live = false;
+    this.redraw();
+    if (advancing) return;
     if (!this.playing && this.tick === this.run.data.last) this.tick = this.run.data.first;
     this.playing = !this.playing;
     this.#lastFrame = performance.now();
-    this.redraw();
   }
 
   /** @param {number} index into SPEEDS */

@@ -184,7 +184,7 @@ class WorldBar {
 /** @param {World} world */
 function showWorld(world) {
   const bar = new WorldBar(world);
-  const extras = [steeringSection(world), whySection({ world: world.id })];
+  const extras = { steering: steeringSection(world), why: whySection({ world: world.id }) };
   /** @type {Stage | undefined} */
   let stage;
   let [resets, bytes] = [0, 0];

@@ -125,6 +125,7 @@ export function steeringSection(world) {
     const section = element(
       "section",
       "steering",
+      element("h2", {}, "Set a key, or break"),
       keyForm(world, agent),
       stops.size > 0 && breaker,
     );

@@ -178,8 +178,8 @@ export function showWatch() {
     "div",
     "bar-served",
     element("div", "row", status, form.element),
-    results,
     problems,
+    results,
   );
   /** @type {Player | undefined} */
   let player;
@@ -193,7 +193,7 @@ export function showWatch() {
   /** @type {(data: RunData, report: Report) => void} */
   const showRun = (data, { verdicts, parting, params: own }) => {
     player?.load(new Run(data));
-    const shown = (player ??= showReplay(data, { bar, extras: [whySection({})] }).player);
+    const shown = (player ??= showReplay(data, { bar, extras: { why: whySection({}) } }).player);
     params = own;
     shown.flag = null;
     const buttons = verdicts.map((verdict) => verdictButton(shown, verdict));

@@ -1,12 +1,14 @@
 // The inspector's section for `why`. The program words the answer, as it does for a terminal: in
 // paragraphs with a heading each, whose lines are indented, and may end in an aside.
 import { button, element } from "viewer/common/dom.js";
+import { latestDecision } from "viewer/inspector/decision.js";
 import { ask, reasonOf } from "viewer/served/request.js";
 
 /** @import { Extra } from "viewer/inspector/inspector.js" */
 /** @import { Player } from "viewer/run/player.js" */
 
 const REST_MS = 120; // for which the tick must stand still, since asking simulates again
+const STALE_MS = 400; // after which an old answer gives way to the latest decision
 const SHOWN_ELSEWHERE = ["Blackboard"];
 const SHOWN_FIRST = "Not taken";
 
@@ -60,50 +62,63 @@ function paragraphs(player, answer) {
 }
 
 /**
+ * @param {Player} player
+ * @param {object} question
+ */
+async function answerTo(player, question) {
+  const lines = await ask("why", question).then(
+    (text) => paragraphs(player, text),
+    (failure) => [element("p", "hint", reasonOf(failure))],
+  );
+  return lines.length ? lines : [element("p", "hint", "There is nothing to explain.")];
+}
+
+/**
  * @param {object} about what the program needs besides the agent and the tick
  * @returns {Extra}
  */
 export function whySection(about) {
   let open = true;
   return (player, agent) => {
-    const [body, when] = [element("div", "answer"), element("span", "when")];
-    const section = element(
-      "details",
-      "why",
-      element("summary", {}, element("h2", {}, "Why", when)),
-      body,
-    );
-    section.open = open;
-    /** The tick that is wanted; NaN for none. */
+    const decision = latestDecision(player, agent);
+    const [answer, when] = [element("div", "answer"), element("span", "when")];
+    const heading = element("summary", {}, element("h2", {}, "Why", when));
+    const body = element("div", "body", answer, decision.element);
+    const section = element("details", "why stale", heading, body);
+    /** The tick that has been asked about, or is about to be. */
     let wanted = NaN;
-    let timer = 0;
-    const hint = (/** @type {string} */ text) => [element("p", "hint", text)];
-    const answer = async (/** @type {number} */ tick) => {
-      const asked = agent.present(tick) && section.isConnected;
-      const lines = await (
-        asked ? ask("why", { ...about, agent: agent.name, tick }) : Promise.resolve("")
-      ).then(
-        (text) => paragraphs(player, text),
-        (failure) => hint(reasonOf(failure)),
-      );
+    let [asking, ageing] = [0, 0];
+    const refresh = async (/** @type {number} */ tick) => {
+      if (!section.isConnected) return;
+      const lines = agent.present(tick)
+        ? await answerTo(player, { ...about, agent: agent.name, tick })
+        : [element("p", "hint", `It is ${agent.doing(tick)}.`)];
       if (tick !== wanted) return;
-      body.replaceChildren(...(lines.length ? lines : hint("There is nothing to explain.")));
-      body.classList.remove("stale");
+      clearTimeout(ageing);
+      ageing = 0;
+      answer.replaceChildren(...lines);
+      section.classList.remove("stale");
       when.textContent = `at tick ${tick}`;
     };
-    const show = (/** @type {number} */ tick) => {
-      if (tick === wanted || !section.open) return;
-      wanted = tick;
-      body.classList.add("stale");
-      clearTimeout(timer);
-      timer = setTimeout(() => player.playing || answer(tick), REST_MS);
-      if (player.playing) wanted = NaN;
+    const age = () => {
+      section.classList.add("stale");
+      when.textContent = "pause for the branches not taken";
     };
+    const show = (/** @type {number} */ tick) => {
+      if (!section.open) return;
+      decision.show(tick);
+      if (tick === wanted) return;
+      wanted = player.playing ? NaN : tick;
+      ageing ||= setTimeout(age, STALE_MS);
+      clearTimeout(asking);
+      if (!player.playing)
+        asking = setTimeout(refresh, player.advancing ? STALE_MS : REST_MS, tick);
+    };
+    section.open = open;
     section.addEventListener("toggle", () => {
       open = section.open;
       player.redraw();
     });
-    body.append(...hint("Pause to see why."));
     return { element: section, show };
   };
 }

@@ -34,7 +34,7 @@ export function transport(player, commands) {
 
   player.watch(() => {
     fitToRun();
-    play.setAttribute("aria-pressed", String(player.playing || player.live));
+    play.setAttribute("aria-pressed", String(player.playing || player.advancing));
     const gear = SPEEDS.indexOf(player.speed);
     if (speed.selectedIndex !== gear) speed.selectedIndex = gear;
     if (document.activeElement !== tick) tick.valueAsNumber = player.tick;
