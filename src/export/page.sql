@@ -1,7 +1,10 @@
 -- The tables of a replay page. Each follows a line with its name. ?1 and ?2 are the page's first
 -- and last tick, and chosen(name) is an agent's row in the first table, or NULL if it is left out.
--- Rows from before ?1 tell how things stood then. ?3 is 0 if the page has those already, from an
--- earlier part of a live run; they are dropped in any case, so testing it only saves time.
+-- Rows from before ?1 tell how things stood then.
+--
+-- A sequel is a later part of a live run, of which only the rows after ?1 are sent. So that its cost
+-- does not grow with the run, ?3 is then 0, and the lines marked for it apply. Those may use what
+-- older files lack.
 
 -- table: agents
 SELECT agent AS name, type, team, body, spawn_tick AS spawn, despawn_tick AS despawn
@@ -10,26 +13,37 @@ WHERE chosen(agent) NOT NULL ORDER BY chosen(agent);
 
 -- table: motions
 SELECT chosen(agent) AS agent, tick, x, y, vx, vy FROM track_motions t
-WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL;
+WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL
+-- sequel: AND epoch >= ?1 >> 7
+;
 
 -- table: climbs
 SELECT chosen(agent) AS agent, tick, z, vz FROM track_climbs t
-WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL;
+WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL
+-- sequel: AND epoch >= ?1 >> 7
+;
 
 -- table: headings
 SELECT chosen(agent) AS agent, tick, angle, turn, rate FROM track_headings t
-WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL;
+WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL
+-- sequel: AND epoch >= ?1 >> 7
+;
 
 -- table: attitudes
 SELECT chosen(agent) AS agent, tick, pitch, bank FROM track_attitudes t
-WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL;
+WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL
+-- sequel: AND epoch >= ?1 >> 7
+;
 
 -- table: activities
 SELECT chosen(agent) AS agent, tick, state, node FROM track_activities t
-WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL;
+WHERE until >= ?1 AND since <= ?2 AND tick <= ?2 AND chosen(t.agent) NOT NULL
+-- sequel: AND epoch >= ?1 >> 7
+;
 
 -- table: values
--- The first rows, which have no writer, are for the rings of a later part.
+-- The first rows, which have no writer, are for the rings of a sequel. Stats seldom change, and the
+-- + has their changes searched instead of every tick.
 WITH writes (agent, tick, seq, name, value, writer) AS (
     SELECT agent, 0, -1, key, value, NULL FROM blackboard WHERE NOT ?3 AND tick = ?1
     UNION ALL SELECT agent, 0, -1, 'hp', hp, NULL FROM agent_state WHERE NOT ?3 AND tick = ?1
@@ -47,7 +61,7 @@ WITH writes (agent, tick, seq, name, value, writer) AS (
         SELECT *, max(tick << 32 | seq) FROM vital_changes
         WHERE ?3 AND tick < ?1 GROUP BY agent, vital)
     UNION ALL SELECT agent, tick, seq, stat, new, writer FROM (
-        SELECT *, max(tick << 32 | seq) FROM stat_changes WHERE tick < ?1 GROUP BY agent, stat))
+        SELECT *, max(tick << 32 | seq) FROM stat_changes WHERE +tick < ?1 GROUP BY agent, stat))
 SELECT chosen(agent) AS agent, tick, seq, name, value, writer FROM writes w
 WHERE chosen(w.agent) NOT NULL;
 

@@ -1,4 +1,5 @@
 // The data of a replay page: some facts, the types, and the tables that page.sql selects.
+#include <stdlib.h>
 #include <string.h>
 
 #include "export/page.h"
@@ -10,6 +11,7 @@
 extern const unsigned char src_export_page_sql[];
 
 #define TABLE_MARK "\n-- table: "
+#define SEQUEL_MARK "-- sequel:"
 
 enum { MAX_COLUMNS = 8 };
 
@@ -67,9 +69,17 @@ static bool write_table(Page *page, const char *query, Error *error)
     return rows_end(&rows, error) && (size <= page->limit || refuse_size(page, error));
 }
 
-static bool write_tables(Page *page, const Model *model, Error *error)
+// NULL when memory runs out.
+static char *copy_script(bool sequel)
 {
-    const char *script = (const char *)src_export_page_sql;
+    char *script = strdup((const char *)src_export_page_sql);
+    for (char *mark = script; sequel && mark && (mark = strstr(mark, SEQUEL_MARK));)
+        memset(mark, ' ', strlen(SEQUEL_MARK));
+    return script;
+}
+
+static bool write_tables(Page *page, const char *script, const Model *model, Error *error)
+{
     for (const char *name = script; (name = strstr(name, TABLE_MARK));) {
         name += strlen(TABLE_MARK);
         const char *query = strchr(name, '\n');
@@ -163,7 +173,9 @@ bool page_run_data(const Excerpt *excerpt, const Model *model, size_t limit, Buf
         page_types(out, model);
     }
     json_number_field(out, "last", excerpt->last);
-    bool fine = write_tables(&page, model, error);
+    char *script = copy_script(excerpt->sequel);
+    bool fine = script ? write_tables(&page, script, model, error) : error_memory(error);
+    free(script);
     json_close(out, '}');
     return fine && (!out->failed || error_memory(error));
 }

@@ -146,11 +146,12 @@ JOIN raw_commands c ON t.tick = c.tick AND c.id BETWEEN t.first AND t.last;
 
 -- For the program's own use, and kept like the rest: the tracks as they are stored, in 65536ths. A
 -- row holds from its tick until the agent's next. Each epoch's part of a life, since..until, begins
--- with a row, and a test on those two columns skips whole epochs.
+-- with a row, and a test on those two columns skips whole epochs. One on `epoch`, which older files
+-- lack, does not even visit them.
 
-CREATE VIEW raw_extents (since, until, agent, extent, start) AS
+CREATE VIEW raw_extents (since, until, agent, extent, start, epoch) AS
 SELECT max(r.epoch << 7, a.first_tick), min((r.epoch << 7) + 127, a.last_tick), a.name, r.extent,
-    r.epoch << 7
+    r.epoch << 7, r.epoch
 FROM raw_roster r
 JOIN raw_agents a ON a.id = r.agent;
 
@@ -168,38 +169,39 @@ FROM (SELECT type, min(id) AS first FROM raw_nodes GROUP BY type) JOIN raw_nodes
 CREATE VIEW track_bodies (agent, body) AS
 SELECT name, body FROM raw_agents WHERE id > 0;
 
-CREATE VIEW track_motions (since, until, tick, agent, x, y, vx, vy) AS
-SELECT since, until, start + id - extent, agent, x, y, vx, vy
+CREATE VIEW track_motions (since, until, tick, agent, x, y, vx, vy, epoch) AS
+SELECT since, until, start + id - extent, agent, x, y, vx, vy, epoch
 FROM raw_extents CROSS JOIN raw_motions ON id BETWEEN extent AND extent + 127;
 
-CREATE VIEW track_headings (since, until, tick, agent, angle, turn, rate) AS
+CREATE VIEW track_headings (since, until, tick, agent, angle, turn, rate, epoch) AS
 SELECT since, until, t.tick, agent,
     CASE WHEN t.tick = start + id - extent THEN angle
         ELSE CAST(substr(later, 8 * (t.tick - (start + id - extent)) - 7, 8) AS INTEGER)
     END,
-    turn, rate
+    turn, rate, epoch
 FROM raw_extents CROSS JOIN raw_headings ON id BETWEEN extent AND extent + 127
 CROSS JOIN raw_ticks t
     ON t.tick BETWEEN start + id - extent AND start + id - extent + ifnull(length(later), 0) / 8;
 
-CREATE VIEW track_climbs (since, until, tick, agent, z, vz) AS
-SELECT since, until, start + id - extent, agent, z, vz
+CREATE VIEW track_climbs (since, until, tick, agent, z, vz, epoch) AS
+SELECT since, until, start + id - extent, agent, z, vz, epoch
 FROM raw_extents CROSS JOIN raw_climbs ON id BETWEEN extent AND extent + 127
 UNION ALL
-SELECT since, until, since, agent, 0, 0 FROM raw_extents
+SELECT since, until, since, agent, 0, 0, epoch FROM raw_extents
 WHERE NOT EXISTS (SELECT 1 FROM raw_climbs WHERE id = extent + since - start);
 
-CREATE VIEW track_attitudes (since, until, tick, agent, pitch, bank) AS
-SELECT since, until, start + id - extent, agent, pitch, bank
+CREATE VIEW track_attitudes (since, until, tick, agent, pitch, bank, epoch) AS
+SELECT since, until, start + id - extent, agent, pitch, bank, epoch
 FROM raw_extents CROSS JOIN raw_attitudes ON id BETWEEN extent AND extent + 127
 UNION ALL
-SELECT since, until, since, agent, 0, 0 FROM raw_extents
+SELECT since, until, since, agent, 0, 0, epoch FROM raw_extents
 WHERE NOT EXISTS (SELECT 1 FROM raw_attitudes WHERE id = extent + since - start);
 
-CREATE VIEW track_activities (since, until, tick, agent, state, node) AS
+CREATE VIEW track_activities (since, until, tick, agent, state, node, epoch) AS
 SELECT since, until, start + id - extent, agent,
-    (SELECT word FROM raw_words WHERE id = state), (SELECT word FROM raw_words WHERE id = node)
+    (SELECT word FROM raw_words WHERE id = state), (SELECT word FROM raw_words WHERE id = node),
+    epoch
 FROM raw_extents CROSS JOIN raw_activities ON id BETWEEN extent AND extent + 127
 UNION ALL
-SELECT since, until, since, agent, NULL, NULL FROM raw_extents
+SELECT since, until, since, agent, NULL, NULL, epoch FROM raw_extents
 WHERE NOT EXISTS (SELECT 1 FROM raw_activities WHERE id = extent + since - start);

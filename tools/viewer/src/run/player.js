@@ -17,6 +17,7 @@ export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64];
 const LONGEST_FRAME_MS = 250;
 const LONGEST_GLIDE_MS = 1000;
 const GLIDE_SLACK = 1.5; // so that motion does not halt when the next batch is a little late
+const GLIDE_MEMORY = 0.85; // of the slack that a late batch called for, at each one after it
 
 export class Player {
   /** @type {Agent | null} */
@@ -88,19 +89,17 @@ export class Player {
    * Ticks come in batches. So that they are seen as steady motion, each batch is spread over the
    * time for which it was awaited.
    * @param {RunRows} rows
+   * @param {boolean} flowing whether they follow another batch, and not a pause
    */
-  extend(rows) {
+  extend(rows, flowing) {
     const now = performance.now();
-    const awaited = now - this.#glide.began;
+    const awaited = Math.min(now - this.#glide.began, LONGEST_GLIDE_MS);
+    const lasts = flowing ? Math.max(awaited * GLIDE_SLACK, this.#glide.lasts * GLIDE_MEMORY) : 0;
     this.run.extend(rows);
     this.revision++;
     this.progress?.catchUp();
     this.events = eventsOf(this.run, this.agent);
-    this.#glide = {
-      tick: this.tick,
-      began: now,
-      lasts: awaited < LONGEST_GLIDE_MS ? awaited * GLIDE_SLACK : 0,
-    };
+    this.#glide = { tick: this.tick, began: now, lasts };
     this.redraw();
   }
 

@@ -49,6 +49,11 @@ export class Run {
     this.#take(more);
   }
 
+  /** A measure of the memory that it takes. */
+  get rowCount() {
+    return AGENT_TABLES.reduce((sum, name) => sum + this.data[name].tick.length, 0);
+  }
+
   /**
    * How many ticks last about this long; at least one.
    * @param {number} seconds

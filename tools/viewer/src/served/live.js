@@ -7,7 +7,7 @@ import { showReplay } from "viewer/replay.js";
 import { SPEEDS } from "viewer/run/player.js";
 import { Run } from "viewer/run/run.js";
 import { MapEditor } from "viewer/served/map_editor.js";
-import { fetchReply, poll } from "viewer/served/request.js";
+import { ask, poll } from "viewer/served/request.js";
 import { describeBreakpoint, steeringSection } from "viewer/served/steering.js";
 import { whySection } from "viewer/served/why.js";
 import { World, call } from "viewer/served/world.js";
@@ -33,7 +33,7 @@ import { World, call } from "viewer/served/world.js";
 
 const POLL_MS = { list: 500, world: 150 };
 const MOST_LISTED = 500;
-const MOST_BYTES = 128 << 20; // of data, past which the page starts again with the recent past
+const MOST_ROWS = 6e6; // past which the page starts again with the recent past
 const QUIET_MS = 700; // after which a world that a client was stepping counts as paused
 
 function showWorlds() {
@@ -187,19 +187,16 @@ function showWorld(world) {
   const extras = { steering: steeringSection(world), why: whySection({ world: world.id }) };
   /** @type {Stage | undefined} */
   let stage;
-  let [resets, bytes] = [0, 0];
+  let [resets, flowing] = [0, false];
   const look = async () => {
-    const had = stage && bytes < MOST_BYTES ? { resets, last: stage.player.run.data.last } : null;
-    const [answer] = await Promise.all([
-      fetchReply("ticks", { world: world.id, had }),
-      world.refresh(),
-    ]);
-    /** @type {Ticks} */
-    const ticks = answer.reply;
-    bytes = ticks.data ? 0 : bytes + answer.bytes;
+    const run = stage?.player.run;
+    const had = run && run.rowCount < MOST_ROWS ? { resets, last: run.data.last } : null;
+    /** @type {[Ticks, void]} */
+    const [ticks] = await Promise.all([ask("ticks", { world: world.id, had }), world.refresh()]);
     if (ticks.resets !== resets) world.sent = [];
     resets = ticks.resets;
-    if (ticks.rows) stage?.player.extend(ticks.rows);
+    if (ticks.rows) stage?.player.extend(ticks.rows, flowing);
+    flowing = Boolean(ticks.rows ?? ticks.data) && (Boolean(had) || world.facts.playing);
     if (ticks.data) {
       const data = { ...ticks.data, status: "live" };
       stage?.player.load(new Run(data));

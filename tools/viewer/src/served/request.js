@@ -6,9 +6,9 @@ const GONE = "tickfray has ended, or does not answer.";
  * Fails with the program's own words.
  * @param {string} route
  * @param {object} params
- * @returns {Promise<{reply: any, bytes: number}>}
+ * @returns {Promise<any>}
  */
-export async function fetchReply(route, params) {
+export async function ask(route, params) {
   const response = await fetch(route, { method: "POST", body: JSON.stringify(params) }).catch(
     () => null,
   );
@@ -16,15 +16,7 @@ export async function fetchReply(route, params) {
   // A program that was started again has another token.
   if (text === undefined || response?.status === 403) throw new Error(GONE);
   if (!response?.ok) throw new Error(text);
-  return { reply: JSON.parse(text), bytes: text.length };
-}
-
-/**
- * @param {string} route
- * @param {object} params
- */
-export async function ask(route, params) {
-  return (await fetchReply(route, params)).reply;
+  return JSON.parse(text);
 }
 
 /** @param {unknown} failure */

@@ -73,7 +73,7 @@ export function describeEstimate(metric, { count, mean, low, high }) {
   const [middle, from, to] = [mean, low, high].map((value) => formatMeasure(metric, value));
   const interval = low === null ? " (no interval)" : ` (${from} to ${to})`;
   if (count === 0) return "no values";
-  return `${middle}${interval}, n = ${formatCount(count)}`;
+  return `${middle}${interval}, n\u00a0=\u00a0${formatCount(count)}`;
 }
 
 /**
