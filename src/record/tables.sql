@@ -123,3 +123,4 @@ INSERT INTO sqlite_stat1 VALUES
     ('raw_stats', NULL, '10000'),
     ('raw_transitions', NULL, '10000'),
     ('raw_decisions', NULL, '10000');
+ANALYZE sqlite_master; -- has this connection read them too, for a temporary recording has no other

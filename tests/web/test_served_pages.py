@@ -151,7 +151,9 @@ def test_a_page_steers_a_live_world_by_recorded_commands(page, tmp_path):
         says(page, "world 1")
 
     run = Recording(tmp_path / "live.db")
-    given = run.rows("select tick, command from commands where source = 'client' order by tick, seq")
+    given = run.rows(
+        "select tick, command from commands where source = 'client' order by tick, seq"
+    )
     teleport, wall, fear, _ = (json.loads(command) for _, command in given)
     assert [tick for tick, _ in given[:3]] == [21, 21, stopped]
     assert teleport["agent"] == "b" and teleport["to"][:2] == pytest.approx([8.5, 5.5], abs=0.1)

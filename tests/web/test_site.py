@@ -86,7 +86,9 @@ def rows_of(data):
     return {
         name: [
             {**row, "agent": names.get(row.get("agent"))}
-            for row in (dict(zip(table, cells, strict=True)) for cells in zip(*table.values(), strict=True))
+            for row in (
+                dict(zip(table, cells, strict=True)) for cells in zip(*table.values(), strict=True)
+            )
         ]
         for name, table in data.items()
         if isinstance(table, dict) and "tick" in table
@@ -111,7 +113,12 @@ def test_a_live_worlds_parts_add_up_to_the_whole(tmp_path, scenario):
         gathered, last = rows_of(follow(site, world)["data"]), 0
         for ticks in (1, 126, 1, 130, 200):
             commands = [{"command": "set", "agent": "guard", "key": "speed", "value": ticks / 50}]
-            client("world.step", world=world, ticks=ticks, commands=commands * (scenario == "guard.json"))
+            client(
+                "world.step",
+                world=world,
+                ticks=ticks,
+                commands=commands * (scenario == "guard.json"),
+            )
             part = follow(site, world, {"resets": 0, "last": last})["rows"]
             last = part["last"]
             for name, rows in rows_of(part).items():

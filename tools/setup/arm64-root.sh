@@ -17,13 +17,12 @@ apt_for_arm64() {
 }
 
 apt_for_arm64 apt-get update || true # other sources may have nothing for arm64
-for package in libuv1-dev libcjson-dev libsqlite3-dev libxxhash-dev libexpat1-dev zlib1g-dev \
-    libzstd-dev libpng-dev; do
-    # The library's own package has a name that changes between releases.
-    library=$(apt_for_arm64 apt-cache show "$package" |
-        sed -n 's/^Depends:.* \([a-z0-9.+-]*\) (= .*/\1/p' | head -n 1)
-    apt_for_arm64 apt-get download "$package" "$library"
-done
+# With all that they depend on, but for the C library, which comes with the cross compiler.
+apt_for_arm64 apt-cache depends --recurse --important libuv1-dev libcjson-dev libsqlite3-dev \
+    libxxhash-dev libexpat1-dev zlib1g-dev libzstd-dev libpng-dev libmicrohttpd-dev |
+    grep '^[a-z]' | grep -Ev '^(libc6|libc-|linux-libc|libgcc|gcc|libstdc)' >packages
+# shellcheck disable=SC2046 # a word for each package
+apt_for_arm64 apt-get download $(cat packages)
 for archive in ./*.deb; do
     dpkg-deb --extract "$archive" ..
 done
