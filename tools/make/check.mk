@@ -56,7 +56,8 @@ $(TOOLS)/arm64/ready: tools/setup/arm64-root.sh
 golden-arm64: export PKG_CONFIG_SYSROOT_DIR := $(ARM64_ROOT)
 golden-arm64: export PKG_CONFIG_LIBDIR := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu/pkgconfig
 golden-arm64: $(TOOLS)/arm64/ready
-	+@$(call variant,arm64,-s CC=aarch64-linux-gnu-gcc CFLAGS=-O2 $(BUILD)/arm64/tickfray)
+	+@$(call variant,arm64,-s CC=aarch64-linux-gnu-gcc CFLAGS=-O2 \
+	    LDFLAGS=-Xlinker\ -rpath-link=$(ARM64_LIBRARIES) $(BUILD)/arm64/tickfray)
 	$(GOLDEN) check qemu-aarch64 -L /usr/aarch64-linux-gnu \
 	    -E LD_LIBRARY_PATH=$(ARM64_LIBRARIES) $(BUILD)/arm64/tickfray
 
