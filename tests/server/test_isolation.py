@@ -1,4 +1,4 @@
-"""One world never harms another. Nothing here is timed: a tick of many minutes counts as endless."""
+"""One world never harms another. Nothing here is timed: a tick of minutes counts as endless."""
 
 import os
 import resource
