@@ -115,6 +115,52 @@ const char *fray_agent_name(const FrayWorld *world, FrayAgent agent, char name[F
 // unset if there is no such name or no such agent.
 FrayValue fray_agent_get(const FrayWorld *world, FrayAgent agent, const char *name);
 
+// ---- Many agents at once, with no JSON ----
+//
+// What `fray_world_place` and `fray_world_set` ask for is a command. It applies in the next step,
+// in the order of the calls and before that step's own commands, and is recorded like them. A call
+// that fails asks for nothing.
+
+typedef struct {
+    double x, y, z;
+} FrayVector;
+
+// Returns how many agents are of that type or team, or with NULL how many there are, and lists the
+// first `capacity` of them.
+size_t fray_agents_list(const FrayWorld *world, const char *group, FrayAgent *agents,
+                        size_t capacity);
+// Fills in `count` items of each array that is not NULL, with NaN for an agent that has gone, and
+// returns how many have not. The desires of an agent that is `moved_by` its host are what it would
+// have done in the latest tick; those of any other are its velocity and its heading.
+size_t fray_agents_read(const FrayWorld *world, size_t count, const FrayAgent *agents,
+                        FrayVector *positions, double *headings, FrayVector *desired_velocities,
+                        double *desired_headings);
+
+// The `place` command for `count` agents, in degrees and in units a second. With no `headings` they
+// keep theirs, and with no `velocities` they stand. One that has gone by then is passed over.
+bool fray_world_place(FrayWorld *world, size_t count, const FrayAgent *agents,
+                      const FrayVector *positions, const double *headings,
+                      const FrayVector *velocities, FrayError *error);
+// The `set` command, for a key, a stat, hp or mp. An unset value clears a key.
+bool fray_world_set(FrayWorld *world, FrayAgent agent, const char *name, FrayValue value,
+                    FrayError *error);
+
+// A compiled expression. It is constant, and serves every world of its model.
+typedef struct FrayExpression FrayExpression;
+
+// For agents of that type, with their keys and stats; or with NULL for no agent.
+FrayExpression *fray_expression_compile(FrayModel *model, const char *source, const char *type,
+                                        FrayError *error);
+void fray_expression_free(FrayExpression *expression);
+// It changes nothing. Text in the value is good until the next step, while the expression lasts.
+bool fray_world_evaluate(FrayWorld *world, const FrayExpression *expression, FrayAgent agent,
+                         FrayValue *value, FrayError *error);
+
+// The way that a walker of `radius` would take, as corners that end in the goal, at the height of
+// `from`. It gives their `count`, which is 0 if there is no way, and the first `capacity` of them.
+bool fray_world_path(FrayWorld *world, FrayVector from, FrayVector to, double radius,
+                     FrayVector *corners, size_t capacity, size_t *count, FrayError *error);
+
 // ---- The journal: what changed in the latest tick ----
 
 size_t fray_journal_count(const FrayWorld *world);

@@ -28,8 +28,9 @@ struct FrayWorld {
     Run run;
     Recorder *recorder; // one of its observers; may be NULL
     WorldOptions options;
-    bool broken; // a step failed part-way
-    Buffer json; // what fray_journal_json last gave
+    bool broken;    // a step failed part-way
+    Buffer json;    // what fray_journal_json last gave
+    Buffer scratch; // for the recorded form of a typed command
 };
 
 struct FrayCall {
@@ -47,6 +48,30 @@ bool api_fail(FrayError *out, const Error *error);
 LoadOptions host_load_options(const FrayHost *host);
 // Takes the scenario, also if it fails. NULL, with the error left as it is, if the scenario is.
 FrayModel *model_adopt(Scenario *scenario, FrayHost *host, Error *error);
+
+// False, with an error, if a step of it has failed.
+bool check_whole(const FrayWorld *world, Error *error);
+// The same if the agent is not here.
+bool find_present(const World *world, FrayAgent agent, Slot *slot, Error *error);
+
+static inline Vec3 vector_import(FrayVector vector)
+{
+    return (Vec3){vector.x, vector.y, vector.z};
+}
+
+static inline FrayVector vector_export(Vec3 vector)
+{
+    return (FrayVector){vector.x, vector.y, vector.z};
+}
+
+static inline bool point_is_in_bounds(Vec3 point)
+{
+    return fabs(point.x) <= MAX_COORDINATE && fabs(point.y) <= MAX_COORDINATE &&
+           fabs(point.z) <= MAX_COORDINATE;
+}
+
+// Says that one is not, and returns false.
+bool refuse_point(Error *error);
 
 FrayValue value_export(const World *world, ValueType type, Value value);
 // The handle, which need not be that of an agent; unset for 0.

@@ -53,6 +53,22 @@ double agent_import(FrayAgent agent)
     return agent != 0 && agent < (FrayAgent)1 << 53 ? (double)agent : UNSET;
 }
 
+bool find_present(const World *world, FrayAgent agent, Slot *slot, Error *error)
+{
+    double handle = agent_import(agent);
+    if (!world_holds(world, handle))
+        return error_set(error, ERROR_INPUT, "there is no such agent at tick %u",
+                         world_tick(world));
+    *slot = slot_of_handle(handle);
+    return true;
+}
+
+bool refuse_point(Error *error)
+{
+    return error_set(error, ERROR_INPUT, "a coordinate is a number, of at most %.0f either way",
+                     MAX_COORDINATE);
+}
+
 bool value_import(const World *world, ValueType type, FrayValue given, Value *value)
 {
     *value = (Value){.point = UNSET_POINT};

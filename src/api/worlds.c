@@ -61,7 +61,7 @@ FrayWorld *fray_world_create(FrayModel *model, uint64_t seed, const char *record
     return world;
 }
 
-static bool check_whole(const FrayWorld *world, Error *error)
+bool check_whole(const FrayWorld *world, Error *error)
 {
     return !world->broken ||
            error_set(error, ERROR_INPUT, "a step of this world failed, so it can only be freed");
@@ -88,19 +88,20 @@ void fray_world_free(FrayWorld *world)
     run_free(&world->run);
     fray_model_free(world->model);
     buffer_free(&world->json);
+    buffer_free(&world->scratch);
     free(world);
 }
 
-// All of them, or if one would not apply, none.
+// All of them, or if one would not apply, none. What typed calls have queued stays.
 static bool queue_commands(Run *run, const char *text, Error *error)
 {
+    uint32_t first = run->queued.count, refused = 0;
     if (!run_queue_text(run, text, NULL, error))
         return false;
-    uint32_t refused = 0;
     if (world_check_commands(run->world, run->queued.items, run->queued.count, &refused, error))
         return true;
-    run_unqueue(run, 0);
-    return error_prefix(error, "commands[%u]", refused);
+    run_unqueue(run, first);
+    return error_prefix(error, "commands[%u]", refused > first ? refused - first : 0);
 }
 
 bool fray_world_step(FrayWorld *world, const char *commands, FrayError *error)

@@ -18,7 +18,7 @@ static void write_agents(Buffer *out, const World *world)
         if (world_agent(world, slot).presence == PRESENCE_NONE)
             continue;
         json_key(out, world_agent_name(world, slot, name));
-        json_agent(out, world, slot, AGENT_ALL_FIELDS);
+        json_agent(out, world, slot, AGENT_RECORDED_FIELDS);
     }
     json_close(out, '}');
 }

@@ -13,6 +13,7 @@
 #include "record/aliases.h"
 #include "record/landmarks.h"
 #include "scenario/journal_json.h"
+#include "scenario/placements.h"
 
 enum {
     DICTIONARY_SIZE = 1 << 16, // entries, after which it starts afresh
@@ -440,9 +441,10 @@ static const Record *log_decision(Transcriber *self, const Record *first, const 
 static void log_command(Transcriber *self, const Record *record)
 {
     Pending *pending = self->pending;
+    json_command(&self->json, record->command.applied);
     PENDING_ADD(pending, TABLE_COMMANDS, id_of(self, record), self->tick,
                 pending_text(pending, command_source_name(record->command.source)),
-                pending_text(pending, record->command.applied->json));
+                take_json(self));
 }
 
 // Node events are not taken here, but several at a time, by log_decision.

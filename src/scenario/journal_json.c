@@ -1,10 +1,26 @@
 #include "scenario/journal_json.h"
+#include "scenario/placements.h"
 
 #include "maps/map.h"
 
 const char *const agent_field_names[AGENT_FIELD_COUNT] = {
-    "x",    "y",     "z",    "heading",    "hp",    "mp",   "state",
-    "node", "pitch", "bank", "blackboard", "stats", "type", "team",
+    "x",
+    "y",
+    "z",
+    "heading",
+    "hp",
+    "mp",
+    "state",
+    "node",
+    "pitch",
+    "bank",
+    "blackboard",
+    "stats",
+    "type",
+    "team",
+    "velocity",
+    "desired_velocity",
+    "desired_heading",
 };
 
 void json_agent_name(Buffer *out, const World *world, Slot slot)
@@ -102,7 +118,7 @@ static void write_field(Buffer *out, const World *world, const RecordField *fiel
         json_text(out, field->as_WEAPON->name);
         break;
     case RECORD_FIELD_COMMAND:
-        json_raw(out, field->as_COMMAND->json);
+        json_command(out, field->as_COMMAND);
         break;
     }
 }
@@ -193,6 +209,15 @@ void json_agent_field(Buffer *out, const World *world, const AgentView *agent, A
         break;
     case AGENT_TEAM:
         json_text(out, agent->team ? world_text(world, agent->team) : NULL);
+        break;
+    case AGENT_VELOCITY:
+        json_point(out, vec3_scale(agent->motion.velocity, world_model(world)->tick_rate));
+        break;
+    case AGENT_DESIRED_VELOCITY:
+        json_point(out, world_body(world, slot_of_handle(agent->handle)).desired_velocity);
+        break;
+    case AGENT_DESIRED_HEADING:
+        json_number(out, world_body(world, slot_of_handle(agent->handle)).desired_heading);
         break;
     case AGENT_X:
     case AGENT_Y:

@@ -42,12 +42,15 @@ typedef enum {
     AGENT_STATS,      // likewise
     AGENT_TYPE,
     AGENT_TEAM,
+    AGENT_VELOCITY,
+    AGENT_DESIRED_VELOCITY,
+    AGENT_DESIRED_HEADING,
     AGENT_FIELD_COUNT,
 } AgentField;
 
 enum {
     AGENT_USUAL_FIELDS = (1 << AGENT_STATS) - 1,
-    AGENT_ALL_FIELDS = (1 << AGENT_FIELD_COUNT) - 1,
+    AGENT_RECORDED_FIELDS = (1 << AGENT_VELOCITY) - 1,
 };
 
 extern const char *const agent_field_names[AGENT_FIELD_COUNT];

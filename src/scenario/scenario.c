@@ -67,19 +67,6 @@ static const char *name_from_file(Loader *loader, const char *file)
     return loader_keep_part(loader, loader->arena, start, length);
 }
 
-static void read_seed(Loader *loader, const JsonValue *json, uint64_t *seed)
-{
-    static const Range exact = {0, 0x1p53, .whole = true};
-    double number;
-    if (json_to_seed(json, seed))
-        return;
-    if (json_kind(json) == JSON_NUMBER ||
-        json->valuestring[strspn(json->valuestring, "0123456789")] == '\0')
-        loader_fault(loader, json, "expected a whole number from 0 to 18446744073709551615");
-    else if (read_number(loader, json, &exact, &number))
-        *seed = (uint64_t)number;
-}
-
 static void load_settings(Loader *loader)
 {
     Scenario *scenario = loader->builder->scenario;

@@ -12,6 +12,7 @@
 #include "world/actions/actions.h"
 #include "world/combat/effects.h"
 #include "world/motion/bodies.h"
+#include "world/motion/placed.h"
 #include "world/motion/walking.h"
 #include "world/phases.h"
 #include "world/placement.h"
@@ -257,6 +258,9 @@ static void apply_despawn(World *world, const Command *command, Slot slot)
 
 static bool check_teleport(Prospect *prospect, const Command *command, Error *error)
 {
+    if (type_named(prospect, text_id(command->agent))->hosted)
+        return error_set(error, ERROR_INPUT, "agent '%s' is moved by its host; use 'place'",
+                         command->agent);
     if (type_named(prospect, text_id(command->agent))->body == BODY_NONE)
         return error_set(error, ERROR_INPUT, "agent '%s' has no body to move", command->agent);
     return check_footing(prospect, type_named(prospect, text_id(command->agent)), command->teleport,
@@ -269,6 +273,41 @@ static void apply_teleport(World *world, const Command *command, Slot slot)
     note_place_taken(world, position_in(world, slot));
     if (body_rules(world, slot)->displace)
         body_rules(world, slot)->displace(world, slot);
+}
+
+static bool check_place(Prospect *prospect, const Command *command, Error *error)
+{
+    if (!command->agent)
+        return true;
+    return check_here(prospect, command->agent, error) &&
+           (type_named(prospect, text_id(command->agent))->body != BODY_NONE ||
+            error_set(error, ERROR_INPUT, "agent '%s' has no body to place", command->agent));
+}
+
+static void apply_place(World *world, const Command *command, Slot slot)
+{
+    (void)slot;
+    Placement named = command->place.items[0];
+    if (command->agent)
+        named.agent = handle_in(world, world_find_agent(world, command->agent));
+    place_bodies(world, command->agent ? &named : command->place.items, command->place.count);
+}
+
+// Every stream starts as it would have in a run of that seed.
+static void apply_reseed(World *world, const Command *command, Slot nobody)
+{
+    (void)nobody;
+    world->seed = command->seed;
+    world->random = random_stream(world->seed, 0);
+    for (Slot slot = 0; slot < world->agents.count; slot++) {
+        Agent *agent = agent_in(world, slot);
+        if (agent->presence != PRESENCE_HERE)
+            continue;
+        TextId name = name_id(world, origin_in(world, slot)->name);
+        agent->random = random_stream(world->seed, name);
+        if (agent->target_row != NO_ROW)
+            world->targets.items[agent->target_row].evasion = random_stream(world->seed, ~name);
+    }
 }
 
 static void apply_damage(World *world, const Command *command, Slot slot)
@@ -372,6 +411,8 @@ static const CommandRules command_rules[] = {
     [COMMAND_SPAWN] = {false, check_spawn, foresee_spawn, apply_spawn},
     [COMMAND_DESPAWN] = {true, NULL, foresee_despawn, apply_despawn},
     [COMMAND_TELEPORT] = {true, check_teleport, NULL, apply_teleport},
+    [COMMAND_PLACE] = {false, check_place, NULL, apply_place},
+    [COMMAND_RESEED] = {false, NULL, NULL, apply_reseed},
     [COMMAND_DAMAGE] = {true, NULL, foresee_disturbance, apply_damage},
     [COMMAND_SET_CELLS] = {false, check_edit, foresee_edit, apply_edit},
     [COMMAND_ADD_STAGE] = {false, check_edit, foresee_edit, apply_edit},
@@ -443,6 +484,7 @@ static void judge_triggers(World *world)
 void apply_commands(World *world, const Command *const *commands, uint32_t count)
 {
     const Model *model = world->model;
+    world->placed.count = 0;
     if (model->trigger_count > 0 && world->tick > 0)
         judge_triggers(world);
     while (world->timeline_next < model->timeline_count &&

@@ -8,6 +8,7 @@
 #include "world/actions/host.h"
 #include "world/combat/missiles.h"
 #include "world/motion/bodies.h"
+#include "world/motion/placed.h"
 #include "world/phases.h"
 #include "world/placement.h"
 #include "world/sense/groups.h"
@@ -168,6 +169,8 @@ void roster_equip(World *world, Slot slot, const Assignment *overrides, uint32_t
             actor_write(&actor, &type->variables[i], expr_value(initial, &actor.mind.scope),
                         "spawn");
     }
+    if (type->hosted)
+        hosted_begin(world, slot);
     if (body_rules(world, slot)->begin)
         body_rules(world, slot)->begin(world, slot);
     publish_changes(world);

@@ -87,6 +87,30 @@ static bool check_reading(const World *world, const TerrainReading *reading, Err
     return true;
 }
 
+static bool check_wish(const Hosted *hosted, Error *error)
+{
+    REQUIRE(is_on_lattice(hosted->step) && is_on_lattice(hosted->velocity));
+    REQUIRE(hosted->facing >= 0 && hosted->facing < FULL_TURN && hosted->turn_rate >= 0);
+    return true;
+}
+
+// The list has every hosted agent that is here, and no other, in the order in which they came.
+static bool check_hosted(const World *world, Error *error)
+{
+    uint32_t unlisted = 0;
+    for (Slot slot = 0; slot < world->agents.count; slot++)
+        unlisted +=
+            agent_in(world, slot)->presence == PRESENCE_HERE && type_in(world, slot)->hosted;
+    for (uint32_t i = 0; i < world->hosted.count; i++) {
+        double handle = world->hosted.items[i];
+        REQUIRE(is_handle(world, handle) && (i == 0 || handle > world->hosted.items[i - 1]));
+        Slot slot = slot_here(world, handle);
+        REQUIRE(slot == NO_SLOT || (type_in(world, slot)->hosted && unlisted-- > 0));
+    }
+    REQUIRE(unlisted == 0);
+    return true;
+}
+
 static bool check_memory(const World *world, Slot slot, Error *error)
 {
     const Agent *agent = agent_in(world, slot);
@@ -96,6 +120,7 @@ static bool check_memory(const World *world, Slot slot, Error *error)
     REQUIRE(agent->cell_count == type->cell_count);
     REQUIRE(agent->brain_offset == brain_offset_of(world->model, type));
     REQUIRE(!type->brain || brain_is_sound(type->brain, agent_brain_memory(world, agent)));
+    REQUIRE(!type->hosted || check_wish(hosted_in(world, slot), error));
     const double *cells = agent_cells(world, agent), *shown = agent_public_cells(world, agent);
     for (uint32_t i = 0; i < type->variable_count; i++) {
         const Variable *variable = &type->variables[i];
@@ -353,7 +378,8 @@ bool validate_fields(const World *world, Error *error)
     for (Slot slot = 0; sound && slot < world->agents.count; slot++)
         sound = check_slot(world, slot, error) && count_agent(world, slot, &census, error);
     return sound && check_pools(world, &census, error) && check_lists(world, &census, error) &&
-           check_claims(world, error) && check_totals(world, &census, error);
+           check_claims(world, error) && check_totals(world, &census, error) &&
+           check_hosted(world, error);
 }
 
 bool validate_acts(const World *world, Error *error)

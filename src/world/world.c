@@ -27,7 +27,7 @@ World *world_create(const Model *model, uint64_t seed, const WorldOptions *optio
     World *world = world_empty(model, model->grid, error);
     if (!world)
         return NULL;
-    world->seed = seed;
+    world->first_seed = world->seed = seed;
     world->random = random_stream(seed, 0);
     if (options)
         world_set_options(world, options);

@@ -17,7 +17,7 @@ static void write_aimed_command(Buffer *out, const World *world, Random *random,
 {
     char name[AGENT_NAME_SIZE];
     buffer_printf(out, "\"agent\":\"%s\",\"command\":", pick_name(world, random, name));
-    unsigned kind = random_below(random, 15);
+    unsigned kind = random_below(random, 18);
     if (kind < 3)
         buffer_text(out, "\"finish_task\",\"task\":\"job\"");
     else if (kind < 5)
@@ -40,6 +40,9 @@ static void write_aimed_command(Buffer *out, const World *world, Random *random,
                       "\"act\",\"action\":{\"type\":\"attack\",\"target\":\"%s\",\"range\":9,"
                       "\"damage\":1,\"recovery\":1,\"combo\":20}",
                       pick_name(world, random, name));
+    else if (kind < 15) // also into walls, and off the map
+        buffer_printf(out, "\"place\",\"at\":[%d.5,%u],\"velocity\":[%u,-1]", 3 * (int)x - 1, 2 * y,
+                      y);
     else
         buffer_printf(out, "\"teleport\",\"to\":[%u.5,%u.5]", x, y);
 }

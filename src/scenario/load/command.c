@@ -11,6 +11,7 @@
 #include "scenario/load/rewrite.h"
 #include "scenario/load/terrain.h"
 #include "scenario/load/values.h"
+#include "scenario/placements.h"
 #include "json/write.h"
 
 static const Range range_size = {1, GRID_MAX_SIDE, .whole = true};
@@ -144,6 +145,47 @@ static void read_teleport(Loader *loader, const Object *object, Command *command
         read_point(loader, object_get(object, "to"), &command->teleport);
 }
 
+static void read_packed(Loader *loader, const Object *object, Command *command)
+{
+    const JsonValue *packed = object_get(object, "packed");
+    for (const Field *field = object->variant->fields; strcmp(field->name, "packed") != 0; field++)
+        object_which(loader, object, (const char *[]){"packed", field->name, NULL});
+    uint32_t count = packed ? placements_count(packed->valuestring) : 0;
+    Placement *items = count > 0 ? LOADER_NEW(loader, Placement, count) : NULL;
+    if (packed && (count == 0 || (items && !placements_unpack(packed->valuestring, items))))
+        loader_fault(loader, packed, "these are not placements as a recording has them");
+    command->place.items = items;
+    command->place.count = count;
+}
+
+static void read_place(Loader *loader, const Object *object, Command *command)
+{
+    if (json_get(object->json, "packed")) {
+        read_packed(loader, object, command);
+        return;
+    }
+    object_require(loader, object, "at");
+    const JsonValue *given = object_get(object, "velocity");
+    Vec3 at = {0}, velocity = {0};
+    if (object_get(object, "at"))
+        read_point(loader, object_get(object, "at"), &at);
+    if (given && read_point(loader, given, &velocity) && vec3_length(velocity) > MAX_SPEED)
+        loader_fault(loader, given, "a speed can be at most %.0f", MAX_SPEED);
+    double heading =
+        object_get(object, "heading") ? object_number(loader, object, "heading") : UNSET;
+    Placement *placement = LOADER_NEW(loader, Placement, 1);
+    if (placement)
+        *placement = placement_of(&loader->scenario->model, UNSET, at, velocity, heading);
+    command->place.items = placement;
+    command->place.count = 1;
+}
+
+static void read_reseed(Loader *loader, const Object *object, Command *command)
+{
+    if (object_get(object, "seed"))
+        read_seed(loader, object_get(object, "seed"), &command->seed);
+}
+
 static void read_damage(Loader *loader, const Object *object, Command *command)
 {
     command->damage = object_number(loader, object, "amount");
@@ -195,6 +237,8 @@ static void (*const readers[])(Loader *, const Object *, Command *) = {
     [COMMAND_ACT] = read_act_command,
     [COMMAND_SPAWN] = read_spawn,
     [COMMAND_TELEPORT] = read_teleport,
+    [COMMAND_PLACE] = read_place,
+    [COMMAND_RESEED] = read_reseed,
     [COMMAND_DAMAGE] = read_damage,
     [COMMAND_SET_CELLS] = read_set_cells,
     [COMMAND_ADD_STAGE] = read_add_stage,
@@ -258,7 +302,7 @@ const Command *read_command(Loader *loader, const Object *object)
     Context outer = loader->context;
     loader->context = (Context){.literal = true};
     loader->command_texts.count = 0;
-    if (shape_field(object->variant, "agent"))
+    if (shape_field(object->variant, "agent") && !json_get(object->json, "packed"))
         read_addressee(loader, object, command);
     if (readers[command->kind])
         readers[command->kind](loader, object, command);

@@ -110,9 +110,11 @@ static const Field key_fields[] = {
 };
 const Shape shape_key = {"key", "A key of a blackboard.", key_fields};
 
+static const char *const mover_names[] = {"world", "host", NULL};
 static const Field type_fields[] = {
     {"extends", "The type from which this one takes whatever it does not give.", IS_TEXT},
     {"body", "How it moves; a walker if absent.", IS_TEXT, .choices = body_names},
+    {"moved_by", "With host, only `place` moves and turns it.", IS_TEXT, .choices = mover_names},
     {"team", "The side that it is on.", IS_TEXT},
     {"solid", "Whether walkers go round it. A fixed body is solid only if it says so.",
      IS_CONDITION, .fallback = true},
@@ -481,6 +483,18 @@ static const Field teleport_fields[] = {
     {"to", "A point, or a place of the map.", IS_PLACE, .required = true},
     {0},
 };
+static const Field place_fields[] = {
+    AGENT,
+    {"at", "A point, or a place of the map.", IS_PLACE},
+    {"heading", "In degrees; as it was if absent.", IS_AMOUNT},
+    {"velocity", "In units a second; at rest if absent.", IS_POINT},
+    {"packed", "In place of all those: many placements, as the C API records them.", IS_TEXT},
+    {0},
+};
+static const Field reseed_fields[] = {
+    {"seed", "From 0 to 2^64 - 1.", IS_AMOUNT, .required = true},
+    {0},
+};
 static const Field damage_fields[] = {
     AGENT,
     {"amount", "The hp that it loses.", IS_AMOUNT, .required = true, .range = NOT_NEGATIVE},
@@ -528,6 +542,8 @@ static const Shape commands[] = {
                            add_stage_fields},
     [COMMAND_FINISH_TASK] = {"finish_task", "Ends a remote leaf.", finish_task_fields},
     [COMMAND_CHOOSE] = {"choose", "Takes a learner's step.", choose_fields},
+    [COMMAND_PLACE] = {"place", "Says where a host has an agent.", place_fields},
+    [COMMAND_RESEED] = {"reseed", "Starts every random stream afresh.", reseed_fields},
     {0},
 };
 const Shape shape_command = {"command", "A change from outside.", NULL, "command", commands};

@@ -265,6 +265,7 @@ static void build_type(Loader *loader, uint32_t index)
         return;
     type->body = object_choice(loader, giver_of(&lineage, "body"), "body");
     type->team = loader_intern(loader, object_name(loader, giver_of(&lineage, "team"), "team"));
+    type->hosted = object_choice(loader, giver_of(&lineage, "moved_by"), "moved_by");
     const Object *solid = giver_of(&lineage, "solid");
     type->solid =
         object_bool(loader, solid, "solid") &&

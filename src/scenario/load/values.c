@@ -192,6 +192,19 @@ static bool read_bool(Loader *loader, const JsonValue *json, Value *value)
     return true;
 }
 
+void read_seed(Loader *loader, const JsonValue *json, uint64_t *seed)
+{
+    static const Range exact = {0, 0x1p53, .whole = true};
+    double number;
+    if (json_to_seed(json, seed))
+        return;
+    if (json_kind(json) == JSON_NUMBER ||
+        json->valuestring[strspn(json->valuestring, "0123456789")] == '\0')
+        loader_fault(loader, json, "expected a whole number from 0 to 18446744073709551615");
+    else if (read_number(loader, json, &exact, &number))
+        *seed = (uint64_t)number;
+}
+
 bool read_literal(Loader *loader, const JsonValue *json, ValueType type, Value *value)
 {
     *value = (Value){.point = UNSET_POINT};

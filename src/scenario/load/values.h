@@ -23,6 +23,7 @@ bool check_if_constant(Loader *loader, const JsonValue *json, const Expr *expr, 
 // In these, a number may be an expression over params. `range` may be NULL.
 bool read_number(Loader *loader, const JsonValue *json, const Range *range, double *number);
 bool read_pair(Loader *loader, const JsonValue *json, const Range *range, Cell *pair);
+void read_seed(Loader *loader, const JsonValue *json, uint64_t *seed);
 // A list of coordinates, or a place of the map.
 bool read_point(Loader *loader, const JsonValue *json, Vec3 *point);
 // Null is unset, and an agent is the TextId of its name.

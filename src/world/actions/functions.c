@@ -87,6 +87,7 @@ static double state_name(const World *world, Slot slot, const Actor *actor)
 }
 
 PROPERTY(get_heading, degrees_of(heading_in(world, slot)->angle))
+PROPERTY(get_desired_heading, world_body(world, slot).desired_heading)
 PROPERTY(get_pitch, degrees_of(attitude_in(world, slot)->pitch))
 PROPERTY(get_alive, agent->alive)
 PROPERTY(get_state, state_name(world, slot, scope->actor))
@@ -116,6 +117,12 @@ static Vec3 get_velocity(const Expr *expr, Scope *scope)
     Slot slot = subject(expr, scope);
     return slot != NO_SLOT ? vec3_scale(motion_in(world, slot)->velocity, world->model->tick_rate)
                            : UNSET_POINT;
+}
+
+static Vec3 get_desired_velocity(const Expr *expr, Scope *scope)
+{
+    Slot slot = subject(expr, scope);
+    return slot != NO_SLOT ? world_body(scope->actor->world, slot).desired_velocity : UNSET_POINT;
 }
 
 static double get_self(const Expr *expr, Scope *scope)
@@ -286,6 +293,10 @@ const ExprFunction world_functions[] = {
     {"position", "Where it is.", OF_AGENT(TYPE_POINT), .point = agent_position},
     {"velocity", "How it is moving, in units a second.", OF_AGENT(TYPE_POINT),
      .point = get_velocity},
+    {"desired_velocity", "How it would move, if its host is what moves it; else its velocity.",
+     OF_AGENT(TYPE_POINT), .point = get_desired_velocity},
+    {"desired_heading", "Likewise, the heading that it would turn to in a tick.",
+     OF_AGENT(TYPE_NUMBER), get_desired_heading},
     {"heading", "Which way it faces, in degrees: 0 is +x, 90 is +y.", OF_AGENT(TYPE_NUMBER),
      get_heading},
     {"pitch", "How far its nose is up, in degrees.", OF_AGENT(TYPE_NUMBER), get_pitch},

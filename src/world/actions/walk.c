@@ -399,6 +399,8 @@ static Status turn(Actor *actor, const Action *action, void *state)
     LANE_PUSH(actor->lane, &actor->lane->turns, (Turn){actor->slot, wrap_angle(heading + closed)});
     if (body == BODY_WALKER)
         walker_look_away(actor->world, actor->slot);
+    if (actor->type->hosted) // it has turned only once its host says so
+        closed = 0;
     return fabs(degrees_of(left - closed)) <= 1 ? STATUS_SUCCESS : STATUS_RUNNING;
 }
 

@@ -4,6 +4,7 @@
 // that it holds, which needs no record.
 #include "world/motion/bodies.h"
 
+#include "world/motion/placed.h"
 #include "world/sense/proximity.h"
 #include "world/state/pose.h"
 
@@ -29,12 +30,12 @@ void body_stop(World *world, Slot slot)
         body_rules(world, slot)->stop(world, slot);
 }
 
-static inline Heading heading_after_a_tick(Heading heading)
+void note_step(World *world, double length)
 {
-    int32_t turned = heading.turn > heading.rate    ? heading.rate
-                     : heading.turn < -heading.rate ? -heading.rate
-                                                    : heading.turn;
-    return (Heading){wrap_angle(heading.angle + turned), heading.turn - turned, heading.rate};
+    if (length > world->longest_step) {
+        world->longest_step = length * STEP_HEADROOM;
+        world->all_roused = true;
+    }
 }
 
 FETCHING void fetch_body(const World *world, Slot slot)
@@ -75,6 +76,8 @@ static void decide(Lane *lane)
             greater(fastest_squared, greater(vec3_dot(step, step), vec3_dot(held, held)));
     }
     lane->fastest = sqrt(fastest_squared);
+    if (world->hosted.count > 0)
+        placed_overrule(lane);
 }
 
 static void take_stride(Lane *lane, const Stride *stride)
@@ -131,12 +134,11 @@ void move_bodies(World *world)
 {
     if (!proximity_refresh(world))
         return;
+    placed_prepare(world);
     lanes_run(world, decide);
     lanes_run(world, advance);
+    placed_conclude(world);
     double fastest = main_lane(world)->fastest;
     proximity_note_move(world, fastest);
-    if (fastest > world->longest_step) {
-        world->longest_step = fastest * STEP_HEADROOM;
-        world->all_roused = true;
-    }
+    note_step(world, fastest);
 }

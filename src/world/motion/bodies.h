@@ -12,13 +12,19 @@ typedef struct {
     void (*conclude)(Lane *lane, const Stride *stride); // once all have decided
     void (*stop)(World *world, Slot slot);              // whatever was steering it no longer does
     void (*displace)(World *world, Slot slot);          // it was put somewhere else
-    void (*release)(World *world, Slot slot);           // its row is about to go
+    // A host has had it, so it is not quite where its latest stride led; or with `far` not nearly.
+    void (*stray)(World *world, Slot slot, bool far);
+    void (*release)(World *world, Slot slot); // its row is about to go
 } BodyRules;
 
 extern const BodyRules walker_rules, aircraft_rules, missile_rules;
 
 const BodyRules *body_rules(const World *world, Slot slot);
 void body_stop(World *world, Slot slot);
+
+// Somebody moves this far in a tick, which those who rest while they watch a distance must allow
+// for.
+void note_step(World *world, double length);
 
 // The move phase.
 void move_bodies(World *world);

@@ -166,10 +166,8 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
     Vec2 position = vec3_flat(position_in(world, slot));
     goal = (Vec2){snap(goal.x), snap(goal.y)};
     Footing footing = footing_in(world, slot);
-    // One that can no longer walk its own cell steps out before its search.
-    Vec3 start = position_in(world, slot);
-    if (ground_has_terrain(world))
-        start = ground_nearest(world, footing.grid, start);
+    // One that cannot walk its own cell steps out before its search.
+    Vec3 start = ground_nearest(world, footing.grid, position_in(world, slot));
     stance->settled &= vec2_equal(goal, stance->goal);
     stance->goal = goal;
     if (!ground_connects(world, footing.grid, vec3_flat(start), goal) && !walker->partial &&
@@ -323,7 +321,7 @@ bool walker_step_out(World *world, Slot slot)
 {
     const Grid *grid = footing_in(world, slot).grid;
     Vec3 position = position_in(world, slot);
-    if (ground_walkable(world, grid, vec3_flat(position)))
+    if (type_in(world, slot)->hosted || ground_walkable(world, grid, vec3_flat(position)))
         return false;
     pose_place(world, slot, ground_nearest(world, grid, position));
     walker_lose_path(world, slot);
@@ -483,6 +481,19 @@ static bool is_shortcut(const Planner *planner)
                          box_of_cells(world, walker->opened_low, walker->opened_high)));
 }
 
+// One that a host has put in a wall makes for the nearest floor, and asks again until it is there.
+static bool walk_out_of_wall(Lane *lane, Slot slot)
+{
+    World *world = lane->world;
+    Vec3 out = ground_nearest(world, footing_in(world, slot).grid, position_in(world, slot));
+    if (vec3_equal(out, position_in(world, slot)))
+        return false;
+    make_for_link(world, walker_in(world, slot), NULL);
+    take_path(lane, slot, &(Vec2){snap(out.x), snap(out.y)}, 1);
+    walker_ask_for_path(lane, slot);
+    return true;
+}
+
 // Returns the work done.
 static uint64_t serve(World *world, Slot slot)
 {
@@ -493,6 +504,8 @@ static uint64_t serve(World *world, Slot slot)
     walker->queued = walker->wants_path = walker->wants_shortcut = walker->wants_review = false;
     if (stance_in(world, slot)->status != WALK_UNDER_WAY)
         return 0;
+    if (path && walk_out_of_wall(planner.lane, slot))
+        return LEAST_SEARCH_COST;
     if (path || (shortcut && walker->has_path)) {
         bool found = find_way(&planner);
         if (found && (path || is_shortcut(&planner)))

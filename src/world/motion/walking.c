@@ -341,6 +341,16 @@ static void walker_begin(World *world, Slot slot)
     walker_in(world, slot)->blocker = UNSET;
 }
 
+static void walker_stray(World *world, Slot slot, bool far)
+{
+    Walker *walker = walker_in(world, slot);
+    walker->aimed_at = TICK_NEVER;
+    if (far && walker->has_path) {
+        walker->astray = true;
+        steer_now(world, slot);
+    }
+}
+
 static void walker_release(World *world, Slot slot)
 {
     heap_give_back(&world->heap, &walker_in(world, slot)->path);
@@ -353,5 +363,6 @@ const BodyRules walker_rules = {
     .conclude = walker_conclude,
     .stop = walker_stop,
     .displace = walker_lose_path,
+    .stray = walker_stray,
     .release = walker_release,
 };

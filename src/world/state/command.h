@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "world/journal/journal.h"
 #include "world/state/model.h"
 
 typedef enum {
@@ -18,6 +19,8 @@ typedef enum {
     COMMAND_ADD_STAGE,
     COMMAND_FINISH_TASK,
     COMMAND_CHOOSE,
+    COMMAND_PLACE,
+    COMMAND_RESEED,
 } CommandKind;
 
 // A literal for a variable. For a key of type agent, the value is the TextId of the agent's name,
@@ -52,6 +55,15 @@ typedef struct {
     uint32_t command_count;
 } LearnerAction;
 
+enum { HEADING_KEPT = -1 };
+
+// Where a host has an agent. All is on the world's lattices, and the velocity is that of a tick.
+typedef struct {
+    double agent; // its handle; unset if the command names it
+    Motion motion;
+    int32_t heading; // or HEADING_KEPT
+} Placement;
+
 // Memory that commands share. A world holds on to it for as long as it needs one of them, as it
 // does while an `act` runs.
 typedef struct {
@@ -73,6 +85,13 @@ struct Command {
         const Brain *act;
         Spawn spawn;
         Vec3 teleport;
+        // Either one, of `agent`, or any number. Those of the C API have no `json`: see
+        // json_command.
+        struct {
+            const Placement *items;
+            uint32_t count;
+        } place;
+        uint64_t seed;
         double damage;
         Patch patch; // in cells; set_cells and add_stage
         struct {

@@ -100,6 +100,7 @@ struct AgentType {
     Body body;
     TextId team; // may be 0
     bool solid;
+    bool hosted;               // only a host moves and turns it
     const Variable *variables; // vitals, built-in stats, the author's stats, keys
     uint32_t variable_count, cell_count;
     const double *cells; // what the stats start as; vitals and keys are unset here

@@ -193,6 +193,22 @@ typedef struct {
     uint8_t unused[5];
 } Missile;
 
+// What a body that only a host moves would like to do; motion/placed.c explains. It is kept at the
+// end of the agent's memory.
+typedef struct {
+    Vec3 step, velocity;       // in the latest tick, and in those after it
+    Vec3 expected;             // where following those would have led by now
+    int32_t facing, turn_rate; // a `turn_rate` of 0 is no wish to turn
+    Tick placed_at;
+    uint32_t unused;
+} Hosted;
+
+typedef struct {
+    Vec3 position;
+    Slot agent;
+    uint32_t unused;
+} Placed;
+
 #pragma GCC diagnostic pop
 
 // Each pool but that of the agents: its column of slots, and the agent's link to its row.

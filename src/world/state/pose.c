@@ -30,6 +30,8 @@ void set_attitude(Lane *lane, Slot slot, Attitude attitude)
 // follows. That holds only for an agent at rest, which is why these two leave it so.
 void pose_place(World *world, Slot slot, Vec3 position)
 {
+    if (type_in(world, slot)->hosted)
+        return;
     set_motion(main_lane(world), slot, (Motion){.position = snap_point(position)});
     steer_now(world, slot);
     proximity_invalidate(world);

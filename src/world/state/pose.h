@@ -40,6 +40,14 @@ static inline int32_t turn_between(int32_t from, int32_t to)
     return turn > FULL_TURN / 2 ? turn - FULL_TURN : turn;
 }
 
+static inline Heading heading_after_a_tick(Heading heading)
+{
+    int32_t turned = heading.turn > heading.rate    ? heading.rate
+                     : heading.turn < -heading.rate ? -heading.rate
+                                                    : heading.turn;
+    return (Heading){wrap_angle(heading.angle + turned), heading.turn - turned, heading.rate};
+}
+
 static inline int32_t heading_of(Vec2 direction)
 {
     return wrap_angle(fine_of(trig_angle(direction)));
@@ -92,7 +100,7 @@ static inline void set_heading(Lane *lane, Slot slot, Heading heading)
 
 void set_attitude(Lane *lane, Slot slot, Attitude attitude);
 
-// Puts an agent at rest somewhere, outside the move phase.
+// Puts an agent at rest somewhere, outside the move phase; unless only its host may move it.
 void pose_place(World *world, Slot slot, Vec3 position);
 // Stops an agent where it is, and its turning too.
 void pose_halt(World *world, Slot slot);

@@ -30,7 +30,8 @@ typedef struct {
 //     STORE     a structure that is a list and a table
 //     SCRATCH   a list that is only for the step under way, and is neither forked nor saved
 #define WORLD_FIELDS(X)                                                                            \
-    X(VALUE, uint64_t, seed)                                                                       \
+    X(VALUE, uint64_t, first_seed)                                                                 \
+    X(VALUE, uint64_t, seed) /* of the streams; a `reseed` changes it */                           \
     X(VALUE, uint64_t, hash)                                                                       \
     X(VALUE, Tick, tick)                                                                           \
     X(VALUE, Random, random) /* for triggers */                                                    \
@@ -73,6 +74,7 @@ typedef struct {
     X(LIST, double, modified) /* the handles of agents on whom timed effects hold */               \
     X(LIST, Claim, claims)                                                                         \
     X(LIST, uint32_t, free_claims)                                                                 \
+    X(LIST, double, hosted)        /* the handles of hosted agents, and of some that have gone */  \
     X(LIST, Tick, triggered)       /* when each trigger fired, or TICK_NEVER */                    \
     X(TABLE, Table, slots_by_name) /* NO_SLOT for an author's name whose agent has gone */         \
     X(TABLE, Table, made_names)    /* by stem, how many */                                         \
@@ -84,6 +86,7 @@ typedef struct {
     X(STORE, Texts, texts, bytes, offsets)                                                         \
     X(SCRATCH, uint64_t, agenda)     /* the intents of one round of the resolve phase, in order */ \
     X(SCRATCH, uint64_t, contested)  /* the subjects whose claims have changed */                  \
+    X(SCRATCH, Placed, placed)       /* by the commands of this tick */                            \
     X(SCRATCH, Slot, fates)          /* agents whose hp has left or reached 0 */                   \
     X(SCRATCH, CommandStore *, held) /* stores that the journal points into */
 
@@ -350,7 +353,14 @@ static inline size_t words_of_brain(const Brain *brain)
 static inline size_t memory_words_of(const Model *model, const AgentType *type)
 {
     return brain_offset_of(model, type) + words_of_brain(type->brain) +
-           words_of_brain(type->services);
+           words_of_brain(type->services) + (type->hosted ? sizeof(Hosted) / sizeof(double) : 0);
+}
+
+// For an agent whose type is `hosted`.
+static inline Hosted *hosted_in(const World *world, Slot slot)
+{
+    const Agent *agent = agent_in(world, slot);
+    return (Hosted *)(agent_cells(world, agent) + agent->memory.words) - 1;
 }
 
 // These two are for an agent that has an `act_row`.

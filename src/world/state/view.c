@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "world/state/lanes.h"
+#include "world/state/pose.h"
 
 const Model *world_model(const World *world)
 {
@@ -12,7 +12,7 @@ const Model *world_model(const World *world)
 
 uint64_t world_seed(const World *world)
 {
-    return world->seed;
+    return world->first_seed;
 }
 
 Tick world_tick(const World *world)
@@ -76,6 +76,20 @@ AgentView world_agent(const World *world, Slot slot)
         .leaf = leaf_in(world, slot),
         .state = agent->state ? brain_state(type->brain, agent->state) : NULL,
     };
+}
+
+BodyView world_body(const World *world, Slot slot)
+{
+    Vec3 step = motion_in(world, slot)->velocity;
+    int32_t heading = heading_in(world, slot)->angle, wanted = heading;
+    if (type_in(world, slot)->hosted && agent_in(world, slot)->alive) {
+        const Hosted *hosted = hosted_in(world, slot);
+        Heading turning = {heading, turn_between(heading, hosted->facing), hosted->turn_rate};
+        step = hosted->step;
+        wanted = heading_after_a_tick(turning).angle;
+    }
+    return (BodyView){place_in(world, slot), vec3_scale(step, world->model->tick_rate),
+                      degrees_of(heading), degrees_of(wanted)};
 }
 
 void name_format(const World *world, Name name, char text[AGENT_NAME_SIZE])

@@ -25,7 +25,7 @@ typedef struct {
 } WorldOptions;
 
 const Model *world_model(const World *world);
-uint64_t world_seed(const World *world);
+uint64_t world_seed(const World *world); // that it was made with
 Tick world_tick(const World *world);
 uint64_t world_hash(const World *world);
 const Journal *world_journal(const World *world);
@@ -55,6 +55,15 @@ typedef struct {
     const Node *leaf;
     const State *state;
 } AgentView;
+
+// The little that a host reads of many agents in every tick, in degrees and units a second. What a
+// hosted agent desires is what it would have done in the latest tick; any other, what it does.
+typedef struct {
+    Vec3 position, desired_velocity;
+    double heading, desired_heading;
+} BodyView;
+
+BodyView world_body(const World *world, Slot slot);
 
 enum { AGENT_NAME_SIZE = MAX_NAME_LENGTH + 16 };
 
