@@ -18,7 +18,9 @@ enum {
     QUERY_NEXT_ID,
     QUERY_NEXT_NAME,
     QUERY_KEYS,
+    QUERY_NUMERIC_NAME,
     QUERY_ROSTER,
+    QUERY_ROSTER_BY_NAME,
     QUERY_EXTENT,
     QUERY_TRACKS, // for each Track: its latest row, and all of them
     QUERY_COUNT = QUERY_TRACKS + 2 * (TRACK_VALUES + 1),
@@ -35,7 +37,10 @@ static const char *const queries[QUERY_COUNT] = {
     "SELECT id FROM raw_agents WHERE id > ?1 ORDER BY id LIMIT 1",
     "SELECT id FROM raw_agents WHERE name > ?1 ORDER BY name LIMIT 1",
     "SELECT * FROM raw_keys WHERE type = ?1 ORDER BY key",
+    "SELECT 1 FROM raw_agents WHERE name < ':' OR name = 'Inf'", // ':' follows the digits
     "SELECT * FROM raw_roster WHERE epoch = ?1 ORDER BY agent",
+    "SELECT r.* FROM raw_roster r CROSS JOIN raw_agents ON id = agent WHERE epoch = ?1 ORDER BY "
+    "name",
     "SELECT * FROM raw_roster WHERE epoch = ?1 AND agent = ?2",
     TRACK_QUERIES("id, x, y, vx, vy", "raw_motions"),
     TRACK_QUERIES("id, z, vz", "raw_climbs"),
@@ -204,6 +209,13 @@ static int find_agent(TrackStore *store, int64_t id, const TrackedAgent **found)
     return finish(&rows);
 }
 
+bool track_store_names_are_words(TrackStore *store)
+{
+    Rows rows = start(store, QUERY_NUMERIC_NAME);
+    bool found = rows_next(&rows);
+    return finish(&rows) == SQLITE_OK && !found;
+}
+
 // The agent whose id the rows give.
 static int take_agent(TrackStore *store, Rows *rows, const TrackedAgent **agent)
 {
@@ -240,7 +252,7 @@ int track_store_next_by_name(TrackStore *store, const TrackedAgent **agent)
 static void forget(TrackReader *reader, int64_t epoch)
 {
     reader->epoch = epoch;
-    reader->has_roster = false;
+    reader->roster = ROSTER_NONE;
     reader->extents.count = 0;
     table_free(&reader->places);
     arena_reset(&reader->arena);
@@ -264,15 +276,16 @@ static int take_extents(TrackReader *reader, Rows *rows)
     return finish(rows);
 }
 
-int track_reader_roster(TrackReader *reader, int64_t epoch)
+int track_reader_roster(TrackReader *reader, int64_t epoch, Roster roster)
 {
-    if (reader->epoch == epoch && reader->has_roster)
+    if (reader->epoch == epoch && reader->roster == roster)
         return SQLITE_OK;
     forget(reader, epoch);
-    Rows rows = start(reader->store, QUERY_ROSTER);
+    Rows rows =
+        start(reader->store, roster == ROSTER_BY_NAME ? QUERY_ROSTER_BY_NAME : QUERY_ROSTER);
     rows_bind_integer(&rows, 1, epoch);
     int status = take_extents(reader, &rows);
-    reader->has_roster = status == SQLITE_OK;
+    reader->roster = status == SQLITE_OK ? roster : ROSTER_NONE;
     return status;
 }
 
@@ -283,7 +296,7 @@ int track_reader_extent(TrackReader *reader, int64_t epoch, const TrackedAgent *
         forget(reader, epoch);
     int status = SQLITE_OK;
     const uint32_t *place = table_find(&reader->places, (uint64_t)agent->id);
-    if (!place && !reader->has_roster) {
+    if (!place && reader->roster == ROSTER_NONE) {
         Rows rows = start(reader->store, QUERY_EXTENT);
         rows_bind_integer(&rows, 1, epoch);
         rows_bind_integer(&rows, 2, agent->id);

@@ -66,24 +66,29 @@ typedef struct TrackStore TrackStore;
 int track_store_open(sqlite3 *database, TrackStore **store);
 void track_store_close(TrackStore *store); // accepts NULL
 
+// Whether it is certain that no agent's name spells a number.
+bool track_store_names_are_words(TrackStore *store);
+
 // Each of these sets `*agent` to NULL if there is none. The last two go on from `*agent`, or from
 // NULL to the first.
 int track_store_find(TrackStore *store, sqlite3_value *name, const TrackedAgent **agent);
 int track_store_next_by_id(TrackStore *store, const TrackedAgent **agent);
 int track_store_next_by_name(TrackStore *store, const TrackedAgent **agent);
 
+typedef enum { ROSTER_NONE, ROSTER_BY_ID, ROSTER_BY_NAME } Roster;
+
 // A zeroed reader is ready, once it has its store.
 typedef struct {
     TrackStore *store;
     int64_t epoch;
-    bool has_roster;
-    ARRAY(Extent *) extents; // with `has_roster`, the epoch's all, in order of spawning
+    Roster roster;
+    ARRAY(Extent *) extents; // with a roster, all of the epoch's, in its order
     Table places;            // in `extents`, by agent's id
     Arena arena;
 } TrackReader;
 
 // Both may forget all that was read of another epoch. `*extent` is NULL if the agent has none.
-int track_reader_roster(TrackReader *reader, int64_t epoch);
+int track_reader_roster(TrackReader *reader, int64_t epoch, Roster roster);
 int track_reader_extent(TrackReader *reader, int64_t epoch, const TrackedAgent *agent,
                         Extent **extent);
 // Makes the extent's stretch of that track the one that holds at `offset`.

@@ -85,15 +85,36 @@ static bool create_log(const Recording *recording, const char *view, Error *erro
     return fine;
 }
 
-// Only a query that reads something else as well can search a log again and again.
-static bool reads_several(const char *sql)
+static uint32_t count_views(const char *sql, const char *const *views, size_t count)
 {
-    uint32_t views = count_mentions(sql, "from") + count_mentions(sql, "join");
-    for (size_t i = 0; views < 2 && i < COUNT_OF(log_views); i++) {
-        if (count_mentions(sql, log_views[i]) > 1)
-            return true;
-    }
-    return views > 1;
+    uint32_t mentions = 0;
+    for (size_t i = 0; i < count; i++)
+        mentions += count_mentions(sql, views[i]);
+    return mentions;
+}
+
+// Standing in for a log doubles the cost of reading it once. That pays only where SQLite has to
+// search it for each row of another view: beside a second log, in a subquery, or in an outer join.
+static bool may_search_log(const char *sql)
+{
+    static const char *const others[] = {"agents", "ticks", "nodes", "state_spans"};
+    uint32_t logs = count_views(sql, log_views, COUNT_OF(log_views));
+    uint32_t rest = count_views(sql, state_views, COUNT_OF(state_views)) +
+                    count_views(sql, others, COUNT_OF(others));
+    return logs > 1 ||
+           (rest > 0 && (count_mentions(sql, "select") > 1 || count_mentions(sql, "left") > 0));
+}
+
+int virtual_create(sqlite3 *database, void *module, int count, const char *const *words,
+                   sqlite3_vtab **result, char **message)
+{
+    return ((const sqlite3_module *)module)
+        ->xConnect(database, NULL, count, words, result, message);
+}
+
+static bool add_module(sqlite3 *database, const char *name, const sqlite3_module *module)
+{
+    return sqlite3_create_module(database, name, module, (void *)module) == SQLITE_OK;
 }
 
 bool virtual_tables_create(const Recording *recording, const char *sql, Error *error)
@@ -101,14 +122,14 @@ bool virtual_tables_create(const Recording *recording, const char *sql, Error *e
     if (recording->kind != FILE_RECORDING)
         return true;
     sqlite3 *database = recording->database;
-    bool fine = (sqlite3_create_module(database, "states", &virtual_states, NULL) == SQLITE_OK &&
-                 sqlite3_create_module(database, "log", &virtual_logs, NULL) == SQLITE_OK) ||
+    bool fine = (add_module(database, "states", &virtual_states) &&
+                 add_module(database, "log", &virtual_logs)) ||
                 error_memory(error);
     for (size_t i = 0; fine && i < COUNT_OF(state_views); i++)
         fine =
             !count_mentions(sql, state_views[i]) || create_states(recording, state_views[i], error);
-    bool several = reads_several(sql);
-    for (size_t i = 0; fine && several && i < COUNT_OF(log_views); i++)
+    bool searched = may_search_log(sql);
+    for (size_t i = 0; fine && searched && i < COUNT_OF(log_views); i++)
         fine = !count_mentions(sql, log_views[i]) || create_log(recording, log_views[i], error);
     return fine;
 }
@@ -157,7 +178,7 @@ static char spell_term(sqlite3_index_info *plan, int index, uint32_t matchable)
     }
 }
 
-bool terms_take(sqlite3_index_info *plan, uint32_t matchable, Terms *terms)
+bool terms_take(sqlite3_index_info *plan, uint32_t matchable, uint32_t trusted, Terms *terms)
 {
     *terms = (Terms){0};
     if (!(plan->idxStr = sqlite3_malloc(plan->nConstraint + 1)))
@@ -172,7 +193,7 @@ bool terms_take(sqlite3_index_info *plan, uint32_t matchable, Terms *terms)
         int column = plan->aConstraint[i].iColumn;
         plan->idxStr[count++] = term;
         plan->aConstraintUsage[i].argvIndex = count;
-        plan->aConstraintUsage[i].omit = column == 0;
+        plan->aConstraintUsage[i].omit = column == 0 || trusted >> column & 1;
         terms->one_tick |= term == '=';
         terms->bounds += column == 0;
         terms->matched |= column > 0 ? 1U << column : 0;
@@ -207,6 +228,8 @@ Search search_read(const char *terms, sqlite3_value **values, int64_t last_tick)
         } else if (type == SQLITE_TEXT) {
             search.texts[*terms - 'a'] = *values;
             search.matched |= 1U << (*terms - 'a');
+        } else {
+            search.untextual |= 1U << (*terms - 'a');
         }
     }
     if (first <= last) {

@@ -22,6 +22,10 @@ enum { VIRTUAL_COLUMN_ROOM = 24 };
 // The words that SQLite hands to xConnect.
 enum { WORD_TABLE = 2, WORD_LAST_TICK, WORD_COLUMNS };
 
+// An xCreate that calls xConnect. Were it xConnect itself, the module would be a table as well.
+int virtual_create(sqlite3 *database, void *module, int count, const char *const *words,
+                   sqlite3_vtab **result, char **message);
+
 // The terms of a WHERE that a plan has taken on.
 typedef struct {
     bool one_tick;
@@ -30,13 +34,14 @@ typedef struct {
 } Terms;
 
 // For xBestIndex: takes the comparisons with `tick`, and equalities with the columns of text whose
-// bits are in `matchable`, and spells them in `idxStr`. False when memory runs out.
-bool terms_take(sqlite3_index_info *plan, uint32_t matchable, Terms *terms);
+// bits are in `matchable`, and spells them in `idxStr`. SQLite tests those equalities again, unless
+// they are `trusted`. False when memory runs out.
+bool terms_take(sqlite3_index_info *plan, uint32_t matchable, uint32_t trusted, Terms *terms);
 
-// The rows that one xFilter asks for. SQLite tests the texts again, but not the ticks.
+// The rows that one xFilter asks for.
 typedef struct {
-    int64_t first, last; // there are none if `first` is the greater
-    uint32_t matched;
+    int64_t first, last;         // there are none if `first` is the greater
+    uint32_t matched, untextual; // columns that must equal a text, and a number or a blob
     sqlite3_value *texts[VIRTUAL_COLUMN_ROOM]; // by column; good only within xFilter
 } Search;
 

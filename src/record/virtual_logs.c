@@ -2,9 +2,9 @@
 //
 // A log is in order of time, and has no other index. A search is at first passed on to the file's
 // view, and costs the ticks that it covers. Once the searches of one kind have covered the whole
-// run twice, the columns that they read are copied to a temporary file and indexed by those that
-// they match, and the rest are made there. So the cost is never far above that of the better of the
-// two.
+// run three times, the columns that they read are copied to a temporary file and indexed by those
+// that they match, and the rest are made there. So the cost is never far above that of the better
+// of the two.
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 #include "platform/sql.h"
 #include "record/virtual.h"
 
-enum { COLUMN_TICK, COLUMN_SEQ, READINGS_BEFORE_COPY = 2 };
+enum { COLUMN_TICK, COLUMN_SEQ, READINGS_BEFORE_COPY = 3 };
 // A plan's number has a bit for each column that is read, and these.
 enum { IN_ORDER = 1 << VIRTUAL_COLUMN_ROOM, BACKWARDS = IN_ORDER << 1 };
 
@@ -106,7 +106,7 @@ static int table_connect(sqlite3 *database, void *data, int count, const char *c
 static int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
 {
     Terms terms;
-    if (!terms_take(plan, ((LogTable *)base)->textual, &terms))
+    if (!terms_take(plan, ((LogTable *)base)->textual, 0, &terms))
         return SQLITE_NOMEM;
     plan->idxNum = (int)(plan->colUsed % IN_ORDER) | 1 << COLUMN_TICK | 1 << COLUMN_SEQ;
     if (plan->nOrderBy == 1 && plan->aOrderBy[0].iColumn == COLUMN_TICK) {
@@ -301,15 +301,8 @@ static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
     return SQLITE_OK;
 }
 
-// Were this xConnect itself, SQLite would also offer the module as a table.
-static int table_create(sqlite3 *database, void *data, int count, const char *const *words,
-                        sqlite3_vtab **result, char **message)
-{
-    return table_connect(database, data, count, words, result, message);
-}
-
 const sqlite3_module virtual_logs = {
-    .xCreate = table_create,
+    .xCreate = virtual_create,
     .xConnect = table_connect,
     .xBestIndex = table_plan,
     .xDisconnect = table_disconnect,

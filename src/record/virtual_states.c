@@ -52,7 +52,8 @@ typedef struct Cursor Cursor;
 typedef struct {
     sqlite3_vtab base;
     TrackStore *store;
-    bool keyed; // it is the blackboard
+    bool keyed;       // it is the blackboard
+    uint32_t trusted; // has the bit of `agent` if no number can equal any agent's name
     int64_t last_tick;
     Cursor *spare; // a subquery opens a cursor for each row, and goes on with what that has read
 } StateTable;
@@ -98,6 +99,7 @@ static int table_connect(sqlite3 *database, void *data, int count, const char *c
         return SQLITE_NOMEM;
     }
     table->keyed = keyed;
+    table->trusted = track_store_names_are_words(table->store) ? 1U << COLUMN_AGENT : 0;
     table->last_tick = (Tick)strtoll(words[WORD_LAST_TICK], NULL, 10);
     *result = &table->base;
     return SQLITE_OK;
@@ -118,31 +120,42 @@ static int table_disconnect(sqlite3_vtab *base)
     return SQLITE_OK;
 }
 
-static bool is_ordered_by(const sqlite3_index_info *plan, int place, int column)
+// Takes the next term of the ORDER BY if it is that column, ascending unless `direction` is given.
+static bool take_order(const sqlite3_index_info *plan, int *taken, int column, int *direction)
 {
-    return place < plan->nOrderBy && plan->aOrderBy[place].iColumn == column;
+    if (*taken == plan->nOrderBy || plan->aOrderBy[*taken].iColumn != column ||
+        (plan->aOrderBy[*taken].desc && !direction))
+        return false;
+    if (plan->aOrderBy[(*taken)++].desc)
+        *direction = BACKWARDS;
+    return true;
 }
 
-static void choose_order(sqlite3_index_info *plan, const Terms *terms)
+// Agent by agent would go through all that there ever were, however few the ticks asked for.
+static void choose_order(sqlite3_index_info *plan, const Terms *terms, bool keyed)
 {
-    plan->idxNum = terms->bounds > 0 ? BY_TICK : 0;
-    if (plan->nOrderBy == 1 && is_ordered_by(plan, 0, COLUMN_TICK)) {
-        plan->idxNum = BY_TICK | (plan->aOrderBy[0].desc ? BACKWARDS : 0);
-        plan->orderByConsumed = true;
-    } else if (is_ordered_by(plan, 0, COLUMN_AGENT) && !plan->aOrderBy[0].desc &&
-               terms->bounds == 0 && plan->nOrderBy == 1 + is_ordered_by(plan, 1, COLUMN_TICK)) {
-        plan->idxNum = BY_NAME | (plan->aOrderBy[plan->nOrderBy - 1].desc ? BACKWARDS : 0);
-        plan->orderByConsumed = true;
+    int taken = 0, direction = 0, order = 0;
+    if (take_order(plan, &taken, COLUMN_TICK, &direction)) {
+        order = BY_TICK | (take_order(plan, &taken, COLUMN_AGENT, NULL) ? BY_NAME : 0);
+    } else if (terms->bounds == 0 && take_order(plan, &taken, COLUMN_AGENT, NULL)) {
+        order = BY_NAME;
+        take_order(plan, &taken, COLUMN_TICK, &direction);
     }
+    if (keyed && taken == 2)
+        take_order(plan, &taken, COLUMN_KEY, NULL);
+    plan->orderByConsumed = taken > 0 && taken == plan->nOrderBy;
+    plan->idxNum = plan->orderByConsumed ? order | direction : terms->bounds > 0 ? BY_TICK : 0;
 }
 
 static int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
 {
-    bool keyed = ((StateTable *)base)->keyed;
+    const StateTable *table = (StateTable *)base;
+    bool keyed = table->keyed;
     Terms terms;
-    if (!terms_take(plan, 1U << COLUMN_AGENT | (keyed ? 1U << COLUMN_KEY : 0), &terms))
+    if (!terms_take(plan, 1U << COLUMN_AGENT | (keyed ? 1U << COLUMN_KEY : 0), table->trusted,
+                    &terms))
         return SQLITE_NOMEM;
-    choose_order(plan, &terms);
+    choose_order(plan, &terms, keyed);
     double rows = terms.one_tick ? 1 : USUAL_TICKS / (terms.bounds > 1 ? 64 : terms.bounds ? 4 : 1);
     rows *= terms.matched & 1U << COLUMN_AGENT ? 1 : USUAL_AGENTS;
     rows *= keyed && !(terms.matched & 1U << COLUMN_KEY) ? USUAL_KEYS : 1;
@@ -198,6 +211,12 @@ static int64_t step_of(const Cursor *cursor)
     return cursor->plan & BACKWARDS ? -1 : 1;
 }
 
+// Its last tick, the way that the cursor goes.
+static int64_t epoch_end(const Cursor *cursor, int64_t epoch)
+{
+    return epoch * EPOCH_TICKS + (cursor->plan & BACKWARDS ? 0 : EPOCH_TICKS - 1);
+}
+
 static bool is_asked_for(const Cursor *cursor, int64_t tick)
 {
     return tick >= cursor->first && tick <= cursor->last;
@@ -213,15 +232,23 @@ static int settle_by_tick(Cursor *cursor)
 {
     TrackReader *reader = &cursor->reader;
     for (; is_asked_for(cursor, cursor->tick); cursor->tick += step_of(cursor), cursor->place = 0) {
-        int status = track_reader_roster(reader, cursor->tick / EPOCH_TICKS);
+        int64_t epoch = cursor->tick / EPOCH_TICKS;
+        int status = track_reader_roster(reader, epoch,
+                                         cursor->plan & BY_NAME ? ROSTER_BY_NAME : ROSTER_BY_ID);
         if (status != SQLITE_OK)
             return status;
+        bool barren = cursor->place == 0; // nobody in the epoch has a key that is asked for
         for (; cursor->place < reader->extents.count; cursor->place++) {
             cursor->extent = reader->extents.items[cursor->place];
             cursor->agent = cursor->extent->agent;
-            if (is_alive(cursor->agent, cursor->tick) && enter_keys(cursor))
+            if (!enter_keys(cursor))
+                continue;
+            if (is_alive(cursor->agent, cursor->tick))
                 return SQLITE_OK;
+            barren = false;
         }
+        if (barren)
+            cursor->tick = epoch_end(cursor, epoch);
     }
     cursor->ended = true;
     return SQLITE_OK;
@@ -266,7 +293,7 @@ static int settle_by_agent(Cursor *cursor)
             status = track_reader_extent(&cursor->reader, epoch, cursor->agent, &cursor->extent);
         if (cursor->extent)
             break;
-        cursor->tick = epoch * EPOCH_TICKS + (cursor->plan & BACKWARDS ? -1 : EPOCH_TICKS);
+        cursor->tick = epoch_end(cursor, epoch) + step_of(cursor);
     }
     return status;
 }
@@ -276,7 +303,8 @@ static int cursor_search(sqlite3_vtab_cursor *base, int plan, const char *terms,
 {
     (void)count;
     Cursor *cursor = (Cursor *)base;
-    Search search = search_read(terms, values, ((StateTable *)base->pVtab)->last_tick);
+    const StateTable *table = (StateTable *)base->pVtab;
+    Search search = search_read(terms, values, table->last_tick);
     sqlite3_value *agent = search.texts[COLUMN_AGENT], *key = search.texts[COLUMN_KEY];
     cursor->plan = agent ? plan & ~BY_TICK : plan;
     cursor->first = search.first;
@@ -285,7 +313,7 @@ static int cursor_search(sqlite3_vtab_cursor *base, int plan, const char *terms,
     cursor->one_key = key != NULL;
     cursor->keys_searched = NULL;
     cursor->agent = NULL;
-    cursor->ended = search.first > search.last;
+    cursor->ended = search.first > search.last || search.untextual & table->trusted;
     if (cursor->ended)
         return SQLITE_OK;
     if (key) {
@@ -401,15 +429,8 @@ static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
     return SQLITE_OK;
 }
 
-// Were this xConnect itself, SQLite would also offer the module as a table.
-static int table_create(sqlite3 *database, void *data, int count, const char *const *words,
-                        sqlite3_vtab **result, char **message)
-{
-    return table_connect(database, data, count, words, result, message);
-}
-
 const sqlite3_module virtual_states = {
-    .xCreate = table_create,
+    .xCreate = virtual_create,
     .xConnect = table_connect,
     .xBestIndex = table_plan,
     .xDisconnect = table_disconnect,

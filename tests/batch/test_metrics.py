@@ -112,6 +112,7 @@ def test_a_state_is_entered_as_often_as_its_enter_actions_run(tmp_path):
         ({"sum": "1", "node": "Rest"}, "count"),
         ({"count": "enter", "node": "Rests"}, "has a node 'Rests'; did you mean 'Rest'"),
         ({"count": "enter", "state": "Rest"}, "has a state 'Rest'"),
+        ({"count": "enter"}, 'name a "node" or a "state"'),
         ({"count": "hit", "node": "Rest"}, "enter"),
         ({"count": "enter", "node": "Rest", "other": "a"}, "'other' cannot be given with 'node'"),
         ({"count": "enter", "node": "Rest", "state": "S"}, "'state' cannot be given with 'node'"),

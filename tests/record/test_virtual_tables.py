@@ -46,12 +46,14 @@ def test_they_are_used_on_old_files_and_new(run, view):
 
 
 @pytest.mark.parametrize("view", ["agent_state", "blackboard"])
-@pytest.mark.parametrize("order", ["tick", "tick desc", "agent", "agent, tick desc"])
+@pytest.mark.parametrize(
+    "order", ["tick", "tick desc, agent", "agent, tick desc", "tick, agent, 3"]
+)
 def test_every_cell_is_the_views_in_every_order(run, view, order):
     rows = check(run, f"select *, typeof(tick) from {view} order by {order}")
-    keys = given(run, f"select {order.replace(' desc', '')} from {view} order by {order}")
+    keys = f"select {'tick' if order == 'tick' else '*'} from {view} order by {order}"
     assert rows
-    assert keys == run.rows(f"select {order.replace(' desc', '')} from {view} order by {order}")
+    assert [row[:2] for row in given(run, keys)] == [row[:2] for row in run.rows(keys)]
 
 
 def test_single_ticks_in_any_order_are_the_views(run):
@@ -63,7 +65,8 @@ def test_single_ticks_in_any_order_are_the_views(run):
 
 def test_terms_of_any_type_choose_the_same_rows(run):
     chance = random.Random(1)
-    ticks = "0 1 127 128 129 150 400 401 -1 12.5 '16' '1e2' 'x' x'31' null 1e300 -1e300".split()
+    ticks = ["0", "1", "127", "128", "129", "150", "400", "401", "-1", "12.5", "1e300", "-1e300"]
+    ticks += ["'16'", "'1e2'", "'x'", "x'31'", "null"]
     agents = [f"'{name}'" for name in run.column("select agent from agents")]
     keys = [f"'{name}'" for name in run.column("select distinct key from blackboard")]
 

@@ -1,4 +1,4 @@
-"""An analyst's queries through `tickfray sql`, beside the file's own views; and what they cost."""
+"""An analyst's queries through `tickfray sql`, beside the file's own views; and `sweep --keep`."""
 
 import re
 from collections.abc import Iterator

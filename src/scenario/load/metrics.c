@@ -92,6 +92,12 @@ static void read_counted_part(Loader *loader, const Object *object, Metric *metr
                      metric->part, suggestion_text(&search.suggestion));
 }
 
+static bool counts_entries(const JsonValue *metric)
+{
+    const char *counted = json_get_text(metric, "count");
+    return counted && strcmp(counted, brain_event_name(BRAIN_ENTER)) == 0;
+}
+
 static AgentFilter read_filter(Loader *loader, const Object *object, const char *field)
 {
     if (!object_get(object, "event"))
@@ -139,6 +145,8 @@ static void read_metric(Loader *loader, const JsonValue *json, Metric *metric)
         read_summed_field(loader, &object, metric);
     else if (kind == METRIC_COUNT && (object_get(&object, "node") || object_get(&object, "state")))
         read_counted_part(loader, &object, metric);
+    else if (kind == METRIC_COUNT && counts_entries(json))
+        loader_fault(loader, json, "to count 'enter', name a \"node\" or a \"state\"");
     else if (kind == METRIC_COUNT)
         read_event_kind(loader, object_get(&object, "count"), metric);
     else
