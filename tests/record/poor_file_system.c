@@ -35,5 +35,10 @@ void *mmap64(void *at, size_t size, int access, int flags, int file, off64_t off
 {
     if ((flags & MAP_SHARED) && refuses("shared mapping"))
         return MAP_FAILED;
-    return mmap(at, size, access, flags, file, offset);
+    typedef void *Map(void *, size_t, int, int, int, off64_t);
+    return ((Map *)dlsym(RTLD_NEXT, "mmap64"))(at, size, access, flags, file, offset);
 }
+
+// Which names SQLite calls them by depends on how it was built.
+extern __typeof__(fcntl64) plain_fcntl __asm__("fcntl") __attribute__((alias("fcntl64")));
+extern __typeof__(mmap64) plain_mmap __asm__("mmap") __attribute__((alias("mmap64")));

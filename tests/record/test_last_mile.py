@@ -163,8 +163,8 @@ def poor_file_system(tmp_path_factory):
 )
 def test_what_a_file_system_lacks_is_named(tmp_path, poor_file_system, lack, number):
     poor = os.environ | {"LD_PRELOAD": poor_file_system, "LACKS": lack, "LACKS_ERRNO": str(number)}
-    for words in (RUN, SWEEP):
-        said = tickfray(*words, "-o", tmp_path / "out.db", env=poor, status=3).stderr
+    for verb in ("run", "sweep"):
+        said = tickfray(verb, GUARD, "-o", tmp_path / "out.db", env=poor, status=3).stderr
         assert f"its file system has no {lack}" in said and "local disk" in said
         assert names(tmp_path) == []
     path = record(tmp_path, GUARD, "--ticks", 1).path
@@ -217,7 +217,8 @@ def test_a_sweeps_file_cannot_hang_its_readers_or_its_writer(tmp_path):
 
 def test_a_recursive_view_that_the_user_added_is_welcome(tmp_path):
     path = record(tmp_path, GUARD, "--ticks", 1).path
-    tamper(path, f"create view three as select * from {FOR_EVER} limit 3")
+    counting = "n(i) as (select 1 union all select i + 1 from n where i < 3)"
+    tamper(path, f"create view three as with recursive {counting} select i from n")
     assert tickfray_json("sql", path, "select sum(i) from three")["rows"] == [[6]]
 
 
