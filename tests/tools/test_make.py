@@ -98,6 +98,22 @@ def test_otherwise_the_missing_packages_are_named(tmp_path, stand_ins, target):
     assert machine.log.read_text() == ""
 
 
+def test_a_library_that_is_too_old_is_named_before_anything_is_compiled(tmp_path):
+    (tmp_path / "sqlite3.pc").write_text("Name: SQLite\nDescription: old\nVersion: 3.31.1\n")
+    done = run("make", f"BUILD={tmp_path}/build", PKG_CONFIG_PATH=str(tmp_path))
+    assert "needs sqlite3 3.36 or later, and this system has 3.31.1." in done.stderr
+    assert done.returncode != 0 and "compile" not in done.stdout
+
+
+def test_the_manual_gives_each_librarys_least_version():
+    table = (ROOT / "docs" / "install.md").read_text()
+    lines = map(str.split, (ROOT / "tools" / "setup" / "packages.txt").read_text().splitlines())
+    libraries = [words for words in lines if words[:1] == ["build"] and words[2] == "library"]
+    assert libraries
+    for _, package, _, _, least in libraries:
+        assert f"| {least} | `{package}` |" in table
+
+
 @pytest.mark.parametrize(
     ("reason", "ci", "status"),
     [("no browser", "", 0), ("no browser", "true", 1), ("not applicable", "true", 0)],

@@ -20,10 +20,24 @@ present() {
 
 # Prints " NAME" for each missing package.
 missing() {
-    while read -r group package probe subject; do
+    while read -r group package probe subject _; do
         case " $groups " in
         *" ${group:-#} "*) present "$probe" "$subject" || printf ' %s' "$package" ;;
         esac
+    done <"$(dirname "$0")/packages.txt"
+}
+
+# A library that is there but too old is as new as the system has it, so installing will not help.
+check_versions() {
+    while read -r group _ probe subject least; do
+        case " $groups " in *" ${group:-#} "*) ;; *) continue ;; esac
+        if [ -n "$least" ] && present "$probe" "$subject" && ! present "$probe" "$subject >= $least"
+        then
+            echo "tickfray needs $subject $least or later, and this system has" \
+                "$($PKG_CONFIG --modversion "$subject")." >&2
+            echo "Install a newer one, and add its folder of .pc files to PKG_CONFIG_PATH." >&2
+            exit 1
+        fi
     done <"$(dirname "$0")/packages.txt"
 }
 
@@ -41,6 +55,7 @@ apt_get() {
 action=$1
 shift
 groups=$*
+check_versions
 wanted=$(missing)
 [ -n "$wanted" ] || exit 0
 
@@ -59,3 +74,4 @@ apt_get install -y --no-install-recommends $wanted >/dev/null
 
 wanted=$(missing)
 [ -z "$wanted" ] || give_up "They are installed, but CC=$CC or PYTHON=$PYTHON cannot use them."
+check_versions
