@@ -92,6 +92,38 @@ static bool write_tables(Page *page, const char *script, const Model *model, Err
     return page_ring_table(page->json, page->excerpt, model, values, error);
 }
 
+static void write_terrain(Buffer *out, const Terrain *terrain)
+{
+    json_key(out, "kinds");
+    json_open(out, '[');
+    for (uint32_t kind = 0; kind < terrain->kind_count; kind++) {
+        json_open(out, '{');
+        json_text_field(out, "name", terrain->kinds[kind].name);
+        json_text_field(out, "symbol", (const char[]){terrain->kinds[kind].symbol, '\0'});
+        json_key(out, "walk");
+        json_bool(out, kinds_have(terrain->walks, kind));
+        json_key(out, "see");
+        json_bool(out, kinds_have(terrain->see_through, kind));
+        json_number_field(out, "speed", terrain->going[kind].speed);
+        json_number_field(out, "cost", terrain->going[kind].cost);
+        if (kinds_have(terrain->solid, kind))
+            json_number_field(out, "height", terrain->kinds[kind].height);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+    json_key(out, "links");
+    json_open(out, '[');
+    for (uint32_t i = 0; i < terrain->link_count; i++) {
+        const Link *link = &terrain->links[i];
+        const double ends[] = {link->from.x, link->from.y, link->to.x, link->to.y};
+        json_open(out, '[');
+        for (size_t j = 0; j < COUNT_OF(ends); j++)
+            json_number(out, ends[j]);
+        json_close(out, ']');
+    }
+    json_close(out, ']');
+}
+
 static void write_map(Buffer *out, const Model *model)
 {
     json_number_field(out, "cellSize", model ? model->cell_size : 1);
@@ -106,10 +138,12 @@ static void write_map(Buffer *out, const Model *model)
     for (int32_t y = bounds.origin.y; y < bounds.origin.y + bounds.height; y++) {
         json_raw(out, "\"");
         for (int32_t x = bounds.origin.x; x < bounds.origin.x + bounds.width; x++)
-            buffer_char(out, grid_walkable(model->grid, (Cell){x, y}) ? '.' : '#');
+            buffer_char(out, bounds.terrain->kinds[grid_kind(model->grid, (Cell){x, y})].symbol);
         buffer_char(out, '"');
     }
-    buffer_text(out, "]}");
+    json_close(out, ']');
+    write_terrain(out, bounds.terrain);
+    json_close(out, '}');
 }
 
 // A scenario that needs a host program, or that this release refuses, still gives its map when the

@@ -13,6 +13,7 @@ export const COLORS = {
   warning: "#fbbf24",
   bad: "#f87171",
   change: "#c79bff",
+  link: "#9aa8c4",
   dead: "#667085",
 };
 
@@ -42,6 +43,45 @@ export function teamColors(teams) {
   const free = SERIES.filter((color) => !named.includes(color));
   let used = 0;
   return new Map(teams.map((team, i) => [team, named[i] ?? free[used++ % free.length]]));
+}
+
+// Dull enough for agents to stand out on.
+/** @type {[RegExp, string][]} */
+const GROUNDS = [
+  [/mud|swamp|bog|dirt|marsh/i, "#5a4330"],
+  [/grass|forest|tree|bush|hedge|wood/i, "#2c5a38"],
+  [/water|river|sea|lake|shallow|moat/i, "#24507d"],
+  [/door|gate|sand|bridge/i, "#85692a"],
+  [/window|glass|ice|snow/i, "#3f7d88"],
+  [/lava|fire|trap/i, "#82382f"],
+  [/ridge|rock|hill|mountain|cliff/i, "#645a78"],
+  [/road|path|street/i, "#565c66"],
+];
+
+/**
+ * A colour for each kind of terrain, of which wall and floor come first. One whose name suggests a
+ * colour gets it, unless an earlier one has. Past those, the same colours come again, darker.
+ * @param {{name: string}[]} kinds
+ */
+export function terrainColors(kinds) {
+  const free = new Set(GROUNDS.map(([, color]) => color));
+  const named = kinds.map(({ name }, i) => {
+    if (i < 2) return [COLORS.wall, COLORS.floor][i];
+    const color = GROUNDS.find(([words, color]) => words.test(name) && free.has(color))?.[1];
+    free.delete(color ?? "");
+    return color;
+  });
+  const spare = [...free];
+  let used = 0;
+  return named.map((color) => color ?? spare.shift() ?? darkerGround(used++));
+}
+
+/** @param {number} index */
+function darkerGround(index) {
+  const [, color] = GROUNDS[index % GROUNDS.length];
+  const share = 0.7 * 0.9 ** Math.floor(index / GROUNDS.length);
+  const darken = (/** @type {string} */ pair) => Math.round(parseInt(pair, 16) * share);
+  return color.replace(/\w\w/g, (pair) => darken(pair).toString(16).padStart(2, "0"));
 }
 
 /**

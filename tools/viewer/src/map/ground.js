@@ -1,10 +1,11 @@
-// Draws what lies under the agents: the map, its fresh edits and the stages still to come; or a
-// ruled plane.
+// Draws what lies under the agents: the map, its links, its fresh edits and the stages still to
+// come; or a ruled plane.
 import { COLORS, fade } from "viewer/common/colors.js";
-import { multiples, roundStep } from "viewer/common/scale.js";
-import { addLine, paint, write } from "viewer/common/surface.js";
+import { clamp, multiples, roundStep } from "viewer/common/scale.js";
+import { addCircle, addLine, paint, write } from "viewer/common/surface.js";
 import { between } from "viewer/run/series.js";
 
+/** @import { Point } from "viewer/common/surface.js" */
 /** @import { Camera } from "viewer/map/camera.js" */
 /** @import { Scene } from "viewer/map/scene.js" */
 /** @import { Terrain } from "viewer/map/terrain.js" */
@@ -39,6 +40,7 @@ export function drawGround(scene, camera, terrain) {
   context.imageSmoothingEnabled = cell < 1;
   context.drawImage(terrain.canvas, ...area(x.low, y.low, x.size, y.size));
   if (cell >= DETAILED_CELL) drawCellEdges(context, camera, terrain, cellSize);
+  drawLinks(context, terrain, origin, cell);
 
   for (const stage of between(terrain.patches, tick, Infinity).filter(({ grows }) => grows))
     context.rect(...area(stage.x, stage.y, stage.width, stage.height));
@@ -50,6 +52,59 @@ export function drawGround(scene, camera, terrain) {
     context.rect(...area(edit.x, edit.y, edit.width, edit.height));
     const [fill, stroke] = [fade(COLORS.change, 0.2 * strength), fade(COLORS.change, strength)];
     paint(context, { fill, stroke, width: 1.5 });
+  }
+}
+
+/**
+ * Each is a dashed line from a ring to an arrowhead.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Terrain} terrain
+ * @param {Point} origin on the screen
+ * @param {number} cell pixels
+ */
+function drawLinks(context, { links }, origin, cell) {
+  const size = clamp(cell / 4, 3, 9);
+  const lines = links.map(([x, y, toX, toY]) => [
+    { x: origin.x + x * cell, y: origin.y + y * cell },
+    { x: origin.x + toX * cell, y: origin.y + toY * cell },
+  ]);
+  // Always from the left, so that the dashes of one that goes both ways lie on each other.
+  for (const [a, b] of lines) addLine(context, (a.x - b.x || a.y - b.y) < 0 ? [a, b] : [b, a]);
+  paint(context, { stroke: fade(COLORS.link, 0.6), dash: [2, 4] });
+  for (const [from, to] of lines) {
+    const back = Math.atan2(from.y - to.y, from.x - to.x);
+    const [left, right] = [back - 0.5, back + 0.5].map((angle) => ({
+      x: to.x + size * Math.cos(angle),
+      y: to.y + size * Math.sin(angle),
+    }));
+    addCircle(context, from, size);
+    addLine(context, [left, to, right]);
+  }
+  paint(context, { stroke: COLORS.link, width: 1.5 });
+}
+
+/**
+ * From the side, each column of the map stands as high as its tallest cell.
+ * @param {Scene} scene
+ * @param {Camera} camera
+ * @param {Terrain} terrain
+ * @param {(z: number) => number} screenY
+ */
+export function drawHeights({ context, run, tick }, camera, terrain, screenY) {
+  if (terrain.kinds.every(({ height }) => height === undefined)) return;
+  const { cellSize } = run.data;
+  const screenX = (/** @type {number} */ x) =>
+    Math.round(camera.toScreen({ x: x * cellSize, y: 0 }).x);
+  terrain.show(tick);
+  for (let x = terrain.bounds.x.low; x < terrain.bounds.x.high; x++) {
+    const kind = terrain.tallestAt(x);
+    if (!kind) continue;
+    const [left, top] = [screenX(x), screenY(kind.height ?? 0)];
+    const width = Math.max(screenX(x + 1) - left, 1);
+    context.fillStyle = kind.color;
+    context.fillRect(left, top, width, screenY(0) - top);
+    context.fillStyle = COLORS.wallEdge;
+    context.fillRect(left, top, width, 1);
   }
 }
 

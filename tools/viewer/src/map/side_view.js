@@ -4,6 +4,7 @@ import { element } from "viewer/common/dom.js";
 import { Extent, clamp, multiples, roundStep } from "viewer/common/scale.js";
 import { Surface, write } from "viewer/common/surface.js";
 import { bindGestures } from "viewer/map/gestures.js";
+import { drawHeights } from "viewer/map/ground.js";
 import { Scene } from "viewer/map/scene.js";
 
 /** @import { Stage } from "viewer/map/stage.js" */
@@ -14,15 +15,16 @@ const MARGIN = 1.35;
 const NEAR_SECONDS = 3;
 
 /**
- * The altitudes of all that ever flies, and of the missiles that are about at this time. One that
- * strays far counts only while it does, or it would flatten the whole run.
+ * The altitudes of the terrain, of all that ever flies, and of the missiles that are about at this
+ * time. One that strays far counts only while it does, or it would flatten the whole run.
  * @param {Stage} stage
  */
-function fittedAltitudes({ bounds, player: { run, tick } }) {
+function fittedAltitudes({ bounds, terrain, player: { run, tick } }) {
   const all = new Extent().add(
     bounds.z.middle - bounds.z.size / 2,
     bounds.z.middle + bounds.z.size / 2,
   );
+  for (const { height } of terrain?.kinds ?? []) if (height !== undefined) all.add(0, height);
   const near = run.ticks(NEAR_SECONDS);
   for (const missile of run.agents.filter(({ body }) => body === "missile")) {
     const [start, end] = [
@@ -62,6 +64,7 @@ export function sideView(stage) {
       fromAbove: false,
     });
     const { context } = scene;
+    if (stage.terrain) drawHeights(scene, camera, stage.terrain, screenY);
     for (const z of multiples(top - range, top, roundStep(range / 5))) {
       context.fillStyle = z === 0 ? COLORS.wallEdge : COLORS.grid;
       context.fillRect(52, Math.round(screenY(z)), surface.width, 1);

@@ -1,10 +1,10 @@
 // The map's cells as they stood at any tick, kept as an image with a pixel for each.
-import { COLORS } from "viewer/common/colors.js";
+import { terrainColors } from "viewer/common/colors.js";
 import { element } from "viewer/common/dom.js";
 import { Extent } from "viewer/common/scale.js";
 import { countUpTo } from "viewer/run/series.js";
 
-/** @import { Cells } from "viewer/run/data.js" */
+/** @import { Cells, Legend } from "viewer/run/data.js" */
 /** @import { Run } from "viewer/run/run.js" */
 /** @typedef {ReturnType<typeof patchOf>} Patch */
 
@@ -12,8 +12,9 @@ import { countUpTo } from "viewer/run/series.js";
  * @param {number} tick
  * @param {Cells} cells
  */
-function patchOf(tick, { at: [x, y], size: [width, height], rows, walkable }) {
-  return { tick, x, y, width, height, rows, walkable, grows: rows !== undefined };
+function patchOf(tick, { at: [x, y], size: [width, height], rows, walkable, terrain }) {
+  const fill = terrain ?? (walkable ? "floor" : "wall");
+  return { tick, x, y, width, height, rows, fill, grows: rows !== undefined };
 }
 
 /**
@@ -24,7 +25,7 @@ export function terrainOf({ data, events }) {
   const edits = events.filter(({ kind }) => kind === "map_changed");
   const patches = edits.map(({ tick, fields }) => patchOf(tick, /** @type {Cells} */ (fields)));
   if (data.map) patches.unshift(patchOf(0, data.map));
-  return patches.some((patch) => patch.grows) ? new Terrain(patches) : null;
+  return patches.some((patch) => patch.grows) ? new Terrain(patches, data.map ?? PLAIN) : null;
 }
 
 /**
@@ -36,8 +37,14 @@ function pixelOf(color) {
   return new Uint32Array(Uint8Array.of(...channels, 255).buffer)[0];
 }
 
-const FLOOR = pixelOf(COLORS.floor);
-const WALL = pixelOf(COLORS.wall);
+/** @type {Legend} */
+const PLAIN = {
+  kinds: [
+    { name: "wall", symbol: "#", walk: false, see: false, speed: 1, cost: 1 },
+    { name: "floor", symbol: ".", walk: true, see: true, speed: 1, cost: 1 },
+  ],
+  links: [],
+};
 
 /** @param {Patch[]} patches */
 function boundsOf(patches) {
@@ -51,10 +58,21 @@ function boundsOf(patches) {
 
 export class Terrain {
   #applied = 0;
+  /** @type {Uint8Array | null} */
+  #skyline = null;
 
-  /** @param {Patch[]} patches */
-  constructor(patches) {
+  /**
+   * @param {Patch[]} patches
+   * @param {Legend} legend
+   */
+  constructor(patches, { kinds, links }) {
     this.patches = patches;
+    this.links = links;
+    const colors = terrainColors(kinds);
+    this.kinds = kinds.map((kind, i) => ({ ...kind, color: colors[i], pixel: pixelOf(colors[i]) }));
+    /** The index of a kind, by the code of its symbol. */
+    this.bySymbol = new Uint8Array(128);
+    kinds.forEach(({ symbol }, i) => (this.bySymbol[symbol.charCodeAt(0)] = i));
     /** In cells, at its largest. */
     this.whole = boundsOf(patches);
     /** In cells, at the tick shown. */
@@ -62,6 +80,8 @@ export class Terrain {
     const [width, height] = [this.whole.x.size, this.whole.y.size];
     this.image = new ImageData(width, height);
     this.pixels = new Uint32Array(this.image.data.buffer);
+    /** The index of each cell's kind. */
+    this.cells = new Uint8Array(width * height);
     this.canvas = element("canvas", { width: String(width), height: String(height) });
   }
 
@@ -74,7 +94,9 @@ export class Terrain {
       this.#applied = 0;
       this.bounds = boundsOf([]);
       this.pixels.fill(0);
+      this.cells.fill(0);
     }
+    this.#skyline = null;
     while (this.#applied < wanted) this.#stamp(patches[this.#applied++]);
     this.canvas.getContext("2d")?.putImageData(this.image, 0, 0);
   }
@@ -85,7 +107,27 @@ export class Terrain {
    */
   walkable(x, y) {
     const inside = x >= this.whole.x.low && x < this.whole.x.high;
-    return inside && this.pixels[this.#index(x, y)] === FLOOR;
+    const index = this.#index(x, y);
+    return inside && this.pixels[index] > 0 && this.kinds[this.cells[index]].walk;
+  }
+
+  /**
+   * The tallest kind in a column, if any there has a height.
+   * @param {number} x inside `bounds`
+   */
+  tallestAt(x) {
+    this.#skyline ??= this.#surveyHeights();
+    return this.kinds.at(this.#skyline[x - this.whole.x.low]);
+  }
+
+  #surveyHeights() {
+    const heights = [...this.kinds.map(({ height }) => height ?? -1), -1];
+    const { width } = this.image;
+    const tallest = new Uint8Array(width).fill(this.kinds.length);
+    this.cells.forEach((kind, i) => {
+      if (this.pixels[i] && heights[kind] > heights[tallest[i % width]]) tallest[i % width] = kind;
+    });
+    return tallest;
   }
 
   /**
@@ -108,10 +150,13 @@ export class Terrain {
       Math.max(patch.y, down.low),
       Math.min(patch.y + patch.height, down.high),
     ];
+    const fill = this.kinds.findIndex(({ name }) => name === patch.fill);
     for (let y = top; y < bottom; y++) {
+      const row = patch.rows?.[y - patch.y];
       for (let x = left; x < right; x++) {
-        const open = patch.rows ? patch.rows[y - patch.y][x - patch.x] === "." : patch.walkable;
-        this.pixels[this.#index(x, y)] = open ? FLOOR : WALL;
+        const kind = row ? this.bySymbol[row.charCodeAt(x - patch.x)] : Math.max(fill, 0);
+        this.cells[this.#index(x, y)] = kind;
+        this.pixels[this.#index(x, y)] = this.kinds[kind].pixel;
       }
     }
   }
@@ -123,7 +168,8 @@ export class Terrain {
   #grow(patch) {
     const across = this.bounds.x.add(patch.x, patch.x + patch.width);
     const down = this.bounds.y.add(patch.y, patch.y + patch.height);
+    const wall = this.kinds[0].pixel;
     for (let y = down.low; y < down.high; y++)
-      for (let x = across.low; x < across.high; x++) this.pixels[this.#index(x, y)] ||= WALL;
+      for (let x = across.low; x < across.high; x++) this.pixels[this.#index(x, y)] ||= wall;
   }
 }

@@ -15,7 +15,7 @@
  * @property {number} cellSize
  * @property {Record<string, EventKind | undefined>} kinds From the manifest.
  * @property {AgentType[]} types Empty if the scenario could not be loaded.
- * @property {Cells | null} map Before any edit.
+ * @property {(Cells & Legend) | null} map Before any edit.
  */
 
 /**
@@ -66,7 +66,29 @@
 
 /**
  * The map, or the `data` of an edit: a stage has rows, and any other edit fills its rectangle.
- * @typedef {{at: number[], size: number[], rows?: string[], walkable?: boolean}} Cells
+ * @typedef {object} Cells
+ * @property {number[]} at
+ * @property {number[]} size
+ * @property {string[]} [rows] Of the kinds' symbols.
+ * @property {boolean} [walkable]
+ * @property {string} [terrain] The name of a kind, on a map that has its own.
+ */
+
+/**
+ * @typedef {object} Legend
+ * @property {TerrainKind[]} kinds Wall, floor, and then the scenario's own.
+ * @property {number[][]} links The x and y of where each starts and of where it ends, in cells.
+ */
+
+/**
+ * @typedef {object} TerrainKind
+ * @property {string} name
+ * @property {string} symbol
+ * @property {boolean} walk
+ * @property {boolean} see
+ * @property {number} speed
+ * @property {number} cost
+ * @property {number} [height] If it was given.
  */
 
 /**
