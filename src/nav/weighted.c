@@ -21,7 +21,9 @@
 #define UNREACHED INT64_MAX
 
 enum {
-    LONGEST_RAY = 64,    // cells; then it is queued, so that a short query never sweeps a large map
+    LONGEST_RAY = 64, // cells; then it is queued, so that a short query never sweeps a large map
+    DIAGONAL_LEEWAY =
+        16, // cheapest steps by which a diagonal may raise the estimate before it is queued
     WORK_PER_NODE = 3,   // against 1 for a ray
     CELLS_PER_WORK = 16, // of a ray
 };
@@ -56,7 +58,6 @@ typedef struct {
     const WeightedQuery *query;
     Tally *tallies;
     const uint8_t *cells; // under the centre of the block with the same index
-    int32_t index_mask;   // 0 for a grid with no bytes, so that one serves for all
     int32_t stride;
     uint8_t mixed; // the flag of a cell at which costs may change
     uint16_t visit;
@@ -67,7 +68,6 @@ typedef struct {
     int64_t spared;                       // the most that ending in a region can save
     int64_t horizon; // a diagonal whose estimate passes this is queued, to go on later
     uint64_t work;
-    bool failed;
 } Seeker;
 
 // A cell that the search has come to.
@@ -86,7 +86,7 @@ static bool is_diagonal(int step)
 
 SPECIALISED uint8_t cell_under(const Seeker *seeker, int32_t index)
 {
-    return seeker->cells[index & seeker->index_mask];
+    return seeker->cells[index];
 }
 
 SPECIALISED int64_t half_step(const Seeker *seeker, int32_t index, bool diagonal)
@@ -143,14 +143,10 @@ static Tally *watch(Seeker *seeker, Cell block)
 
 SPECIALISED void enqueue(Seeker *seeker, Spot spot)
 {
-    Queue *queue = &seeker->memory->queue;
     seeker->tallies[spot.index].flags |= QUEUED;
-    if (ARRAY_RESERVE(queue, queue->count + 1)) {
-        queue_push(queue, (Queued){spot.cost + estimate_rest(seeker, (Cell){spot.x, spot.y}),
-                                   (uint32_t)spot.y << 16 | (uint32_t)spot.x});
-    } else {
-        seeker->failed = true;
-    }
+    buckets_push(&seeker->memory->open,
+                 (Queued){spot.cost + estimate_rest(seeker, (Cell){spot.x, spot.y}),
+                          (uint32_t)spot.y << 16 | (uint32_t)spot.x});
 }
 
 // Notes a way to a cell, unless one as cheap is known. Returns whether a ray may go on from there;
@@ -351,7 +347,7 @@ static void set_prices(Seeker *seeker)
     for (uint32_t i = 0; i < query->hop_count; i++)
         all_hops += link_of(seeker, &query->hops[i])->cost;
     seeker->unit = 0x1p60 / ((double)seeker->memory->tally_count * dearest + all_hops);
-    for (KindSet kinds = grid->walks & grid->present; kinds; kinds &= kinds - 1) {
+    for (KindSet kinds = (grid->walks & grid->present) | !grid->cells; kinds; kinds &= kinds - 1) {
         int kind = __builtin_ctzll(kinds);
         seeker->halves[0][kind] = whole_cost(seeker, query->going[kind].cost / 2);
         seeker->halves[1][kind] = whole_cost(seeker, query->going[kind].cost / SQUARE_ROOT_OF_2);
@@ -414,26 +410,33 @@ static bool read_way(Seeker *seeker, Cell at)
     }
 }
 
+// The queue is not quite in order, so the search goes on past a goal until nothing can beat it.
 static bool seek(Seeker *seeker)
 {
-    Queue *queue = &seeker->memory->queue;
-    while (queue->count > 0 && !seeker->failed) {
-        int64_t estimate = queue->items[0].estimate;
-        uint32_t node = queue_pop(queue);
+    Buckets *open = &seeker->memory->open;
+    int64_t best = UNREACHED;
+    Cell end = {0};
+    for (uint32_t node; buckets_take(open, best, &node);) {
         Cell at = {(int32_t)(node & 0xFFFF), (int32_t)(node >> 16)};
         int32_t index = grid_index(seeker->grid, at.x, at.y);
         Tally *tally = &seeker->tallies[index];
         if (!(tally->flags & QUEUED))
             continue;
         tally->flags &= ~QUEUED;
+        int64_t estimate = tally->cost + estimate_rest(seeker, at);
+        if (estimate >= best)
+            continue;
         int came_by = tally->step;
         if (tally->flags & WATCHED) {
-            if (is_goal(seeker, at))
-                return read_way(seeker, at);
+            if (is_goal(seeker, at)) {
+                best = estimate;
+                end = at;
+                continue;
+            }
             take_hops(seeker, tally);
             came_by = NO_STEP;
         }
-        seeker->horizon = estimate + estimate / 32;
+        seeker->horizon = estimate + DIAGONAL_LEEWAY * seeker->on_foot.straight;
         seeker->work += WORK_PER_NODE;
         Spot spot = {at.x, at.y, index, tally->cost};
         if (seeker->query->side == 1)
@@ -441,7 +444,8 @@ static bool seek(Seeker *seeker)
         else
             expand(seeker, spot, came_by, seeker->query->side);
     }
-    return !seeker->failed;
+    // It is asked again, since a region notes where in the block the way ends.
+    return !open->failed && (best == UNREACHED || (is_goal(seeker, end) && read_way(seeker, end)));
 }
 
 static void watch_region(Seeker *seeker, const Goal *region)
@@ -487,17 +491,18 @@ static bool read_way_to_nearest(Seeker *seeker, const Goal *region)
 }
 
 // Tallies are never cleared: each search is a new visit, until the numbers for those run out.
+// After them lie zeroed bytes for a plain grid, which has none: there kind 0 costs as floor does.
 static bool begin_visit(Weighted *weighted, const Grid *grid)
 {
     size_t count = (size_t)grid_index(grid, grid->rows.length, grid->rows.line_count) + 1;
     if (weighted->tally_count != count || weighted->visit == UINT16_MAX) {
         free(weighted->tallies);
-        weighted->tallies = calloc(count, sizeof(Tally));
+        weighted->tallies = calloc(count, sizeof(Tally) + 1);
         weighted->tally_count = weighted->tallies ? count : 0;
         weighted->visit = 0;
     }
     weighted->visit++;
-    weighted->queue.count = weighted->bends.count = 0;
+    weighted->bends.count = 0;
     weighted->cost = INFINITY;
     weighted->falls_short = false;
     return weighted->tallies != NULL;
@@ -506,7 +511,6 @@ static bool begin_visit(Weighted *weighted, const Grid *grid)
 bool weighted_search(Weighted *weighted, const Grid *grid, const WeightedQuery *query,
                      uint32_t *work)
 {
-    static const uint8_t floor_cell = TERRAIN_FLOOR;
     assert(query->side >= 1 && query->hop_count <= 2 * TERRAIN_MAX_LINKS);
     if (!begin_visit(weighted, grid))
         return false;
@@ -516,13 +520,15 @@ bool weighted_search(Weighted *weighted, const Grid *grid, const WeightedQuery *
         .grid = grid,
         .query = query,
         .tallies = weighted->tallies,
-        .cells = grid->cells ? grid->cells + centre : &floor_cell,
-        .index_mask = grid->cells ? -1 : 0,
+        .cells =
+            (grid->cells ? grid->cells : (uint8_t *)(weighted->tallies + weighted->tally_count)) +
+            centre,
         .stride = stride,
         .mixed = kinds_have(grid->walks, TERRAIN_WALL) ? CELL_MIXED : CELL_MIXED_BESIDES_WALL,
         .visit = weighted->visit,
     };
     set_prices(&seeker);
+    buckets_reset(&weighted->open, seeker.on_foot.straight);
     lay_hops(&seeker);
     if (query->region)
         watch_region(&seeker, query->region);
@@ -541,12 +547,13 @@ bool weighted_search(Weighted *weighted, const Grid *grid, const WeightedQuery *
 void weighted_free(Weighted *weighted)
 {
     free(weighted->tallies);
-    free(weighted->queue.items);
+    free(weighted->open.entries.items);
+    free(weighted->open.ahead.items);
     free(weighted->bends.items);
 }
 
 size_t weighted_bytes(const Weighted *weighted)
 {
-    return weighted->tally_count * sizeof(Tally) + ARRAY_BYTES(&weighted->queue) +
-           ARRAY_BYTES(&weighted->bends);
+    return weighted->tally_count * (sizeof(Tally) + 1) + ARRAY_BYTES(&weighted->open.entries) +
+           ARRAY_BYTES(&weighted->open.ahead) + ARRAY_BYTES(&weighted->bends);
 }

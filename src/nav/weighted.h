@@ -3,8 +3,8 @@
 // cell under the block's centre gives its cost.
 #pragma once
 
+#include "nav/buckets.h"
 #include "nav/goal.h"
-#include "nav/queue.h"
 
 // A link, as it joins two places of the block.
 typedef struct {
@@ -30,12 +30,12 @@ typedef struct {
 
 typedef struct Tally Tally;
 
-// Scratch memory, with 16 bytes for each cell of the grid. A zeroed one is ready.
+// Scratch memory, with 17 bytes for each cell of the grid. A zeroed one is ready.
 typedef struct {
     Tally *tallies;
     size_t tally_count;
     uint16_t visit;
-    Queue queue;
+    Buckets open;
     // What was found: the way from the goal back to the start, or none, and its cost.
     ARRAY(Bend) bends;
     double cost;

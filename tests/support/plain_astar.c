@@ -26,6 +26,7 @@ struct PlainAstar {
     Entry *heap;
     size_t heap_count;
     uint32_t search;
+    int64_t halves[2][TERRAIN_MAX_KINDS]; // a kind's share of a straight and a diagonal step
 };
 
 static void *must_allocate(size_t count, size_t size)
@@ -48,6 +49,11 @@ PlainAstar *plain_astar_new(const Patch *cells)
     astar->heap = must_allocate(8 * count, sizeof *astar->heap);
     for (size_t y = 0; y < height; y++)
         memcpy(&astar->open[(y + 1) * (width + 2) + 1], &cells->kinds[y * width], width);
+    const Terrain *terrain = patch_terrain(cells);
+    for (uint32_t kind = 0; kind < terrain->kind_count; kind++) {
+        astar->halves[0][kind] = (int64_t)(terrain->going[kind].cost * STRAIGHT / 2);
+        astar->halves[1][kind] = (int64_t)(terrain->going[kind].cost * DIAGONAL / 2);
+    }
     return astar;
 }
 
@@ -102,7 +108,9 @@ static void reach(PlainAstar *astar, int32_t cell, int64_t cost, Cell gap)
     push(astar, (Entry){cost + remaining, across + down, cell});
 }
 
-double plain_astar_length(PlainAstar *astar, Cell from, Cell to)
+// Compiled twice, so that lengths pay nothing for costs.
+static inline __attribute__((always_inline)) double search(PlainAstar *astar, Cell from, Cell to,
+                                                           bool weighted)
 {
     static const Cell steps[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
                                  {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
@@ -127,10 +135,25 @@ double plain_astar_length(PlainAstar *astar, Cell from, Cell to)
         Cell gap = {end.x - cell % stride, end.y - cell / stride};
         for (int i = 0; i < 8; i++) {
             int32_t across = steps[i].x, down = steps[i].y * stride;
-            if (open[cell + across + down] && open[cell + across] && open[cell + down])
-                reach(astar, cell + across + down, visit->cost + (i < 4 ? STRAIGHT : DIAGONAL),
-                      (Cell){gap.x - steps[i].x, gap.y - steps[i].y});
+            if (!open[cell + across + down] || !open[cell + across] || !open[cell + down])
+                continue;
+            const int64_t *halves = astar->halves[i >= 4];
+            int64_t step = weighted ? halves[open[cell]] + halves[open[cell + across + down]]
+                           : i < 4  ? STRAIGHT
+                                    : DIAGONAL;
+            reach(astar, cell + across + down, visit->cost + step,
+                  (Cell){gap.x - steps[i].x, gap.y - steps[i].y});
         }
     }
     return INFINITY;
+}
+
+double plain_astar_length(PlainAstar *astar, Cell from, Cell to)
+{
+    return search(astar, from, to, false);
+}
+
+double plain_astar_cost(PlainAstar *astar, Cell from, Cell to)
+{
+    return search(astar, from, to, true);
 }

@@ -12,3 +12,5 @@ void plain_astar_free(PlainAstar *astar);
 
 // The shortest 8-way length with no corner cut, or INFINITY. Both cells must be on the map.
 double plain_astar_length(PlainAstar *astar, Cell from, Cell to);
+// The same by the costs of the cells' terrain, of which the cheapest must be 1 and only wall shut.
+double plain_astar_cost(PlainAstar *astar, Cell from, Cell to);

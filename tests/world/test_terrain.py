@@ -192,19 +192,23 @@ def test_a_walker_goes_round_mud_that_is_laid_ahead_and_speeds_up_when_it_dries(
 
 
 def test_a_recording_keeps_terrain_that_has_no_character_and_forks_with_it(tmp_path):
+    (tmp_path / "level.txt").write_text("..≈≈..#..\n", encoding="utf-8")
+    (tmp_path / "more.txt").write_text("≈≈\n", encoding="utf-8")
     terrain = {"water": {"mark": "≈", "speed": 0.5}, "ice": {"speed": 2}}
     link = {"from": [5.5, 0.5], "to": [7.5, 0.5], "seconds": 20}
     scenario = {
         "duration": 30,
-        "map": {"rows": ["..≈≈..#.."], "terrain": terrain, "links": [link]},
+        "map": {"file": "level.txt", "terrain": terrain, "links": [link]},
         "types": {"actor": going(10.5, terrain={"ice": {"speed": "hp / max_hp * 3"}})},
         "agents": [cast()],
         "timeline": [
-            command(0, "add_stage", at=[9, 0], rows=["≈≈"]),
+            command(0, "add_stage", at=[9, 0], file="more.txt"),
             command(5, "set_cells", at=[8, 0], terrain="ice"),
         ],
     }
     run = record(tmp_path, scenario)
+    for name in ("level.txt", "more.txt"):
+        (tmp_path / name).unlink()
     tickfray("replay", run.path)
     tickfray("run", "--from", run.path, "--at", 1100, "-o", tmp_path / "fork.db")
     assert "same" in tickfray("diff", run.path, tmp_path / "fork.db").stdout

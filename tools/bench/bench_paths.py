@@ -10,9 +10,9 @@ MADE_UP_MAPS = ("16room_000", "random512-20-0")
 Timing = dict[str, float]
 
 
-def measure(name: str) -> Timing:
+def measure(name: str, *radii: str) -> Timing:
     files = (shared(f"data/movingai/{name}.{kind}") for kind in ("map", "map.scen"))
-    return dict(timed(built("paths"), *files).json())
+    return dict(timed(built("paths"), *files, *radii).json())
 
 
 def mean(timings: Iterable[Timing]) -> Timing:
@@ -39,3 +39,13 @@ def rows() -> Iterator[Row]:
     yield compared("a short path, on our worst map", worst["short_ours"], worst["short_astar"], 1)
     slowest_edit = max(timing["edit"] for timing in timings.values())
     yield Row("a cell edited, on our worst map", duration(slowest_edit))
+    yield from terrain_rows()
+
+
+def terrain_rows() -> Iterator[Row]:
+    patchy = mean(measure(name, "3", "12") for name in GAME_MAPS)
+    work = "a path, with a quarter of the floor in dearer patches 6 to 24 cells across"
+    yield compared(work, patchy["ours"], patchy["astar"], 5)
+    yield Row("the same, straightened for a walker", duration(patchy["walker"]))
+    speckled = mean(measure(name, "1", "3") for name in GAME_MAPS)
+    yield compared("the same in specks 2 to 6 across", speckled["ours"], speckled["astar"], 1)

@@ -1,13 +1,18 @@
-// usage: paths MAP SCEN
+// usage: paths MAP SCEN [LEAST_RADIUS MOST_RADIUS]
 //
 // Times the queries of a Moving AI file under each search, checks every length against the
 // published one, and prints the seconds a query as JSON. It also times an edit of the map.
+//
+// Given radii, it first covers a quarter of the floor with round patches of three dearer kinds, and
+// times the search by cost beside a weighted A*, against which it checks every cost.
 #include <libtcod/path.h>
 
 #include "base/array.h"
+#include "base/random.h"
 #include "maps/map.h"
 #include "nav/jump.h"
 #include "nav/path.h"
+#include "nav/weighted.h"
 #include "stopwatch.h"
 #include "support/plain_astar.h"
 
@@ -15,6 +20,7 @@
 #define LAP_SECONDS 0.04
 #define LEAST_SECONDS 0.15 // for which laps are repeated, of which the best counts
 #define SHORT_LENGTH 16
+#define TERRAIN_LAPS 3
 
 enum { MOST_QUERIES = 400 }; // taken evenly from the file
 
@@ -29,6 +35,7 @@ typedef struct {
     Patch cells;
     Grid *grid;
     Frontier frontier;
+    Weighted weighted;
     Search *search;
     PlainAstar *astar;
     TCOD_path_t tcod;
@@ -42,7 +49,7 @@ static bool matches(double length, const Query *query)
     return fabs(length - query->length) <= 0.01;
 }
 
-// The search itself, since path_length would remember its answers from one round to the next.
+// The search itself, since path_cost would remember its answers from one round to the next.
 static bool solve_by_jumps(Solvers *solvers, const Query *query)
 {
     uint32_t work = 0;
@@ -64,6 +71,19 @@ static bool solve_for_a_walker(Solvers *solvers, const Query *query)
 static bool solve_by_astar(Solvers *solvers, const Query *query)
 {
     return matches(plain_astar_length(solvers->astar, query->from, query->to), query);
+}
+
+static bool solve_by_cost(Solvers *solvers, const Query *query)
+{
+    uint32_t work = 0;
+    WeightedQuery weighted = {query->from, query->to, 1, solvers->cells.terrain->going};
+    return weighted_search(&solvers->weighted, solvers->grid, &weighted, &work) &&
+           matches(solvers->weighted.cost, query);
+}
+
+static bool solve_by_weighted_astar(Solvers *solvers, const Query *query)
+{
+    return matches(plain_astar_cost(solvers->astar, query->from, query->to), query);
 }
 
 // libtcod's own maps let a path cut corners, so it is given the rule as a function.
@@ -108,7 +128,8 @@ static bool edit_twice(Solvers *solvers, const Query *query)
 {
     Error error;
     return grid_stamp(&solvers->grid, &(Patch){query->from, 1, 1}, false, &error) &&
-           grid_stamp(&solvers->grid, &(Patch){query->from, 1, 1, .fill = true}, false, &error);
+           grid_stamp(&solvers->grid, &(Patch){query->from, 1, 1, .fill = TERRAIN_FLOOR}, false,
+                      &error);
 }
 
 static Queries read_queries(const char *path)
@@ -124,13 +145,65 @@ static Queries read_queries(const char *path)
     return queries;
 }
 
+static const Terrain countryside = {
+    .kinds = (const TerrainKind[]){{"wall"}, {"floor"}, {"grass"}, {"shallows"}, {"mud"}},
+    .going = (const Going[]){{1, 1}, {1, 1}, {1, 1.5}, {1, 2}, {1, 4}},
+    .kind_count = 5,
+    .walks = 0x1E,
+};
+
+static void lay_patches(Patch *cells, double least_radius, double most_radius)
+{
+    uint8_t *kinds = (uint8_t *)cells->kinds;
+    Random random = random_stream(1, 1);
+    int32_t count = cells->width * cells->height, bare = 0;
+    for (int32_t i = 0; i < count; i++)
+        bare += kinds[i] == TERRAIN_FLOOR;
+    for (int32_t enough = bare - bare / 4; bare > enough;) {
+        int32_t centre = (int32_t)random_below(&random, (uint32_t)count);
+        double radius = random_between(&random, least_radius, most_radius);
+        uint8_t kind = (uint8_t)(TERRAIN_BUILT_IN + random_below(&random, 3));
+        for (int32_t dy = -(int32_t)radius; dy <= radius; dy++) {
+            for (int32_t dx = -(int32_t)radius; dx <= radius; dx++) {
+                Cell at = {centre % cells->width + dx, centre / cells->width + dy};
+                if (!patch_holds(cells, at) || dx * dx + dy * dy > radius * radius ||
+                    patch_kind(cells, at.x, at.y) == TERRAIN_WALL)
+                    continue;
+                bare -= patch_kind(cells, at.x, at.y) == TERRAIN_FLOOR;
+                kinds[at.y * cells->width + at.x] = kind;
+            }
+        }
+    }
+    cells->terrain = &countryside;
+}
+
+static void time_terrain(Solvers *solvers, const Queries *all)
+{
+    Queries sample = {0};
+    for (uint32_t i = 0; i < all->count; i += all->count / (MOST_QUERIES / 2) + 1) {
+        Query query = all->items[i];
+        query.length = plain_astar_cost(solvers->astar, query.from, query.to);
+        require(ARRAY_PUSH(&sample, query), "out of memory");
+    }
+    // In turn, so that a busy spell of the machine falls on all alike.
+    Solver *const solves[] = {solve_by_cost, solve_for_a_walker, solve_by_weighted_astar};
+    double best[] = {INFINITY, INFINITY, INFINITY};
+    for (size_t lap = 0; lap < TERRAIN_LAPS * COUNT_OF(solves); lap++) {
+        size_t i = lap % COUNT_OF(solves);
+        best[i] = lesser(best[i], time_a_lap(solvers, solves[i], &sample));
+    }
+    printf("{\"ours\": %g, \"walker\": %g, \"astar\": %g}\n", best[0], best[1], best[2]);
+}
+
 int main(int count, char **words)
 {
-    require(count == 3, "usage: paths MAP SCEN");
+    require(count == 3 || count == 5, "usage: paths MAP SCEN [LEAST_RADIUS MOST_RADIUS]");
     Arena arena = {0};
     Map map;
     Error error;
     require(map_load(words[1], NULL, NULL, &arena, &map, &error), error.message);
+    if (count == 5)
+        lay_patches(&map.cells, strtod(words[3], NULL), strtod(words[4], NULL));
     Solvers solvers = {map.cells, grid_new(&map.cells, &error), .search = search_new(),
                        .astar = plain_astar_new(&map.cells)};
     solvers.tcod = TCOD_path_new_using_function(map.cells.width, map.cells.height, step_cost,
@@ -138,6 +211,10 @@ int main(int count, char **words)
     require(solvers.grid && solvers.search && solvers.tcod, "out of memory");
 
     Queries all = read_queries(words[2]), sample = {0}, short_ones = {0};
+    if (count == 5) {
+        time_terrain(&solvers, &all);
+        return 0;
+    }
     for (uint32_t i = 0; i < all.count; i++) {
         if (i % (all.count / MOST_QUERIES + 1) == 0)
             require(ARRAY_PUSH(&sample, all.items[i]), "out of memory");
