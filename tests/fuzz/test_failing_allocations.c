@@ -192,15 +192,18 @@ static bool read_map(const void *path, uint64_t *digest, Error *error)
     if (fine) {
         *digest = hash_bytes(map.cells.kinds, (size_t)map.cells.width * (size_t)map.cells.height,
                              map.object_count);
-        digest_text(digest, map.walls);
+        digest_text(digest, map.walls ? map.walls : "");
+        *digest += map.warning_count;
     }
     arena_free(&arena);
     return fine;
 }
 
-TEST(reading_a_tiled_map_fails_cleanly)
+TEST(reading_a_map_fails_cleanly)
 {
-    fail_each_allocation(read_map, "field.tmx");
+    static const char *const files[] = {"field.tmx", "field.ldtk", "field.tscn", "field.png", "field.csv", "cave.txt"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        fail_each_allocation(read_map, files[i]);
 }
 
 static bool step_to(World *world, Tick tick, uint64_t *digest, Error *error)
