@@ -29,6 +29,7 @@ typedef enum {
     ADVICE_NONE,
     ADVICE_GENERAL,
     ADVICE_NEAR_NAME, // "did you mean"
+    ADVICE_ASSUMED,   // how to say otherwise than what was assumed of a map
 } Advice;
 
 enum { ERROR_MESSAGE_SIZE = 1024 };

@@ -5,8 +5,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "cli/cli.h"
-#include "maps/map.h"
+#include "cli/map.h"
 #include "nav/path.h"
 #include "json/write.h"
 
@@ -120,11 +119,8 @@ static bool write_lengths(const PathRequests *requests, const Grid *grid, bool j
     return fine;
 }
 
-static bool answer(const PathRequests *requests, bool json, Buffer *out, Error *error)
+static void answer(const PathRequests *requests, const Grid *grid, bool json, Buffer *out)
 {
-    Grid *grid = grid_new(&requests->map, error);
-    if (!grid)
-        return false;
     if (json) {
         json_open(out, '{');
         json_key(out, "lengths");
@@ -135,42 +131,39 @@ static bool answer(const PathRequests *requests, bool json, Buffer *out, Error *
         json_close(out, ']');
         json_close(out, '}');
     }
-    grid_release(grid);
-    return true;
 }
 
-static bool read_questions(const Arguments *arguments, Arena *arena, PathRequests *requests,
+static bool read_questions(const Arguments *arguments, OperandMap *operand, PathRequests *requests,
                            Error *error)
 {
-    const char *scen = option_text(arguments, "--scen"), *walls = option_text(arguments, "--walls");
+    const char *scen = option_text(arguments, "--scen");
     if (arguments->operand_count != (scen ? 1 : 5))
         return error_set(error, ERROR_INPUT,
                          "path needs either MAP X1 Y1 X2 Y2 or MAP --scen FILE");
-    Map map;
-    MapOptions reading = {.walls = {&walls, walls != NULL}};
-    if (!map_load(arguments->operands[0], &reading, NULL, arena, &map, error))
+    if (!operand_map_load(arguments, operand, error))
         return false;
-    requests->map = map.cells;
+    requests->map = grid_bounds(operand->grid);
     return scen ? read_scen(requests, scen, error)
                 : add_query(requests, arguments->operands + 1, error);
 }
 
 static ExitStatus run(const Arguments *arguments)
 {
-    Arena arena = {0};
+    OperandMap operand = {0};
     PathRequests requests = {0};
     Buffer out = {0};
     Error error;
-    bool fine = read_questions(arguments, &arena, &requests, &error) &&
-                answer(&requests, option_given(arguments, "--json"), &out, &error);
+    bool fine = read_questions(arguments, &operand, &requests, &error);
+    if (fine)
+        answer(&requests, operand.grid, option_given(arguments, "--json"), &out);
     free(requests.queries.items);
-    arena_free(&arena);
+    operand_map_free(&operand);
     return fine ? cli_print(&out) : cli_fail(&error);
 }
 
 static const Option options[] = {
     {"--scen", "FILE", "answer each query of a Moving AI .scen file"},
-    {"--walls", "RULE", "in a Tiled map: a layer's name, a property's name, or 'shapes'"},
+    OPTIONS_OF_MAPS,
     {"--json", NULL, "print {\"lengths\": [...]}, with null where there is no way"},
     {0},
 };
@@ -181,7 +174,8 @@ const Subcommand subcommand_path = {
     .summary = "Print the shortest distance between cells of a map",
     .details = "A path moves in eight directions and never cuts a wall's corner. X is a column\n"
                "and Y is a row. Each length, in cells, is printed on a line of its own, or\n"
-               "'none' if there is no way.\n",
+               "'none' if there is no way. MAP may be a scenario, and then a length is the\n"
+               "least cost over its terrain and links.\n",
     .examples = "tickfray path arena.map 1 11 20 30\n"
                 "tickfray path arena.map --scen arena.map.scen\n",
     .options = options,

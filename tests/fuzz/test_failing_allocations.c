@@ -183,7 +183,7 @@ TEST(reporting_errors_fails_cleanly)
         "[{\"type\": \"b\"}, {\"type\": \"a\", \"at\": \"nowhere\"}]}");
 }
 
-static bool read_map(const void *path, uint64_t *digest, Error *error)
+static bool read_map(const char *path, uint64_t *digest, Error *error)
 {
     Arena arena = {0};
     Map map;
@@ -191,7 +191,7 @@ static bool read_map(const void *path, uint64_t *digest, Error *error)
     bool fine = map_load(path, NULL, &reader, &arena, &map, error);
     if (fine) {
         *digest = hash_bytes(map.cells.kinds, (size_t)map.cells.width * (size_t)map.cells.height,
-                             map.object_count);
+                             *digest + map.object_count);
         digest_text(digest, map.walls ? map.walls : "");
         *digest += map.warning_count;
     }
@@ -199,11 +199,21 @@ static bool read_map(const void *path, uint64_t *digest, Error *error)
     return fine;
 }
 
+static bool read_maps(const void *data, uint64_t *digest, Error *error)
+{
+    (void)data;
+    static const char *const files[] = {"field.tmx", "field.ldtk", "field.tscn",
+                                        "field.png", "field.csv",  "cave.txt"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (!read_map(files[i], digest, error))
+            return false;
+    }
+    return true;
+}
+
 TEST(reading_a_map_fails_cleanly)
 {
-    static const char *const files[] = {"field.tmx", "field.ldtk", "field.tscn", "field.png", "field.csv", "cave.txt"};
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        fail_each_allocation(read_map, files[i]);
+    fail_each_allocation(read_maps, NULL);
 }
 
 static bool step_to(World *world, Tick tick, uint64_t *digest, Error *error)
@@ -334,7 +344,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loading_fails_cleanly),
         cmocka_unit_test(reporting_errors_fails_cleanly),
-        cmocka_unit_test(reading_a_tiled_map_fails_cleanly),
+        cmocka_unit_test(reading_a_map_fails_cleanly),
         cmocka_unit_test(creating_stepping_and_forking_fail_cleanly),
         cmocka_unit_test(the_public_api_fails_cleanly),
         cmocka_unit_test(recording_and_replaying_fail_cleanly),

@@ -49,8 +49,11 @@ bool read_cells(Loader *loader, const Object *object, Arena *arena, Map *map)
         return false;
     if (!map_load(path, &options, loader->reader, arena, map, &error))
         return loader_pass_on(loader, json, &error);
-    for (uint32_t i = 0; i < map->warning_count; i++)
-        loader_warn(loader, json, "%s", map->warnings[i]);
+    for (uint32_t i = 0; i < map->warning_count; i++) {
+        error_set(&error, ERROR_INPUT, "%s", map->warnings[i]);
+        error.advice = ADVICE_ASSUMED;
+        loader_warn_of(loader, json, &error);
+    }
     map->cells.terrain = symbols->terrain;
     rewrite_file(loader, object->json, &map->cells);
     return true;

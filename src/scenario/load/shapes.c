@@ -83,7 +83,8 @@ const Shape shape_link = {"link", "A ladder, a jump or a portal.", link_fields};
 
 static const Field map_fields[] = {
     {"rows", "The cells, a text for each row: '.' is floor and '#' is wall.", IS_LIST, IS_TEXT},
-    {"file", "A Tiled map, a Moving AI map or a file of rows, found beside this file.", IS_TEXT},
+    {"file", "A level from Tiled, LDtk or Godot, or as CSV, PNG or text, beside this file.",
+     IS_TEXT},
     WALLS,
     LEVEL,
     {"width", "With height, the size in cells of a floor with no walls.", IS_AMOUNT,
