@@ -21,6 +21,9 @@
 #define CONCEDES_CLEARANCE 2.0
 #define CONCEDES_DIRECTION 24.0
 
+// How many times dearer than its way the ground may be that it swerves onto, until it concedes.
+#define AFFORDABLE 2.0
+
 // Degrees to its right: among a full count of hazards, and besides when it is held up head on.
 #define CROWDED_LEAN 15.0
 #define OPPOSED_LEAN 30.0
@@ -170,6 +173,24 @@ static bool keeps_off_walls(const Steering *steering, Vec2 stride, double cleara
     return sight_fits(steering->grid, from, to, wanted);
 }
 
+static double cost_after(const Steering *steering, Vec2 stride)
+{
+    Vec2 end = vec2_scale(vec2_add(steering->position, stride), 1 / steering->cell_size);
+    return grid_walkable(steering->grid, cell_at(end))
+               ? steering->going[grid_kind(steering->grid, cell_at(end))].cost
+               : 0;
+}
+
+static bool is_affordable(const Steering *steering, Vec2 stride)
+{
+    if (!steering->going)
+        return true;
+    Vec2 straight = vec2_scale(steering->wish, vec2_length(stride));
+    double usual = greater(cost_after(steering, (Vec2){0}), cost_after(steering, straight));
+    double reluctance = 1 - conceded(steering->impatience, CONCEDES_DIRECTION);
+    return cost_after(steering, stride) * reluctance <= AFFORDABLE * usual;
+}
+
 typedef struct {
     Vec2 stride;
     double worth;
@@ -207,7 +228,8 @@ static void consider(const Steering *steering, const Aim *aim, Vec2 swerve, Dire
     worth *= open * open * open;
     // Part of a stride may fit where a whole one does not, as when lining up with a door.
     for (int tries = 0; tries < 2 && worth > best->worth; tries++) {
-        if (keeps_off_walls(steering, vec2_scale(direction, length), aim->clearance))
+        if (keeps_off_walls(steering, vec2_scale(direction, length), aim->clearance) &&
+            is_affordable(steering, vec2_scale(direction, length)))
             *best = (Direction){vec2_scale(direction, length), worth};
         length /= 3;
         worth /= 10;

@@ -41,7 +41,8 @@ typedef struct {
 } Limit;
 
 typedef struct {
-    const Grid *grid; // NULL: no walls
+    const Grid *grid;   // NULL: no walls
+    const Going *going; // by kind; NULL if all floor is alike
     double cell_size;
     Vec2 position, velocity;
     double radius;

@@ -13,10 +13,10 @@ MOAT = ["." * 12 + "#" + "..."] * 5
 
 def go(folder, rows, start, seconds=20, radius=0.4, others=(), timeline=(), rate=20, **order):
     """`a` does one `move_to`, among some who stand: `s0` and on, each an (x, y, radius)."""
-    kind = order.pop("kind", "move_to")
+    kind, stander = order.pop("kind", "move_to"), order.pop("stander", {})
     types = {
         "actor": {"stats": {"radius": radius}, "tree": once(node(kind, "Go", **order))},
-        "stander": {},
+        "stander": stander,
     }
     cast = [agent("a", "actor", *start)]
     cast += [
@@ -112,6 +112,37 @@ def test_with_no_way_left_it_fails_soon_and_names_who_blocks_it(tmp_path):
     seconds, event, reason, _ = ending(run)
     assert (event, reason) == ("failure", "s1 stands in the way")
     assert seconds < 7
+
+
+def test_all_in_a_queue_name_the_one_who_holds_the_door(tmp_path):
+    rows = ["." * 10 + ("." if y == 2 else "#") + "..." for y in range(5)]
+    tree = node(
+        "selector", "Try", once(node("move_to", "Go", to=[12.5, 2.5])), node("idle", "Stay")
+    )
+    types = {"porter": {"stats": {"radius": 0.9}}, "actor": {"tree": tree}}
+    cast = [agent(f"a{i}", "actor", 0.5 + 2 * i, 2.5) for i in range(4)]
+    run = play(tmp_path, 150, types, [*cast, agent("pat", "porter", 10.5, 2.5)], map={"rows": rows})
+    reasons = run.column("select reason from node_events where node = 'Go' and event <> 'enter'")
+    assert reasons == ["pat stands in the way"] * 4
+
+
+def test_one_who_is_stunned_in_a_door_counts_as_standing(tmp_path):
+    stun = command(1, "act", "s0", action={"type": "move_to", "to": [0.5, 0.5], "speed": 0})
+    run = go(tmp_path, TWO_DOORS, (1.5, 2.5), 20, 0.5, [(6.5, 2.5, 0.5)], [stun], to=[11.5, 2.5])
+    assert ending(run)[1] == "success"
+
+
+def test_a_way_round_one_who_stands_may_be_a_link_and_keeps_out_of_mud(tmp_path):
+    ground = {
+        "rows": ["......#...", "..........", "..~~~~#...", "..~~~~#...", "......#..."],
+        "terrain": {"mud": {"mark": "~", "speed": 0.05}},
+        "links": [{"from": [5.5, 4.5], "to": [7.5, 4.5], "seconds": 1, "cost": 5}],
+    }
+    types = {"actor": {"tree": once(node("move_to", "Go", to=[9.5, 1.5]))}, "porter": {}}
+    cast = [agent("a", "actor", 0.5, 1.5), agent("s", "porter", 6.5, 1.5, stats={"radius": 0.9})]
+    run = play(tmp_path, 150, types, cast, map=ground)
+    assert ending(run)[1] == "success"
+    assert run.value("select count(*) from events where kind = 'link'") == 1
 
 
 @pytest.mark.parametrize("goal", [(12, 0), (1e5, 0)])
@@ -243,7 +274,10 @@ def random_trip(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_it_arrives_where_there_is_room_and_otherwise_ends_with_a_reason(tmp_path, seed):
     rows, radius, others, (start, goal), room = random_trip(seed)
-    _, event, reason, place = ending(go(tmp_path, rows, start, 45, radius, others, to=goal))
+    stander = {} if seed % 3 else {"body": "fixed", "solid": True}
+    _, event, reason, place = ending(
+        go(tmp_path, rows, start, 45, radius, others, to=goal, stander=stander)
+    )
     if room or event == "success":
         assert (event, place) == ("success", goal)
     else:

@@ -31,10 +31,10 @@ static void assert_same_hashes(const Scenario *scenario, uint64_t seed, Parallel
         world_free(worlds[i]);
 }
 
-TEST(options_change_no_hash_of_a_brawl)
+static void assert_same_on_any_threads(const char *path)
 {
     Error error;
-    Scenario *scenario = scenario_load("tests/world/brawl.json", NULL, &error);
+    Scenario *scenario = scenario_load(path, NULL, &error);
     assert_non_null(scenario);
     for (uint32_t threads = 2; threads <= 4; threads++) {
         ThreadPool *pool = thread_pool_new(threads, &error);
@@ -42,6 +42,16 @@ TEST(options_change_no_hash_of_a_brawl)
         thread_pool_free(pool);
     }
     scenario_free(scenario);
+}
+
+TEST(options_change_no_hash_of_a_brawl)
+{
+    assert_same_on_any_threads("tests/world/brawl.json");
+}
+
+TEST(options_change_no_hash_of_walkers_who_are_held_up)
+{
+    assert_same_on_any_threads("tests/world/errands.json");
 }
 
 TEST(options_change_no_hash_of_an_example)
@@ -64,6 +74,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_change_no_hash_of_a_brawl),
+        cmocka_unit_test(options_change_no_hash_of_walkers_who_are_held_up),
         cmocka_unit_test(options_change_no_hash_of_an_example),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,7 +66,7 @@ static bool may_block(const World *world, Slot slot, Slot other)
 
 typedef struct {
     const World *world;
-    Slot slot;
+    Slot slot, only; // NO_SLOT, or the one whom it looks for
     Vec2 from, along;
     Slot first;
     double first_at; // as a share of `along`
@@ -77,7 +77,8 @@ static inline void sweep_past(const Neighbour *neighbour, void *data)
     Sweep *sweep = data;
     const World *world = sweep->world;
     Slot other = neighbour->id;
-    if (!(neighbour->tag & TAG_SOLID) || !may_block(world, sweep->slot, other))
+    if (!(neighbour->tag & TAG_SOLID) || !may_block(world, sweep->slot, other) ||
+        (sweep->only != NO_SLOT && other != sweep->only))
         return;
     Vec2 offset = vec2_sub(place_of(world, other), sweep->from);
     double ahead = vec2_dot(offset, sweep->along), squared = vec2_dot(sweep->along, sweep->along);
@@ -92,17 +93,18 @@ static inline void sweep_past(const Neighbour *neighbour, void *data)
     }
 }
 
-Slot blocker_between(const World *world, Slot slot, Vec2 from, Vec2 to)
+static Slot sweep_leg(const World *world, Slot slot, Slot only, Vec2 from, Vec2 to)
 {
     const Proximity *proximity = &world->proximity;
-    Sweep sweep = {world, slot, from, vec2_sub(to, from), NO_SLOT, INFINITY};
+    Sweep sweep = {world, slot, only, from, vec2_sub(to, from), NO_SLOT, INFINITY};
     double reach = vec2_length(sweep.along) / 2 + radius_in(world, slot) + proximity->widest;
     neighbours_visit(&proximity->index, vec2_scale(vec2_add(from, to), 0.5),
                      reach + proximity->drift, sweep_past, &sweep);
     return sweep.first;
 }
 
-Slot blocker_along(const World *world, Slot slot, const Vec2 *corners, uint32_t count, double most)
+static Slot sweep_legs(const World *world, Slot slot, Slot only, const Vec2 *corners,
+                       uint32_t count, double most)
 {
     Slot blocker = NO_SLOT;
     Vec2 from = place_of(world, slot);
@@ -110,11 +112,33 @@ Slot blocker_along(const World *world, Slot slot, const Vec2 *corners, uint32_t 
         Vec2 leg = vec2_sub(corners[i], from);
         double length = vec2_length(leg);
         if (length > 0)
-            blocker = blocker_between(world, slot, from,
-                                      vec2_add(from, vec2_scale(leg, lesser(most / length, 1))));
+            blocker = sweep_leg(world, slot, only, from,
+                                vec2_add(from, vec2_scale(leg, lesser(most / length, 1))));
         most -= length;
     }
     return blocker;
+}
+
+Slot blocker_between(const World *world, Slot slot, Vec2 from, Vec2 to)
+{
+    return sweep_leg(world, slot, NO_SLOT, from, to);
+}
+
+Slot blocker_along(const World *world, Slot slot, const Vec2 *corners, uint32_t count, double most)
+{
+    return sweep_legs(world, slot, NO_SLOT, corners, count, most);
+}
+
+Slot blocker_to_blame(const World *world, Slot slot, Slot blocker)
+{
+    const Walker *walker = walker_in(world, slot);
+    Slot cause = agent_in(world, blocker)->body == BODY_WALKER
+                     ? slot_here(world, walker_in(world, blocker)->blocker)
+                     : NO_SLOT;
+    if (cause != NO_SLOT)
+        cause = sweep_legs(world, slot, cause, walker_corners_left(world, walker),
+                           walker_count_left(walker), INFINITY);
+    return cause != NO_SLOT ? cause : blocker;
 }
 
 Slot walker_blocker(const World *world, Slot slot)

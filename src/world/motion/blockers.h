@@ -31,6 +31,9 @@ Slot blocker_along(const World *world, Slot slot, const Vec2 *corners, uint32_t 
 // Who stands in the way of a walker that is getting nowhere: the first on as much of its path as it
 // could have walked in the time that it has lost. NO_SLOT for any other agent.
 Slot walker_blocker(const World *world, Slot slot);
+// In a queue at a held door, that is whoever the blocker itself gave up on, if the walker's path
+// meets them too.
+Slot blocker_to_blame(const World *world, Slot slot, Slot blocker);
 
 typedef struct {
     double range;     // from the walker; those further off are left out

@@ -99,7 +99,9 @@ static void give_up(Planner *planner, Slot blocker)
 {
     World *world = planner->lane->world;
     Walker *walker = walker_in(world, planner->slot);
-    walker->blocker = blocker != NO_SLOT ? handle_in(world, blocker) : UNSET;
+    walker->blocker = blocker != NO_SLOT
+                          ? handle_in(world, blocker_to_blame(world, planner->slot, blocker))
+                          : UNSET;
     if (walker->partial && !walker->falls_short &&
         find_past(planner, wariness_of(world, planner->slot), (Latitude){.partial = true}))
         take_detour(planner);

@@ -60,11 +60,12 @@ static Vec3 turn_toward(Vec3 nose, Vec3 wanted, double degrees)
     return vec3_direction(vec3_add(vec3_scale(nose, most.x), vec3_scale(aside, most.y)), nose);
 }
 
-// How far a point is from the centre of the missile's tightest turn toward it.
-static double from_centre_of_turn(Vec3 nose, Vec3 offset, double radius)
+// How far a point is from the centre of the missile's tightest turn toward it. That is a polygon
+// with sides of `step`, the last of which it has just flown.
+static double from_centre_of_turn(Vec3 nose, Vec3 offset, double radius, double step)
 {
     return vec2_length(
-        (Vec2){vec3_dot(nose, offset), vec3_length(vec3_cross(nose, offset)) - radius});
+        (Vec2){vec3_dot(nose, offset) + step / 2, vec3_length(vec3_cross(nose, offset)) - radius});
 }
 
 static bool must_extend(const World *world, Slot slot, double step)
@@ -75,14 +76,15 @@ static bool must_extend(const World *world, Slot slot, double step)
     Vec3 offset = vec3_sub(target->position, position_in(world, slot));
     if (vec3_dot(missile->nose, offset) > 0 || vec3_length(target->velocity) >= SLOW_TARGET * step)
         return false;
-    double radians = weapon->turn_rate * RADIANS_PER_DEGREE / world->model->tick_rate;
-    double radius = step / radians;
+    double degrees = lesser(weapon->turn_rate / world->model->tick_rate, 180);
+    Vec2 half_turn = trig_direction(degrees / 2);
+    double radius = step / 2 * half_turn.x / half_turn.y;
     // Coming round to a target that is just behind takes three quarters of a lap.
-    Vec3 later = vec3_add(offset, vec3_scale(target->velocity, 1.5 * PI / radians));
-    double room = from_centre_of_turn(missile->nose, later, radius);
+    Vec3 later = vec3_add(offset, vec3_scale(target->velocity, 270 / degrees));
+    double room = from_centre_of_turn(missile->nose, later, radius, step);
     if (missile->extending)
         return room < CIRCLE_MARGIN * radius + step;
-    return greater(room, from_centre_of_turn(missile->nose, offset, radius)) <
+    return greater(room, from_centre_of_turn(missile->nose, offset, radius, step)) <
            radius - radius_in(world, missile->target) - weapon->radius;
 }
 

@@ -174,6 +174,7 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
         !has_floor_in_reach(lane, slot, vec3_flat(start)))
         return false;
     walker->following = following;
+    walker->blocker = UNSET;
     stance->status = WALK_UNDER_WAY;
     PathQuery query = query_of(world, footing, position, goal, radius_in(world, slot));
     if (!walker->wary && (!footing.grid || path_is_straight(footing.grid, &query))) {
@@ -214,7 +215,6 @@ void walker_stop(World *world, Slot slot)
     walker->following = NO_SLOT;
     walker->impatience = walker->stalled = walker->reviewed = walker->setbacks = 0;
     walker->wary = walker->crowded_out = walker->wants_review = walker->wants_shortcut = false;
-    walker->blocker = UNSET;
     make_for_link(world, walker, NULL);
     steer_now(world, slot);
 }

@@ -213,7 +213,9 @@ static void describe(const World *world, Slot slot, uint32_t ticks, Steering *st
     const Motion *motion = motion_in(world, slot);
     Vec2 position = vec3_flat(motion->position);
     double radius = radius_in(world, slot);
-    steering->grid = footing_in(world, slot).grid;
+    Footing footing = footing_in(world, slot);
+    steering->grid = footing.grid;
+    steering->going = ground_has_terrain(world) ? footing.going : NULL;
     steering->cell_size = world->model->cell_size;
     steering->position = position;
     steering->velocity = vec3_flat(motion->velocity);
