@@ -141,8 +141,10 @@ def test_a_page_steers_a_live_world_by_recorded_commands(page, tmp_path):
         says(page, "stands at tick")
         page.go(3, "b")
         assert page.exact(".summary data", "column")["x"] == "12.5"
-        page.click("[aria-label^='Keep to']")
         client("world.reset", world=world, seed=8)
+        says(page, "reset since")
+        assert page.tick == 3
+        page.click("[aria-label^='Keep to']")
         page.until(lambda: page.tick == 0 and "seed 8" in page.texts(".facts li"))
         page.resize(NARROW)
         page.settle()

@@ -23,7 +23,7 @@ test-tsan:
 
 # A test takes part by having "thread" in the name of its file.
 THREAD_UNIT_RUNS = $(foreach run,$(UNIT_RUNS),$(if $(findstring thread,$(notdir $(run))),$(run)))
-THREAD_PROGRAM_TESTS = tests/server $(call sources,tests,test_*thread*.py)
+THREAD_PROGRAM_TESTS = tests/server tests/web/test_site.py $(call sources,tests,test_*thread*.py)
 .SECONDEXPANSION:
 thread-tests: all $$(THREAD_UNIT_RUNS)
 	@$(MAKE) program-tests PYTEST_ARGS='-n auto $(THREAD_PROGRAM_TESTS)'

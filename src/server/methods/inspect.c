@@ -59,6 +59,7 @@ static Next describe(Call *call)
         json_value(out, episode->run.world, scenario->params[i].type, scenario->params[i].value);
     }
     json_close(out, '}');
+    json_number_field(out, "resets", (double)episode->resets);
     json_bool_field(out, "playing", call->session->playback != NULL);
     json_number_field(out, "queued", episode->run.queued.count);
     json_open_field(out, "breakpoints", '[');
@@ -85,6 +86,7 @@ const Method method_describe = {
             {"tick_rate", "Ticks in a simulated second", IS_NUMBER},
             {"duration_ticks", "The scenario's duration, which does not stop a step", IS_WHOLE},
             {"params", "The values of the scenario's params", IS_OBJECT},
+            {"resets", "How many times it has been reset", IS_WHOLE},
             {"playing", "Whether it runs in real time", IS_BOOL},
             {"queued", "How many commands wait for the next tick", IS_WHOLE},
             {"breakpoints", "As world.set_breakpoints was given them", IS_LIST,

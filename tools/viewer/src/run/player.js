@@ -81,7 +81,7 @@ export class Player {
     this.run = run;
     this.revision++;
     this.#select(namesake);
-    this.#glide.lasts = 0;
+    this.#glide = { tick: 0, began: performance.now(), lasts: 0 };
     this.seek(this.live ? run.data.last : this.tick);
   }
 
@@ -95,11 +95,11 @@ export class Player {
     const now = performance.now();
     const awaited = Math.min(now - this.#glide.began, LONGEST_GLIDE_MS);
     const lasts = flowing ? Math.max(awaited * GLIDE_SLACK, this.#glide.lasts * GLIDE_MEMORY) : 0;
+    this.#glide = { tick: this.#glided(now), began: now, lasts };
     this.run.extend(rows);
     this.revision++;
     this.progress?.catchUp();
     this.events = eventsOf(this.run, this.agent);
-    this.#glide = { tick: this.tick, began: now, lasts };
     this.redraw();
   }
 
@@ -173,6 +173,16 @@ export class Player {
     this.pauseAt(this.events.findLast(({ tick }) => tick < this.tick)?.tick ?? this.tick);
   }
 
+  /**
+   * How far it has come toward the run's end.
+   * @param {number} now
+   */
+  #glided(now) {
+    const { tick, began, lasts } = this.#glide;
+    const share = lasts ? clamp((now - began) / lasts, 0, 1) : 1;
+    return tick + (this.run.data.last - tick) * share;
+  }
+
   /** @param {number} now */
   #frame(now) {
     this.#requested = false;
@@ -184,11 +194,7 @@ export class Player {
       this.seek(this.tick + Math.floor(ticks));
       this.playing = this.tick < this.run.data.last;
     }
-    if (this.live && this.tick < this.run.data.last) {
-      const { tick, began, lasts } = this.#glide;
-      const share = lasts ? clamp((now - began) / lasts, 0, 1) : 1;
-      this.seek(Math.max(tick + (this.run.data.last - tick) * share, this.tick));
-    }
+    if (this.live && this.tick < this.run.data.last) this.seek(this.#glided(now));
     for (const painter of this.#painters) painter();
   }
 }

@@ -140,8 +140,8 @@ class WorldBar {
     });
   }
 
-  /** @param {number} behind the ticks that the page has yet to be given */
-  show(behind) {
+  /** @param {string} gap between the world and the page, or "" */
+  show(gap) {
     const { id, facts } = this.world;
     if (facts.tick !== this.#moved.tick)
       this.#moved = {
@@ -151,7 +151,7 @@ class WorldBar {
     const moving = facts.playing || performance.now() - this.#moved.at < QUIET_MS;
     const parts = [
       `World ${id} ${facts.playing ? "is playing" : moving ? "is being stepped" : `stands at tick ${facts.tick}`}`,
-      behind > 0 && `${plural(behind, "tick")} to catch up`,
+      gap,
       !moving && facts.queued > 0 && `${plural(facts.queued, "command")} for the next tick`,
     ];
     this.say(parts.filter(Boolean).join(" · "), moving ? "good" : "busy");
@@ -191,8 +191,15 @@ function showWorld(world) {
   const look = async () => {
     const run = stage?.player.run;
     const had = run && run.rowCount < MOST_ROWS ? { resets, last: run.data.last } : null;
+    const refreshed = world.refresh();
+    if (stage && !stage.player.live) await refreshed;
+    // A learner resets many times a second. One who looks at the past keeps the run that they have.
+    if (stage && !stage.player.live && world.facts.resets !== resets) {
+      bar.show("reset since the run that is shown");
+      return POLL_MS.world;
+    }
     /** @type {[Ticks, void]} */
-    const [ticks] = await Promise.all([ask("ticks", { world: world.id, had }), world.refresh()]);
+    const [ticks] = await Promise.all([ask("ticks", { world: world.id, had }), refreshed]);
     if (ticks.resets !== resets) world.sent = [];
     resets = ticks.resets;
     if (ticks.rows) stage?.player.extend(ticks.rows, flowing);
@@ -203,7 +210,7 @@ function showWorld(world) {
       if (!stage) bar.attach((stage = showReplay(data, { bar: bar.element, extras, live: true })));
     }
     world.sent = world.sent.filter(({ tick }) => tick > (stage?.player.run.data.last ?? 0));
-    bar.show(ticks.behind);
+    bar.show(ticks.behind > 0 ? `${plural(ticks.behind, "tick")} to catch up` : "");
     stage?.player.redraw();
     return ticks.behind > 0 ? 0 : POLL_MS.world;
   };

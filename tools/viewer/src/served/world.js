@@ -19,7 +19,13 @@ export function call(method, params) {
 
 export class World {
   /** What world.describe last said. */
-  facts = { tick: 0, playing: false, queued: 0, breakpoints: /** @type {Breakpoint[]} */ ([]) };
+  facts = {
+    tick: 0,
+    resets: 0,
+    playing: false,
+    queued: 0,
+    breakpoints: /** @type {Breakpoint[]} */ ([]),
+  };
   /** @type {{tick: number, command: WorldCommand}[]} The page's own, with the tick they apply in. */
   sent = [];
   /** Is called after each request. */
