@@ -15,7 +15,8 @@ export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64];
 
 // After a stall, as in a hidden tab, play goes on from where it was.
 const LONGEST_FRAME_MS = 250;
-const LONGEST_GLIDE_MS = 1000;
+const LATELY_MS = 1000;
+const LONGEST_GLIDE_MS = 3000;
 const GLIDE_SLACK = 1.5; // so that motion does not halt when the next batch is a little late
 const GLIDE_MEMORY = 0.85; // of the slack that a late batch called for, at each one after it
 
@@ -30,6 +31,8 @@ export class Player {
   search = "";
   /** Whether the tick keeps up with the end of a run that grows. */
   live = false;
+  /** Whether more ticks are known to be on their way. */
+  expecting = false;
   /** @type {{tick: number, label: string} | null} A tick to point out on the timeline. */
   flag = null;
   /** @type {RunEvent[]} The agent's, or with none chosen, everyone's. */
@@ -105,7 +108,7 @@ export class Player {
 
   /** Whether it is keeping up with a run that has lately grown. */
   get advancing() {
-    return this.live && performance.now() - this.#glide.began < LONGEST_GLIDE_MS;
+    return this.live && (this.expecting || performance.now() - this.#glide.began < LATELY_MS);
   }
 
   goLive() {

@@ -211,6 +211,7 @@ function showWorld(world) {
     }
     world.sent = world.sent.filter(({ tick }) => tick > (stage?.player.run.data.last ?? 0));
     bar.show(ticks.behind > 0 ? `${plural(ticks.behind, "tick")} to catch up` : "");
+    if (stage) stage.player.expecting = world.facts.playing || ticks.behind > 0;
     stage?.player.redraw();
     return ticks.behind > 0 ? 0 : POLL_MS.world;
   };

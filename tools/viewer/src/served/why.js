@@ -108,11 +108,11 @@ export function whySection(about) {
       if (!section.open) return;
       decision.show(tick);
       if (tick === wanted) return;
-      wanted = player.playing ? NaN : tick;
+      const fleeting = player.playing || (player.live && player.expecting);
+      wanted = fleeting ? NaN : tick;
       ageing ||= setTimeout(age, STALE_MS);
       clearTimeout(asking);
-      if (!player.playing)
-        asking = setTimeout(refresh, player.advancing ? STALE_MS : REST_MS, tick);
+      if (!fleeting) asking = setTimeout(refresh, player.advancing ? STALE_MS : REST_MS, tick);
     };
     section.open = open;
     section.addEventListener("toggle", () => {
