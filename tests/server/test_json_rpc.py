@@ -160,6 +160,7 @@ def test_every_method_takes_and_gives_what_the_document_says(rpc):
         "world.path": {"world": 1, "from": "hero", "to": [5, 5]},
         "world.why": {"world": 1, "agent": "walker"},
         "world.sql": {"world": 1, "query": "select 1"},
+        "environment.step": {"worlds": []},
         "server.authenticate": {"token": "any"},
         "rpc.cancel": {"id": 0},
     }

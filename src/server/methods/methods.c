@@ -4,6 +4,7 @@
 
 extern const Method method_create, method_fork, method_reset, method_close, method_list;
 extern const Method method_step, method_command, method_set_breakpoints, method_cancel;
+extern const Method method_map, method_step_environment;
 extern const Method method_play, method_pause;
 extern const Method method_subscribe, method_unsubscribe;
 extern const Method method_observe, method_describe, method_eval, method_path;
@@ -29,9 +30,11 @@ const Method *const methods[] = {
     &method_set_breakpoints,
     &method_eval,
     &method_path,
+    &method_map,
     &method_why,
     &method_sql,
     &method_history,
+    &method_step_environment,
     &method_authenticate,
     &method_info,
     &method_shutdown,

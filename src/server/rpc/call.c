@@ -91,7 +91,11 @@ static void end(Call *call)
         fault_memory(&call->fault);
     call->session = NULL;
     call->active = false;
+    call->parts = NULL;
+    Call *whole = call->whole;
     call->ended(call);
+    if (whole && --whole->active_parts == 0 && whole->awaits_parts)
+        resume_soon(whole);
 }
 
 static void run_stage(void *data)
@@ -121,6 +125,9 @@ static void come_back(void *data)
 static void proceed(Call *call)
 {
     while (call->next.stage) {
+        call->awaits_parts = needs(call, AFTER_PARTS) && call->active_parts > 0;
+        if (call->awaits_parts)
+            return;
         if (needs(call, NEEDS_WORLD) && !try_to_hold(call)) {
             join_queue(call);
             return;
@@ -160,11 +167,32 @@ void call_start(Call *call, Session *session)
     proceed(call);
 }
 
+void call_start_part(Call *whole, Call *part, Session *session)
+{
+    if (!part->whole) {
+        part->whole = whole;
+        part->next_part = whole->parts;
+        whole->parts = part;
+    }
+    whole->active_parts++;
+    call_start(part, session);
+}
+
+bool call_uses(const Call *call, const Session *session)
+{
+    const Call *part = call->parts;
+    while (part && part->session != session)
+        part = part->next_part;
+    return part || call->session == session;
+}
+
 void call_cancel(Call *call)
 {
     if (!call->active)
         return;
     atomic_store(&call->cancelled, true);
+    for (Call *part = call->parts; part; part = part->next_part)
+        call_cancel(part);
     Session *session = call->session;
     // A call that has the turn may have done things, which its next stage will report.
     if (!session || session->driver == call || call->method->uncancellable)

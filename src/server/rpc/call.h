@@ -20,6 +20,7 @@ enum {
     AFTER_OTHERS = 8,
     // With NEEDS_WORKER: it is held to the same rules, but tried on the loop's own thread.
     LIKELY_QUICK = 16,
+    AFTER_PARTS = 32, // all the parts that the call has started have ended
 };
 
 typedef struct Next {
@@ -51,10 +52,21 @@ struct Call {
     bool recovering; // its world, which was set back
     WorkItem work_item;
     Call *behind; // in the session's queue
+
+    Call *whole, *next_part; // of a part
+    Call *parts;
+    uint32_t active_parts;
+    bool awaits_parts;
 };
 
 // `ended` is called on the loop, perhaps before this returns. `session` may be NULL.
 void call_start(Call *call, Session *session);
+// Starts a call as a part of another, from a stage of that one on the loop, or again from the
+// part's own `ended`. This is how a call works on many worlds. Cancelling the whole cancels its
+// parts.
+void call_start_part(Call *whole, Call *part, Session *session);
+// Whether the call, or a part of it, is at work on that world or waits for it.
+bool call_uses(const Call *call, const Session *session);
 // A stage that is running notices this itself. A call that is waiting for its world ends soon.
 void call_cancel(Call *call);
 

@@ -367,7 +367,7 @@ void client_dismiss(Client *client)
 void clients_cancel_long_calls(Server *server, const Session *session)
 {
     for (Client *client = server->clients; client; client = client->next) {
-        if (client->call.session == session &&
+        if (call_uses(&client->call, session) &&
             (client->call.method->runs_long || client->call.recovering))
             call_cancel(&client->call);
     }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "run/learners.h"
 #include "server/worlds/subscription.h"
 #include "json/write.h"
 
@@ -146,7 +147,8 @@ static void test_for_stop(Session *session, StepGoal *goal)
 
 bool goal_is_over(const StepGoal *goal, const Session *session)
 {
-    return goal->stopped.length > 0 || session->episode.tick >= goal->tick;
+    return goal->stopped.length > 0 || session->episode.tick >= goal->tick ||
+           (goal->for_learners && session->episode.run.learners->ended);
 }
 
 bool session_advance(Session *session, StepGoal *goal, bool on_loop, const atomic_bool *cancelled,

@@ -61,7 +61,8 @@ void session_publish(Session *session);
 typedef struct {
     Tick tick;
     Conditions until;
-    Buffer stopped; // why it stopped short, as JSON; empty unless it has
+    bool for_learners; // it is over once their episode is
+    Buffer stopped;    // why it stopped short, as JSON; empty unless it has
 } StepGoal;
 
 // One slice, which is shorter on the loop than on a worker. False after a fault.
