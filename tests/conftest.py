@@ -22,6 +22,8 @@ sys.path[:0] = [str(ROOT / folder) for folder in ("tests", "tools/python", "tool
 sys.path.append(str(TOOLS / "python"))
 prepend("PYTHONPATH", ROOT / "tools" / "python" / "src", TOOLS / "python")
 prepend("NODE_PATH", TOOLS / "node_modules")
+if "-fsanitize" in os.environ.get("TICKFRAY_CFLAGS", ""):
+    os.environ["TICKFRAY_IN_PROCESS"] = "0"  # Python cannot load a library with a sanitizer
 
 
 def refuse_skip(report):

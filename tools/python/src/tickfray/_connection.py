@@ -27,7 +27,7 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
 
 
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_plain).encode
+encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_plain).encode
 
 
 class Connection:
@@ -94,7 +94,7 @@ class Connection:
         raise ReplyTimeoutError(f"the server did not answer within {self._timeout} seconds")
 
     def _send(self, message: Json | list[Json]) -> None:
-        line = (_encode(message) + "\n").encode()
+        line = (encode(message) + "\n").encode()
         try:
             self._wait_at_most(self._timeout)
             self._socket.sendall(line)

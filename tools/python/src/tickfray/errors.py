@@ -1,6 +1,8 @@
 """What the client raises. Every exception here is a `TickfrayError`."""
 
-from typing import Any
+from typing import Any, TypeVar
+
+_Refusal = TypeVar("_Refusal", bound="RpcError")
 
 
 class TickfrayError(Exception):
@@ -34,6 +36,11 @@ class RpcError(TickfrayError):
 
     def __str__(self) -> str:
         return self.message
+
+    @classmethod
+    def saying(cls: type[_Refusal], message: str) -> _Refusal:
+        """The error that a server would give, for a world that is in this process."""
+        return cls(next(code for code, kind in _BY_CODE.items() if issubclass(cls, kind)), message)
 
 
 class InvalidParamsError(RpcError, ValueError):

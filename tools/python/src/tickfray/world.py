@@ -143,6 +143,10 @@ class World:
         corners: list[list[float]] | None = found["path"]
         return corners
 
+    def map(self) -> Json:
+        """The cells as they stand: `rows`, `origin`, `cell_size` and `terrain`."""
+        return self._call("world.map")
+
     def why(self, agent: str, tick: int | None = None) -> Json:
         """What an agent was doing at a tick, and why."""
         answer: Json = self.client.call("world.why", world=self.id, agent=agent, tick=tick)
