@@ -13,7 +13,7 @@ typedef struct {
     const char *rows; // the first
     uint32_t first_line;
     char separator;
-    size_t width, height;
+    size_t width, height, empty_cells;
     bool has_minus_one;
 } Sheet;
 
@@ -25,10 +25,10 @@ typedef struct {
     bool has_minus_one;
 } Row;
 
-// The first line of the table, after blank ones and the "sep=;" of spreadsheets.
-static const char *skip_preamble(const char *text, uint32_t *line)
+// Steps over blank lines and the "sep=;" of spreadsheets, and counts them.
+static const char *skip_to_row(const char *text, uint32_t *line)
 {
-    for (*line = 1;; ++*line) {
+    for (;; ++*line) {
         size_t length = map_begins_with(text, "sep=") ? strcspn(text, "\n") : strspn(text, " ");
         if (text[length] != '\n')
             return text;
@@ -38,8 +38,8 @@ static const char *skip_preamble(const char *text, uint32_t *line)
 
 bool csv_map_recognise(const char *path, const char *text)
 {
-    uint32_t line;
-    text = skip_preamble(text, &line);
+    uint32_t line = 1;
+    text = skip_to_row(text, &line);
     size_t length = strlen(path);
     if (length >= 4 && map_is_word(path + length - 4, ".csv") && strpbrk(text, DIGITS ",;"))
         return true;
@@ -102,13 +102,14 @@ static bool measure(const char *path, Sheet *sheet, Error *error)
     while (end > sheet->rows && strchr(" \n", end[-1]))
         end--;
     bool all_end_open = true;
+    uint32_t line = sheet->first_line - 1;
     for (Row row = {sheet->rows}; row.at < end && sheet->height <= GRID_MAX_SIDE; sheet->height++) {
-        size_t line = sheet->first_line + sheet->height;
-        row = (Row){row.at};
+        line++;
+        row = (Row){skip_to_row(row.at, &line)};
         double number;
         do {
             if (!read_field(&row, sheet->separator, &number, error))
-                return error_prefix(error, "%s:%zu", path, line);
+                return error_prefix(error, "%s:%u", path, line);
         } while (has_next_field(&row, sheet->separator));
         sheet->has_minus_one |= row.has_minus_one;
         if (sheet->height == 0)
@@ -117,7 +118,7 @@ static bool measure(const char *path, Sheet *sheet, Error *error)
             continue;
         if (row.fields != sheet->width) {
             return error_set(error, ERROR_INPUT,
-                             "%s:%zu: this row has %zu cells, but the first has %zu", path, line,
+                             "%s:%u: this row has %zu cells, but the first has %zu", path, line,
                              row.fields, sheet->width);
         }
         all_end_open &= row.ends_open;
@@ -126,15 +127,17 @@ static bool measure(const char *path, Sheet *sheet, Error *error)
     return true;
 }
 
-static bool read_cells(const Sheet *sheet, const Legend *legend, uint8_t *kinds, Error *error)
+static bool read_cells(Sheet *sheet, const Legend *legend, uint8_t *kinds, Error *error)
 {
     double empty = sheet->has_minus_one ? -1 : 0, number;
     Row row = {sheet->rows};
+    uint32_t line = 0;
     for (size_t y = 0; y < sheet->height; y++, kinds += sheet->width) {
-        row.fields = 0;
+        row = (Row){skip_to_row(row.at, &line)};
         do {
             if (!read_field(&row, sheet->separator, &number, error))
                 return false;
+            sheet->empty_cells += isnan(number) && row.fields <= sheet->width;
             number = isnan(number) ? empty : number;
             if (row.fields <= sheet->width)
                 kinds[row.fields - 1] = legend_kind(legend, key_of_number(number), number != empty);
@@ -146,8 +149,8 @@ static bool read_cells(const Sheet *sheet, const Legend *legend, uint8_t *kinds,
 bool csv_map_read(MapReading *reading, const char *text, Error *error)
 {
     static const MarkSyntax syntax = {"a whole number", key_of_mark};
-    Sheet sheet = {0};
-    sheet.rows = skip_preamble(text, &sheet.first_line);
+    Sheet sheet = {.first_line = 1};
+    sheet.rows = skip_to_row(text, &sheet.first_line);
     const char *separator = strpbrk(sheet.rows, ",;");
     sheet.separator = *(separator ? separator : "\t");
     if (!measure(reading->path, &sheet, error))
@@ -155,8 +158,11 @@ bool csv_map_read(MapReading *reading, const char *text, Error *error)
     uint8_t *kinds =
         map_make_cells(reading, (Cell){0, 0}, (int64_t)sheet.width, (int64_t)sheet.height, error);
     Legend legend = {0};
-    bool fine = kinds && legend_make(reading->options, &syntax, &legend, error) &&
-                read_cells(&sheet, &legend, kinds, error);
+    bool fine =
+        kinds && legend_make(reading->options, &syntax, &legend, error) &&
+        read_cells(&sheet, &legend, kinds, error) &&
+        (sheet.empty_cells == 0 || map_warn(reading, error, "%zu empty cells are read as %d",
+                                            sheet.empty_cells, -sheet.has_minus_one));
     legend_describe(&legend, sheet.has_minus_one ? "all but -1" : "all but 0", reading->map);
     table_free(&legend.kinds);
     return fine || error_prefix(error, "%s", reading->path);

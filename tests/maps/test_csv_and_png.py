@@ -26,10 +26,16 @@ def read(folder, contents, *words, name="map", status=0):
         '\n"0", "3", "0"\n"0", "0", "1"\n',
         "0.0e+00,3.0e+00,0.0\n0,0,1.0\n",
         ",3,\n,,1\n",
+        "0,3,0\n\n  \n0,0,1\n",
     ],
 )
 def test_however_a_table_was_saved_it_gives_one_grid(tmp_path, text):
     assert read(tmp_path, text) == ".#. ..#"
+
+
+def test_empty_cells_are_reported_but_a_closing_separator_is_not(tmp_path):
+    (tmp_path / "a.csv").write_text("1,0,\n,,\n")
+    assert "2 empty cells are read as 0" in tickfray("map", tmp_path / "a.csv").stderr
 
 
 def test_walls_names_numbers(tmp_path):
