@@ -36,7 +36,8 @@ const Subcommand subcommand_schema = {
     .operands = "",
     .summary = "Print the JSON Schema of scenarios, for editors",
     .details = "Save it, and name it in a scenario as \"$schema\": \"./tickfray.schema.json\". An\n"
-               "editor can then complete fields, explain them, and mark mistakes as you type.\n",
+               "editor can then complete fields, explain them, and mark mistakes as you type.\n"
+               "Visual Studio Code allows comments in a file that is named .jsonc.\n",
     .examples = "tickfray schema > tickfray.schema.json\n",
     .options = options,
     .run = run,
