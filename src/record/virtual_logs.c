@@ -4,7 +4,7 @@
 // view, and costs the ticks that it covers. Once the searches of one kind have covered the whole
 // run three times, the columns that they read are copied to a temporary file and indexed by those
 // that they match, and the rest are made there. So the cost is never far above that of the better
-// of the two.
+// of the two. A text that every search has asked for, such as the kind 'hit', narrows the copy.
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +27,10 @@ typedef struct {
     int plan;
     uint32_t matched;
     int64_t ticks_read;
-    sqlite3 *copy;               // NULL until it is made
-    ARRAY(sqlite3_stmt *) spare; // of the view, or once there is one of the copy
+    uint32_t steady; // the columns whose text has been the same in every search
+    sqlite3_value *texts[VIRTUAL_COLUMN_ROOM]; // those of the first
+    sqlite3 *copy;                             // NULL until it is made
+    ARRAY(sqlite3_stmt *) spare;               // of the view, or once there is one of the copy
 } Route;
 
 typedef struct {
@@ -60,6 +62,8 @@ static int table_disconnect(sqlite3_vtab *base)
         forget_statements(&table->routes.items[i]);
         free((void *)table->routes.items[i].spare.items);
         sqlite3_close(table->routes.items[i].copy);
+        for (int column = 0; column < table->column_count; column++)
+            sqlite3_value_free(table->routes.items[i].texts[column]);
     }
     free(table->routes.items);
     free(table->view);
@@ -139,16 +143,31 @@ static void add_columns(const LogTable *table, const Route *route, Buffer *sql)
     buffer_text(sql, " FROM log");
 }
 
+static void add_matches(const LogTable *table, uint32_t columns, Buffer *sql)
+{
+    for (int i = 0; i < table->column_count; i++) {
+        if (columns >> i & 1)
+            buffer_printf(sql, " AND c%d = ?%d", i, 2 + i);
+    }
+}
+
+static int bind_matches(sqlite3_stmt *statement, uint32_t columns, sqlite3_value *const *texts)
+{
+    int status = SQLITE_OK;
+    for (int i = 0; status == SQLITE_OK && i < VIRTUAL_COLUMN_ROOM; i++) {
+        if (columns >> i & 1)
+            status = sqlite3_bind_value(statement, 2 + i, texts[i]);
+    }
+    return status;
+}
+
 static int prepare_search(const LogTable *table, const Route *route, sqlite3_stmt **statement)
 {
     Buffer sql = {0};
     buffer_text(&sql, route->copy ? "" : table->view);
     add_columns(table, route, &sql);
     buffer_text(&sql, " WHERE c0 BETWEEN ?1 AND ?2");
-    for (int i = 0; i < table->column_count; i++) {
-        if (route->matched >> i & 1)
-            buffer_printf(&sql, " AND c%d = ?%d", i, 2 + i);
-    }
+    add_matches(table, route->matched, &sql);
     if (route->plan & IN_ORDER)
         buffer_text(&sql, route->plan & BACKWARDS ? " ORDER BY c0 DESC" : " ORDER BY c0");
     Rows rows = rows_start_built(route->copy ? route->copy : table->database, &sql);
@@ -179,7 +198,11 @@ static int make_copy(LogTable *table, Route *route)
     Buffer sql = {0};
     buffer_text(&sql, table->view);
     add_columns(table, route, &sql);
+    buffer_text(&sql, " WHERE 1");
+    add_matches(table, route->steady, &sql);
     Rows rows = rows_start_built(table->database, &sql);
+    if (rows.status == SQLITE_OK)
+        rows.status = bind_matches(rows.statement, route->steady, route->texts);
     Error error;
     sqlite3 *copy = database_open_temporary(&error);
     bool made = copy && fill_copy(table, route, copy, &rows, &error);
@@ -201,7 +224,7 @@ static Route *find_route(LogTable *table, int plan, uint32_t matched)
         if (table->routes.items[i].plan == plan && table->routes.items[i].matched == matched)
             return &table->routes.items[i];
     }
-    return ARRAY_PUSH(&table->routes, (Route){plan, matched})
+    return ARRAY_PUSH(&table->routes, (Route){plan, matched, .steady = matched})
                ? &table->routes.items[table->routes.count - 1]
                : NULL;
 }
@@ -220,7 +243,8 @@ static void end_search(Cursor *cursor)
         return;
     LogTable *table = (LogTable *)cursor->base.pVtab;
     Route *route = &table->routes.items[cursor->route];
-    bool outdated = route->copy && sqlite3_db_handle(cursor->statement) != route->copy;
+    bool outdated =
+        sqlite3_db_handle(cursor->statement) != (route->copy ? route->copy : table->database);
     sqlite3_reset(cursor->statement);
     if (outdated || !ARRAY_PUSH(&route->spare, cursor->statement))
         sqlite3_finalize(cursor->statement);
@@ -242,6 +266,33 @@ static int cursor_next(sqlite3_vtab_cursor *base)
         return SQLITE_OK;
     end_search(cursor);
     return status == SQLITE_DONE ? SQLITE_OK : status;
+}
+
+static bool same_text(sqlite3_value *a, sqlite3_value *b)
+{
+    const unsigned char *ours = sqlite3_value_text(a), *theirs = sqlite3_value_text(b);
+    int length = sqlite3_value_bytes(a);
+    return ours && theirs && length == sqlite3_value_bytes(b) &&
+           memcmp(ours, theirs, (size_t)length) == 0;
+}
+
+// A copy that proves too narrow is given up. Another cursor may still be reading it.
+static void note_texts(Route *route, const Search *search)
+{
+    uint32_t steady = route->steady;
+    for (int i = 0; i < VIRTUAL_COLUMN_ROOM; i++) {
+        if (!(steady >> i & 1))
+            continue;
+        if (!route->texts[i])
+            route->texts[i] = sqlite3_value_dup(search->texts[i]);
+        if (!route->texts[i] || !same_text(route->texts[i], search->texts[i]))
+            route->steady &= ~(1U << i);
+    }
+    if (route->copy && route->steady != steady) {
+        forget_statements(route);
+        sqlite3_close_v2(route->copy);
+        route->copy = NULL;
+    }
 }
 
 static int take_statement(LogTable *table, Route *route, sqlite3_stmt **statement)
@@ -268,17 +319,17 @@ static int cursor_search(sqlite3_vtab_cursor *base, int plan, const char *terms,
     if (search.first > search.last)
         return SQLITE_OK;
     Route *route = find_route(table, plan, search.matched);
-    int status = route ? take_statement(table, route, &cursor->statement) : SQLITE_NOMEM;
+    if (!route)
+        return SQLITE_NOMEM;
+    note_texts(route, &search);
+    int status = take_statement(table, route, &cursor->statement);
     if (status != SQLITE_OK)
         return status;
     cursor->route = (uint32_t)(route - table->routes.items);
     route->ticks_read += search.last - search.first + 1;
     sqlite3_bind_int64(cursor->statement, 1, search.first);
     sqlite3_bind_int64(cursor->statement, 2, search.last);
-    for (int i = 0; status == SQLITE_OK && i < table->column_count; i++) {
-        if (search.texts[i])
-            status = sqlite3_bind_value(cursor->statement, 2 + i, search.texts[i]);
-    }
+    status = bind_matches(cursor->statement, search.matched, search.texts);
     return status == SQLITE_OK ? cursor_next(base) : status;
 }
 

@@ -124,6 +124,12 @@ def test_joins_and_subqueries_give_the_same_rows(run, query):
     assert check(run, query)
 
 
+def test_a_copy_for_one_kind_is_not_searched_for_another(run):
+    kinds = "select tick as n, iif(tick < 9, 'despawn', 'spawn') as kind from ticks limit 20"
+    query = f"with k as materialized ({kinds}) select n, agent from k left join events using (kind)"
+    assert any(agent for n, agent in check(run, query) if n >= 9)
+
+
 def test_a_name_that_is_a_number_is_compared_as_sql_would(tmp_path):
     run = record(tmp_path, GUARD, "--ticks", 2)
     tamper(run.path, "update raw_agents set name = '007' where name = 'hero'")
