@@ -7,9 +7,9 @@
 // Recordings hold this text, so it never changes.
 #include "scenario/placements.h"
 
+#include <assert.h>
 #include <string.h>
 
-#include "world/state/pose.h"
 #include "json/write.h"
 
 enum { SLOT, SERIAL, HEADING, X, Y, Z, STEP_X, STEP_Y, STEP_Z, COLUMNS };
@@ -21,16 +21,6 @@ enum {
 };
 
 static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-
-Placement placement_of(const Model *model, double handle, Vec3 at, Vec3 velocity, double heading)
-{
-    double rate = model->tick_rate;
-    Vec3 step = {velocity.x / rate, velocity.y / rate, velocity.z / rate};
-    int32_t angle = isnan(heading)
-                        ? HEADING_KEPT
-                        : wrap_angle(fine_of(fabs(heading) < 360 ? heading : fmod(heading, 360)));
-    return (Placement){handle, {snap_point(at), snap_point(step)}, angle};
-}
 
 static void row_of(const Placement *placements, uint32_t index, int64_t row[COLUMNS])
 {

@@ -15,7 +15,8 @@
 #include "world/sense/proximity.h"
 #include "world/state/pose.h"
 
-// In radii, beyond one step: how far a body may be from where its wish led, and the wish stand.
+// In radii, beside a little over one step: how far a body may be from where its wish led, and the
+// wish stand.
 #define LEEWAY 0.5
 // In steps at its own speed: the longest jump that is taken to be an ordinary correction.
 #define ORDINARY_JUMP 3.0
@@ -32,18 +33,20 @@ void hosted_begin(World *world, Slot slot)
 }
 
 // Others last saw it before its latest move, unless it was placed then too and so made none.
-static void note_hosted_jump(World *world, Slot slot, double jump, double step)
+static void note_hosted_jump(World *world, Slot slot, double jump_squared, Vec3 step)
 {
     Hosted *hosted = hosted_in(world, slot);
-    if (hosted->placed_at + 1 != world->tick)
-        jump += vec3_length(motion_in(world, slot)->velocity);
-    world->all_roused |= hosted->placed_at == world->tick;
+    Tick placed_at = hosted->placed_at;
     hosted->placed_at = world->tick;
-    if (jump <= world->longest_step)
+    bool stood = placed_at + 1 == world->tick;
+    if (stood && jump_squared <= world->longest_step * world->longest_step)
+        return;
+    double jump = sqrt(jump_squared) + (stood ? 0 : vec3_length(motion_in(world, slot)->velocity));
+    if (jump <= world->longest_step && placed_at != world->tick)
         return;
     world->all_roused = true;
     double own_step = cells_in(world, slot)[CELL_SPEED] / world->model->tick_rate;
-    if (jump <= ORDINARY_JUMP * greater(step, own_step))
+    if (jump <= ORDINARY_JUMP * greater(vec3_length(step), own_step))
         note_step(world, jump);
 }
 
@@ -62,47 +65,58 @@ static void stray(World *world, Slot slot, bool far)
         body_rules(world, slot)->stray(world, slot, far);
 }
 
-// Returns the longer of its jump and its step.
-static double place_body(World *world, Slot slot, const Placement *placement)
+// One that the world moves goes on by its own rules, and stops short of the world's bounds.
+static void note_displacement(World *world, Slot slot, const Motion *motion)
 {
-    Lane *lane = main_lane(world);
-    const Agent *agent = agent_in(world, slot);
-    Motion motion = {placement->motion.position,
-                     agent->alive ? placement->motion.velocity : (Vec3){0}};
-    double jump = vec3_distance(motion.position, position_in(world, slot));
-    double step = vec3_length(motion.velocity);
-    note_step(world, step);
-    if (type_in(world, slot)->hosted) {
-        note_hosted_jump(world, slot, jump, step);
-    } else {
-        world->all_roused = true;
-        stray(world, slot, true);
-        Tick *steer_at = &world->steer_at.items[slot], edge = ticks_in_bounds(&motion);
-        if (edge < MAX_TICKS - world->tick && world->tick + 1 + edge < *steer_at)
-            *steer_at = world->tick + 1 + edge;
-    }
-    set_motion(lane, slot, motion);
-    int32_t heading = placement->heading;
-    if (body_flies(agent->body) && step > 0) {
-        set_attitude(lane, slot, (Attitude){pitch_of(motion.velocity), 0});
-        if (heading == HEADING_KEPT && (motion.velocity.x != 0 || motion.velocity.y != 0))
-            heading = heading_of(vec3_flat(motion.velocity));
-    }
-    set_heading(lane, slot,
-                (Heading){heading != HEADING_KEPT ? heading : heading_in(world, slot)->angle});
-    LANE_PUSH(lane, &world->placed, (Placed){.agent = slot});
-    return greater(jump, step);
+    world->all_roused = true;
+    stray(world, slot, true);
+    Tick *steer_at = &world->steer_at.items[slot], edge = ticks_in_bounds(motion);
+    if (edge < MAX_TICKS - world->tick && world->tick + 1 + edge < *steer_at)
+        *steer_at = world->tick + 1 + edge;
+}
+
+// Points one that flies the way that it is going, and returns its heading.
+static int32_t align_with_flight(Lane *lane, Slot slot, Vec3 step, int32_t heading)
+{
+    if (!is_zero(step))
+        set_attitude(lane, slot, (Attitude){pitch_of(step), 0});
+    bool has_course = step.x != 0 || step.y != 0;
+    return heading == HEADING_KEPT && has_course ? heading_of(vec3_flat(step)) : heading;
 }
 
 void place_bodies(World *world, const Placement *placements, uint32_t count)
 {
-    double longest = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        Slot slot = slot_here(world, placements[i].agent);
-        if (slot != NO_SLOT && agent_in(world, slot)->body != BODY_NONE)
-            longest = greater(longest, place_body(world, slot, &placements[i]));
+    Lane *lane = main_lane(world);
+    if (!ARRAY_RESERVE(&world->placed, (size_t)world->placed.count + count)) {
+        lane_fail(lane);
+        return;
     }
-    proximity_note_move(world, longest);
+    double longest_jump = 0, longest_step = 0; // both squared
+    for (const Placement *placement = placements; placement < placements + count; placement++) {
+        Slot slot = slot_here(world, placement->agent);
+        if (slot == NO_SLOT || agent_in(world, slot)->body == BODY_NONE)
+            continue;
+        const Agent *agent = agent_in(world, slot);
+        Motion motion = placement->motion;
+        if (!agent->alive)
+            motion.velocity = (Vec3){0};
+        Vec3 jump = vec3_sub(motion.position, position_in(world, slot));
+        longest_jump = greater(longest_jump, vec3_dot(jump, jump));
+        longest_step = greater(longest_step, vec3_dot(motion.velocity, motion.velocity));
+        if (type_in(world, slot)->hosted)
+            note_hosted_jump(world, slot, vec3_dot(jump, jump), motion.velocity);
+        else
+            note_displacement(world, slot, &motion);
+        set_motion(lane, slot, motion);
+        int32_t heading = placement->heading;
+        if (body_flies(agent->body))
+            heading = align_with_flight(lane, slot, motion.velocity, heading);
+        set_heading(lane, slot,
+                    (Heading){heading != HEADING_KEPT ? heading : heading_in(world, slot)->angle});
+        world->placed.items[world->placed.count++].agent = slot;
+    }
+    note_step(world, sqrt(longest_step));
+    proximity_note_move(world, sqrt(greater(longest_jump, longest_step)));
 }
 
 // Carries the wish on by a tick, or has the body decide again.
@@ -110,13 +124,13 @@ static void review_wish(World *world, Slot slot)
 {
     Hosted *hosted = hosted_in(world, slot);
     const Motion *motion = motion_in(world, slot);
-    if (ticks_in_bounds(motion) == 0)
+    if (hosted->placed_at != world->tick && ticks_in_bounds(motion) == 0)
         set_motion(main_lane(world), slot, (Motion){.position = motion->position});
     if (!agent_in(world, slot)->alive)
         hosted->velocity = (Vec3){0};
     Vec3 error = vec3_sub(motion->position, hosted->expected);
-    double leeway = LEEWAY * radius_in(world, slot) + vec3_length(hosted->step);
-    bool far = vec3_dot(error, error) > leeway * leeway;
+    double leeway = LEEWAY * radius_in(world, slot);
+    bool far = vec3_dot(error, error) > leeway * leeway + 2 * vec3_dot(hosted->step, hosted->step);
     if (far || world->steer_at.items[slot] <= world->tick)
         stray(world, slot, far);
     if (far)

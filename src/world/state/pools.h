@@ -203,6 +203,7 @@ typedef struct {
     uint32_t unused;
 } Hosted;
 
+// One that was placed in this tick, and where it stands as the move phase begins.
 typedef struct {
     Vec3 position;
     Slot agent;
