@@ -19,6 +19,7 @@ enum {
     SERVER_MAX_FEED_BACKLOG = 2 << 20,   // and past which it misses its subscriptions
     SERVER_MAX_SUBSCRIPTIONS = 1000,     // of one connection
     SERVER_MAX_CONDITIONS = 1000,        // in one `until`, or one world's breakpoints
+    SERVER_MAX_OBSERVED_GROUPS = 100,    // patterns, teams and types in one observation
     SERVER_MAX_QUEUED_COMMANDS = 100000, // for one tick
     SERVER_MAX_WORKERS = 256,            // threads; further long requests wait for one
 };

@@ -8,7 +8,7 @@ static Next write_observation(Call *call)
 {
     const World *world = call->session->episode.run.world;
     Observation observation;
-    if (!observation_read(&observation, call->params, &call->fault.error) ||
+    if (!observation_read(&observation, call->params, world_model(world), &call->fault.error) ||
         !observation_check_agents(&observation, world, &call->fault.error))
         return call_fail(call, RPC_INVALID_PARAMS);
     observation_write(&observation, world, &call->result);
@@ -26,9 +26,7 @@ const Method method_observe = {
     .params =
         (const Field[]){
             PARAM_WORLD,
-            {"agents", "Only the agents of these names", IS_LIST, .items = IS_TEXT},
-            {"fields", "Only these, of the fields that server.info lists", IS_LIST,
-             .items = IS_TEXT},
+            OBSERVATION_FIELDS,
             {0},
         },
     .results =

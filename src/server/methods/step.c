@@ -58,11 +58,7 @@ static bool read_goal(const Call *call, Tick *goal, Error *error)
     return *goal <= MAX_TICKS || error_set(error, ERROR_INPUT, "a run ends at tick %u", MAX_TICKS);
 }
 
-static const Field observe_fields[] = {
-    {"agents", NULL, IS_LIST, .items = IS_TEXT},
-    {"fields", NULL, IS_LIST, .items = IS_TEXT},
-    {0},
-};
+static const Field observe_fields[] = {OBSERVATION_FIELDS, {0}};
 
 static bool read_step(Call *call, StepRequest *request, Error *error)
 {
@@ -73,7 +69,7 @@ static bool read_step(Call *call, StepRequest *request, Error *error)
     request->observes = json_is(observe, JSON_OBJECT) || call_flag(call, "observe");
     return read_goal(call, &request->goal.tick, error) &&
            fields_check(observe_fields, observe, error) &&
-           observation_read(&request->observation, observe, error) &&
+           observation_read(&request->observation, observe, &episode->run.scenario->model, error) &&
            (!until || conditions_read(&request->goal.until, until, episode->run.scenario,
                                       episode->run.world, error));
 }
@@ -124,7 +120,8 @@ const Method method_step = {
              "Stop after the first tick that meets one of these conditions: an expression, "
              "{when, agent} or {event, agent, other, where}",
              IS_TEXT | IS_OBJECT | IS_LIST},
-            {"observe", "true, or {agents, fields} as for world.observe", IS_BOOL | IS_OBJECT},
+            {"observe", "true, or {agents, teams, types, fields} as for world.observe",
+             IS_BOOL | IS_OBJECT},
             {0},
         },
     .results =
@@ -196,12 +193,10 @@ const Method method_command = {
 static Next set_breakpoints(Call *call)
 {
     Session *session = call->session;
-    Conditions breakpoints = {.on_change = true};
-    const JsonValue *given = call_param(call, "breakpoints");
-    if (!conditions_read(&breakpoints, given, session->episode.run.scenario,
-                         session->episode.run.world, &call->fault.error) ||
-        !((breakpoints.given = json_copy(given, &breakpoints.arena)) ||
-          error_memory(&call->fault.error))) {
+    Conditions breakpoints = {0};
+    if (!breakpoints_read(&breakpoints, call_param(call, "breakpoints"),
+                          session->episode.run.scenario, session->episode.run.world,
+                          &call->fault.error)) {
         conditions_free(&breakpoints);
         return call_fail(call, RPC_INVALID_PARAMS);
     }

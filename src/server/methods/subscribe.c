@@ -17,6 +17,49 @@ static Next subscribe(Call *call)
     return CALL_ENDS;
 }
 
+// clang-format off
+#define RECORD_ENVELOPE \
+    {"tick", "The tick in which it happened", IS_WHOLE}, \
+    {"seq", "Its place among that tick's records", IS_WHOLE}, \
+    {"kind", "The name of this schema", IS_TEXT}, \
+    {"agent", "Whose it is", IS_TEXT}
+// clang-format on
+
+// Each holds from the end of its tick until the agent's next of that kind.
+static const RecordSchema tracks[] = {
+    {"motion", "A record of world.journal. n ticks later, the agent is at position + n * step",
+     (const Field[]){
+         RECORD_ENVELOPE,
+         {"position", "[x, y, z] as this tick ends", IS_LIST, .items = IS_NUMBER},
+         {"step", "[x, y, z] that it moves in each later tick", IS_LIST, .items = IS_NUMBER},
+         {0},
+     }},
+    {"heading",
+     "A record of world.journal. In n ticks the agent turns by turn, but n * step at most",
+     (const Field[]){
+         RECORD_ENVELOPE,
+         {"heading", "In degrees, from 0 up to 360, as this tick ends", IS_NUMBER},
+         {"turn", "The degrees still to go, either way", IS_NUMBER},
+         {"step", "The most degrees that it turns in a tick", IS_NUMBER},
+         {0},
+     }},
+    {"attitude", "A record of world.journal, for one that flies",
+     (const Field[]){
+         RECORD_ENVELOPE,
+         {"pitch", "In degrees; nose up is positive", IS_NUMBER},
+         {"bank", "In degrees; positive in a turn toward higher headings", IS_NUMBER},
+         {0},
+     }},
+    {"activity", "A record of world.journal: what the agent's brain is at",
+     (const Field[]){
+         RECORD_ENVELOPE,
+         {"state", "Its innermost state", IS_TEXT | IS_NULL},
+         {"node", "Its running leaf", IS_TEXT | IS_NULL},
+         {0},
+     }},
+    {0},
+};
+
 const Method method_subscribe = {
     .name = "world.subscribe",
     .summary = "Sends the journal of each later tick as a world.journal notification",
@@ -36,6 +79,7 @@ const Method method_subscribe = {
             RESULT_STATE,
             {0},
         },
+    .records = tracks,
     .first = {subscribe, NEEDS_WORLD},
 };
 

@@ -1,4 +1,6 @@
 // The methods that make, remake and end worlds.
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,7 +15,8 @@ typedef struct {
     Episode episode;
     uint64_t seed;
     bool has_seed;
-    bool reserved; // a place among the server's worlds
+    bool reserved;          // a place among the server's worlds
+    Conditions breakpoints; // for a reset with `params`: the session's, for the new scenario
 } PendingEpisode;
 
 // clang-format off
@@ -28,6 +31,7 @@ static void clean_up_pending(Call *call)
 {
     PendingEpisode *pending = call->state;
     call->server->sessions.reserved -= pending->reserved;
+    conditions_free(&pending->breakpoints);
     if (pending->episode.budget)
         episode_end(&pending->episode);
 }
@@ -190,8 +194,20 @@ static Next record_fork(Call *call)
     return fine ? (Next){add_world, 0} : abandon(pending);
 }
 
-static Next after_forking(const Call *call)
+// It is a command like any other, so that the fork's history and recording have it.
+static bool queue_reseed(Call *call, PendingEpisode *pending)
 {
+    char text[64];
+    snprintf(text, sizeof text, "{\"command\":\"reseed\",\"seed\":\"%" PRIu64 "\"}", pending->seed);
+    return run_queue_text(&pending->episode.run, text, NULL, &call->fault.error) ||
+           fault_as(&call->fault, RPC_INTERNAL);
+}
+
+static Next after_forking(Call *call)
+{
+    PendingEpisode *pending = call->state;
+    if (pending->has_seed && !queue_reseed(call, pending))
+        return abandon(pending);
     return call_param(call, "record") ? (Next){record_fork, NEEDS_WORKER} : (Next){add_world, 0};
 }
 
@@ -246,6 +262,8 @@ const Method method_fork = {
             {"recording", "Instead, a path under the root", IS_TEXT},
             {"tick", "Of the recording; by default its last", IS_WHOLE,
              .range = AT_MOST(MAX_TICKS)},
+            {"seed", "For its random streams from the next tick on; above 2^53, as decimal text",
+             IS_WHOLE | IS_TEXT},
             PARAMS_RECORD,
             {0},
         },
@@ -273,6 +291,11 @@ static Next swap_episodes(Call *call)
     session->episode.resets = old.resets + 1;
     pending->episode = old;
     playback_stop(session);
+    if (pending->breakpoints.given) {
+        conditions_free(&session->breakpoints);
+        session->breakpoints = pending->breakpoints;
+        pending->breakpoints = (Conditions){0};
+    }
     conditions_rearm(&session->breakpoints);
     subscriptions_attach(session);
     method_reply_with_state(call);
@@ -294,6 +317,33 @@ static bool complete_old_recording(Episode *old, Fault *fault)
            error_advise(&fault->error, "reset it again to go on without");
 }
 
+// The scenario is loaded again from its own text, so a file that has changed since is not read.
+static bool choose_scenario(Call *call, Episode *episode, const Episode *old)
+{
+    const LoadOptions options = {.params = call_param(call, "params"), .reader = &no_files};
+    if (!options.params) {
+        episode_share_scenario(episode, old);
+        return true;
+    }
+    const char *text = old->run.scenario->resolved;
+    Scenario *scenario = scenario_load_text(text, strlen(text), NULL, &options, &call->fault.error);
+    return scenario ? episode_adopt_scenario(episode, scenario, &call->fault)
+                    : fault_as(&call->fault, RPC_SCENARIO);
+}
+
+// Their expressions were compiled for the old scenario.
+static bool carry_breakpoints_over(Call *call, PendingEpisode *pending)
+{
+    const JsonValue *given = call->session->breakpoints.given;
+    const Run *run = &pending->episode.run;
+    if (!given || !call_param(call, "params"))
+        return true;
+    return breakpoints_read(&pending->breakpoints, given, run->scenario, run->world,
+                            &call->fault.error) ||
+           error_prefix(&call->fault.error, "the world's breakpoints do not fit these params") ||
+           fault_as(&call->fault, RPC_INVALID_PARAMS);
+}
+
 // The old episode stays as it is until the new one has begun, so that a refusal loses nothing.
 static Next begin_new_episode(Call *call)
 {
@@ -301,25 +351,22 @@ static Next begin_new_episode(Call *call)
     Episode *old = &call->session->episode;
     RealPath real;
     RecordTarget target;
-    if (!find_target(call, &real, &target))
-        return CALL_ENDS;
+    pending->episode.credit = episode_holding(old);
+    if (!find_target(call, &real, &target) || !choose_scenario(call, &pending->episode, old))
+        return abandon(pending);
     bool same_file = target.name && old->recorder && strcmp(target.path, old->recording_path) == 0;
     if (same_file) {
         run_detach(&old->run, old->recorder);
         old->recorder = NULL;
     }
-    episode_share_scenario(&pending->episode, old);
-    pending->episode.credit = episode_holding(old);
-    if (!episode_begin(&pending->episode, pending->has_seed ? pending->seed : old->seed, &target,
-                       (Cancellation){&call->cancelled}, &call->fault)) {
-        if (same_file && !old->failure)
-            old->failure = strdup("its recording was ended by a reset that then failed");
-        return abandon(pending);
-    }
-    if (complete_old_recording(old, &call->fault))
+    bool begun = episode_begin(&pending->episode, pending->has_seed ? pending->seed : old->seed,
+                               &target, (Cancellation){&call->cancelled}, &call->fault);
+    if (begun && carry_breakpoints_over(call, pending) && complete_old_recording(old, &call->fault))
         return (Next){swap_episodes, NEEDS_WORLD};
+    if (same_file && !old->failure)
+        old->failure = strdup("its recording was ended by a reset that then failed");
     abandon(pending);
-    if (target.name)
+    if (begun && target.name)
         unlink(target.path);
     return CALL_ENDS;
 }
@@ -336,7 +383,15 @@ static Next reset(Call *call)
 const Method method_reset = {
     .name = "world.reset",
     .summary = "Takes a world back to tick 0, paused, and completes its recording",
-    .params = (const Field[]){PARAM_WORLD, PARAM_SEED, PARAMS_RECORD, {0}},
+    .params =
+        (const Field[]){
+            PARAM_WORLD,
+            PARAM_SEED,
+            {"params", "New values for some of the scenario's params, which stay for later resets",
+             IS_OBJECT},
+            PARAMS_RECORD,
+            {0},
+        },
     .results = method_state_results,
     .first = {reset, NEEDS_TURN},
     .state_size = sizeof(PendingEpisode),

@@ -89,6 +89,22 @@ static void describe_errors(Buffer *out)
     json_close(out, '}');
 }
 
+static void describe_records(const Method *const *methods, Buffer *out)
+{
+    json_open(out, '{');
+    for (const Method *const *method = methods; *method; method++) {
+        for (const RecordSchema *record = (*method)->records; record && record->kind; record++) {
+            json_open_field(out, record->kind, '{');
+            json_text_field(out, "description", record->help);
+            json_text_field(out, "type", "object");
+            field_set_write_schema(&(SchemaWriter){out},
+                                   &(FieldSet){{record->fields}, .complete = true}, NULL);
+            json_close(out, '}');
+        }
+    }
+    json_close(out, '}');
+}
+
 void router_describe(const Method *const *methods, Buffer *out)
 {
     json_open(out, '{');
@@ -106,6 +122,8 @@ void router_describe(const Method *const *methods, Buffer *out)
     json_close(out, ']');
     json_key(out, "components");
     json_open(out, '{');
+    json_key(out, "schemas");
+    describe_records(methods, out);
     json_key(out, "errors");
     describe_errors(out);
     json_close(out, '}');

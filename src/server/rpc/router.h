@@ -5,11 +5,19 @@
 #include "server/rpc/call.h"
 #include "json/fields.h"
 
+// A kind of record that a method's notifications carry, and that no SQL view describes.
+typedef struct {
+    const char *kind;
+    const char *help;
+    const Field *fields;
+} RecordSchema;
+
 struct Method {
     const char *name;
     const char *summary;
     const Field *params; // NULL for none. A `world` among them is looked up before the first stage.
-    const Field *results; // the members of its result, all always present; NULL: any
+    const Field *results;        // the members of its result, all always present; NULL: any
+    const RecordSchema *records; // ends with a zeroed one; may be NULL
     Next first;
     size_t state_size;
     void (*clean_up)(Call *call); // on the loop, however the call ends; may be NULL

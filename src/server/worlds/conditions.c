@@ -108,6 +108,16 @@ bool conditions_read(Conditions *conditions, const JsonValue *json, const Scenar
     return true;
 }
 
+bool breakpoints_read(Conditions *breakpoints, const JsonValue *json, const Scenario *scenario,
+                      const World *world, Error *error)
+{
+    breakpoints->on_change = true;
+    if (!conditions_read(breakpoints, json, scenario, world, error))
+        return false;
+    breakpoints->given = json_copy(json, &breakpoints->arena);
+    return breakpoints->given || error_memory(error);
+}
+
 // The expression of an agent that has gone is false.
 static bool expression_holds(const StopCondition *condition, World *world)
 {
