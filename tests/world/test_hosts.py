@@ -9,6 +9,7 @@ from support.server import Server
 from support.stage import agent, command, events, node, once, play, state_at
 
 WALLED = {"rows": ["....#....", "....#....", "....#....", "........."]}
+FLIGHT = node("fly_route", "Go", waypoints=[[-9, 20, 8]], within=1, then="end")
 
 
 def hosted(tree=None, **more):
@@ -114,10 +115,9 @@ def follow(folder, kind, start, ticks, physics, **parts):
     ("kind", "parts"),
     [
         ({"stats": {"speed": 2}, "tree": go(7.5, 0.5)}, {"map": WALLED}),
-        ({"body": "aircraft", "stats": {"speed": 5, "turn_rate": 90},
-          "tree": once(node("fly_route", "Go", waypoints=[[-9, 20, 8]], within=1, then="end"))}, {}),
+        ({"body": "aircraft", "stats": {"speed": 5, "turn_rate": 90}, "tree": once(FLIGHT)}, {}),
     ],
-)  # fmt: skip
+)
 def test_a_host_that_obeys_takes_the_way_that_the_world_would(tmp_path, kind, parts):
     run = play(tmp_path, 70, {"actor": kind}, [agent("a", "actor", 0.5, 0.5)], **parts)
     trip = follow(tmp_path, {**kind, "moved_by": "host"}, (0.5, 0.5), 70, lambda _, at: at, **parts)
