@@ -163,3 +163,14 @@ def test_a_second_client_can_watch_every_tick_of_a_step_and_cancel_it(client):
         watched.tick,
         "cancelled",
     )
+
+
+def test_a_rollout_has_its_own_seed_and_a_reset_its_own_params(client):
+    world = client.create(FIELD, record="run.db")
+    ends = [world.fork(seed=seed).step(200).hash for seed in (2**63, 2**63, None)]
+    assert ends[0] == ends[1] != ends[2]
+    world.reset(params={"pace": 7})
+    assert client.fork_recording("run.db", seed=2**63).step(200).hash == ends[0]
+    assert world.observe(fields=["stats"], teams=["player"])["hero"]["stats"]["speed"] == 7
+    assert list(world.observe(["he*"], types=["walker"])) == ["hero", "walker"]
+    assert world.map()["rows"] == ["." * 20] * 10

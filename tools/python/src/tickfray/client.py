@@ -7,7 +7,7 @@ from typing import Any
 from tickfray._connection import Connection, Json
 from tickfray._process import Path, ServerProcess
 from tickfray.errors import error_from_reply
-from tickfray.world import World
+from tickfray.world import World, seed_text
 
 DEFAULT_PORT = 7447
 
@@ -74,7 +74,7 @@ class Client:
         created = self.call(
             "world.create",
             scenario=scenario,
-            seed=seed if seed is None else str(seed),
+            seed=seed_text(seed),
             params=params,
             record=record,
             overwrite=overwrite,
@@ -86,12 +86,18 @@ class Client:
         recording: Path,
         tick: int | None = None,
         *,
+        seed: int | None = None,
         record: Path | None = None,
         overwrite: bool | None = None,
     ) -> World:
         """A world as it was at `tick` of a recording, by default the last."""
         forked = self.call(
-            "world.fork", recording=recording, tick=tick, record=record, overwrite=overwrite
+            "world.fork",
+            recording=recording,
+            tick=tick,
+            seed=seed_text(seed),
+            record=record,
+            overwrite=overwrite,
         )
         return World(self, forked)
 

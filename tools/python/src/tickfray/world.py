@@ -16,6 +16,11 @@ Command = Mapping[str, Any]
 Condition = str | Mapping[str, Any]
 
 
+def seed_text(seed: int | None) -> str | None:
+    """A seed as the protocol takes it, since a JSON number cannot hold every one."""
+    return None if seed is None else str(seed)
+
+
 @dataclass(frozen=True)
 class Step:
     """What a step came to. `agents` is empty unless the step was asked to observe."""
@@ -70,26 +75,42 @@ class World:
         return Step(result["tick"], result["hash"], result["stopped"], agents)
 
     def observe(
-        self, agents: Sequence[str] | None = None, fields: Sequence[str] | None = None
+        self,
+        agents: Sequence[str] | None = None,
+        fields: Sequence[str] | None = None,
+        *,
+        teams: Sequence[str] | None = None,
+        types: Sequence[str] | None = None,
     ) -> dict[str, Json]:
-        """Each agent's state and blackboard, by its name."""
-        return dict(self._call("world.observe", agents=agents, fields=fields)["agents"])
+        """Each agent's state and blackboard, by its name. `agents` may hold patterns: `guard_*`."""
+        seen = self._call("world.observe", agents=agents, teams=teams, types=types, fields=fields)
+        return dict(seen["agents"])
 
     def describe(self) -> Json:
         """The scenario's name, seed, tick rate, duration, params and environment."""
         return self._call("world.describe")
 
-    def fork(self, *, record: Path | None = None, overwrite: bool | None = None) -> "World":
-        """A new world that goes on as this one would."""
-        forked = self.client.call("world.fork", world=self.id, record=record, overwrite=overwrite)
+    def fork(
+        self, *, seed: int | None = None, record: Path | None = None, overwrite: bool | None = None
+    ) -> "World":
+        """A new world that goes on as this one would, or with a `seed` by other random numbers."""
+        forked = self.client.call(
+            "world.fork", world=self.id, seed=seed_text(seed), record=record, overwrite=overwrite
+        )
         return World(self.client, forked)
 
     def reset(
-        self, seed: int | None = None, *, record: Path | None = None, overwrite: bool | None = None
+        self,
+        seed: int | None = None,
+        *,
+        params: Mapping[str, Any] | None = None,
+        record: Path | None = None,
+        overwrite: bool | None = None,
     ) -> None:
         """Goes back to tick 0. This completes the recording; `record` starts another."""
-        text = seed if seed is None else str(seed)
-        self._call("world.reset", seed=text, record=record, overwrite=overwrite)
+        self._call(
+            "world.reset", seed=seed_text(seed), params=params, record=record, overwrite=overwrite
+        )
 
     def play(self, speed: float = 1) -> None:
         """Runs in real time, times `speed`, until it is paused or something stops it."""
