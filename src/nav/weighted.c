@@ -257,34 +257,74 @@ SPECIALISED bool is_bettered(const Seeker *seeker, int32_t index, unsigned open,
     int px = before.x, py = before.y, mx = px + sign(dx - px), my = py + sign(dy - py);
     if (px == dx && py == dy)
         return true;
-    if ((mx == 0 && my == 0) || !can_step(open, px, py, mx, my))
+    if (mx == 0 && my == 0)
         return false;
     int64_t through =
         step_cost(seeker, index, px, py, 0, 0) + step_cost(seeker, index, 0, 0, dx, dy);
     int64_t past =
         step_cost(seeker, index, px, py, mx, my) + step_cost(seeker, index, mx, my, dx, dy);
-    return past < through + (dx != 0 && dy != 0);
+    return can_step(open, px, py, mx, my) & (past < through + (dx != 0 && dy != 0));
 }
 
-// Takes one step out of a queued cell, and runs on if that leads onto even ground.
-SPECIALISED void take_step(Seeker *seeker, Spot spot, unsigned open, Cell before, int dx, int dy,
+// The bit of a step, if it is open and not bettered.
+SPECIALISED unsigned keep_step(const Seeker *seeker, int32_t index, unsigned open, Cell before,
+                               int dx, int dy)
+{
+    bool bettered = (before.x || before.y) && is_bettered(seeker, index, open, before, dx, dy);
+    return (unsigned)(can_step(open, 0, 0, dx, dy) & !bettered) << STEP(dx, dy);
+}
+
+SPECIALISED unsigned steps_after(const Seeker *seeker, int32_t index, unsigned open, int dx, int dy)
+{
+    Cell before = {-dx, -dy};
+    return keep_step(seeker, index, open, before, 1, 0) |
+           keep_step(seeker, index, open, before, -1, 0) |
+           keep_step(seeker, index, open, before, 0, 1) |
+           keep_step(seeker, index, open, before, 0, -1) |
+           keep_step(seeker, index, open, before, 1, 1) |
+           keep_step(seeker, index, open, before, -1, 1) |
+           keep_step(seeker, index, open, before, 1, -1) |
+           keep_step(seeker, index, open, before, -1, -1);
+}
+
+// A bit for each step that is worth taking out of a cell. Each way in has code of its own, in which
+// the comparisons need no branch.
+static unsigned steps_worth_taking(const Seeker *seeker, int32_t index, unsigned open, int came_by)
+{
+#define AFTER(dx, dy)                                                                              \
+    case STEP(dx, dy):                                                                             \
+        return steps_after(seeker, index, open, dx, dy)
+    switch (came_by) {
+        AFTER(1, 0);
+        AFTER(-1, 0);
+        AFTER(0, 1);
+        AFTER(0, -1);
+        AFTER(1, 1);
+        AFTER(-1, 1);
+        AFTER(1, -1);
+        AFTER(-1, -1);
+    default:
+        return steps_after(seeker, index, open, 0, 0);
+    }
+#undef AFTER
+}
+
+// Takes one step out of a queued cell, if it is among `steps`, and runs on if that leads onto even
+// ground.
+SPECIALISED void take_step(Seeker *seeker, Spot spot, unsigned open, unsigned steps, int dx, int dy,
                            int32_t side)
 {
-    if (!can_step(open, 0, 0, dx, dy))
+    if (!(steps >> STEP(dx, dy) & 1))
         return;
     Spot next = stepped(seeker, spot, dx, dy, step_cost(seeker, spot.index, 0, 0, dx, dy));
-    const Tally *known = &seeker->tallies[next.index];
-    if ((known->visit == seeker->visit && known->cost <= next.cost) ||
-        ((before.x || before.y) && is_bettered(seeker, spot.index, open, before, dx, dy)) ||
-        !reach(seeker, next, STEP(dx, dy)))
+    if (!reach(seeker, next, STEP(dx, dy)))
         return;
     if (dx && dy) {
         go_diagonally(seeker, next, dx, dy, side);
         return;
     }
-    unsigned ahead = open_round(seeker, next, side);
-    bool wall_ends = (ahead >> STEP(dy, dx) & ~open >> STEP(dy, dx) & 1) ||
-                     (ahead >> STEP(-dy, -dx) & ~open >> STEP(-dy, -dx) & 1);
+    bool wall_ends = (open >> STEP(dx + dy, dy + dx) & ~open >> STEP(dy, dx) & 1) |
+                     (open >> STEP(dx - dy, dy - dx) & ~open >> STEP(-dy, -dx) & 1);
     if (wall_ends)
         enqueue(seeker, next);
     else
@@ -294,15 +334,15 @@ SPECIALISED void take_step(Seeker *seeker, Spot spot, unsigned open, Cell before
 SPECIALISED void expand(Seeker *seeker, Spot spot, int came_by, int32_t side)
 {
     unsigned open = open_round(seeker, spot, side);
-    Cell before = {-step_x[came_by], -step_y[came_by]};
-    take_step(seeker, spot, open, before, 1, 0, side);
-    take_step(seeker, spot, open, before, -1, 0, side);
-    take_step(seeker, spot, open, before, 0, 1, side);
-    take_step(seeker, spot, open, before, 0, -1, side);
-    take_step(seeker, spot, open, before, 1, 1, side);
-    take_step(seeker, spot, open, before, -1, 1, side);
-    take_step(seeker, spot, open, before, 1, -1, side);
-    take_step(seeker, spot, open, before, -1, -1, side);
+    unsigned steps = steps_worth_taking(seeker, spot.index, open, came_by);
+    take_step(seeker, spot, open, steps, 1, 0, side);
+    take_step(seeker, spot, open, steps, -1, 0, side);
+    take_step(seeker, spot, open, steps, 0, 1, side);
+    take_step(seeker, spot, open, steps, 0, -1, side);
+    take_step(seeker, spot, open, steps, 1, 1, side);
+    take_step(seeker, spot, open, steps, -1, 1, side);
+    take_step(seeker, spot, open, steps, 1, -1, side);
+    take_step(seeker, spot, open, steps, -1, -1, side);
 }
 
 static const Link *link_of(const Seeker *seeker, const Hop *hop)

@@ -15,7 +15,7 @@ static uint64_t key_of(Cell cell)
 static void take_cell(World *world, Vec3 position)
 {
     Cell cell = cell_under(world, vec3_flat(position));
-    if (grid_walkable(world->grid, cell) && !table_set(&world->taken_cells, key_of(cell), 1))
+    if (grid_holds(world->grid, cell) && !table_set(&world->taken_cells, key_of(cell), 1))
         lane_fail(main_lane(world));
 }
 
@@ -44,25 +44,29 @@ static Cell free_cell(World *world, Random *random, uint32_t count)
 {
     Cell cell = {0};
     for (int try = 0; try < RANDOM_TRIES; try++) {
-        cell = grid_walkable_cell(world->grid, random_below(random, count));
+        cell = grid_walkable_cell(world->placing_on, random_below(random, count));
         if (!is_taken(world, cell) || world->free_cell == count)
             return cell;
     }
     for (; world->free_cell < count; world->free_cell++) {
-        Cell next = grid_walkable_cell(world->grid, world->free_cell);
+        Cell next = grid_walkable_cell(world->placing_on, world->free_cell);
         if (!is_taken(world, next))
             return next;
     }
     return cell;
 }
 
-Vec3 random_free_place(World *world, Random *random)
+Vec3 random_free_place(World *world, const AgentType *type, Random *random)
 {
-    uint32_t count = world->grid ? grid_walkable_count(world->grid) : 0;
+    const Grid *grid = footing_of_type(world, type).grid;
+    uint32_t count = grid ? grid_walkable_count(grid) : 0;
     if (count == 0)
         return (Vec3){0};
     if (!world->placing)
         placement_begin(world);
+    if (grid != world->placing_on)
+        world->free_cell = 0;
+    world->placing_on = grid;
     Vec2 centre = centre_of(world, free_cell(world, random, count));
     return (Vec3){centre.x, centre.y, 0};
 }

@@ -116,7 +116,7 @@ Slot roster_add(World *world, const Arrival *arrival)
     }
     Agent *agent = agent_in(world, slot);
     Vec3 at = agent->body == BODY_NONE ? (Vec3){0}
-              : arrival->at_random     ? random_free_place(world, &agent->random)
+              : arrival->at_random     ? random_free_place(world, arrival->type, &agent->random)
                                        : arrival->at;
     *motion_in(world, slot) = (Motion){.position = snap_point(at)};
     *heading_in(world, slot) = (Heading){wrap_angle(fine_of(fmod(arrival->heading, 360)))};

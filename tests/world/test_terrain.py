@@ -119,6 +119,14 @@ def test_a_ghost_walks_through_the_walls_of_a_plain_map(tmp_path):
     assert arrival(run, 4.5) == 25
 
 
+def test_one_placed_at_random_lands_where_its_type_can_walk(tmp_path):
+    types = {"fish": {"terrain": {"floor": {"walk": False}, "door": {"walk": True}}}, "cat": {}}
+    agents = [{"type": kind, "at": "random", "count": 4} for kind in ("cat", "fish")]
+    run = play(tmp_path, 1, types, agents, map={"rows": ["....DDDD"], "terrain": DOOR})
+    order = run.rows("select agent, x from agent_state where tick = 0 order by x")
+    assert [(name[0], x) for name, x in order] == [("cf"[i // 4], i + 0.5) for i in range(8)]
+
+
 # Links
 
 JUMP = {"from": [2.5, 0.5], "to": [6.5, 0.5], "seconds": 2}
@@ -355,3 +363,14 @@ def test_faults_are_named_at_load(tmp_path, ground, own, words):
     result = tickfray("check", write_scenario(tmp_path, scenario), status=None)
     assert result.returncode != 0
     assert words in result.stdout + result.stderr
+
+
+def test_comparing_with_a_kind_that_the_map_lacks_is_warned_of(tmp_path):
+    conditions = ["terrain(point(0, 0)) == 'mud'", "'mudd' == terrain(point(0, 0))"]
+    scenario = {
+        "map": {"rows": ["."], "terrain": MUD},
+        "expect": [{"never": c} for c in conditions],
+    }
+    result = tickfray("check", write_scenario(tmp_path, scenario))
+    assert (result.stdout + result.stderr).count("the map has no terrain") == 1
+    assert "'mudd'; did you mean 'mud'?" in result.stdout + result.stderr

@@ -257,6 +257,25 @@ void warnings_note_mention(Loader *loader, MentionKind kind, const JsonValue *js
         loader_out_of_memory(loader);
 }
 
+// As in `terrain(position) == 'mudd'`, which is never so.
+static void warn_of_unknown_terrain(Loader *loader, const JsonValue *json, const Expr *call,
+                                    const Expr *text)
+{
+    if (!call->function || strcmp(call->function->name, "terrain") != 0 || call->function->data ||
+        text->type != TYPE_TEXT || !expr_is_constant(text) || !value_is_set(text->constant))
+        return;
+    const Terrain *terrain = loader->scenario->symbols->terrain;
+    const char *name = texts_find(loader->texts, (TextId)text->constant.scalar);
+    Offer offer = {.suggestion.wanted = name};
+    for (uint32_t kind = 0; name && kind < terrain->kind_count; kind++) {
+        if (strcmp(terrain->kinds[kind].name, name) == 0)
+            return;
+        offer_name(&offer, terrain->kinds[kind].name);
+    }
+    if (name && loader->scenario->model.grid)
+        loader_warn(loader, json, "the map has no terrain '%s'%s", name, offer_text(&offer));
+}
+
 void warnings_note_expression(Loader *loader, const JsonValue *json, const Expr *node)
 {
     if (!loader->diagnostics)
@@ -265,6 +284,8 @@ void warnings_note_expression(Loader *loader, const JsonValue *json, const Expr 
         loader_remember(loader, &loader->builder->reads, address_key(node->variable), 0);
     if (node->member)
         loader_remember(loader, &loader->builder->reads, name_key(text_id(node->member->name)), 0);
+    for (int i = 0; node->type == TYPE_BOOL && node->argument_count == 2 && i < 2; i++)
+        warn_of_unknown_terrain(loader, json, &node->arguments[i], &node->arguments[1 - i]);
     if (!node->function || node->argument_count == 0)
         return;
     const Expr *name = &node->arguments[0];

@@ -163,7 +163,8 @@ struct World {
     uint32_t forgotten; // how many of `leaving` no key names any more
     bool placing;       // agents are being placed at random
     Table taken_cells;
-    uint32_t free_cell; // where to look on from, once random picks keep failing
+    const Grid *placing_on; // the view in which `free_cell` counts
+    uint32_t free_cell;     // where to look on from, once random picks keep failing
     Proximity proximity;
     Error failure; // a limit that the step has met. It goes on harmlessly, and fails at its end.
 };

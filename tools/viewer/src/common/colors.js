@@ -67,7 +67,7 @@ export function terrainColors(kinds) {
   const free = new Set(GROUNDS.map(([, color]) => color));
   const named = kinds.map(({ name }, i) => {
     if (i < 2) return [COLORS.wall, COLORS.floor][i];
-    const color = GROUNDS.find(([words, color]) => words.test(name) && free.has(color))?.[1];
+    const color = GROUNDS.find(([words, each]) => words.test(name) && free.has(each))?.[1];
     free.delete(color ?? "");
     return color;
   });
