@@ -99,6 +99,10 @@ static const struct {
      "SELECT tick, other AS killer FROM events WHERE kind = 'death' AND agent = ?1"
      " AND (SELECT hp FROM agent_state WHERE agent = ?1 AND tick = ?2) = 0"
      " AND tick BETWEEN ?3 AND ?4 ORDER BY tick DESC LIMIT 1"},
+    {"crash", SUBJECT_TOPIC + TOPIC_DEATH,
+     "SELECT tick FROM vital_changes WHERE agent = ?1 AND writer = 'terrain' AND tick = ("
+     "SELECT max(tick) FROM events WHERE kind = 'death' AND agent = ?1 AND tick BETWEEN ?3 AND ?4)"
+     " AND (SELECT hp FROM agent_state WHERE agent = ?1 AND tick = ?2) = 0 LIMIT 1"},
     {"launch", 0,
      "SELECT tick, agent AS shooter FROM events WHERE kind = 'launch' AND other = ?1"
      " AND tick = (SELECT spawn_tick FROM agents WHERE agent = ?1 AND spawn_tick <= ?2)"},

@@ -91,6 +91,8 @@ static void say_heading(Buffer *out, const JsonValue *answer)
         wording_fill(out, death, "  killed by {killer} in this tick, after it had thought\n");
     else if (has(death, "killer"))
         wording_fill(out, death, "  killed by {killer} at tick {tick}\n");
+    else if (has(answer, "crash"))
+        wording_fill(out, answer, "  flew into the terrain at tick {crash.tick}\n");
     else if (has(answer, "death"))
         wording_fill(out, death, "  dead since tick {tick}\n");
 }

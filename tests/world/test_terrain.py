@@ -300,6 +300,7 @@ def test_an_aircraft_that_flies_into_a_ridge_dies_with_no_killer(tmp_path, speed
     agents = [flyer(10, 799), flyer(10, 800, name="b")]
     run = play(tmp_path, 200, {"actor": jet(speed=speed)}, agents, map=VALLEY)
     assert events(run, "death") == [(math.ceil(3990 / speed * 10), "death", "a", None)]
+    assert "flew into the terrain at tick" in tickfray("why", run.path, "a", 200).stdout
 
 
 @pytest.mark.parametrize(
