@@ -24,7 +24,8 @@ void proximity_note_move(World *world, double fastest)
     Proximity *proximity = &world->proximity;
     proximity->fastest = greater(proximity->fastest, fastest);
     proximity->drift += proximity->fastest;
-    if (proximity->drift > proximity->spacing * MOST_DRIFT)
+    enum { FEW = 8 }; // to look at all of so few costs less than to index them again
+    if (proximity->drift > proximity->spacing * MOST_DRIFT && proximity->index.sorted.count > FEW)
         proximity->built = false;
 }
 
