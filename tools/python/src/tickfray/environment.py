@@ -6,7 +6,7 @@ Importing this registers the id "tickfray/Scenario-v0". It needs the package's `
 import copy
 import difflib
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -53,6 +53,12 @@ def _check_options(options: Json, known: Sequence[str]) -> None:
 
 def _world_seed(seed: int | None, generator: np.random.Generator) -> int:
     return int(generator.integers(_DRAWN_SEEDS)) if seed is None else seed % _WORLD_SEEDS
+
+
+def _seed_stream(generator: np.random.Generator) -> Iterator[int]:
+    """The seeds that `_world_seed` would draw one by one, which is slower."""
+    while True:
+        yield from generator.integers(_DRAWN_SEEDS, size=32).tolist()
 
 
 def _whole(seed: int | None) -> int | None:
@@ -260,8 +266,8 @@ class ScenarioVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         self.closed = False
         self._teams = _Teams(self._worlds)
         self._cameras = [Camera() for _ in range(num_envs)]
-        self._generators: dict[int, np.random.Generator] = {}  # each world's, for its seeds
-        self._generators_from: np.random.Generator | None = None
+        self._streams: dict[int, Iterator[int]] = {}  # each world's seeds to come
+        self._streams_from: np.random.Generator | None = None
         self._begun = np.zeros(num_envs, np.bool_)
         self._ended = np.zeros(num_envs, np.bool_)
         self._all = np.ones(num_envs, np.bool_)
@@ -342,17 +348,18 @@ class ScenarioVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         if seed is None:
             return [None] * self.num_envs
         super().reset(seed=_whole(seed))
-        self._generators_from = self.np_random
+        self._streams_from = self.np_random
         return [int(seed) + index for index in range(self.num_envs)]
 
     def _choose_seed(self, index: int, seed: int | None) -> None:
         """As a `ScenarioEnv` would, whose generator came from `np_random` if it had no seed."""
-        if self._generators_from is not self.np_random:  # the user has set it
-            self._generators, self._generators_from = {}, self.np_random
-        if seed is not None or index not in self._generators:
-            source = self.np_random.integers(_DRAWN_SEEDS) if seed is None else seed
-            self._generators[index] = np.random.default_rng(source)
-        self._worlds.arrays.seeds[index] = _world_seed(seed, self._generators[index])
+        if self._streams_from is not self.np_random:  # the user has set it
+            self._streams, self._streams_from = {}, self.np_random
+        if seed is not None or index not in self._streams:
+            source = int(self.np_random.integers(_DRAWN_SEEDS)) if seed is None else seed
+            self._streams[index] = _seed_stream(np.random.default_rng(source))
+        own = next(self._streams[index]) if seed is None else seed % _WORLD_SEEDS
+        self._worlds.arrays.seeds[index] = own
 
     def _give(self, actions: Any, ignored: NDArray[np.bool_]) -> None:
         try:
