@@ -67,11 +67,12 @@ static double length_to_reach(const Trip *trip, Path path)
     for (uint32_t i = 0; i < path.count; from = path.corners[i++]) {
         assert_true(sight_clear(trip->ground.grid, from, path.corners[i]));
         Vec2 step = vec2_scale(vec2_sub(path.corners[i], from), 0.01);
-        for (int j = 0; j < 100; j++, length += vec2_length(step)) {
+        for (int j = 0; j < 100; j++) {
             Vec2 place = vec2_add(from, vec2_scale(step, j));
             if (vec2_distance(place, trip->query.to) <= trip->query.reach)
-                return length;
+                return length + j * vec2_length(step);
         }
+        length += vec2_distance(from, path.corners[i]);
     }
     return length;
 }

@@ -98,6 +98,23 @@ def test_it_takes_the_other_door(tmp_path):
     assert seconds < 10
 
 
+@pytest.mark.parametrize("to", [[8, 2.5], "agent('s1')"])
+def test_one_who_stands_in_a_door_by_the_goal_does_not_fill_it(tmp_path, to):
+    others = [(6.5, 2.5, 0.5), (8, 2.5, 0.1)]
+    _, event, _, place = ending(
+        go(tmp_path, TWO_DOORS, (1.5, 2.5), 20, 0.5, others, to=to, within=1)
+    )
+    assert event == "success"
+    assert math.dist(place, (8, 2.5)) <= 1
+
+
+def test_it_does_not_go_round_and_round_a_goal_that_is_fenced_off(tmp_path):
+    fence = [(10 + 3 * math.cos(i / 5), 3 * math.sin(i / 5), 0.4) for i in range(32)]
+    seconds, event, _, _ = ending(go(tmp_path, None, (0, 0), others=fence, to=[10, 0]))
+    assert event == "failure"
+    assert seconds < 7
+
+
 def test_a_follower_keeps_to_the_other_door_while_its_target_moves(tmp_path):
     pacing = {"type": "walk_route", "waypoints": [[11.5, 1.5], [11.5, 3.5]], "then": "loop"}
     others = [(6.5, 2.5, 0.5), (11.5, 2.5, 0.4)]

@@ -34,14 +34,26 @@ static bool is_nearer(Vec2 a, Vec2 b, double distance)
     return vec2_dot(offset, offset) < distance * distance;
 }
 
-bool holds_goal(const World *world, Slot slot, Slot other)
+static bool stands_at_goal(const World *world, Slot slot, Slot other, double beyond_reach)
 {
     const Stance *stance = stance_of_solid(world, other);
     Vec2 goal = stance_in(world, slot)->goal;
     double touch = touch_of(world, slot, other);
-    return is_standing(stance) &&
-           (is_nearer(place_of(world, other), goal, walker_in(world, slot)->within + touch) ||
-            (stance->settled && is_nearer(stance->goal, goal, touch)));
+    return is_standing(stance) && (is_nearer(place_of(world, other), goal,
+                                             walker_in(world, slot)->within + beyond_reach) ||
+                                   (stance->settled && is_nearer(stance->goal, goal, touch)));
+}
+
+bool holds_goal(const World *world, Slot slot, Slot other)
+{
+    return stands_at_goal(world, slot, other, touch_of(world, slot, other));
+}
+
+// Fighters often stop a little short of the reach that they followed with.
+bool has_a_place(const World *world, Slot slot, Slot other)
+{
+    bool follows = walker_in(world, slot)->following != NO_SLOT;
+    return stands_at_goal(world, slot, other, follows ? touch_of(world, slot, other) : 0);
 }
 
 bool is_firm(const World *world, Slot slot, Slot other)
@@ -50,9 +62,9 @@ bool is_firm(const World *world, Slot slot, Slot other)
         return true;
     const Walker *walker = walker_in(world, slot);
     if (walker->following == NO_SLOT)
-        return walker->within > 0 && holds_goal(world, slot, other);
+        return walker->within > 0 && has_a_place(world, slot, other);
     if (walker_in(world, other)->following != walker->following)
-        return holds_goal(world, slot, other);
+        return has_a_place(world, slot, other);
     return stance_in(world, other)->settled ||
            is_nearer(place_of(world, other), stance_in(world, slot)->goal,
                      walker->within + PACK_DEPTH * touch_of(world, slot, other));

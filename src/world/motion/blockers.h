@@ -19,6 +19,8 @@ static inline bool is_standing(const Stance *stance)
 
 // Whether `other` stands on ground within reach of the walker's goal, or has settled round it.
 bool holds_goal(const World *world, Slot slot, Slot other);
+// Whether `other` is, besides, where the walker itself would be content to stop.
+bool has_a_place(const World *world, Slot slot, Slot other);
 // Whether the walker may not squeeze past `other`: a building, or one of a pack round its goal.
 bool is_firm(const World *world, Slot slot, Slot other);
 // Whether there is floor within reach of the goal that the walker could step onto from outside.

@@ -22,10 +22,15 @@ enum {
     SETBACKS_IN_A_JAM = 20,   // where it may only have been kept from trying
 };
 
+// One who has only slid sideways, as round a ring of others, is still in the same spot.
 static uint32_t setbacks_here(const World *world, Slot slot)
 {
     const Walker *walker = walker_in(world, slot);
-    double moved = vec2_distance(vec3_flat(position_in(world, slot)), walker->stalled_at);
+    Vec2 position = vec3_flat(position_in(world, slot)), goal = stance_in(world, slot)->goal;
+    double moved =
+        walker->detouring
+            ? vec2_distance(position, walker->stalled_at)
+            : fabs(vec2_distance(position, goal) - vec2_distance(walker->stalled_at, goal));
     return moved < SAME_SPOT * radius_in(world, slot) + walker->pace ? walker->setbacks : 0;
 }
 
@@ -72,7 +77,7 @@ static void take_detour(Planner *planner)
     planner_adopt(planner);
 }
 
-// It tries the ways round the pack each time, and once those by another door too.
+// It tries the ways round the pack each time, and the first time those by another door too.
 static void seek_a_place(Planner *planner)
 {
     World *world = planner->lane->world;
@@ -82,7 +87,7 @@ static void seek_a_place(Planner *planner)
     double radius = radius_in(world, slot);
     double distance = vec2_distance(vec3_flat(position_in(world, slot)), stance->goal);
     double longest =
-        PI * (distance + 2 * radius) + (walker->setbacks == 2 ? NEXT_DOOR * radius : 0);
+        PI * (distance + 2 * radius) + (walker->setbacks == 1 ? NEXT_DOOR * radius : 0);
     bool found = walker->setbacks < SETBACKS_WITH_A_WAY || stance->settled;
     found = found && goal_has_room(world, slot) &&
             find_past(planner, (Wariness){longest}, (Latitude){.longest = longest});
@@ -109,6 +114,14 @@ static void give_up(Planner *planner, Slot blocker)
         walker_fail(world, planner->slot, blocker != NO_SLOT ? WALK_BLOCKED : WALK_NO_WAY);
 }
 
+// Whether it is a place at the goal that the walker lacks, rather than a way there.
+static bool is_rival(const World *world, Slot slot, Slot blocker)
+{
+    return !walker_in(world, slot)->falls_short &&
+           (has_a_place(world, slot, blocker) ||
+            (holds_goal(world, slot, blocker) && !goal_has_room(world, slot)));
+}
+
 void review_way(Planner *planner)
 {
     World *world = planner->lane->world;
@@ -122,7 +135,7 @@ void review_way(Planner *planner)
     walker->setbacks = setbacks_here(world, slot) + 1;
     if (walker->setbacks == 1)
         walker->stalled_at = vec3_flat(position_in(world, slot));
-    if (blocker != NO_SLOT && holds_goal(world, slot, blocker) && !walker->falls_short) {
+    if (blocker != NO_SLOT && is_rival(world, slot, blocker)) {
         seek_a_place(planner);
     } else if (walker->setbacks < (walker->jostled ? SETBACKS_IN_A_JAM : SETBACKS_WITH_A_WAY) &&
                find_detour(planner)) {

@@ -461,7 +461,7 @@ static bool find_way(Planner *planner)
         return true;
     const Path *path = &planner->path;
     Slot blocker = blocker_along(world, planner->slot, path->corners, path->on_foot, INFINITY);
-    walker->wary = blocker != NO_SLOT && !holds_goal(world, planner->slot, blocker);
+    walker->wary = blocker != NO_SLOT && !has_a_place(world, planner->slot, blocker);
     if (!walker->wary)
         return true;
     walker->wary = find_detour(planner);
