@@ -42,7 +42,7 @@ typedef enum {
     FIELD_KEY,        // `variable`: names a key of the agent, of one of `types`
     FIELD_VARIABLE,   // `variable`: names a key, a stat, hp or mp
     FIELD_MEMBER,     // `member`: names a key that other agents have
-    FIELD_POINTS,     // `points`, `count`: a list of points, or the name of a route on the map
+    FIELD_POINTS,     // `count` `points`; or a route's name, as `text` and `count` or in `variable`
     FIELD_LABEL,      // `text`: plain text, such as a team
     FIELD_CHOICE,     // `index`: one of `choices`
     FIELD_WEAPON,     // `index`: into the agent type's weapons

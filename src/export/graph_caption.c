@@ -45,8 +45,9 @@ static const char *argument_text(const Captioner *captioner, const Field *field,
     case FIELD_TEST:
     case FIELD_ASSIGNED:
         return argument->expr ? argument->expr->source : NULL;
-    case FIELD_PLAIN:
     case FIELD_POINTS:
+        return argument->variable ? argument->variable->name : NULL;
+    case FIELD_PLAIN:
     case FIELD_CHANGES:
     case FIELD_STATS:
     case FIELD_KEYS:

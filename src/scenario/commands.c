@@ -127,9 +127,11 @@ static const Command *read_act(const void *scenario, const World *world, const c
     const CommandOptions options = {world, .reader = &no_files, .accepted = true};
     if (!commands_read_text(scenario, json, &options, &list, error))
         return NULL;
-    if (list.count == 1 && list.commands[0]->kind != COMMAND_CHOOSE)
-        return list.commands[0];
-    const LearnerAction *choice = list.count == 1 ? list.commands[0]->choose.choice : NULL;
+    const Command *only = list.count == 1 ? list.commands[0] : NULL;
+    only = only && only->by_type ? only->by_type[only->type->index] : only;
+    if (only && only->kind != COMMAND_CHOOSE)
+        return only;
+    const LearnerAction *choice = only ? only->choose.choice : NULL;
     command_store_release(list.store);
     if (choice && choice->act)
         return choice->act;

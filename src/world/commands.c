@@ -4,11 +4,12 @@
 // as it stands, with the names, the head count and the map that the earlier commands would leave.
 // That costs nothing for the agents that are not named. What it cannot foresee is the inside of an
 // agent: whether a missile survives, or a task is still open. Only a list that turns on one of
-// those is rehearsed on a copy of the world.
+// those, or has a command with `for`, is rehearsed on a copy of the world.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "world/actions/actions.h"
 #include "world/combat/effects.h"
 #include "world/motion/bodies.h"
@@ -427,17 +428,56 @@ static bool check_command(Prospect *prospect, const Command *command, Error *err
            (!rules->check || rules->check(prospect, command, error));
 }
 
+static void carry_out(World *world, const Command *command, Slot slot)
+{
+    for (uint32_t i = 0; i < command->text_count; i++)
+        keep_text(world, spell(world, command, command->texts[i]));
+    command_rules[command->kind].apply(world, command, slot);
+    settle_fates(world);
+}
+
+// A command with `for` goes to each in the order of spawning, and passes over those to whom it
+// does not apply. It is refused only if that is all of them.
+static bool try_for_each(World *world, const Command *whole, Error *error)
+{
+    Lane *lane = main_lane(world);
+    ARRAY(uint64_t) handles = {0};
+    for (Slot slot = 0; slot < world->agents.count; slot++) {
+        if (agent_in(world, slot)->presence == PRESENCE_HERE &&
+            whole->by_type[agent_in(world, slot)->type])
+            LANE_PUSH(lane, &handles, (uint64_t)handle_in(world, slot));
+    }
+    if (!ARRAY_RESERVE(&handles, 2 * (size_t)handles.count + 1))
+        lane_fail(lane);
+    else
+        sort_numbers(handles.items, handles.count); // a handle sorts as its serial does
+    bool applied = handles.count == 0;
+    for (uint32_t i = 0; i < handles.count && lane_goes_on(lane, 1); i++) {
+        char name[AGENT_NAME_SIZE];
+        Slot slot = slot_of_handle((double)handles.items[i]);
+        const Command *command = whole->by_type[agent_in(world, slot)->type];
+        Command named = *command;
+        named.agent = world_agent_name(world, slot, name);
+        Prospect now = prospect_of(world);
+        if (check_command(&now, &named, error)) {
+            carry_out(world, command, slot);
+            applied = true;
+        }
+    }
+    free(handles.items);
+    return applied || lane->journal.failed;
+}
+
 static bool try_command(World *world, const Command *command, Error *error)
 {
-    const CommandRules *rules = &command_rules[command->kind];
+    if (command->by_type)
+        return try_for_each(world, command, error);
     Prospect now = prospect_of(world);
     if (!check_command(&now, command, error))
         return false;
-    for (uint32_t i = 0; i < command->text_count; i++)
-        keep_text(world, spell(world, command, command->texts[i]));
-    rules->apply(world, command,
-                 rules->needs_agent ? world_find_agent(world, command->agent) : NO_SLOT);
-    settle_fates(world);
+    carry_out(world, command,
+              command_rules[command->kind].needs_agent ? world_find_agent(world, command->agent)
+                                                       : NO_SLOT);
     return true;
 }
 
@@ -521,7 +561,8 @@ static bool foresee(Prospect *prospect, const Command *const *commands, uint32_t
     for (*refused = 0; *refused < count; ++*refused) {
         const Command *command = commands[*refused];
         const CommandRules *rules = &command_rules[command->kind];
-        if (!check_command(prospect, command, error))
+        prospect->unsure |= command->by_type != NULL;
+        if (command->by_type || !check_command(prospect, command, error))
             return false;
         if (*refused + 1 < count && rules->foresee && !rules->foresee(prospect, command))
             return error_memory(error);

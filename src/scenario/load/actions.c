@@ -134,29 +134,28 @@ static void read_changes(Loader *loader, const JsonValue *json, const Field *fie
     }
 }
 
-static void read_route(Loader *loader, const JsonValue *json, Argument *argument)
+// A route of that name, or else a key that will hold one's name.
+static void read_route(Loader *loader, const JsonValue *json, const Field *field,
+                       Argument *argument)
 {
     const Place *route = symbols_place(loader->scenario->symbols, json->valuestring);
-    if (!route) {
+    const Variable *key =
+        loader->context.outline ? NULL : find_variable(&loader->context, json->valuestring);
+    if (route) {
+        argument->text = text_id(route->name);
+        argument->count = route->count;
+    } else if (key && key->type == TYPE_TEXT && field->least_points <= 1) {
+        argument->variable = key;
+    } else if (!loader->context.outline || field->least_points > 1) {
         report_unknown_place(loader, json);
-        return;
     }
-    const Expr **points = LOADER_NEW(loader, const Expr *, route->count);
-    for (uint32_t i = 0; points && i < route->count; i++) {
-        Value value = {.point = route->points[i]};
-        points[i] = expr_constant(TYPE_POINT, value, route->name, loader->arena);
-        if (!points[i])
-            loader_out_of_memory(loader);
-    }
-    argument->points = points;
-    argument->count = route->count;
 }
 
 static void read_points(Loader *loader, const JsonValue *json, const Field *field,
                         Argument *argument)
 {
     if (json_kind(json) == JSON_TEXT) {
-        read_route(loader, json, argument);
+        read_route(loader, json, field, argument);
     } else {
         const Expr **points = LOADER_NEW(loader, const Expr *, json_count(json));
         for (uint32_t i = 0; points && i < json_count(json); i++) {
@@ -166,7 +165,7 @@ static void read_points(Loader *loader, const JsonValue *json, const Field *fiel
         argument->points = points;
         argument->count = json_count(json);
     }
-    if (argument->points && argument->count < field->least_points) {
+    if ((argument->points || argument->text) && argument->count < field->least_points) {
         loader_fault(loader, json, "expected %u or more points, not %u", field->least_points,
                      argument->count);
     }

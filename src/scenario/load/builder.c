@@ -65,13 +65,6 @@ void builder_spawn_type(Loader *loader, const AgentType *type)
         loader_out_of_memory(loader);
 }
 
-bool builder_is_kind_of(const ScenarioBuilder *builder, uint32_t type, uint32_t base)
-{
-    while (type != base && type != NO_BASE)
-        type = builder->type_builders[type].base;
-    return type == base;
-}
-
 void builder_use_action(Loader *loader, const ActionType *action)
 {
     const SymbolTable *symbols = loader->builder->symbols;

@@ -83,8 +83,6 @@ void builder_poison(Loader *loader, const char *name);
 // Whether `text` begins with a poisoned name.
 bool builder_is_poisoned(const ScenarioBuilder *builder, const char *text);
 void builder_spawn_type(Loader *loader, const AgentType *type);
-// Whether `type` is `base` or extends it.
-bool builder_is_kind_of(const ScenarioBuilder *builder, uint32_t type, uint32_t base);
 // These note which of a host's own are used.
 void builder_use_action(Loader *loader, const ActionType *action);
 void builder_use_function(Loader *loader, const ExprFunction *function);

@@ -271,8 +271,10 @@ static const char *write_command(Loader *loader, const Object *object, const Com
     const char *naming = command->kind == COMMAND_SPAWN ? "name" : "agent";
     if (command->agent && !json_get(object->json, naming))
         json_text_field(out, naming, command->agent);
+    if (json_get(object->json, "for") && command->type)
+        json_text_field(out, "for", command->type->name);
     JSON_EACH (member, object->json) {
-        if (strcmp(member->string, "command") != 0 &&
+        if (strcmp(member->string, "command") != 0 && strcmp(member->string, "for") != 0 &&
             !shape_field(&shape_timeline_entry, member->string))
             rewrite_write_member(loader, member, true, out);
     }
@@ -290,6 +292,40 @@ static void keep_texts(Loader *loader, Command *command)
     command->text_count = count;
 }
 
+static const Command *read_for_type(Loader *loader, const Object *object, const Command *whole,
+                                    const AgentType *type)
+{
+    Command *command = LOADER_NEW(loader, Command, 1);
+    if (!command)
+        return NULL;
+    *command = (Command){whole->kind, whole->store, .type = type};
+    loader->context = (Context){.literal = true, .type = type};
+    loader->context.outline = !is_resolvable(loader, type);
+    if (readers[command->kind])
+        readers[command->kind](loader, object, command);
+    keep_texts(loader, command);
+    command->json = write_command(loader, object, command);
+    return command;
+}
+
+// It is read once for each type that it may reach, until one is at fault.
+static void read_for_each(Loader *loader, const Object *object, Command *command)
+{
+    static const char *const ways[] = {"agent", "for", NULL};
+    const Model *model = &loader->scenario->model;
+    const JsonValue *name = object_get(object, "for");
+    uint32_t faults = loader->faults;
+    object_which(loader, object, ways);
+    command->type = name ? read_type(loader, name) : NULL;
+    const Command **by_type = LOADER_NEW(loader, const Command *, model->type_count);
+    for (uint32_t i = 0; by_type && i < model->type_count && loader->faults == faults; i++) {
+        const AgentType *type = &model->types[i];
+        if (type_is_kind_of(type, command->type) && !loader->scenario->symbols->abstract[i])
+            by_type[i] = read_for_type(loader, object, command, type);
+    }
+    command->by_type = by_type;
+}
+
 const Command *read_command(Loader *loader, const Object *object)
 {
     Command *command = LOADER_NEW(loader, Command, 1);
@@ -302,10 +338,14 @@ const Command *read_command(Loader *loader, const Object *object)
     Context outer = loader->context;
     loader->context = (Context){.literal = true};
     loader->command_texts.count = 0;
-    if (shape_field(object->variant, "agent") && !json_get(object->json, "packed"))
-        read_addressee(loader, object, command);
-    if (readers[command->kind])
-        readers[command->kind](loader, object, command);
+    if (shape_field(object->variant, "for") && json_get(object->json, "for")) {
+        read_for_each(loader, object, command);
+    } else {
+        if (shape_field(object->variant, "agent") && !json_get(object->json, "packed"))
+            read_addressee(loader, object, command);
+        if (readers[command->kind])
+            readers[command->kind](loader, object, command);
+    }
     loader->context = outer;
     keep_texts(loader, command);
     command->json = write_command(loader, object, command);

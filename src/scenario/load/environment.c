@@ -60,9 +60,8 @@ static void add_group(EnvironmentReader *reader, const JsonValue *json)
         const NameEntry *entry = &loader->agents->entries.items[i];
         if (!entry->type)
             continue;
-        bool belongs =
-            entry->team == text_id(json->valuestring) ||
-            (type && builder_is_kind_of(loader->builder, entry->type->index, type->index));
+        bool belongs = entry->team == text_id(json->valuestring) ||
+                       (type && type_is_kind_of(entry->type, type));
         for (uint32_t nth = 1; belongs && nth <= entry->count && !loader->stopped; nth++) {
             char name[AGENT_NAME_SIZE];
             snprintf(name, sizeof name, entry->numbered ? "%s_%u" : "%s", entry->name, nth);

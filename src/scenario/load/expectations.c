@@ -54,7 +54,7 @@ static void read_condition(Loader *loader, const Object *object, const JsonValue
     uint32_t count = loader->scenario->model.type_count;
     const Expr **by_type = type ? LOADER_NEW(loader, const Expr *, count) : NULL;
     for (uint32_t i = 0; by_type && i < count; i++) {
-        if (builder_is_kind_of(loader->builder, i, type->index))
+        if (type_is_kind_of(&loader->scenario->model.types[i], type))
             by_type[i] = read_for_type(loader, json, i);
     }
     expectation->for_type = type ? type->name : NULL;

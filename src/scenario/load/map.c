@@ -111,6 +111,8 @@ static Vec3 *add_place(Loader *loader, Place *places, const char *name, uint32_t
         return NULL;
     loader_remember(loader, &symbols->places_by_name, text_id(name), symbols->place_count);
     places[symbols->place_count++] = (Place){name, points, count};
+    loader->builder->scenario->model.places = places;
+    loader->builder->scenario->model.places_by_name = &symbols->places_by_name;
     return points;
 }
 

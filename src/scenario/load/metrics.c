@@ -109,8 +109,7 @@ static AgentFilter read_filter(Loader *loader, const Object *object, const char 
         return (AgentFilter){0};
     const AgentType *named = scenario_find_type(loader->scenario, name);
     for (uint32_t i = 0; named && i < model->type_count; i++) {
-        types[i] =
-            model->types[i].id == named->id || builder_is_kind_of(loader->builder, i, named->index);
+        types[i] = model->types[i].id == named->id || type_is_kind_of(&model->types[i], named);
     }
     AgentFilter filter = {name, loader_intern(loader, name), types};
     warnings_note_mention(loader, MENTION_ANY, object_get(object, field), filter.id);

@@ -111,7 +111,7 @@ bool is_resolvable(const Loader *loader, const AgentType *type)
     return type && !(loader->builder && loader->builder->type_builders[type->index].broken);
 }
 
-static const Variable *find_variable(const Context *context, const char *name)
+const Variable *find_variable(const Context *context, const char *name)
 {
     for (uint32_t i = 0; i < context->alias_count; i++) {
         if (strcmp(context->aliases[i].name, name) == 0)

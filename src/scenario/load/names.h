@@ -32,3 +32,5 @@ const Variable *read_variable(Loader *loader, const JsonValue *json, const char 
 Range variable_range(const AgentType *type, const Variable *variable);
 
 bool report_unknown_place(Loader *loader, const JsonValue *json);
+// NULL if it has none of that name, which is no fault.
+const Variable *find_variable(const Context *context, const char *name);

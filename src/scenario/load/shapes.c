@@ -467,20 +467,27 @@ const Shape shape_agent = {"agent", "One agent, or several alike.", agent_fields
         "agent", "The name of the agent.", IS_TEXT                                                 \
     }
 
-static const Field named_agent_fields[] = {AGENT, {0}};
+#define ADDRESSEE                                                                                  \
+    AGENT,                                                                                         \
+    {                                                                                              \
+        "for", "In place of agent, a type: each agent of it or of a type that extends it.",        \
+            IS_TEXT                                                                                \
+    }
+
+static const Field named_agent_fields[] = {ADDRESSEE, {0}};
 static const Field set_fields[] = {
-    AGENT,
+    ADDRESSEE,
     {"key", "A key, a stat, hp or mp.", IS_TEXT, .required = true},
     {"value", "A literal, or an agent's name; null clears.", IS_LITERAL, .required = true},
     {0},
 };
 static const Field act_fields[] = {
-    AGENT,
+    ADDRESSEE,
     {"action", "What it does.", IS_OBJECT, .required = true, .shape = &shape_act},
     {0},
 };
 static const Field teleport_fields[] = {
-    AGENT,
+    ADDRESSEE,
     {"to", "A point, or a place of the map.", IS_PLACE, .required = true},
     {0},
 };
@@ -497,7 +504,7 @@ static const Field reseed_fields[] = {
     {0},
 };
 static const Field damage_fields[] = {
-    AGENT,
+    ADDRESSEE,
     {"amount", "The hp that it loses.", IS_AMOUNT, .required = true, .range = NOT_NEGATIVE},
     {0},
 };
@@ -517,7 +524,7 @@ static const Field add_stage_fields[] = {
     {0},
 };
 static const Field finish_task_fields[] = {
-    AGENT,
+    ADDRESSEE,
     {"task", "The task of the remote leaf.", IS_TEXT, .required = true},
     {"result", "How it ended; success if absent.", IS_TEXT, .choices = result_names},
     {0},

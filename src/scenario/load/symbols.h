@@ -6,13 +6,6 @@
 #include "scenario/load/agent_names.h"
 #include "scenario/scenario.h"
 
-// A named point of the map, or a route. In units.
-typedef struct {
-    const char *name;
-    const Vec3 *points;
-    uint32_t count;
-} Place;
-
 struct SymbolTable {
     ExprNames names;                  // all but an agent's own
     const ActionType *const *actions; // the host's come first, here and among the functions

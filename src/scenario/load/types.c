@@ -29,7 +29,7 @@ static void read_base(Loader *loader, uint32_t index)
     type->broken = !type->object.json || (json_get(type->object.json, "extends") && !base);
     if (!base)
         return;
-    if (builder_is_kind_of(builder, base->index, index)) {
+    if (type_is_kind_of(base, &builder->types[index])) {
         loader_fault(loader, name, "cycle: type '%s' would extend itself, by way of '%s'",
                      builder->types[index].name, base->name);
         type->broken = true;

@@ -16,6 +16,23 @@ void choosing_offer(Actor *actor, Choosing *choosing, Value candidate, double di
     *choosing = (Choosing){choosing->where, choosing->best, true, candidate, score, distance};
 }
 
+Waypoints waypoints_in(Actor *actor, const Action *action, int field)
+{
+    const Argument *argument = &action->arguments[field];
+    const Model *model = actor->world->model;
+    if (!argument->variable && !argument->text)
+        return (Waypoints){argument->points, .count = argument->count};
+    double name = argument->variable ? actor->mind.scope.cells[argument->variable->cell]
+                                     : (double)argument->text;
+    if (isnan(name))
+        return (Waypoints){.lacking = "the route is unset"};
+    const uint32_t *index =
+        model->places_by_name ? table_find(model->places_by_name, (TextId)name) : NULL;
+    if (!index)
+        return (Waypoints){.lacking = "the map has no route of that name"};
+    return (Waypoints){.named = model->places[*index].points, model->places[*index].count};
+}
+
 uint32_t route_resume(Actor *actor, const Argument *progress, uint32_t count)
 {
     double index = progress->variable ? actor->mind.scope.cells[progress->variable->cell] : 0;

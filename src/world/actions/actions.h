@@ -92,6 +92,22 @@ typedef struct {
 // Keeps the candidate if it passes `where` and has the highest `best`, or of equals is the nearest.
 void choosing_offer(Actor *actor, Choosing *choosing, Value candidate, double distance);
 
+// The points of a field, as they stand.
+typedef struct {
+    const Expr *const *listed; // one of these two
+    const Vec3 *named;
+    uint32_t count;
+    const char *lacking; // why a key gives none, or NULL
+} Waypoints;
+
+Waypoints waypoints_in(Actor *actor, const Action *action, int field);
+
+static inline Vec3 waypoint_at(Actor *actor, const Waypoints *waypoints, uint32_t index)
+{
+    return waypoints->named ? waypoints->named[index]
+                            : expr_point(waypoints->listed[index], &actor->mind.scope);
+}
+
 // The waypoint at which a route resumes: the value of its `progress` key, if it has one.
 uint32_t route_resume(Actor *actor, const Argument *progress, uint32_t count);
 // Keeps the index in the `progress` key, and journals the new waypoint unless it is unset.

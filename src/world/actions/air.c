@@ -56,11 +56,11 @@ typedef struct {
 } Volume;
 
 // Unset if any of the points is.
-static Volume box_round(Actor *actor, const Argument *points)
+static Volume box_round(Actor *actor, Waypoints points)
 {
     Volume box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    for (uint32_t i = 0; i < points->count; i++) {
-        Vec3 point = expr_point(points->points[i], &actor->mind.scope);
+    for (uint32_t i = 0; i < points.count; i++) {
+        Vec3 point = waypoint_at(actor, &points, i);
         if (!is_place(point))
             return (Volume){UNSET_POINT, UNSET_POINT};
         point = aircraft_attainable(actor, point);
@@ -82,8 +82,8 @@ static Vec3 inside(Volume box, Vec3 point)
 // one that comes nearest to it.
 static Vec3 roaming_point(Actor *actor, const Action *action)
 {
-    const Argument *area = &action->arguments[ROUTE_AREA];
-    Volume box = box_round(actor, area->count > 0 ? area : &action->arguments[ROUTE_WAYPOINTS]);
+    int field = action->arguments[ROUTE_AREA].count > 0 ? ROUTE_AREA : ROUTE_WAYPOINTS;
+    Volume box = box_round(actor, waypoints_in(actor, action, field));
     if (!is_place(box.low))
         return UNSET_POINT;
     double shortest = number_in(actor, action, ROUTE_MIN_LEG);
@@ -131,17 +131,19 @@ static Status route_head_for(Actor *actor, const Action *action, Route *route, V
 
 static Status route_take(Actor *actor, const Action *action, Route *route, uint32_t index)
 {
-    const Argument *waypoints = &action->arguments[ROUTE_WAYPOINTS];
+    Waypoints waypoints = waypoints_in(actor, action, ROUTE_WAYPOINTS);
+    if (waypoints.lacking)
+        return fail_because(actor, waypoints.lacking);
     const Argument *progress = &action->arguments[ROUTE_PROGRESS];
-    uint32_t then = waypoints->count > 0 ? action->arguments[ROUTE_THEN].index : THEN_ROAM;
-    if (index >= waypoints->count && then == THEN_END) {
+    uint32_t then = waypoints.count > 0 ? action->arguments[ROUTE_THEN].index : THEN_ROAM;
+    if (index >= waypoints.count && then == THEN_END) {
         route_announce(actor, action, progress, 0, UNSET_POINT);
         return STATUS_SUCCESS;
     }
-    route->index = index < waypoints->count ? index : then == THEN_LOOP ? 0 : waypoints->count;
-    bool roams = route->index == waypoints->count;
-    Vec3 point = roams ? roaming_point(actor, action)
-                       : expr_point(waypoints->points[route->index], &actor->mind.scope);
+    route->index = index < waypoints.count ? index : then == THEN_LOOP ? 0 : waypoints.count;
+    bool roams = route->index == waypoints.count;
+    Vec3 point =
+        roams ? roaming_point(actor, action) : waypoint_at(actor, &waypoints, route->index);
     if (!is_place(point))
         return fail_because(actor, roams ? "there is no area to roam in" : "the waypoint is unset");
     route->speed = roams ? roaming_speed(actor) : UNSET;
@@ -163,9 +165,9 @@ static Status route_jink(Actor *actor, const Action *action, Route *route)
                           snap_point(vec3_add(position, (Vec3){offset.x, offset.y, 0})));
 }
 
-static bool route_has_another(const Action *action, const Route *route)
+static bool route_has_another(Actor *actor, const Action *action, const Route *route)
 {
-    uint32_t count = action->arguments[ROUTE_WAYPOINTS].count,
+    uint32_t count = waypoints_in(actor, action, ROUTE_WAYPOINTS).count,
              then = action->arguments[ROUTE_THEN].index;
     return count == 0 || then == THEN_ROAM || route->index + 1 < count ||
            (then == THEN_LOOP && count > 1);
@@ -197,7 +199,7 @@ static Status route_tick(Actor *actor, const Action *action, void *state)
     bool evades = target_in(actor->world, actor->slot)->evaded_at == actor->mind.now - 1 &&
                   number_in(actor, action, ROUTE_EVADE) == 1;
     Status status = STATUS_RUNNING;
-    if (evades && !route_has_another(action, route))
+    if (evades && !route_has_another(actor, action, route))
         status = route_jink(actor, action, route);
     else if (evades || route_has_arrived(actor, action, route))
         status = route_take(actor, action, route, route->index + !route->jinking);
@@ -210,7 +212,7 @@ static Status route_start(Actor *actor, const Action *action, void *state)
     if (hindered)
         return fail_because(actor, hindered);
     uint32_t index = route_resume(actor, &action->arguments[ROUTE_PROGRESS],
-                                  action->arguments[ROUTE_WAYPOINTS].count);
+                                  waypoints_in(actor, action, ROUTE_WAYPOINTS).count);
     return route_steer(actor, action, state, route_take(actor, action, state, index));
 }
 

@@ -1,4 +1,5 @@
 // What expressions can ask of the world.
+#include "nav/slide.h"
 #include "world/actions/actions.h"
 #include "world/actions/queries.h"
 #include "world/actions/vocabulary.h"
@@ -243,6 +244,25 @@ static double bearing(const Expr *expr, Scope *scope)
                                           : 0;
 }
 
+static double wall_distance(const Expr *expr, Scope *scope)
+{
+    Actor *actor = scope->actor;
+    const World *world = actor->world;
+    Vec3 from = place_in(world, actor->slot);
+    double angle = expr_scalar(&expr->arguments[0], scope);
+    double most = expr_scalar(&expr->arguments[1], scope);
+    if (!is_place(from) || !isfinite(angle) || !(most >= 0))
+        return UNSET;
+    if (!world->grid)
+        return most;
+    Going going[TERRAIN_MAX_KINDS];
+    double size = world->model->cell_size;
+    Vec2 way = trig_direction(degrees_of(heading_in(world, actor->slot)->angle) + angle);
+    double cells = slide_distance(footing_now(actor, going).grid, in_cells(world, vec3_flat(from)),
+                                  way, radius_in(world, actor->slot) / size, most / size);
+    return cells < most / size ? cells * size : most;
+}
+
 static double find_agent(const Expr *expr, Scope *scope)
 {
     const World *world = scope->actor->world;
@@ -341,6 +361,8 @@ const ExprFunction world_functions[] = {
      CALL(TYPE_NUMBER, EXPR_OWN, TYPES_PLACE), angle_to},
     {"bearing", "The same as seen from above, from -180 to 180: positive toward higher headings.",
      CALL(TYPE_NUMBER, EXPR_OWN, TYPES_PLACE), bearing},
+    {"wall_distance", "wall_distance(bearing, most): how far it could walk that way, up to `most`.",
+     CALL(TYPE_NUMBER, EXPR_OWN, TYPES_NUMBER, TYPES_NUMBER), wall_distance},
     {"agent", "The agent of that name.", CALL(TYPE_AGENT, 0, TYPES_TEXT), find_agent},
     {"count", "count(group, condition): how many living agents of a team or a type meet it.",
      OF_GROUP(TYPE_NUMBER, 1, 0, TYPES_BOOL), group_count, .per_member = 1},

@@ -317,14 +317,16 @@ static double foresee_within(Actor *actor, const Action *action)
 
 static Status route_take(Actor *actor, const Action *action, Walk *walk, uint32_t index)
 {
-    const Argument *waypoints = &action->arguments[ROUTE_WAYPOINTS];
+    Waypoints waypoints = waypoints_in(actor, action, ROUTE_WAYPOINTS);
     const Argument *progress = &action->arguments[ROUTE_PROGRESS];
-    if (index == waypoints->count && action->arguments[ROUTE_THEN].index == THEN_END) {
+    if (waypoints.lacking)
+        return walk_end(actor, walk, waypoints.lacking);
+    if (index >= waypoints.count && action->arguments[ROUTE_THEN].index == THEN_END) {
         route_announce(actor, action, progress, 0, UNSET_POINT);
         return walk_end(actor, walk, NULL);
     }
-    walk->waypoint = index % waypoints->count;
-    Vec3 point = expr_point(waypoints->points[walk->waypoint], &actor->mind.scope);
+    walk->waypoint = index < waypoints.count ? index : 0;
+    Vec3 point = waypoint_at(actor, &waypoints, walk->waypoint);
     if (!is_place(point))
         return walk_end(actor, walk, "the waypoint is unset");
     route_announce(actor, action, progress, walk->waypoint, point);
@@ -355,7 +357,7 @@ static Status route_start(Actor *actor, const Action *action, void *state)
         return fail_because(actor, hindered);
     walk->target = UNSET;
     walk->partial = is_true(actor, action, ROUTE_PARTIAL);
-    uint32_t count = action->arguments[ROUTE_WAYPOINTS].count;
+    uint32_t count = waypoints_in(actor, action, ROUTE_WAYPOINTS).count;
     return route_take(actor, action, walk,
                       route_resume(actor, &action->arguments[ROUTE_PROGRESS], count));
 }

@@ -79,6 +79,8 @@ struct Command {
     const char *agent;   // the name; NULL for the map's commands
     // The type of `agent` for which a set or an act was resolved, or the type to spawn.
     const AgentType *type;
+    // With `for`, which is `type`: by type, what each agent is given, or NULL. None names an agent.
+    const Command *const *by_type;
     union {
         Assignment set;
         // A tree of one node, called "act". An agent in a field is compiled as `agent('name')`.

@@ -118,12 +118,26 @@ struct AgentType {
     const AgentType *base; // the type that it extends, or NULL
 };
 
+static inline bool type_is_kind_of(const AgentType *type, const AgentType *base)
+{
+    while (type && type != base)
+        type = type->base;
+    return type != NULL;
+}
+
 static inline bool type_may_stand(const AgentType *type, const Grid *grid, Cell cell)
 {
     if (grid->terrain->plain)
         return grid_walkable(grid, cell);
     return grid_holds(grid, cell) && kinds_have(type->terrain.may_hold, grid_kind(grid, cell));
 }
+
+// A named point of the map, or a route. In units.
+typedef struct {
+    const char *name;
+    const Vec3 *points;
+    uint32_t count;
+} Place;
 
 typedef struct Command Command;
 
@@ -141,6 +155,8 @@ typedef struct {
 
 typedef struct {
     double tick_rate;
+    const Place *places;
+    const Table *places_by_name; // NULL if there are none
     double cell_size;
     Grid *grid; // NULL: the ground is open and unbounded
     const AgentType *types;
