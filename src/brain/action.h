@@ -67,6 +67,7 @@ typedef struct {
     uint32_t field_count; // without the zeroed one that ends them
     // For warnings of what can never happen.
     bool never_succeeds, never_fails;
+    bool asks;       // its failure is an answer, and no mishap
     unsigned bodies; // as bits, those with which it does not always fail; 0 for any
     struct {
         uint32_t cell;    // a built-in stat of those bodies, which is unset by default

@@ -63,7 +63,8 @@ typedef struct {
     const Machine *machine;
     const State *from, *to;       // innermost states; `from` is NULL at the start
     const Transition *transition; // NULL at the start
-    // The rest is filled in from DETAIL_REASONS. `reason` is a condition's text or a fixed phrase,
+    // The rest is filled in from DETAIL_REASONS, though a failed action always has its reason.
+    // `reason` is a condition's text or a fixed phrase,
     // and may be NULL. `explanation` is NULL unless a condition decided, and good only during the
     // report.
     const char *reason;

@@ -88,7 +88,7 @@ static inline void run_instant(BrainRun *run, const Instant *instant)
 static inline void report_node(BrainRun *run, BrainEventKind kind, const Task *task, Cause cause)
 {
     BrainEvent event = {.kind = kind, .node = task->node};
-    if (run->mind->detail >= DETAIL_REASONS) {
+    if (kind == BRAIN_FAILURE || run->mind->detail >= DETAIL_REASONS) {
         event.reason = cause.reason;
         event.explanation = cause.explanation;
     }

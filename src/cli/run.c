@@ -22,6 +22,7 @@ typedef struct {
     ThreadPool *pool;
     PlayOptions options;
     Play play;
+    Mishaps mishaps;
 } RunJob;
 
 static bool check_usage(const Arguments *arguments, Error *error)
@@ -197,7 +198,9 @@ static void warn_of_refusals(const World *world, Progress *progress)
 static bool play_with_progress(RunJob *job, Progress *progress, Error *error)
 {
     Play *play = &job->play;
-    if (!play_start(play, job->scenario, &job->options, error))
+    job->mishaps.since = job->options.origin ? job->options.fork_tick : 0;
+    if (!play_start(play, job->scenario, &job->options, error) ||
+        !mishaps_attach(&job->mishaps, &play->run, error))
         return false;
     while (play->ending == ENDING_NONE) {
         uint32_t given = play->next_command;
@@ -230,9 +233,9 @@ static ExitStatus report(const RunJob *job, bool json, double seconds)
                 unused);
     Buffer text = {0};
     if (json)
-        run_report_json(&job->play, seconds, &text);
+        run_report_json(&job->play, &job->mishaps, seconds, &text);
     else
-        run_report_text(&job->play, &text);
+        run_report_text(&job->play, &job->mishaps, &text);
     ExitStatus status = cli_print(&text);
     if (status == EXIT_FINE && (!matches_row(job) || run_has_failures(&job->play)))
         status = EXIT_DIFFERENT;
@@ -251,6 +254,7 @@ static ExitStatus run_one(const Arguments *arguments)
         played ? report(&job, option_given(arguments, "--json"), progress_seconds(&progress))
                : cli_fail(&error);
     play_free(&job.play);
+    mishaps_free(&job.mishaps);
     thread_pool_free(job.pool);
     command_store_release(job.commands.store);
     scenario_free(job.scenario);

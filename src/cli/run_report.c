@@ -124,7 +124,7 @@ static void add_next_steps(const Play *play, Buffer *out)
     buffer_text(out, " -o replay.html\n");
 }
 
-void run_report_text(const Play *play, Buffer *out)
+void run_report_text(const Play *play, const Mishaps *mishaps, Buffer *out)
 {
     char hash[HASH_TEXT_SIZE];
     hash_format(world_hash(play->run.world), hash);
@@ -137,6 +137,7 @@ void run_report_text(const Play *play, Buffer *out)
                   ticks / play->run.scenario->model.tick_rate, ending, world_seed(play->run.world),
                   hash);
     add_metrics(play, out);
+    mishaps_describe(mishaps, out);
     if (play->verdicts)
         add_expectations(play, out);
     if (play->recorder)
@@ -156,7 +157,7 @@ static void write_expectation(const Play *play, uint32_t index, Buffer *out)
     json_close(out, '}');
 }
 
-void run_report_json(const Play *play, double seconds, Buffer *out)
+void run_report_json(const Play *play, const Mishaps *mishaps, double seconds, Buffer *out)
 {
     json_open(out, '{');
     json_text_field(out, "scenario", play->run.scenario->name);
@@ -175,6 +176,8 @@ void run_report_json(const Play *play, double seconds, Buffer *out)
     for (uint32_t i = 0; i < verdict_count(play); i++)
         write_expectation(play, i, out);
     json_close(out, ']');
+    json_key(out, "repeated_failures");
+    mishaps_write_json(mishaps, out);
     json_text_field(out, "recording", play->recorder ? play->options.path : NULL);
     json_number_field(out, "wall_seconds", seconds);
     json_close(out, '}');

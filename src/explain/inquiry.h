@@ -5,6 +5,8 @@
 //     why_branch.c   its running nodes and its latest abort
 //     why_inputs.c   the values that a condition read, and who wrote them
 //     why_choices.c  the branches and transitions not taken, by simulating again
+//     why_looks.c    whom its `detect` actions passed over, in the same simulation
+//     why_others.c   effects on it, claims and who is in its way, from the same
 //     why_text.c     the text
 //     lookback.c     searches for the latest row of some sort
 #pragma once
@@ -59,9 +61,25 @@ bool lookback_next(Lookback *lookback);
 // Each of these writes members of the answer.
 bool why_branch(Inquiry *inquiry);
 bool why_choices(Inquiry *inquiry);
-// Writes a list of {name, stands_for, value, written: {tick, writer}}, for the members of a JSON
-// object whose values were read at that moment. `aliases` is as aliases.h writes it. For either,
-// NULL or "" is an empty object.
+// Writes a list of {name, stands_for, value, written: {tick, writer, sender}}, for the members of a
+// JSON object whose values were read at that moment. `aliases` is as aliases.h writes it. For
+// either, NULL or "" is an empty object.
 bool why_inputs(Inquiry *inquiry, const char *inputs, const char *aliases, Moment moment);
+
+// The looks of this many ticks count, up to and with the one asked about.
+enum { LOOKS_TICKS = 128 };
+
+// A zeroed one is empty.
+typedef struct {
+    ARRAY(Buffer) latest;
+    Table places; // in `latest`, by the action's address
+    bool failed;
+} Looks;
+
+Onlooker looks_onlooker(Looks *looks, Tick tick);
+void looks_free(Looks *looks);
+// These two write members of the answer, which are empty for NO_SLOT.
+void looks_write(const Looks *looks, Buffer *out);
+void why_others(Buffer *out, World *world, Slot slot);
 
 void why_text(const JsonValue *answer, Buffer *out);

@@ -43,6 +43,7 @@ typedef struct {
     const Scenario *scenario;
     QueryClock *clock;
     Tick tick;
+    Onlooker onlooker;
     Run run;
     World *world; // the run's
     Slot slot;
@@ -149,8 +150,10 @@ static Replay *begin_watch(Watch *watch)
 {
     Inquiry *inquiry = watch->inquiry;
     WorldOptions options = {.diagnostics = true, .watched = inquiry->question->agent};
+    options.onlooker = watch->onlooker;
+    Tick first = watch->onlooker.see ? watch->onlooker.from : watch->tick;
     Checkpoint checkpoint =
-        checkpoint_read(inquiry->recording, watch->tick - (watch->tick > 0), watch->scenario);
+        checkpoint_read(inquiry->recording, first - (first > 0), watch->scenario);
     Replay *replay = begin_outcomes(watch, &checkpoint)
                          ? replay_resume(&watch->run, inquiry->recording, watch->scenario,
                                          &checkpoint, watch->tick, &options, inquiry->error)
@@ -383,7 +386,9 @@ bool why_choices(Inquiry *inquiry)
     else
         scenario = recording_scenario(inquiry->recording, question->host, error);
     QueryClock clock = query_clock_start(question->limits);
-    Watch watch = {inquiry, scenario, &clock, (Tick)question->tick};
+    Looks looks = {0};
+    Tick tick = (Tick)question->tick;
+    Watch watch = {inquiry, scenario, &clock, tick, looks_onlooker(&looks, tick)};
     bool simulated = scenario && simulate(&watch);
 
     // The list is held back, since more may be simulated while it is written.
@@ -400,7 +405,10 @@ bool why_choices(Inquiry *inquiry)
     json_text_field(out, "not_simulated", simulated ? NULL : error->message);
     json_key(out, "not_taken");
     json_raw(out, simulated ? buffer_string(&list) : "[]");
+    looks_write(simulated ? &looks : &(Looks){0}, out);
+    why_others(out, watch.world, simulated ? watch.slot : NO_SLOT);
 
+    looks_free(&looks);
     buffer_free(&list);
     end_watch(&watch);
     scenario_free(scenario);

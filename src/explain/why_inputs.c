@@ -45,8 +45,9 @@ static bool is_value(Rows *rows, int column, const JsonValue *value)
     return rows_text(rows, column)[0] == '['; // a point
 }
 
+// The last column is `sender`, but for a file from before there was one.
 #define WRITES(view, column)                                                                       \
-    "SELECT tick, writer, new FROM " view " WHERE agent = ?1 AND " column " = ?5"                  \
+    "SELECT tick, writer, new, * FROM " view " WHERE agent = ?1 AND " column " = ?5"               \
     " AND tick BETWEEN ?3 AND ?4 AND (tick < ?2 OR seq < ?6) ORDER BY tick DESC, seq DESC"
 
 // Writes `written` if the query finds it. The moment may be a little after the value was read, as
@@ -67,6 +68,10 @@ static bool find_write(Inquiry *inquiry, const char *query, Source source, const
     if (*found) {
         json_open(inquiry->out, '{');
         inquiry_columns(inquiry, rows, 2);
+        int last = sqlite3_column_count(rows->statement) - 1;
+        const char *name = sqlite3_column_name(rows->statement, last);
+        if (name && strcmp(name, "sender") == 0 && !rows_null(rows, last))
+            json_text_field(inquiry->out, "sender", rows_text(rows, last));
         json_close(inquiry->out, '}');
     }
     return rows_end(rows, inquiry->error);

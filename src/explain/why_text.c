@@ -71,6 +71,8 @@ static void say_inputs(Buffer *out, const JsonValue *inputs, int indent)
         if (has(input, "written")) {
             tab(out);
             wording_fill(out, input, "written at tick {written.tick} by {written.writer}");
+            if (has(json_get(input, "written"), "sender"))
+                wording_fill(out, input, ", sent by {written.sender}");
         }
         buffer_char(out, '\n');
     }
@@ -261,10 +263,80 @@ static void say_events(Buffer *out, const char *title, const JsonValue *events)
     }
 }
 
+static void say_overlooked(Buffer *out, const JsonValue *one)
+{
+    static const char *const sentences[][2] = {
+        {"team", "is of team {team}, which it does not look for"},
+        {"range", "is out of range, which is {range}"},
+        {"cone", "is outside the cone: {angle} degrees off the nose, and it sees {half_fov}"},
+        {"wall", "is hidden by {terrain} in cell {cell}"},
+        {"where", "fails `where`: `{false_part}` is false"},
+        {"outdone", "is seen too, but is not the nearest or the best"},
+    };
+    wording_fill(out, one, "    {agent}, {distance} away, ");
+    for (size_t i = 0; i < COUNT_OF(sentences); i++) {
+        if (text_is(one, "test", sentences[i][0]))
+            wording_fill(out, one, sentences[i][1]);
+    }
+    buffer_char(out, '\n');
+    JSON_EACH (input, json_get(one, "inputs")) {
+        buffer_printf(out, "      %s = ", input->string);
+        wording_value(out, input);
+        buffer_char(out, '\n');
+    }
+}
+
+static void say_looks(Buffer *out, const JsonValue *looks)
+{
+    buffer_text(out, json_first(looks) ? "\nLooking\n" : "");
+    JSON_EACH (look, looks) {
+        wording_fill(out, look,
+                     has(look, "found") ? "  tick {tick}: {detect} found {found}\n"
+                                        : "  tick {tick}: {detect} found nobody\n");
+        JSON_EACH (one, json_get(look, "passed_over"))
+            say_overlooked(out, one);
+    }
+}
+
+static void say_stats(Buffer *out, const JsonValue *stats)
+{
+    buffer_text(out, json_first(stats) ? "\nTimed effects\n" : "");
+    JSON_EACH (stat, stats) {
+        wording_fill(out, stat, "  {stat} = {value}, from its own {own}\n");
+        JSON_EACH (effect, json_get(stat, "effects")) {
+            wording_fill(out, effect,
+                         has(effect, "add") ? "    plus {add}" : "    times {multiply}");
+            wording_fill(out, effect, has(effect, "label") ? " ({label})" : "");
+            tab(out);
+            wording_fill(out, effect, "until tick {until}");
+            wording_fill(out, effect, has(effect, "sender") ? ", sent by {sender}\n" : "\n");
+        }
+    }
+}
+
+static void say_claim(Buffer *out, const JsonValue *claim)
+{
+    wording_fill(out, claim, is_true(claim, "held") ? "  holds" : "  waits for");
+    wording_fill(out, claim, " the claim on {of}");
+    wording_fill(out, claim, has(claim, "label") ? " ({label})" : "");
+    const JsonValue *holders = is_true(claim, "held") ? NULL : json_get(claim, "holders");
+    JSON_EACH (holder, holders) {
+        buffer_text(out, holder == json_first(holders) ? ", held by " : ", ");
+        wording_value(out, holder);
+    }
+    wording_fill(out, claim,
+                 number_in(claim, "ahead") > 0 ? "; {ahead} ahead in the queue\n" : "\n");
+}
+
 void why_text(const JsonValue *answer, Buffer *out)
 {
     say_heading(out, answer);
     say_doing(out, answer);
+    JSON_EACH (claim, json_get(answer, "claims"))
+        say_claim(out, claim);
+    if (has(answer, "blocker"))
+        wording_fill(out, answer,
+                     "  getting nowhere: {blocker.agent} is in the way, at {blocker.at}\n");
     say_because(out, answer);
     if (has(answer, "not_simulated"))
         wording_fill(out, answer, "\nNot taken\n  not known: {not_simulated}\n");
@@ -272,6 +344,8 @@ void why_text(const JsonValue *answer, Buffer *out)
         buffer_text(out, "\nNot taken\n");
     JSON_EACH (choice, json_get(answer, "not_taken"))
         say_choice(out, choice);
+    say_looks(out, json_get(answer, "looks"));
+    say_stats(out, json_get(answer, "stats"));
     say_events(out, "Missiles", json_get(answer, "missiles"));
     say_events(out, "In this tick", json_get(answer, "events"));
     if (has(answer, "blackboard"))

@@ -9,9 +9,9 @@ from support.program import tickfray, write_scenario
 from support.stage import agent, assign, changes, command, events, keys, node, once, play, state_at
 
 FAMILY = {
-    "man": {"blackboard": keys(Mood="calm"), "stats": {"radius": 0}},
+    "man": {"blackboard": {"Mood": "text"}, "stats": {"radius": 0}},
     "chief": {"extends": "man", "blackboard": keys(Aim=0)},
-    "dog": {"blackboard": keys(Mood="calm")},
+    "dog": {"blackboard": {"Mood": "text"}},
 }
 FOLK = [agent("m", "man"), agent("c", "chief", 5), agent("d", "dog", 9), agent("n", "man", 3)]
 

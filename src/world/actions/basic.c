@@ -76,6 +76,7 @@ static Status fail(Actor *actor, const Action *action, void *state)
 
 const ActionType action_fail = {
     .name = "fail",
+    .asks = true,
     .help = "Fails at once.",
     .never_succeeds = true,
     .start = fail,
@@ -96,6 +97,7 @@ static Status check(Actor *actor, const Action *action, void *state)
 
 const ActionType action_check = {
     .name = "check",
+    .asks = true,
     .help = "Succeeds at once if a condition holds, and otherwise fails.",
     FIELDS(check_fields),
     .start = check,

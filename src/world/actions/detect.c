@@ -1,6 +1,7 @@
 // The `detect` action: perception.
 #include "world/actions/actions.h"
 #include "world/sense/ground.h"
+#include "world/sense/looks.h"
 #include "world/sense/proximity.h"
 #include "world/state/pose.h"
 
@@ -66,7 +67,11 @@ static double look(Actor *actor, const Action *action, bool dead)
             choosing_offer(actor, &choosing, (Value){handle_in(world, slot)}, distance);
     }
     lane->nearby.count = first;
-    return choosing.found ? choosing.chosen.scalar : UNSET;
+    double found = choosing.found ? choosing.chosen.scalar : UNSET;
+    if (look_is_wanted(actor))
+        look_report(actor,
+                    &(Look){action, team, range, fov, walls_hide, dead, choosing.where, found});
+    return found;
 }
 
 static bool remembers(Actor *actor, const Action *action, Sighting *sighting, double known,
@@ -99,6 +104,7 @@ const ActionType action_detect = {
     .name = "detect",
     .help = "Sets a key to the nearest living agent that it perceives. As a leaf, fails if none.",
     FIELDS(fields),
+    .asks = true,
     .state_size = sizeof(Sighting),
     .start = detect,
 };

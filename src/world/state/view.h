@@ -14,6 +14,15 @@ typedef struct {
     void *data;
 } Supervisor;
 
+typedef struct Look Look;
+
+// Is shown each `detect` of the watched agent, in the middle of a step; see sense/looks.h.
+typedef struct {
+    void (*see)(void *data, const World *world, const Look *look);
+    void *data;
+    Tick from;
+} Onlooker;
+
 // None of these changes a result.
 typedef struct {
     bool diagnostics;      // produce reasons, inputs, blocked nodes, paths and logs
@@ -22,6 +31,7 @@ typedef struct {
     Parallel parallel;     // zeroed: one thread
     uint32_t lane_slots;   // the fewest slots that are worth handing to a thread; 0 is the default
     Supervisor supervisor; // only for a world on one thread; zeroed for none
+    Onlooker onlooker;     // zeroed for none
 } WorldOptions;
 
 const Model *world_model(const World *world);
