@@ -140,7 +140,7 @@ static void read_route(Loader *loader, const JsonValue *json, const Field *field
 {
     const Place *route = symbols_place(loader->scenario->symbols, json->valuestring);
     const Variable *key =
-        loader->context.outline ? NULL : find_variable(&loader->context, json->valuestring);
+        loader->context.outline ? NULL : context_variable(&loader->context, json->valuestring);
     if (route) {
         argument->text = text_id(route->name);
         argument->count = route->count;

@@ -111,7 +111,7 @@ bool is_resolvable(const Loader *loader, const AgentType *type)
     return type && !(loader->builder && loader->builder->type_builders[type->index].broken);
 }
 
-const Variable *find_variable(const Context *context, const char *name)
+const Variable *context_variable(const Context *context, const char *name)
 {
     for (uint32_t i = 0; i < context->alias_count; i++) {
         if (strcmp(context->aliases[i].name, name) == 0)
@@ -126,7 +126,7 @@ const Variable *read_variable(Loader *loader, const JsonValue *json, const char 
     const Context *context = &loader->context;
     if (context->outline)
         return NULL;
-    const Variable *variable = find_variable(context, name);
+    const Variable *variable = context_variable(context, name);
     if (variable && kinds >> variable->kind & 1)
         return variable;
     if (loader->builder && builder_is_poisoned(loader->builder, name)) {

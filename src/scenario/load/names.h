@@ -33,4 +33,4 @@ Range variable_range(const AgentType *type, const Variable *variable);
 
 bool report_unknown_place(Loader *loader, const JsonValue *json);
 // NULL if it has none of that name, which is no fault.
-const Variable *find_variable(const Context *context, const char *name);
+const Variable *context_variable(const Context *context, const char *name);
