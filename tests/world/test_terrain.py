@@ -310,6 +310,7 @@ def test_an_aircraft_that_flies_into_a_ridge_dies_with_no_killer(tmp_path, speed
         (flyer(2800, 100), [7900, 4000, 100]),
         (flyer(2000, 3000), [4800, 4000, 100]),
         (flyer(2800, 300, 120), [7900, 4000, 300]),
+        (flyer(3700, 100, 90), [7900, 4000, 100]),
         (flyer(0, 100), [4250, 4000, 100]),
         (flyer(0, 100), [3500, 4000, 100]),
     ],

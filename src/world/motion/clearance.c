@@ -3,6 +3,7 @@
 // slope further out, so that a climb starts early and stays gentle. For a cell that is inside the
 // lead and above the line of flight there is no time for that. It asks for the pitch of the tangent
 // from the tightest pull-up to its top.
+// If only the turn makes that steep, the turn waits until the aircraft has climbed.
 #include "world/motion/clearance.h"
 
 #include "nav/line.h"
@@ -10,6 +11,8 @@
 #include "world/state/pose.h"
 
 #define CLIMB_SLOPE 0.5
+#define STEEP_DEGREES 30.0
+#define DRIFT_DEGREES 5.0  // either side of the nose, for a course that creeps
 #define CHORD_DEGREES 15.0 // a turn is followed in chords of no more than this
 #define LEAD_RADII 2.0     // the lead is this many radii of its turn,
 #define LEAD_STEPS 12.0    // and this many ticks of flight
@@ -85,6 +88,17 @@ static Vec2 look_along(Lookout *lookout, Vec2 from, double heading, double flown
     return to;
 }
 
+// Along a turn on a circle of `radius`, and then straight on.
+static void look_round(Lookout *lookout, Vec2 at, double heading, double turn, double radius,
+                       double range)
+{
+    int chords = 1 + (int)(fabs(turn) / CHORD_DEGREES);
+    double each = turn / chords, length = radius * fabs(each) * RADIANS_PER_DEGREE;
+    for (int i = 0; i < chords; i++)
+        at = look_along(lookout, at, heading + (i + 0.5) * each, i * length, length);
+    look_along(lookout, at, heading + turn, chords * length, greater(range - chords * length, 0));
+}
+
 Clearance clearance_ahead(const World *world, Slot slot, double turn, double radius, double step)
 {
     Clearance none = {UNSET, -90};
@@ -105,15 +119,16 @@ Clearance clearance_ahead(const World *world, Slot slot, double turn, double rad
     if (deficit + lookout.margin + 3 * step < 0)
         return none;
     double range = lookout.lead + greater(deficit + lookout.margin, 0) / CLIMB_SLOPE;
-    double heading = degrees_of(heading_in(world, slot)->angle), flown = 0;
+    double heading = degrees_of(heading_in(world, slot)->angle);
     Vec2 at = vec3_flat(position);
     look_along(&lookout, at, heading, 0, range);
-    if (turn == 0)
-        return lookout.found;
-    int chords = 1 + (int)(fabs(turn) / CHORD_DEGREES);
-    double each = turn / chords, length = radius * fabs(each) * RADIANS_PER_DEGREE;
-    for (int i = 0; i < chords; i++, flown += length)
-        at = look_along(&lookout, at, heading + (i + 0.5) * each, flown, length);
-    look_along(&lookout, at, heading + turn, flown, greater(range - flown, 0));
+    double straight_on = lookout.found.pitch;
+    look_along(&lookout, at, heading - DRIFT_DEGREES, 0, lookout.lead);
+    look_along(&lookout, at, heading + DRIFT_DEGREES, 0, lookout.lead);
+    if (fabs(turn) > DRIFT_DEGREES) {
+        look_round(&lookout, at, heading, turn, radius, range);
+        look_round(&lookout, at, heading, turn, SHARED_TURN * radius, range);
+    }
+    lookout.found.holds_heading = lookout.found.pitch > greater(straight_on, STEEP_DEGREES);
     return lookout.found;
 }

@@ -5,8 +5,9 @@
 
 // What the terrain ahead asks of an aircraft.
 typedef struct {
-    double altitude; // the least at which it should be now; unset if any will do
-    double pitch;    // the least that clears what is close, in degrees
+    double altitude;    // the least at which it should be now; unset if any will do
+    double pitch;       // the least that clears what is close, in degrees
+    bool holds_heading; // it must climb before it turns
 } Clearance;
 
 // The least altitude over a point, for one with this turn and step; unset if any will do.

@@ -118,6 +118,7 @@ static Swing wanted_swing(const World *world, Slot slot, const double *cells)
         Clearance needed = clearance_ahead(world, slot, heading, radius, step);
         pitch = greater(pitch, -steepest_toward(altitude - needed.altitude, radius, step));
         pitch = greater(pitch, lesser(needed.pitch, STEEPEST_PITCH));
+        heading = needed.holds_heading ? 0 : heading;
     }
     pitch = lesser(pitch, steepest_toward(cells[CELL_MAX_ALTITUDE] - altitude, radius, step));
     pitch = greater(pitch, -steepest_toward(altitude - cells[CELL_MIN_ALTITUDE], radius, step));
