@@ -93,7 +93,8 @@ static bool tell_ticks(void *data, const JsonValue *params, Buffer *out, Error *
     Live *live = data;
     uv_mutex_lock(&live->lock);
     Mirror *mirror = find_mirror(live, params, error);
-    bool fine = mirror && mirror_catch_up(mirror, &live->remote, error) &&
+    bool stay = cJSON_IsTrue(json_get(params, "stay"));
+    bool fine = mirror && mirror_catch_up(mirror, &live->remote, stay, error) &&
                 write_ticks(mirror, json_given(params, "had"), out, error);
     uv_mutex_unlock(&live->lock);
     return fine;
@@ -104,7 +105,8 @@ static bool tell_why(void *data, const JsonValue *params, Buffer *out, Error *er
     Live *live = data;
     uv_mutex_lock(&live->lock);
     Mirror *mirror = find_mirror(live, params, error);
-    bool fine = mirror && (mirror->recorder || mirror_catch_up(mirror, &live->remote, error)) &&
+    bool fine = mirror &&
+                (mirror->recorder || mirror_catch_up(mirror, &live->remote, true, error)) &&
                 answer_why(mirror->recorder, params, out, error);
     uv_mutex_unlock(&live->lock);
     return fine;

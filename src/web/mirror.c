@@ -73,11 +73,15 @@ static bool follow(Mirror *mirror, const JsonValue *history, uint64_t deadline, 
            error_set(error, ERROR_SYSTEM, "simulating the world again gave another hash");
 }
 
-bool mirror_catch_up(Mirror *mirror, const Remote *remote, Error *error)
+bool mirror_catch_up(Mirror *mirror, const Remote *remote, bool stay, Error *error)
 {
     Arena arena = {0};
     const JsonValue *history = ask_history(mirror, remote, &arena, error);
     if (history && mirror->run.world && whole_in(history, "resets") != mirror->resets) {
+        arena_free(&arena);
+        mirror->goal = world_tick(mirror->run.world);
+        if (stay)
+            return true;
         run_free(&mirror->run);
         history = ask_history(mirror, remote, &arena, error);
     }

@@ -17,8 +17,9 @@ typedef struct {
     Recorder *recorder;
 } Mirror;
 
-// Follows the world for a short while at most, so it may still be behind. It starts again if the
-// world has been reset. After a failure it is empty.
-bool mirror_catch_up(Mirror *mirror, const Remote *remote, Error *error);
+// Follows the world for a short while at most, so it may still be behind. If the world has been
+// reset it starts again, unless it is to `stay` with the run that it has. After a failure it is
+// empty.
+bool mirror_catch_up(Mirror *mirror, const Remote *remote, bool stay, Error *error);
 // Leaves it empty, of the same world.
 void mirror_clear(Mirror *mirror);

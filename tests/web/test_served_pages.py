@@ -141,6 +141,8 @@ def test_a_page_steers_a_live_world_by_recorded_commands(page, tmp_path):
         says(page, "stands at tick")
         page.go(3, "b")
         assert page.exact(".summary data", "column")["x"] == "12.5"
+        last = client("world.step", world=world)["tick"]
+        page.until(lambda: f"ticks 0 to {last}" in page.texts(".facts li"))
         client("world.reset", world=world, seed=8)
         says(page, "reset since")
         assert page.tick == 3

@@ -129,6 +129,8 @@ def test_a_live_worlds_parts_add_up_to_the_whole(tmp_path, scenario):
             assert sorted(map(json.dumps, gathered[name])) == sorted(map(json.dumps, rows)), name
 
         client("world.reset", world=world, seed=9)
+        kept = site.ask("ticks", world=world, had={"resets": 0, "last": last}, stay=True)
+        assert kept == {"resets": 0, "behind": 0}
         fresh = follow(site, world, {"resets": 0, "last": last})
         assert (fresh["resets"], fresh["data"]["seed"], fresh["data"]["last"]) == (1, 9, 0)
         for method in ("world.close", "server.shutdown"):

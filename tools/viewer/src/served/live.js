@@ -191,15 +191,13 @@ function showWorld(world) {
   const look = async () => {
     const run = stage?.player.run;
     const had = run && run.rowCount < MOST_ROWS ? { resets, last: run.data.last } : null;
-    const refreshed = world.refresh();
-    if (stage && !stage.player.live) await refreshed;
     // A learner resets many times a second. One who looks at the past keeps the run that they have.
-    if (stage && !stage.player.live && world.facts.resets !== resets) {
-      bar.show("reset since the run that is shown");
-      return POLL_MS.world;
-    }
+    const stay = stage?.player.live === false;
     /** @type {[Ticks, void]} */
-    const [ticks] = await Promise.all([ask("ticks", { world: world.id, had }), refreshed]);
+    const [ticks] = await Promise.all([
+      ask("ticks", { world: world.id, had, stay }),
+      world.refresh(),
+    ]);
     if (ticks.resets !== resets) world.sent = [];
     resets = ticks.resets;
     if (ticks.rows) stage?.player.extend(ticks.rows, flowing);
@@ -210,7 +208,8 @@ function showWorld(world) {
       if (!stage) bar.attach((stage = showReplay(data, { bar: bar.element, extras, live: true })));
     }
     world.sent = world.sent.filter(({ tick }) => tick > (stage?.player.run.data.last ?? 0));
-    bar.show(ticks.behind > 0 ? `${plural(ticks.behind, "tick")} to catch up` : "");
+    const lag = ticks.behind > 0 ? `${plural(ticks.behind, "tick")} to catch up` : "";
+    bar.show(stay && world.facts.resets > resets ? "reset since the run that is shown" : lag);
     if (stage) stage.player.expecting = world.facts.playing || ticks.behind > 0;
     stage?.player.redraw();
     return ticks.behind > 0 ? 0 : POLL_MS.world;
