@@ -59,7 +59,7 @@ TEST(options_change_no_hash_of_an_example)
     Error error;
     ThreadPool *pool = thread_pool_new(2, &error);
     glob_t paths;
-    assert_int_equal(glob("scenarios/{.,air}/*.json", GLOB_BRACE, NULL, &paths), 0);
+    assert_int_equal(glob("scenarios/{.,air,games}/*.json", GLOB_BRACE, NULL, &paths), 0);
     for (size_t i = 0; i < paths.gl_pathc; i++) {
         Scenario *scenario = scenario_load(paths.gl_pathv[i], NULL, &error);
         assert_non_null(scenario);

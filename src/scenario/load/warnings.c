@@ -314,7 +314,8 @@ void warnings_note_action(Loader *loader, const Object *object, const Action *ac
         const Argument *argument = &action->arguments[i];
         const Field *field = &action->type->fields[i];
         // An action only writes a key that it requires; an optional one is its memory.
-        if (argument->variable && (!field->required || sets_label(action)))
+        bool read = !field->required || field->kind == FIELD_POINTS || sets_label(action);
+        if (argument->variable && read)
             loader_remember(loader, &loader->builder->reads, address_key(argument->variable), 0);
         if (argument->text && field->role == ROLE_TEAM_JOINED)
             loader_remember(loader, &loader->builder->teams, argument->text, 0);

@@ -116,6 +116,7 @@ export function brainDiagram(progress) {
   const excuse = !data.types.length && element("p", "hint", SKETCHED);
   return gather(element("div", "diagram", excuse), [
     strays(progress),
+    type.served && treeDiagram(progress, { ...type.served, type: "services" }),
     type.tree && treeDiagram(progress, type.tree),
     type.machine && machineDiagram(progress, type.machine),
   ]);

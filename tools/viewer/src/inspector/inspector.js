@@ -58,7 +58,8 @@ function contents(player, panel, extras) {
   const { thinks } = traitsOf(agent);
   const keys = blackboard(player, agent);
   const board = keys && section("Blackboard", keys);
-  const brain = (thinks || agent.type.tree || agent.type.machine) && brainSection(progress, panel);
+  const { served, tree, machine } = agent.type;
+  const brain = (thinks || served || tree || machine) && brainSection(progress, panel);
   // `why` takes more room than the latest decision, so the blackboard makes way for the brain.
   const middle = extras.why
     ? [extras.why(player, agent), brain, board]

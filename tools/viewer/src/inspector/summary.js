@@ -77,10 +77,10 @@ export function traitsOf(agent) {
 export function summary(run, agent) {
   const traits = traitsOf(agent);
   const fields = gather(element("div", "fields"), [
-    field(agent, "x", (tick) => agent.position(tick).x),
-    field(agent, "y", (tick) => agent.position(tick).y),
-    field(agent, "z", (tick) => agent.position(tick).z),
-    field(agent, "heading", (tick) => agent.heading(tick)),
+    agent.placed && field(agent, "x", (tick) => agent.position(tick).x),
+    agent.placed && field(agent, "y", (tick) => agent.position(tick).y),
+    agent.placed && field(agent, "z", (tick) => agent.position(tick).z),
+    agent.placed && field(agent, "heading", (tick) => agent.heading(tick)),
     agent.flies && field(agent, "pitch", (tick) => agent.attitude("pitch", tick)),
     agent.flies && field(agent, "bank", (tick) => agent.attitude("bank", tick)),
     agent.body !== "missile" && vital(agent, "hp"),
@@ -89,7 +89,7 @@ export function summary(run, agent) {
     traits.node && field(agent, "node", (tick) => agent.activity("node", tick)),
   ]);
   const section = gather(element("section", "summary"), [title(agent), fields]);
-  const [launch, lock] = [run.launches.get(agent.name), run.locks.get(agent)];
+  const [launch, lock] = [run.launches.get(agent.name), run.locks.get(agent)?.[0]];
   if (launch) {
     const note = `Fired by ${launch.agent}${lock ? ` at ${lock.target.name}` : ""} in tick ${launch.tick}.`;
     section.element.append(element("p", "hint", note));

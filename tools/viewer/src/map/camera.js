@@ -15,8 +15,9 @@ const FILL = 0.93; // of the screen, when all of the world is shown
  */
 export function roamedBounds(run, from, to, samples) {
   const bounds = { x: new Extent(), y: new Extent(), z: new Extent() };
-  const bodies = run.agents.filter((agent) => agent.body !== "missile");
-  for (const agent of bodies.length ? bodies : run.agents) {
+  const placed = run.agents.filter((agent) => agent.placed);
+  const bodies = placed.filter((agent) => agent.body !== "missile");
+  for (const agent of bodies.length ? bodies : placed) {
     const start = Math.max(from, agent.spawn, run.data.first);
     const span = Math.min(to, agent.despawn, run.data.last) - start;
     for (let i = 0; i <= samples && span >= 0; i++) {

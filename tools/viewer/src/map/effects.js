@@ -7,7 +7,7 @@ import { between } from "viewer/run/series.js";
 /** @import { Scene } from "viewer/map/scene.js" */
 /** @import { Agent } from "viewer/run/agent.js" */
 
-const TRAIL_SECONDS = { aircraft: 10, missile: 3, walker: 5, fixed: 0 };
+const TRAIL_SECONDS = { aircraft: 10, missile: 3, walker: 5, fixed: 0, none: 0 };
 const TRAIL_PIECES = 6; // each fainter than the one after it
 const STEPS_IN_PIECE = 10;
 const BLOW_SECONDS = { hit: 0.3, miss: 0.08, death: 0.8 };
@@ -53,8 +53,8 @@ export function drawLocks(scene) {
   /** @type {Map<Agent, string>} */
   const alarms = new Map();
   for (const missile of scene.present) {
-    const lock = run.locks.get(missile);
-    if (!lock || lock.ended <= tick || !lock.target.present(tick)) continue;
+    const lock = run.locks.get(missile)?.find(({ began, ended }) => began <= tick && tick < ended);
+    if (!lock?.target.placed || !lock.target.present(tick)) continue;
     const color = lock.warned <= tick ? COLORS.bad : COLORS.warning;
     if (alarms.get(lock.target) !== COLORS.bad) alarms.set(lock.target, color);
     addLine(context, [scene.locate(missile), scene.locate(lock.target)]);
@@ -83,9 +83,9 @@ export function drawBlows(scene) {
     if (kind !== "hit" && kind !== "miss" && kind !== "death") continue;
     const age = (tick - event.tick) / run.ticks(BLOW_SECONDS[kind]);
     const victim = kind === "death" ? agent : other;
-    if (age >= 1 || !victim || event.tick < run.data.first) continue;
+    if (age >= 1 || !victim?.placed || event.tick < run.data.first) continue;
     const place = scene.locate(victim, event.tick);
-    if (kind !== "death" && agent && !event.fields.missile)
+    if (kind !== "death" && agent?.placed && !event.fields.missile)
       addLine(context, [scene.locate(agent, event.tick), place]);
     if (kind !== "miss") addCircle(context, place, 6 + age * (kind === "death" ? 28 : 12));
     paint(context, { stroke: fade(eventColor(event), 1 - age), width: 1.5 });

@@ -90,7 +90,7 @@ function drawRing(scene, agent, ring, row) {
   paint(context, { fill, stroke: color, width: ring.kind === "threshold" ? 0.6 : 1.25 });
 
   const target = run.byName.get(String(found));
-  if (found !== null && target?.present(tick)) {
+  if (found !== null && target?.placed && target.present(tick)) {
     addLine(context, [centre, scene.locate(target)]);
     paint(context, { stroke: COLORS.good, width: 1.5 });
   }
@@ -112,7 +112,7 @@ function drawRing(scene, agent, ring, row) {
 /** @param {Scene} scene */
 export function drawFocus(scene) {
   const { chosen: agent, run, tick } = scene;
-  if (!agent?.present(tick) || agent.dead(tick)) return;
+  if (!agent?.placed || !agent.present(tick) || agent.dead(tick)) return;
   const drawn = new Set();
   const last = (/** @type {[number, Ring]} */ [, ring]) => Number(ring.kind === "threshold");
   const rings = [...agent.type.rings.entries()].sort((a, b) => last(a) - last(b));

@@ -20,7 +20,7 @@ import { drawLabels } from "viewer/map/labels.js";
  */
 
 const RADIANS = Math.PI / 180;
-const LEAST_RADIUS = { walker: 2.5, fixed: 5, aircraft: 9, missile: 5 };
+const LEAST_RADIUS = { walker: 2.5, fixed: 5, aircraft: 9, missile: 5, none: 0 };
 const REACH = 12; // pixels beyond an agent's edge at which a click still finds it
 
 export class Scene {
@@ -36,7 +36,7 @@ export class Scene {
     this.tick = player.tick;
     this.chosen = player.agent;
     this.projection = projection;
-    this.present = this.run.present(this.tick);
+    this.present = this.run.present(this.tick).filter((agent) => agent.placed);
     this.figures = this.present
       .map((agent) => this.#figure(agent))
       .filter(({ x, y, radius }) => {

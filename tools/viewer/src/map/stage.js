@@ -126,7 +126,7 @@ export class Stage {
     this.#survey();
     if (this.fitting) this.#showAll();
     if (this.following && this.surface.width) this.fitting = false;
-    if (this.following && player.agent?.present(player.tick))
+    if (this.following && player.agent?.placed && player.agent.present(player.tick))
       camera.centre = player.agent.position(player.tick);
     const scene = new Scene(this.surface, player, {
       toScreen: (position) => camera.toScreen(position),

@@ -38,6 +38,7 @@ export class Agent {
     this.team = agents.team[row];
     this.body = agents.body[row];
     this.spawn = agents.spawn[row];
+    this.placed = this.body !== "none";
     this.flies = this.body === "aircraft" || this.body === "missile";
     this.type = type;
     const series = AGENT_TABLES.map((name) => [name, new Series(data[name])]);

@@ -59,7 +59,7 @@
  * @property {string[]} name
  * @property {string[]} type
  * @property {Texts} team
- * @property {("walker" | "aircraft" | "fixed" | "missile")[]} body
+ * @property {("walker" | "aircraft" | "fixed" | "missile" | "none")[]} body
  * @property {number[]} spawn
  * @property {(number | null)[]} despawn
  */
@@ -98,6 +98,7 @@
  * @property {{name: string, value: number | null}[]} stats What they are until a row says more.
  * @property {Ring[]} rings
  * @property {boolean} [moreRings] Whether it has more than those.
+ * @property {TreeNode} [served] A node with nothing but the type's own services.
  * @property {TreeNode} [tree]
  * @property {Machine} [machine]
  */

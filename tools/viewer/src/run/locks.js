@@ -7,12 +7,13 @@
 /**
  * @typedef {object} Lock
  * @property {Agent} target
+ * @property {number} began
  * @property {number} warned The tick of the warning, or Infinity.
  * @property {number} ended The tick of the unlock, or Infinity.
  */
 
 /**
- * A missile locks once, at its launch, so it has at most one.
+ * A missile locks at its launch, and again each time that it is decoyed.
  * @param {Run} run
  * @param {RunEvent[]} events its newest
  */
@@ -20,8 +21,10 @@ export function followLocks({ byName, locks }, events) {
   for (const { kind, tick, agent, other } of events) {
     const [target, missile] = [byName.get(agent), byName.get(other)];
     if (!target || !missile) continue;
-    const lock = locks.get(missile);
-    if (kind === "lock") locks.set(missile, { target, warned: Infinity, ended: Infinity });
+    const earlier = locks.get(missile) ?? [];
+    const lock = earlier.at(-1);
+    if (kind === "lock")
+      locks.set(missile, [...earlier, { target, began: tick, warned: Infinity, ended: Infinity }]);
     if (lock && kind === "missile_warning") lock.warned = tick;
     if (lock && kind === "unlock") lock.ended = tick;
   }

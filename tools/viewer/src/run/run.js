@@ -32,7 +32,7 @@ export class Run {
   events = [];
   /** @type {Map<string | null, RunEvent>} By the missile's name. */
   launches = new Map();
-  /** @type {Map<Agent, Lock>} By the missile. */
+  /** @type {Map<Agent, Lock[]>} By the missile. */
   locks = new Map();
   airborne = false;
 
@@ -82,6 +82,7 @@ export class Run {
     for (const event of events) this.events.push(event);
     creditAttackers(this, events);
     followLocks(this, events);
+    this.airborne ||= this.locks.size > 0; // arrows and grenades need no view from the side
   }
 
   /**
@@ -97,7 +98,7 @@ export class Run {
       this.byName.set(name, agent);
       agent.despawn = table.despawn[row] ?? Infinity;
       agent.color = this.teams.get(agent.team) ?? COLORS.faint;
-      this.airborne ||= agent.flies;
+      this.airborne ||= agent.body === "aircraft";
       return agent;
     });
   }
