@@ -82,7 +82,8 @@ export class Run {
     for (const event of events) this.events.push(event);
     creditAttackers(this, events);
     followLocks(this, events);
-    this.airborne ||= this.locks.size > 0; // arrows and grenades need no view from the side
+    // Arrows and grenades that keep to the ground need no view from the side.
+    this.airborne ||= rows.climbs.z.some((z, row) => z !== 0 || rows.climbs.vz[row] !== 0);
   }
 
   /**
