@@ -52,7 +52,7 @@ static bool note_failure(Mishaps *self, const World *world, const Record *record
 static bool observe(void *data, Run *run, Error *error)
 {
     const Journal *journal = world_journal(run->world);
-    if (world_tick(run->world) <= ((Mishaps *)data)->since)
+    if (!journal->has_failure || world_tick(run->world) <= ((Mishaps *)data)->since)
         return true;
     for (uint32_t seq = 0; seq < journal->records.count; seq++) {
         const Record *record = &journal->records.items[seq];

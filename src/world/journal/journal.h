@@ -128,8 +128,9 @@ typedef struct {
 
 typedef struct {
     ARRAY(Record) records;
-    Arena details; // what records point at
-    bool failed;   // memory ran out, and records were lost
+    Arena details;    // what records point at
+    bool has_failure; // of a node, so that those who look for one can pass over most ticks
+    bool failed;      // memory ran out, and records were lost
 } Journal;
 
 // Chains the state-changing records of a tick onto the hash of the tick before. `handles` has

@@ -8,6 +8,7 @@ static void report(Actor *actor, const BrainEvent *event)
         size_t size = offsetof(Explanation, inputs) + event->explanation->count * sizeof(Input);
         kept->explanation = lane_keep(actor->lane, event->explanation, size);
     }
+    actor->lane->journal.has_failure |= event->kind == BRAIN_FAILURE;
     actor->stirred |= brain_event_changes_state(event->kind);
 }
 

@@ -26,6 +26,7 @@ bool lanes_begin(World *world)
         LANE_ARRAYS(EMPTY)
 #undef EMPTY
         arena_reset(&lane->journal.details);
+        lane->journal.has_failure = false;
         lane->fastest = 0;
     }
     world->published = 0;
@@ -102,6 +103,7 @@ static void join(Lane *main, Lane *lane)
     MOVE(intents)
 #undef MOVE
     main->journal.failed |= lane->journal.failed;
+    main->journal.has_failure |= lane->journal.has_failure;
     main->fastest = greater(main->fastest, lane->fastest);
 }
 
