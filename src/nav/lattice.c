@@ -163,11 +163,12 @@ static bool is_addressable(Cell node)
 
 static void offer(Prober *prober, Cell node, double cost, bool by_hop)
 {
-    double estimate = cost + estimate_rest(prober, place_of(prober, node));
+    double rest = estimate_rest(prober, place_of(prober, node)), estimate = cost + rest;
     if (!is_addressable(node) || (prober->path->longest > 0 && estimate > prober->path->longest))
         return;
-    PathNode *reached = frontier_offer(&prober->memory->frontier, (int16_t)node.x, (int16_t)node.y,
-                                       whole(cost), whole(estimate));
+    PathNode *reached =
+        frontier_offer(&prober->memory->frontier, (int16_t)node.x, (int16_t)node.y, whole(cost),
+                       whole(prober->path->hasty ? estimate + rest : estimate));
     if (reached) {
         reached->parent = prober->current;
         reached->dx = (int8_t)by_hop;
@@ -235,9 +236,11 @@ static void take_hops(Prober *prober)
         if (thing->tag != TAG_HOP || !vec2_equal(thing->position, prober->here))
             continue;
         const Hop *hop = &prober->query->hops[thing->id];
-        if (hop_is_clear(prober, hop))
-            offer(prober, node_near(prober, centre_of_block(prober, hop->to)),
-                  prober->cost + hop_cost(prober, hop), true);
+        Cell to = node_near(prober, centre_of_block(prober, hop->to));
+        if (is_addressable(to) &&
+            !frontier_is_done_with(&prober->memory->frontier, (int16_t)to.x, (int16_t)to.y) &&
+            hop_is_clear(prober, hop))
+            offer(prober, to, prober->cost + hop_cost(prober, hop), true);
     }
 }
 
@@ -355,7 +358,8 @@ bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work)
     *work += path->disc_count;
     come_to(&prober, NO_NODE, path->from, 0);
     expand(&prober, node_near(&prober, path->from));
-    uint32_t nearest = NO_NODE;
+    uint32_t nearest = NO_NODE, most_nodes = prober.grid ? UINT32_MAX : MOST_OPEN_NODES;
+    most_nodes = path->most_nodes > 0 ? path->most_nodes : most_nodes;
     Vec2 nearest_place = path->from, end;
     for (uint32_t index; (index = frontier_take(frontier)) != NO_NODE;) {
         const PathNode *taken = &frontier->nodes.items[index];
@@ -368,7 +372,7 @@ bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work)
             nearest = index;
             nearest_place = prober.here;
         }
-        if (!prober.grid && frontier->nodes.count > MOST_OPEN_NODES)
+        if (frontier->nodes.count > most_nodes)
             break;
         expand(&prober, node);
         take_hops(&prober);

@@ -31,7 +31,9 @@ typedef struct {
     bool partial; // if there is no way, it ends as near as it can
     const Disc *discs;
     uint32_t disc_count;
-    double longest; // among discs, a way that is longer than this is not looked for
+    double longest;      // among discs, a way that is longer than this is not looked for
+    uint32_t most_nodes; // nor one that takes more than these to find
+    bool hasty; // among discs, a way up to twice as dear as the best will do, and is found sooner
 } PathQuery;
 
 typedef struct {

@@ -16,6 +16,7 @@
 
 // In sums of radii beyond its reach: how near its target a follower is one of the pack.
 #define PACK_DEPTH 4.0
+enum { THRONG = 5 };
 enum { MOST_PLACES = 256 }; // that are tried round a goal
 
 static Vec2 place_of(const World *world, Slot slot)
@@ -183,6 +184,31 @@ bool goal_has_room(const World *world, Slot slot)
             return true;
     }
     return false;
+}
+
+typedef struct {
+    const World *world;
+    Slot slot;
+    double range;
+    uint32_t count;
+} Headcount;
+
+static inline void count_one(const Neighbour *neighbour, void *data)
+{
+    Headcount *heads = data;
+    const World *world = heads->world;
+    heads->count += may_block(world, heads->slot, neighbour->id) &&
+                    is_nearer(place_of(world, neighbour->id), stance_in(world, heads->slot)->goal,
+                              heads->range);
+}
+
+bool goal_is_thronged(const World *world, Slot slot)
+{
+    double range = walker_in(world, slot)->within + 2 * PACK_DEPTH * radius_in(world, slot);
+    Headcount heads = {world, slot, range};
+    neighbours_visit(&world->proximity.index, stance_in(world, slot)->goal,
+                     range + world->proximity.drift, count_one, &heads);
+    return heads.count >= THRONG;
 }
 
 typedef struct {

@@ -25,6 +25,8 @@ bool has_a_place(const World *world, Slot slot, Slot other);
 bool is_firm(const World *world, Slot slot, Slot other);
 // Whether there is floor within reach of the goal that the walker could step onto from outside.
 bool goal_has_room(const World *world, Slot slot);
+// Whether enough stand near the goal to fence it off.
+bool goal_is_thronged(const World *world, Slot slot);
 
 // The first who stands in the way of a straight walk, or NO_SLOT.
 Slot blocker_between(const World *world, Slot slot, Vec2 from, Vec2 to);

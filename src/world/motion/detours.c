@@ -5,18 +5,27 @@
 // are in the way, it goes on jostling. If those who stand round its goal are, it looks for a free
 // place there, or learns that it is crowded out. If anybody else stands in the way, it takes a path
 // round all who stand. Each review in one spot is a setback, and a few of those end the walk.
+//
+// A search for a goal that is fenced off covers the whole map before it fails, and in a battle
+// thousands would make one. So where a throng stands at the goal, searches are kept short. And in a
+// populous world a detour heeds only those who are near, and need not be the best.
 #include "base/trig.h"
 #include "world/motion/blockers.h"
 #include "world/motion/walking.h"
 #include "world/sense/proximity.h"
 
 #define FIRST_REVIEW_SECONDS 0.45
-#define SAME_SPOT 5.0   // radii
-#define WARY_OF 1000.0  // radii, within which a detour allows for those who stand
+#define SAME_SPOT 5.0           // radii
+#define WARY_OF 1000.0          // radii, within which a detour allows for those who stand
+#define SHORT_SEARCH_RANGE 30.0 // radii
+#define SECOND_RANK 3.0         // radii beyond its reach
+#define HASTILY_WARY_OF 75.0
 #define NEXT_DOOR 150.0 // radii, the most that it adds to its way for a place at the goal
 
 enum {
     LEAST_REVIEW_TICKS = 3,
+    POPULOUS = 1000, // agents
+    SHORT_SEARCH_NODES = 500,
     SETBACKS_WITH_NO_WAY = 3, // by then one who only paused has moved on
     SETBACKS_WITH_A_WAY = 7,  // which it has proved unable to take
     SETBACKS_IN_A_JAM = 20,   // where it may only have been kept from trying
@@ -48,6 +57,15 @@ bool review_is_due(const World *world, Slot slot)
 
 static bool find_past(Planner *planner, Wariness wariness, Latitude latitude)
 {
+    const World *world = planner->lane->world;
+    if (goal_is_thronged(world, planner->slot)) {
+        double range = SHORT_SEARCH_RANGE * radius_in(world, planner->slot);
+        wariness.range = lesser(wariness.range, range);
+        latitude.most_nodes = SHORT_SEARCH_NODES;
+    }
+    latitude.hasty = world->present > POPULOUS;
+    if (latitude.hasty)
+        wariness.range = lesser(wariness.range, HASTILY_WARY_OF * radius_in(world, planner->slot));
     list_blockers(planner->lane, planner->slot, wariness);
     latitude.wary = true;
     return planner_find(planner, latitude);
@@ -66,7 +84,8 @@ bool find_detour(Planner *planner)
     Latitude latitude = {.partial = walker_in(world, planner->slot)->falls_short};
     tight.squeezing = true;
     return find_past(planner, tight, latitude) &&
-           (find_past(planner, roomy, latitude) || find_past(planner, tight, latitude));
+           (world->present > POPULOUS || find_past(planner, roomy, latitude) ||
+            find_past(planner, tight, latitude));
 }
 
 // However much longer it is, walking it is progress.
@@ -88,7 +107,9 @@ static void seek_a_place(Planner *planner)
     double distance = vec2_distance(vec3_flat(position_in(world, slot)), stance->goal);
     double longest =
         PI * (distance + 2 * radius) + (walker->setbacks == 1 ? NEXT_DOOR * radius : 0);
-    bool found = walker->setbacks < SETBACKS_WITH_A_WAY || stance->settled;
+    // Of those who wait, only the nearest look again.
+    bool found = stance->settled ? distance < walker->within + SECOND_RANK * radius
+                                 : walker->setbacks < SETBACKS_WITH_A_WAY;
     found = found && goal_has_room(world, slot) &&
             find_past(planner, (Wariness){longest}, (Latitude){.longest = longest});
     walker->crowded_out = !found;
@@ -117,8 +138,11 @@ static void give_up(Planner *planner, Slot blocker)
 // Whether it is a place at the goal that the walker lacks, rather than a way there.
 static bool is_rival(const World *world, Slot slot, Slot blocker)
 {
-    return !walker_in(world, slot)->falls_short &&
-           (has_a_place(world, slot, blocker) ||
+    const Walker *walker = walker_in(world, slot);
+    bool packed = walker->following != NO_SLOT && goal_is_thronged(world, slot) &&
+                  (is_firm(world, slot, blocker) && agent_in(world, blocker)->body == BODY_WALKER);
+    return !walker->falls_short &&
+           (packed || has_a_place(world, slot, blocker) ||
             (holds_goal(world, slot, blocker) && !goal_has_room(world, slot)));
 }
 

@@ -405,6 +405,8 @@ bool planner_find(Planner *planner, Latitude latitude)
     PathQuery query = query_for(planner, vec3_flat(position_in(world, planner->slot)));
     query.partial = latitude.partial;
     query.longest = latitude.longest / unit;
+    query.most_nodes = latitude.most_nodes;
+    query.hasty = latitude.hasty;
     query.discs = lane->discs.items;
     query.disc_count = latitude.wary ? lane->discs.count : 0;
     for (Disc *disc = lane->discs.items; disc && disc < query.discs + query.disc_count; disc++)

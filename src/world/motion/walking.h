@@ -71,7 +71,9 @@ typedef struct {
 typedef struct {
     bool wary; // of `lane->discs`, which the search uses up
     bool partial;
-    double longest; // 0 for no limit
+    double longest;      // 0 for no limit
+    uint32_t most_nodes; // likewise
+    bool hasty;          // as a PathQuery's
 } Latitude;
 
 // Whether it found a path to the walker's goal.
