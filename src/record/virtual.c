@@ -17,6 +17,9 @@ static const char *const log_views[] = {
     "blackboard_changes", "stat_changes", "vital_changes", "transitions",
     "node_events",        "events",       "commands"};
 
+// Ends the terms of a plan that reads the whole run. EXPLAIN shows it.
+#define WHOLE_TABLE "*"
+
 // The hashes of earlier definitions of raw_lives, agent_state and blackboard, over the same tracks.
 static const uint64_t earlier_views[] = {
     0xB57EA202897A55F4,
@@ -117,10 +120,8 @@ static bool add_module(sqlite3 *database, const char *name, const sqlite3_module
     return sqlite3_create_module(database, name, module, (void *)module) == SQLITE_OK;
 }
 
-bool virtual_tables_create(const Recording *recording, const char *sql, Error *error)
+static bool create_all(const Recording *recording, const char *sql, Error *error)
 {
-    if (recording->kind != FILE_RECORDING)
-        return true;
     sqlite3 *database = recording->database;
     bool fine = (add_module(database, "states", &virtual_states) &&
                  add_module(database, "log", &virtual_logs)) ||
@@ -132,6 +133,64 @@ bool virtual_tables_create(const Recording *recording, const char *sql, Error *e
     for (size_t i = 0; fine && searched && i < COUNT_OF(log_views); i++)
         fine = !count_mentions(sql, log_views[i]) || create_log(recording, log_views[i], error);
     return fine;
+}
+
+// What SQLite would do to answer a query. It words its plans as it pleases, so only speed may
+// depend on this.
+typedef struct {
+    bool sorts;   // all its rows, before it gives the first
+    bool gathers; // a whole view, or all its groups
+    bool rereads; // all of a virtual table, for each row to its left
+} Outline;
+
+// Some pragmas take effect as they are prepared, even to be explained.
+static int refuse_pragmas(void *data, int action, const char *first, const char *second,
+                          const char *database, const char *view)
+{
+    (void)data, (void)first, (void)second, (void)database, (void)view;
+    return action == SQLITE_PRAGMA ? SQLITE_DENY : SQLITE_OK;
+}
+
+static Outline outline_query(sqlite3 *database, const char *sql)
+{
+    enum { DETAIL = 3 };
+    Buffer explain = {0};
+    buffer_printf(&explain, "EXPLAIN QUERY PLAN %s", sql);
+    sqlite3_set_authorizer(database, refuse_pragmas, NULL);
+    Outline outline = {0};
+    Rows rows = rows_start_built(database, &explain);
+    while (rows_next(&rows)) {
+        const char *step = rows_text(&rows, DETAIL);
+        outline.sorts |= strstr(step, "FOR ORDER BY") != NULL;
+        outline.gathers |= strstr(step, "MATERIALIZE") || strstr(step, "FOR GROUP BY");
+        outline.rereads |= strstr(step, WHOLE_TABLE " LEFT-JOIN") != NULL;
+    }
+    Error unheeded; // the query itself will meet it again
+    rows_end(&rows, &unheeded);
+    sqlite3_set_authorizer(database, NULL, NULL);
+    return outline;
+}
+
+// There are three things that SQLite does with a view and not with a virtual table, and a query
+// that needs one is left to the views. It heeds a collation within the subquery of an IN. It
+// indexes the right of a LEFT JOIN by any column. And it sorts tick by tick, so that a LIMIT can
+// end the reading early.
+bool virtual_tables_create(const Recording *recording, const char *sql, Error *error)
+{
+    if (recording->kind != FILE_RECORDING ||
+        (count_mentions(sql, "collate") && count_mentions(sql, "in")))
+        return true;
+    bool limited = count_mentions(sql, "order") && count_mentions(sql, "limit");
+    Outline views = limited ? outline_query(recording->database, sql) : (Outline){0};
+    bool ends_early = limited && !views.sorts && !views.gathers;
+    if (!create_all(recording, sql, error))
+        return false;
+    if (ends_early || count_mentions(sql, "left")) {
+        Outline tables = outline_query(recording->database, sql);
+        if (tables.rereads || (ends_early && tables.sorts))
+            virtual_tables_drop(recording);
+    }
+    return true;
 }
 
 static void drop_all(sqlite3 *database, const char *const *views, size_t count)
@@ -178,10 +237,11 @@ static char spell_term(sqlite3_index_info *plan, int index, uint32_t matchable)
     }
 }
 
-bool terms_take(sqlite3_index_info *plan, uint32_t matchable, uint32_t trusted, Terms *terms)
+bool terms_take(sqlite3_index_info *plan, uint32_t matchable, uint32_t narrowing, uint32_t trusted,
+                Terms *terms)
 {
     *terms = (Terms){0};
-    if (!(plan->idxStr = sqlite3_malloc(plan->nConstraint + 1)))
+    if (!(plan->idxStr = sqlite3_malloc(plan->nConstraint + (int)sizeof WHOLE_TABLE)))
         return false;
     plan->needToFreeIdxStr = true;
     int count = 0;
@@ -199,6 +259,8 @@ bool terms_take(sqlite3_index_info *plan, uint32_t matchable, uint32_t trusted, 
         terms->matched |= column > 0 ? 1U << column : 0;
     }
     plan->idxStr[count] = '\0';
+    if (terms->bounds == 0 && !(terms->matched & narrowing))
+        memcpy(plan->idxStr + count, WHOLE_TABLE, sizeof WHOLE_TABLE);
     return true;
 }
 
@@ -218,7 +280,7 @@ Search search_read(const char *terms, sqlite3_value **values, int64_t last_tick)
 {
     Search search = {.first = 0, .last = -1};
     double first = 0, last = (double)last_tick;
-    for (; *terms; terms++, values++) {
+    for (; *terms && *terms != WHOLE_TABLE[0]; terms++, values++) {
         int type = sqlite3_value_type(*values);
         if (type == SQLITE_NULL)
             return search;

@@ -35,8 +35,10 @@ typedef struct {
 
 // For xBestIndex: takes the comparisons with `tick`, and equalities with the columns of text whose
 // bits are in `matchable`, and spells them in `idxStr`. SQLite tests those equalities again, unless
-// they are `trusted`. False when memory runs out.
-bool terms_take(sqlite3_index_info *plan, uint32_t matchable, uint32_t trusted, Terms *terms);
+// they are `trusted`. Those that are `narrowing` spare most of the reading. False when memory runs
+// out.
+bool terms_take(sqlite3_index_info *plan, uint32_t matchable, uint32_t narrowing, uint32_t trusted,
+                Terms *terms);
 
 // The rows that one xFilter asks for.
 typedef struct {

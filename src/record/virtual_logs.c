@@ -110,7 +110,8 @@ static int table_connect(sqlite3 *database, void *data, int count, const char *c
 static int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
 {
     Terms terms;
-    if (!terms_take(plan, ((LogTable *)base)->textual, 0, &terms))
+    uint32_t textual = ((LogTable *)base)->textual;
+    if (!terms_take(plan, textual, textual, 0, &terms))
         return SQLITE_NOMEM;
     plan->idxNum = (int)(plan->colUsed % IN_ORDER) | 1 << COLUMN_TICK | 1 << COLUMN_SEQ;
     if (plan->nOrderBy == 1 && plan->aOrderBy[0].iColumn == COLUMN_TICK) {

@@ -152,8 +152,8 @@ static int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
     const StateTable *table = (StateTable *)base;
     bool keyed = table->keyed;
     Terms terms;
-    if (!terms_take(plan, 1U << COLUMN_AGENT | (keyed ? 1U << COLUMN_KEY : 0), table->trusted,
-                    &terms))
+    if (!terms_take(plan, 1U << COLUMN_AGENT | (keyed ? 1U << COLUMN_KEY : 0), 1U << COLUMN_AGENT,
+                    table->trusted, &terms))
         return SQLITE_NOMEM;
     choose_order(plan, &terms, keyed);
     double rows = terms.one_tick ? 1 : USUAL_TICKS / (terms.bounds > 1 ? 64 : terms.bounds ? 4 : 1);

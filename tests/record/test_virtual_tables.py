@@ -90,7 +90,16 @@ def test_terms_of_any_type_choose_the_same_rows(run):
         where = f"{term(view)} {chance.choice(['and', 'or'])} {term(view)}"
         sums = "count(*), total(tick), max(agent)"
         parts.append(f"select {number}, {sums} from {view} where {where}")
-    assert any(row[1] for row in check(run, " union all ".join(parts)))
+    # A query with both words is left to the views.
+    for word in [" collate ", " in "]:
+        query = " union all ".join(part for part in parts if word not in part)
+        assert "VIRTUAL TABLE" in plan(run.path, query)
+        assert any(row[1] for row in check(run, query))
+
+
+def test_a_collation_within_a_subquery_is_heeded(run):
+    term = "(tick, agent) in (select spawn_tick, upper(agent) collate nocase from agents)"
+    assert check(run, f"select tick, agent from agent_state where {term}")
 
 
 @pytest.mark.parametrize("view", LOGS)
@@ -147,3 +156,29 @@ def test_a_view_that_the_program_does_not_know_is_left_to_answer(tmp_path):
 def test_a_left_join_computes_no_view_whole(run):
     query = "select * from events left join blackboard using (tick, agent)"
     assert not re.search("MATERIALIZE|AUTOMATIC", plan(run.path, query))
+
+
+@pytest.mark.parametrize(
+    ("rest", "stand_in"),
+    [
+        ("agent_state order by tick, x limit 1", False),
+        ("agent_state order by tick desc, abs(x) limit 1", False),
+        ("agent_state order by tick, agent limit 1", True),
+        ("agent_state order by x limit 1", True),
+        ("agents left join agent_state using (agent) order by tick, x limit 1", True),
+        ("nodes left join agent_state using (node) limit 1", False),
+        ("agents a left join blackboard on key = 'Target' and value = a.agent limit 1", False),
+        ("agent_state left join json_each('[1]') limit 1", True),
+    ],
+)
+def test_the_views_answer_where_they_read_less(rest, stand_in):
+    version = tickfray_json("sql", KEPT[0], "select sqlite_version()")["rows"][0][0]
+    if "left join" in rest and int(version.split(".")[1]) < 39:
+        pytest.skip("this SQLite's plans do not show a left join")
+    query = f"select (select count(*) from temp.sqlite_master) > 0 from {rest}"
+    assert tickfray_json("sql", KEPT[0], query)["rows"] == [[stand_in]]
+
+
+def test_a_pragma_takes_no_effect_while_a_query_is_outlined():
+    result = tickfray("sql", KEPT[0], "pragma hard_heap_limit = 1 -- order limit", status=2)
+    assert "may only read" in result.stderr
