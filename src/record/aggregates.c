@@ -14,9 +14,13 @@ typedef struct {
     double percent;
 } Ranked;
 
-// Welford's running mean, and sum of squared distances from it.
+// Welford's running mean, and sum of squared distances from it, of the finite values. Taking a
+// value out of a window leaves rounding behind, so the sums start afresh whenever all that it holds
+// is one value repeated.
 typedef struct {
     double count, mean, squares;
+    double infinite;        // how many values are
+    double latest, repeats; // the last finite value added, and how many times running
 } Spread;
 
 static void complain(sqlite3_context *context, const char *problem)
@@ -142,14 +146,26 @@ static void spread_change(sqlite3_context *context, sqlite3_value *value, double
 {
     Spread *spread = sqlite3_aggregate_context(context, sizeof *spread);
     double number;
-    if (!spread) {
+    if (!spread)
         sqlite3_result_error_nomem(context);
-    } else if (take_number(context, value, &number)) {
+    if (!spread || !take_number(context, value, &number))
+        return;
+    if (isinf(number)) {
+        spread->infinite += weight;
+        return;
+    }
+    if (weight > 0) {
+        spread->repeats = number == spread->latest ? spread->repeats + 1 : 1;
+        spread->latest = number;
+    }
+    spread->count += weight;
+    if (spread->repeats >= spread->count) {
+        spread->mean = spread->latest;
+        spread->squares = 0;
+    } else {
         double distance = number - spread->mean;
-        spread->count += weight;
-        spread->mean = spread->count > 0 ? spread->mean + weight * distance / spread->count : 0;
-        spread->squares =
-            spread->count > 1 ? spread->squares + weight * distance * (number - spread->mean) : 0;
+        spread->mean += weight * distance / spread->count;
+        spread->squares += weight * distance * (number - spread->mean);
     }
 }
 
@@ -168,7 +184,8 @@ static void spread_remove(sqlite3_context *context, int count, sqlite3_value **a
 static void spread_give(sqlite3_context *context)
 {
     const Spread *spread = sqlite3_aggregate_context(context, 0);
-    if (spread && spread->count > 1) // rounding can leave a window's squares just below 0
+    // Rounding can leave a window's squares just below 0.
+    if (spread && spread->count > 1 && spread->infinite == 0)
         sqlite3_result_double(
             context, spread->squares < 0 ? 0 : sqrt(spread->squares / (spread->count - 1)));
 }

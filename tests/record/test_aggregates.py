@@ -43,6 +43,12 @@ def test_they_slide_as_window_functions():
     assert [row[1] for row in given] == pytest.approx([statistics.stdev(f) for f in frames])
 
 
+def test_a_window_keeps_nothing_of_the_values_that_left_it():
+    query = "select stddev(v) over (order by i rows 2 preceding) from t"
+    assert rows(query, [1e9, 0.7, 12.3, 0.1, 0.1, 0.1])[-1] == [0]
+    assert rows(query, [1, "9e999", 1, 2, 3])[-2:] == [[None], [1]]
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
