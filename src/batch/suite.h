@@ -6,6 +6,7 @@
 #include "batch/paths.h"
 #include "run/coverage.h"
 #include "run/verdict.h"
+#include "scenario/diagnostics.h"
 
 enum {
     MAX_TEST_SEEDS = 100000000,
@@ -64,6 +65,7 @@ typedef enum {
 typedef struct {
     const char *path;
     Scenario *scenario; // NULL if it did not load
+    Diagnostics diagnostics;
     ParamOverride *overrides;
     uint32_t override_count;
     uint64_t first_seed;

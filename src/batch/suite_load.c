@@ -31,13 +31,15 @@ static bool check_override(const Suite *suite, const char *name, Error *error)
 
 static void load_scenario(const SuiteOptions *options, Case *one)
 {
-    one->scenario = scenario_load(one->path, NULL, &one->error);
+    LoadOptions load = {.overrides = one->overrides, .diagnostics = &one->diagnostics};
+    one->scenario = scenario_load(one->path, &load, &one->error);
     for (uint32_t i = 0; i < options->override_count; i++) {
         if (has_param(one->scenario, options->overrides[i].name, NULL))
             one->overrides[one->override_count++] = options->overrides[i];
     }
     if (one->override_count > 0) {
-        LoadOptions load = {.overrides = one->overrides, .override_count = one->override_count};
+        load.override_count = one->override_count;
+        diagnostics_free(&one->diagnostics);
         scenario_free(one->scenario);
         one->scenario = scenario_load(one->path, &load, &one->error);
     }
@@ -117,6 +119,7 @@ void suite_free(Suite *suite)
             free(one->checks[check].failed.bits);
         }
         free(one->errors.bits);
+        diagnostics_free(&one->diagnostics);
         scenario_free(one->scenario);
     }
     coverage_free(&suite->coverage);

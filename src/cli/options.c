@@ -41,9 +41,7 @@ static void point_at_from(const char *path, Error *error)
     recording_close(file);
 }
 
-// Other warnings can wait for `check`, but a name that is nearly right silently changes the run,
-// and so does a map that is not read as its author meant.
-static void warn_of_near_misses(const Diagnostics *found)
+void warn_of_near_misses(const Diagnostics *found)
 {
     Buffer text = {0};
     for (uint32_t i = 0; i < found->list.count; i++) {

@@ -6,6 +6,9 @@
 
 // Every --set, in `arena`, as the overrides of `options`.
 bool option_overrides(const Arguments *arguments, Arena *arena, LoadOptions *options, Error *error);
+// Prints the warnings that cannot wait for `check`: a name that is nearly right silently changes
+// the run, and so does a map that is not read as its author meant.
+void warn_of_near_misses(const Diagnostics *found);
 // The scenario at `path`, or the one that the first operand names, with every --set.
 Scenario *named_scenario(const Arguments *arguments, const char *path, Error *error);
 Scenario *operand_scenario(const Arguments *arguments, Error *error);

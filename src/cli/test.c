@@ -64,6 +64,18 @@ static bool check_junit(const char *path, Error *error)
            error_set(error, ERROR_INPUT, "--junit writes XML, and would replace %s", path);
 }
 
+static bool load_suite(Suite *suite, const Arguments *arguments, const SuiteOptions *options,
+                       Error *error)
+{
+    if (!suite_load(suite, arguments->operands, (uint32_t)arguments->operand_count, options, error))
+        return false;
+    for (uint32_t i = 0; i < suite->case_count; i++) {
+        if (suite->cases[i].scenario)
+            warn_of_near_misses(&suite->cases[i].diagnostics);
+    }
+    return true;
+}
+
 static ExitStatus run(const Arguments *arguments)
 {
     Arena arena = {0};
@@ -73,9 +85,7 @@ static ExitStatus run(const Arguments *arguments)
     SuiteOptions options = {.work = {0, interrupt_watch(), progress_update, &progress}};
     bool ran = take_options(arguments, &arena, &options, &error) &&
                check_junit(option_text(arguments, "--junit"), &error) &&
-               suite_load(&suite, arguments->operands, (uint32_t)arguments->operand_count, &options,
-                          &error) &&
-               suite_run(&suite, &error);
+               load_suite(&suite, arguments, &options, &error) && suite_run(&suite, &error);
     progress_clear(&progress);
     ExitStatus status = EXIT_FINE;
     if (!ran)

@@ -272,8 +272,12 @@ static void warn_of_unknown_terrain(Loader *loader, const JsonValue *json, const
             return;
         offer_name(&offer, terrain->kinds[kind].name);
     }
-    if (name && loader->scenario->model.grid)
-        loader_warn(loader, json, "the map has no terrain '%s'%s", name, offer_text(&offer));
+    if (!name || !loader->scenario->model.grid)
+        return;
+    Error warning;
+    error_set(&warning, ERROR_INPUT, "the map has no terrain '%s'", name);
+    offer_advise(&offer, &warning);
+    loader_warn_of(loader, json, &warning);
 }
 
 void warnings_note_expression(Loader *loader, const JsonValue *json, const Expr *node)
