@@ -9,12 +9,15 @@
 #define DIGITS "0123456789"
 #define MAX_NUMBER 4294967295.0 // a tile's id, with the bits that flip it
 
+enum { LEAST_NUMBERED_COLUMNS = 4 }; // fewer may well be tiles that lie side by side
+
 typedef struct {
     const char *rows; // the first
     uint32_t first_line;
     char separator;
     size_t width, height, empty_cells;
     bool has_minus_one;
+    bool is_numbered; // its first row counts the columns, as a data frame's headings do
 } Sheet;
 
 // One line, as it is being read.
@@ -34,18 +37,6 @@ static const char *skip_to_row(const char *text, uint32_t *line)
             return text;
         text += length + 1;
     }
-}
-
-bool csv_map_recognise(const char *path, const char *text)
-{
-    uint32_t line = 1;
-    text = skip_to_row(text, &line);
-    size_t length = strlen(path);
-    if (length >= 4 && map_is_word(path + length - 4, ".csv") && strpbrk(text, DIGITS ",;"))
-        return true;
-    // Under another name, it must be numbers all through: a drawing may begin with digits too.
-    return text[strspn(text, DIGITS SEPARATORS "+-.eE\" \n")] == '\0' && strpbrk(text, DIGITS) &&
-           strcspn(text, SEPARATORS) < strcspn(text, "\n");
 }
 
 static bool is_whole(double number)
@@ -72,6 +63,8 @@ static bool read_field(Row *row, char separator, double *number, Error *error)
     row->at += strspn(row->at, padding);
     size_t length = number_parse(row->at, number);
     row->at += length + strspn(row->at + length, padding);
+    if (separator == ' ' && length > 0 && row->at[-1] == ' ' && *row->at && *row->at != '\n')
+        row->at--; // the last of the blanks is the separator
     row->fields++;
     row->ends_open = length == 0;
     if (length == 0)
@@ -107,13 +100,19 @@ static bool measure(const char *path, Sheet *sheet, Error *error)
         line++;
         row = (Row){skip_to_row(row.at, &line)};
         double number;
+        size_t counted = 0;
         do {
             if (!read_field(&row, sheet->separator, &number, error))
                 return error_prefix(error, "%s:%u", path, line);
+            counted += number == (double)counted;
         } while (has_next_field(&row, sheet->separator));
         sheet->has_minus_one |= row.has_minus_one;
-        if (sheet->height == 0)
+        if (sheet->height == 0) {
             sheet->width = row.fields;
+            // Above a column of row numbers the heading is empty.
+            sheet->is_numbered = counted >= LEAST_NUMBERED_COLUMNS &&
+                                 counted + (*sheet->rows == sheet->separator) == row.fields;
+        }
         if (row.at >= end && all_end_open && row.fields == sheet->width - 1)
             continue;
         if (row.fields != sheet->width) {
@@ -125,6 +124,31 @@ static bool measure(const char *path, Sheet *sheet, Error *error)
     }
     sheet->width -= all_end_open && sheet->width > 0;
     return true;
+}
+
+static Sheet open_sheet(const char *text)
+{
+    Sheet sheet = {.first_line = 1};
+    sheet.rows = skip_to_row(text, &sheet.first_line);
+    const char *separator = strpbrk(sheet.rows, ",;");
+    sheet.separator = *(separator ? separator : strchr(sheet.rows, '\t') ? "\t" : " ");
+    return sheet;
+}
+
+bool csv_map_recognise(const char *path, const char *text)
+{
+    Sheet sheet = open_sheet(text);
+    text = sheet.rows;
+    size_t length = strlen(path);
+    if (length >= 4 && map_is_word(path + length - 4, ".csv") && strpbrk(text, DIGITS ",;"))
+        return true;
+    // Under another name, it must be numbers all through: a drawing may begin with digits too.
+    if (text[strspn(text, DIGITS SEPARATORS "+-.eE\" \n")] != '\0' || !strpbrk(text, DIGITS))
+        return false;
+    // Blanks may be a drawing's floor, unless they part every row into as many numbers.
+    Error ignored;
+    return sheet.separator == ' ' ? measure(path, &sheet, &ignored) && sheet.width > 1
+                                  : strcspn(text, SEPARATORS) < strcspn(text, "\n");
 }
 
 static bool read_cells(Sheet *sheet, const Legend *legend, uint8_t *kinds, Error *error)
@@ -146,23 +170,28 @@ static bool read_cells(Sheet *sheet, const Legend *legend, uint8_t *kinds, Error
     return true;
 }
 
+static bool warn_of_doubts(MapReading *reading, const Sheet *sheet, Error *error)
+{
+    if (sheet->is_numbered && sheet->height > 1 &&
+        !map_warn(reading, error,
+                  "the first row counts 0, 1, 2 and on, as headings do, but is read as cells; "
+                  "save a table without its headings and row numbers"))
+        return false;
+    return sheet->empty_cells == 0 || map_warn(reading, error, "%zu empty cells are read as %d",
+                                               sheet->empty_cells, -sheet->has_minus_one);
+}
+
 bool csv_map_read(MapReading *reading, const char *text, Error *error)
 {
     static const MarkSyntax syntax = {"a whole number", key_of_mark};
-    Sheet sheet = {.first_line = 1};
-    sheet.rows = skip_to_row(text, &sheet.first_line);
-    const char *separator = strpbrk(sheet.rows, ",;");
-    sheet.separator = *(separator ? separator : "\t");
+    Sheet sheet = open_sheet(text);
     if (!measure(reading->path, &sheet, error))
         return false;
     uint8_t *kinds =
         map_make_cells(reading, (Cell){0, 0}, (int64_t)sheet.width, (int64_t)sheet.height, error);
     Legend legend = {0};
-    bool fine =
-        kinds && legend_make(reading->options, &syntax, &legend, error) &&
-        read_cells(&sheet, &legend, kinds, error) &&
-        (sheet.empty_cells == 0 || map_warn(reading, error, "%zu empty cells are read as %d",
-                                            sheet.empty_cells, -sheet.has_minus_one));
+    bool fine = kinds && legend_make(reading->options, &syntax, &legend, error) &&
+                read_cells(&sheet, &legend, kinds, error) && warn_of_doubts(reading, &sheet, error);
     legend_describe(&legend, sheet.has_minus_one ? "all but -1" : "all but 0", reading->map);
     table_free(&legend.kinds);
     return fine || error_prefix(error, "%s", reading->path);

@@ -9,6 +9,7 @@
 #define FROM_ABOVE "draw its walls from above as a PNG, a pixel to a cell"
 #define FROM_TILED "give the .tmx or .tmj that Tiled saves"
 #define UNPACK "unpack it, and give the map in it"
+#define SPACES " \t\n"
 
 // A literal and its length, since it may hold a NUL.
 #define BYTES(literal) literal, sizeof(literal) - 1
@@ -121,13 +122,23 @@ bool foreign_check_bytes(const char *path, const Buffer *bytes, Error *error)
     return true;
 }
 
+// A drawing may begin with '[' too, but not go on and end as a list does.
+static bool is_list(const char *text)
+{
+    const char *end = strrchr(text, ']');
+    return text[0] == '[' && end && end[1 + strspn(end + 1, SPACES ",;")] == '\0' &&
+           strchr("[{\"'-0123456789", text[1 + strspn(text + 1, SPACES)]);
+}
+
 bool foreign_check_text(const char *path, const char *text, Error *error)
 {
-    text += strspn(text, " \t\n");
+    text += strspn(text, SPACES);
     for (size_t i = 0; i < COUNT_OF(text_formats); i++) {
         const char *start = text_formats[i].start;
         if (strncmp(text, start, strlen(start)) == 0 && strstr(text, text_formats[i].sign))
             return refuse(path, text_formats[i].name, text_formats[i].advice, error);
     }
-    return true;
+    return !is_list(text) ||
+           refuse(path, "a list in JSON or in code",
+                  "save numbers as CSV, and give rows of text as a scenario's `rows`", error);
 }

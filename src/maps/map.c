@@ -52,7 +52,7 @@ static bool read_document(MapReading *reading, const Buffer *text, Error *error)
 static bool read_contents(MapReading *reading, Buffer *contents, Error *error)
 {
     if (png_map_recognise(contents))
-        return png_map_read(reading, contents, error);
+        return png_map_read(reading, contents, error) && legend_check_walls(reading, error);
     if (!foreign_check_bytes(reading->path, contents, error))
         return false;
     if (!file_decode(contents, error))
@@ -63,9 +63,10 @@ static bool read_contents(MapReading *reading, Buffer *contents, Error *error)
         return godot_read(reading, contents->bytes, error);
     if (!foreign_check_text(reading->path, contents->bytes, error))
         return false;
-    return csv_map_recognise(reading->path, contents->bytes)
-               ? csv_map_read(reading, contents->bytes, error)
-               : text_map_read(reading, contents->bytes, error);
+    bool fine = csv_map_recognise(reading->path, contents->bytes)
+                    ? csv_map_read(reading, contents->bytes, error)
+                    : text_map_read(reading, contents->bytes, error);
+    return fine && legend_check_walls(reading, error);
 }
 
 static bool finish(MapReading *reading, Error *error)

@@ -121,3 +121,14 @@ void legend_describe(const Legend *legend, const char *usual, Map *map)
 {
     map->walls = legend->names_walls ? "as given" : usual;
 }
+
+bool legend_check_walls(MapReading *reading, Error *error)
+{
+    const Patch *cells = &reading->map->cells;
+    const MapMarks *walls = &reading->options->walls;
+    if (walls->count == 0 || map_is_word(walls->items[0], "none") ||
+        memchr(cells->kinds, TERRAIN_WALL, (size_t)cells->width * (size_t)cells->height))
+        return true;
+    return map_warn(reading, error, "'%s'%s marks no cell, so there are no walls", walls->items[0],
+                    walls->count > 1 ? ", like the rest of `walls`," : "");
+}

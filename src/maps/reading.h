@@ -62,6 +62,8 @@ typedef struct {
 bool legend_make(const MapOptions *options, const MarkSyntax *syntax, Legend *legend, Error *error);
 // Says in the map what its walls are: `usual`, unless the legend names them.
 void legend_describe(const Legend *legend, const char *usual, Map *map);
+// Warns if `walls` names values and no cell has come out as wall.
+bool legend_check_walls(MapReading *reading, Error *error);
 
 static inline uint8_t legend_kind(const Legend *legend, uint64_t key, bool is_usually_wall)
 {

@@ -26,6 +26,8 @@ def read(folder, contents, *words, name="map", status=0):
         '\n"0", "3", "0"\n"0", "0", "1"\n',
         "0.0e+00,3.0e+00,0.0\n0,0,1.0\n",
         ",3,\n,,1\n",
+        "0.000e+00 3.000e+00 0.000e+00\n0.000e+00 0.000e+00 1.000e+00\n",
+        " -1  12  -1 \n -1  -1   0 \n",
         "0,3,0\n\n  \n0,0,1\n",
     ],
 )
@@ -36,6 +38,25 @@ def test_however_a_table_was_saved_it_gives_one_grid(tmp_path, text):
 def test_empty_cells_are_reported_but_a_closing_separator_is_not(tmp_path):
     (tmp_path / "a.csv").write_text("1,0,\n,,\n")
     assert "2 empty cells are read as 0" in tickfray("map", tmp_path / "a.csv").stderr
+
+
+def test_blanks_part_numbers_only_where_every_row_has_as_many(tmp_path):
+    assert read(tmp_path, "1 1 1\n1 0 1\n", "--walls", "1") == "### #.#"
+    assert read(tmp_path, "11 11\n1   1\n11111\n", "--walls", "1") == "##.## #...# #####"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_reported"),
+    [
+        ("0,1,2,3\n1,0,0,1\n", True),
+        (",0,1,2,3\n0,1,0,0,1\n", True),
+        ("0,1,2,3,3\n1,0,0,1,1\n", False),
+        ("1,0,0,1\n0,1,2,3\n", False),
+    ],
+)
+def test_a_data_frames_headings_are_reported(tmp_path, text, is_reported):
+    (tmp_path / "a.csv").write_text(text)
+    assert ("as headings do" in tickfray("map", tmp_path / "a.csv").stderr) == is_reported
 
 
 def test_walls_names_numbers(tmp_path):

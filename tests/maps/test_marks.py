@@ -104,10 +104,11 @@ def test_wall_and_floor_may_have_marks_of_their_own(tmp_path, contents, terrain,
     ],
     ids=range(4),
 )
-def test_what_was_assumed_is_said_by_check_and_by_run(tmp_path, contents, terrain, warning):
+def test_what_was_assumed_is_said_by_check_run_and_test(tmp_path, contents, terrain, warning):
     path = scenario_of(tmp_path, contents, terrain)
     assert warning in tickfray("check", path).stderr
     assert warning in tickfray("run", path, "--no-record").stderr
+    assert warning in tickfray("test", path).stderr
 
 
 def test_path_goes_by_a_scenarios_terrain_and_a_files_level(tmp_path):
@@ -118,3 +119,28 @@ def test_path_goes_by_a_scenarios_terrain_and_a_files_level(tmp_path):
     (tmp_path / "a.ldtk").write_text(json.dumps(LDTK))
     words = ["--level", "Second", "--walls", "1", "--walls", "3"]
     assert tickfray("path", tmp_path / "a.ldtk", 1, 0, 2, 0, *words).stdout == "1\n"
+
+
+def test_a_misspelt_kind_does_not_pass_a_test_in_silence(tmp_path):
+    scenario = {
+        "duration": 0.1,
+        "params": {"x": 0},
+        "map": {"rows": ["~"], "terrain": {"mud": {"mark": "~"}}},
+        "expect": [{"never": "terrain(point(x, 0)) == 'mudd'"}],
+    }
+    (tmp_path / "a.json").write_text(json.dumps(scenario))
+    for words in [], ["--set", "x=0.5"]:
+        assert tickfray("test", tmp_path, *words).stderr.count("did you mean 'mud'?") == 1
+
+
+@pytest.mark.parametrize(
+    ("contents", "used", "unused"),
+    [("#.", "#", "x"), ("0,1", 1, 7), (PICTURE, "#000", "#001")],
+    ids=range(3),
+)
+def test_walls_that_mark_no_cell_are_reported(tmp_path, contents, used, unused):
+    def warnings(walls):
+        return tickfray("check", scenario_of(tmp_path, contents, {}, walls=walls)).stderr
+
+    assert f"'{unused}' marks no cell, so there are no walls" in warnings(unused)
+    assert warnings([unused, used]) == warnings("none") == ""

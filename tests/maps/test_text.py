@@ -98,8 +98,10 @@ def test_walls_names_the_characters_of_a_drawing(tmp_path):
         ('// Game: Quake\n{\n"classname" "worldspawn"', "Quake"),
         ("# a cube\nv 0 0 0\nf 1 2 3\n", "Wavefront"),
         ('<svg width="1"/>', "SVG"),
+        ("[[1, 1],\n [1, 0]]\n", "a list in JSON"),
+        ('[\n  "###",\n  "#.#"\n]\n', "a list in JSON"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_other_formats_are_refused_by_name_with_what_to_give(tmp_path, contents, name):
     message = read(tmp_path, contents, status=2).stderr
