@@ -392,8 +392,10 @@ static void apply_choose(World *world, const Command *command, Slot slot)
 {
     const LearnerAction *choice = command->choose.choice;
     bool masked = choice && is_masked(world, choice, slot);
-    if (agent_in(world, slot)->target_row != NO_ROW)
-        world->damage.items[agent_in(world, slot)->target_row] = (Damage){0};
+    if (agent_in(world, slot)->target_row != NO_ROW) {
+        DamageCount *count = &world->damage.items[agent_in(world, slot)->target_row];
+        count->total = count->tick == world->tick ? count->in_tick : (Damage){0};
+    }
     for (uint32_t i = 0; i < command->choose.control_count; i++)
         apply_set(world, &(Command){.set = command->choose.controls[i]}, slot);
     if (masked) {

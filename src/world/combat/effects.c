@@ -30,12 +30,21 @@ static Slot attacker_of(const World *world, const Effect *effect)
     return named != NO_SLOT ? named : effect->sender;
 }
 
+static void add_damage(World *world, Slot slot, Damage more)
+{
+    DamageCount *count = &world->damage.items[agent_in(world, slot)->target_row];
+    Damage before = count->tick == world->tick ? count->in_tick : (Damage){0};
+    *count = (DamageCount){{count->total.dealt + more.dealt, count->total.taken + more.taken},
+                           {before.dealt + more.dealt, before.taken + more.taken},
+                           world->tick};
+}
+
 static void count_damage(World *world, Slot attacker, Slot victim, double damage)
 {
-    world->damage.items[agent_in(world, victim)->target_row].taken += damage;
+    add_damage(world, victim, (Damage){.taken = damage});
     if (attacker != NO_SLOT && agent_in(world, attacker)->presence == PRESENCE_HERE &&
         make_target(world, attacker))
-        world->damage.items[agent_in(world, attacker)->target_row].dealt += damage;
+        add_damage(world, attacker, (Damage){.dealt = damage});
 }
 
 static void apply(World *world, const Effect *effect, const Variable *variable, Value value)

@@ -14,10 +14,17 @@
 
 enum { CACHE_LINE = 64 };
 
-// The damage of an agent's hits and of those on it, since its latest `choose`.
+// The damage of an agent's hits, and of those on it.
 typedef struct {
     double dealt, taken;
 } Damage;
+
+// A `choose` starts the total again from the beginning of its tick, and so keeps what the commands
+// before it in that tick have done.
+typedef struct {
+    Damage total, in_tick;
+    uint64_t tick; // of the latest hit; widened so that there is no padding
+} DamageCount;
 
 // Every field of a world, once. This list declares them, and fields.c reads it to grow, fork, save,
 // restore, weigh and free them.
@@ -65,7 +72,7 @@ typedef struct {
     X(POINTERS, const Command *, act_commands, POOL_ACTS) /* each holds its store */               \
     X(COLUMN, Slot, target_slots, POOL_TARGETS)                                                    \
     X(COLUMN, Target, targets, POOL_TARGETS)                                                       \
-    X(COLUMN, Damage, damage, POOL_TARGETS)                                                        \
+    X(COLUMN, DamageCount, damage, POOL_TARGETS)                                                   \
     X(LIST, Group, groups)                                                                         \
     X(LIST, Slot, free_slots)                                                                      \
     X(LIST, Slot, leaving)    /* despawned in this tick */                                         \
@@ -267,7 +274,7 @@ static inline const Target *target_in(const World *world, Slot slot)
 static inline Damage damage_in(const World *world, Slot slot)
 {
     Row row = agent_in(world, slot)->target_row;
-    return row != NO_ROW ? world->damage.items[row] : (Damage){0};
+    return row != NO_ROW ? world->damage.items[row].total : (Damage){0};
 }
 
 // NO_SLOT if the handle is unset or its agent has gone.
