@@ -20,6 +20,7 @@ typedef struct {
     Value *outputs; // scratch
     uint32_t done;  // how many are
     Buffer json;    // scratch
+    size_t bytes;   // of the arrays, which follow it
 } Progress;
 
 static double or_zero(double number)
@@ -148,9 +149,11 @@ static Progress *progress_new(const Environment *environment)
     size_t observations = environment->observation_count * sizeof(float);
     size_t each = sizeof(Seat) + sizeof(double) + infos + observations + environment->action_count;
     size_t outputs = environment->output_count * sizeof(Value);
-    Progress *progress = calloc(1, sizeof *progress + outputs + count * (each + 3));
+    size_t bytes = outputs + count * (each + 3);
+    Progress *progress = calloc(1, sizeof *progress + bytes);
     if (!progress)
         return NULL;
+    progress->bytes = bytes;
     char *memory = (char *)(progress + 1);
     progress->outputs = carve(&memory, outputs);
     progress->seats = carve(&memory, count * sizeof(Seat));
@@ -166,6 +169,12 @@ static Progress *progress_new(const Environment *environment)
     return progress;
 }
 
+static bool attach(Run *run, Progress *progress, Error *error)
+{
+    run->learners = &progress->shown;
+    return run_attach(run, (Observer){observe, progress, release}, error);
+}
+
 bool learners_attach(Run *run, Error *error)
 {
     if (run->learners)
@@ -177,8 +186,19 @@ bool learners_attach(Run *run, Error *error)
     if (!progress)
         return error_memory(error);
     progress->shown.step_ends = world_tick(run->world);
-    run->learners = &progress->shown;
-    return run_attach(run, (Observer){observe, progress, release}, error);
+    return attach(run, progress, error);
+}
+
+bool learners_fork(Run *copy, const Run *run, Error *error)
+{
+    const Progress *original = (const Progress *)run->learners;
+    Progress *progress = progress_new(run->scenario->environment);
+    if (!progress)
+        return error_memory(error);
+    memcpy(progress + 1, original + 1, original->bytes);
+    progress->done = original->done;
+    progress->shown.step_ends = original->shown.step_ends;
+    return attach(copy, progress, error);
 }
 
 bool learners_match(const Environment *first, const Environment *second, Error *error)

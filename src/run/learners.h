@@ -21,9 +21,11 @@ struct Learners {
     Tick step_ends; // the last tick of the step under way
 };
 
-// Sets `run->learners`, unless it is set, to show the present tick. The run may be a fork at any
-// tick, for all that a step depends on is in its world. Fails if the scenario has no environment.
+// Sets `run->learners`, unless it is set, to show the present tick, which may be any. Fails if the
+// scenario has no environment.
 bool learners_attach(Run *run, Error *error);
+// For run_fork. A world does not say who was done in an earlier tick, or what they last saw.
+bool learners_fork(Run *copy, const Run *run, Error *error);
 
 // Whether the arrays of the two have the same rows and columns.
 bool learners_match(const Environment *first, const Environment *second, Error *error);

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "run/learners.h"
+
 bool run_start(Run *run, const Scenario *scenario, uint64_t seed, const WorldOptions *options,
                Error *error)
 {
@@ -14,7 +16,8 @@ bool run_fork(Run *copy, const Run *run, Error *error)
 {
     assert(run->world && !run->broken);
     *copy = (Run){run->scenario, world_fork(run->world, error)};
-    return copy->world && run_queue(copy, run->queued.items, run->queued.count, error);
+    return copy->world && run_queue(copy, run->queued.items, run->queued.count, error) &&
+           (!run->learners || learners_fork(copy, run, error));
 }
 
 void run_free(Run *run)

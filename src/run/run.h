@@ -42,7 +42,8 @@ struct Run {
 // Both fill in a run that is to be freed even after a failure. `options` may be NULL.
 bool run_start(Run *run, const Scenario *scenario, uint64_t seed, const WorldOptions *options,
                Error *error);
-// The copy has the world, as world_fork gives it, and the queue, but no source or observer.
+// The copy has the world, as world_fork gives it, the queue and any learners, but no source or
+// other observer.
 bool run_fork(Run *copy, const Run *run, Error *error);
 // Releases the observers too, and leaves it empty.
 void run_free(Run *run);

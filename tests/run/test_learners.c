@@ -119,6 +119,18 @@ static void damage_counts_since_the_last_step_and_a_masked_action_does_nothing(v
     assert_near(step(run, STAY, STAY, STAY)->rewards[ANN], 0, 0);
 }
 
+static void damage_counts_though_it_comes_before_the_choice_in_its_tick(void **state)
+{
+    Run *run = &((Fixture *)*state)->run;
+    Error error;
+    const char *blow = "{\"command\": \"damage\", \"agent\": \"bo\", \"amount\": 3}";
+    for (int i = 0; i < 2; i++) {
+        assert_true(run_queue_text(run, blow, NULL, &error));
+        assert_near(step(run, STAY, STAY, STAY)->rewards[BO], -3, 0);
+    }
+    assert_near(step(run, STAY, STAY, STAY)->rewards[BO], 0, 0);
+}
+
 static void an_action_applies_just_when_its_mask_said_that_it_would(void **state)
 {
     Run *run = &((Fixture *)*state)->run;
@@ -183,6 +195,22 @@ static void a_fork_and_a_checkpoint_go_on_as_the_original_does(void **state)
     buffer_free(&saved);
 }
 
+static void one_who_is_done_stays_done_in_a_fork_with_what_it_last_saw(void **state)
+{
+    Fixture *fixture = *state;
+    Run fork;
+    step(&fixture->run, OUST, STAY, STAY);
+    step(&fixture->run, FALL, STAY, STAY);
+    assert_true(run_fork(&fork, &fixture->run, &fixture->error));
+    assert_true(learners_attach(&fork, &fixture->error));
+    assert_near(seen(&fork, BO, X), 8, 0);
+    assert_near(seen(&fork, ANN, TICK), 5, 0);
+    assert_false(fork.learners->ended);
+    assert_true(step(&fork, STAY, STAY, FALL)->ended);
+    assert_false(fixture->run.learners->ended);
+    run_free(&fork);
+}
+
 static void the_recorded_commands_give_the_same_run(void **state)
 {
     Fixture *fixture = *state;
@@ -209,11 +237,13 @@ int main(void)
         WITH_RUN(a_question_that_is_asked_twice_has_each_learners_own_answer),
         WITH_RUN(a_node_that_is_chosen_again_runs_on),
         WITH_RUN(damage_counts_since_the_last_step_and_a_masked_action_does_nothing),
+        WITH_RUN(damage_counts_though_it_comes_before_the_choice_in_its_tick),
         WITH_RUN(an_action_applies_just_when_its_mask_said_that_it_would),
         WITH_RUN(a_learner_is_done_in_its_own_tick_and_the_rest_go_on),
         WITH_RUN(stop_when_terminates_all_in_its_very_tick),
         WITH_RUN(an_order_to_an_agent_that_has_gone_is_skipped),
         WITH_RUN(a_fork_and_a_checkpoint_go_on_as_the_original_does),
+        WITH_RUN(one_who_is_done_stays_done_in_a_fork_with_what_it_last_saw),
         WITH_RUN(the_recorded_commands_give_the_same_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
