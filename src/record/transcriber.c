@@ -284,11 +284,6 @@ static void log_event(Transcriber *self, const Record *record)
 
 static void begin_life(Transcriber *self, const Record *record, Trail *trail)
 {
-    static const char *const bodies[] = {[BODY_WALKER] = "walker",
-                                         [BODY_AIRCRAFT] = "aircraft",
-                                         [BODY_FIXED] = "fixed",
-                                         [BODY_NONE] = "none",
-                                         [BODY_MISSILE] = "missile"};
     Pending *pending = self->pending;
     AgentView agent = world_agent(self->world, record->agent);
     uint32_t key_count = 0;
@@ -308,7 +303,7 @@ static void begin_life(Transcriber *self, const Record *record, Trail *trail)
                 pending_text(pending, world_agent_name(self->world, record->agent, name)),
                 pending_text(pending, agent.type->name),
                 pending_text(pending, agent.team ? world_text(self->world, agent.team) : NULL),
-                pending_text(pending, bodies[agent.type->body]), self->tick, TICK_NEVER);
+                pending_text(pending, body_name(agent.type->body)), self->tick, TICK_NEVER);
     log_event(self, record);
 }
 

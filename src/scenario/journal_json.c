@@ -21,7 +21,18 @@ const char *const agent_field_names[AGENT_FIELD_COUNT] = {
     "velocity",
     "desired_velocity",
     "desired_heading",
+    "body",
 };
+
+const char *body_name(Body body)
+{
+    static const char *const names[] = {[BODY_WALKER] = "walker",
+                                        [BODY_AIRCRAFT] = "aircraft",
+                                        [BODY_FIXED] = "fixed",
+                                        [BODY_NONE] = "none",
+                                        [BODY_MISSILE] = "missile"};
+    return names[body];
+}
 
 void json_agent_name(Buffer *out, const World *world, Slot slot)
 {
@@ -218,6 +229,9 @@ void json_agent_field(Buffer *out, const World *world, const AgentView *agent, A
         break;
     case AGENT_DESIRED_HEADING:
         json_number(out, world_body(world, slot_of_handle(agent->handle)).desired_heading);
+        break;
+    case AGENT_BODY:
+        json_text(out, body_name(agent->type->body));
         break;
     case AGENT_X:
     case AGENT_Y:

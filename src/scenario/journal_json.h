@@ -45,6 +45,7 @@ typedef enum {
     AGENT_VELOCITY,
     AGENT_DESIRED_VELOCITY,
     AGENT_DESIRED_HEADING,
+    AGENT_BODY,
     AGENT_FIELD_COUNT,
 } AgentField;
 
@@ -54,6 +55,8 @@ enum {
 };
 
 extern const char *const agent_field_names[AGENT_FIELD_COUNT];
+
+const char *body_name(Body body);
 
 // An object of the chosen fields.
 void json_agent(Buffer *out, const World *world, Slot slot, unsigned fields);

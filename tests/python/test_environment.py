@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import pathlib
 import re
 import shutil
 import warnings
@@ -190,6 +191,19 @@ def test_a_recorded_episode_is_replaced_only_when_asked():
         env.reset(seed=2, options={"record": "episode.db", "overwrite": True})
     with tickfray.Recording("episode.db") as run:
         assert int(run.meta["seed"]) == 2
+
+
+@pytest.mark.parametrize("options", [{"record": "taken.db"}, {"params": {"unheard_of": 1}}])
+def test_a_reset_that_is_refused_leaves_the_episode_as_it_was(options):
+    pathlib.Path("taken.db").write_text("notes")
+    with environment.ScenarioEnv(ARCHERS) as env, environment.ScenarioEnv(ARCHERS) as twin:
+        for each in (env, twin):
+            each.reset(seed=1)
+            each.step([1, 1, 1])
+        with pytest.raises(tickfray.TickfrayError):
+            env.reset(seed=2, options=options)
+        assert_same(env.step([2, 2, 2]), twin.step([2, 2, 2]))
+        assert env.world.describe()["seed"] == 1
 
 
 def test_the_vector_form_takes_a_seed_for_each_world():
@@ -420,3 +434,14 @@ def test_a_frame_shows_the_walls_and_the_learner_where_they_are():
     floor, wall, hero = at(before, 9, 9), at(before, 9, 0.5), at(before, 1.4, 1.5)
     assert len({tuple(floor), tuple(wall), tuple(hero)}) == 3
     assert (at(after, 1.4, 1.5), at(after, 2.0, 1.5)) == (floor, hero)
+
+
+def test_a_frame_leaves_out_an_agent_that_has_no_body():
+    haunted = SCOUTS | {"types": SCOUTS["types"] | {"ghost": {"body": "none"}}}
+    scouts = {"type": "scout", "count": 2, "at": [50, 50]}
+    frames = []
+    for agents in ([scouts], [scouts, {"type": "ghost"}]):
+        with environment.ScenarioEnv(haunted | {"agents": agents}, render_mode="rgb_array") as env:
+            env.reset(seed=1)
+            frames.append(env.render())
+    assert_same(*frames)

@@ -16,13 +16,13 @@ _INK, _DEAD, _HEALTH = (20, 20, 24), (170, 170, 170), (40, 160, 70)
 _TERRAIN = ((196, 218, 176), (178, 206, 228), (222, 200, 164), (208, 190, 220))
 _NAMED_TEAMS = {"blue": (40, 110, 220), "red": (215, 55, 50), "green": (40, 150, 80)}
 _OTHER_TEAMS = ((230, 140, 20), (140, 80, 190), (0, 150, 160), (200, 80, 150))
-_FIELDS = ("x", "y", "heading", "hp", "stats", "team")
+_FIELDS = ("x", "y", "heading", "hp", "stats", "team", "body")
 
 Colour = tuple[int, int, int]
 
 
 class Camera:
-    """It shows the whole map and everybody. Its view only ever widens, so a film is steady."""
+    """It shows the whole map and every body. Its view only ever widens, so a film is steady."""
 
     def __init__(self) -> None:
         self._low, self._high = np.full(2, math.inf), np.full(2, -math.inf)
@@ -31,7 +31,8 @@ class Camera:
     def shoot(self, world: World, learners: Sequence[str]) -> NDArray[np.uint8]:
         """An agent is a disc of its team's colour, with its heading and hp; a learner is ringed."""
         ground = world.map()
-        agents = world.observe(fields=_FIELDS)
+        seen = world.observe(fields=_FIELDS)
+        agents = {name: agent for name, agent in seen.items() if agent["body"] != "none"}
         self._widen(ground, agents)
         scale = min((WIDTH, HEIGHT) / np.maximum(self._high - self._low, 1)) * 0.94
         corner = (self._low + self._high - np.array([WIDTH, HEIGHT]) / scale) / 2

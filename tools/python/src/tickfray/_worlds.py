@@ -154,14 +154,39 @@ class Worlds:
             del self._log[: self._beginnings().min() * self.arrays.order.nbytes]
             self._log_limit = 2 * len(self._log) + (1 << 16)
 
-    def reset(self, indexes: list[int], options: Json) -> None:
-        """Begins an episode in those worlds, from their `seeds`, under reset's options."""
+    def reset(self, seeds: dict[int, int], options: Json) -> None:
+        """Begins an episode in those worlds. If the options are refused, the old ones go on."""
         self._check_open()
+        before = self._is_served, self.arrays.seeds.copy()
+        self.arrays.seeds[list(seeds)] = np.array(list(seeds.values()), np.uint64)
+        try:
+            self._prepare_reset(list(seeds), options)
+        except BaseException:
+            self._is_served, self.arrays.seeds[:] = before
+            raise
+        self.move()
+
+    def served(self, *, for_good: bool) -> list[World]:
+        """The worlds as a server holds them."""
+        if not self._closed:
+            if not self._is_served:
+                self._replay(self._server())
+            self._is_served = True
+            self._stays_served |= for_good
+        elif self._served is None:
+            self._check_open()
+        return self._server().worlds
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise StateError.saying("the environment has been closed")
+
+    def _prepare_reset(self, indexes: list[int], options: Json) -> None:
         moves, seeds = self.arrays.moves, self.arrays.seeds.tolist()
         everywhere = len(indexes) == len(moves)
         recorded = options.get("record") is not None
-        if recorded:
-            self._go_to_server(replay=not everywhere)
+        assert everywhere or not recorded  # so no episode needs to be played again
+        self._is_served |= recorded
         params = {i: self._params[i] | dict(options.get("params") or {}) for i in indexes}
         moves[:] = Move.HOLD
         if self._is_served:
@@ -173,20 +198,6 @@ class Worlds:
             _adopt(self._local, params)
         for index in indexes:
             self._params[index] = params[index]
-        self.move()
-
-    def served(self, *, for_good: bool) -> list[World]:
-        """The worlds as a server holds them."""
-        if not self._closed:
-            self._go_to_server(replay=True)
-            self._stays_served |= for_good
-        elif self._served is None:
-            self._check_open()
-        return self._server().worlds
-
-    def _check_open(self) -> None:
-        if self._closed:
-            raise StateError.saying("the environment has been closed")
 
     def _server(self) -> _ServedWorlds:
         if self._served is None:
@@ -209,14 +220,6 @@ class Worlds:
         """For each world, the place in the log of its latest reset, or 0."""
         resets = self._orders()["moves"] == Move.RESET
         return (resets * np.arange(len(resets))[:, None]).max(axis=0)
-
-    def _go_to_server(self, *, replay: bool) -> None:
-        if self._is_served:
-            return
-        server = self._server()
-        if replay:
-            self._replay(server)
-        self._is_served = True
 
     def _replay(self, server: _ServedWorlds) -> None:
         orders, beginnings = self._orders().copy(), self._beginnings()

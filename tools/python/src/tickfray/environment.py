@@ -153,11 +153,6 @@ class _Teams:
         return found
 
 
-def _begin(worlds: Worlds, seed: int, options: Json) -> None:
-    worlds.arrays.seeds[0] = seed
-    worlds.reset([0], options)
-
-
 def _step(worlds: Worlds) -> None:
     worlds.arrays.moves[0] = Move.STEP
     worlds.move()
@@ -200,7 +195,7 @@ class ScenarioEnv(gymnasium.Env[Observation, Any]):
         """Begins an episode."""
         _check_options(options or {}, _OPTIONS)
         super().reset(seed=_whole(seed))
-        _begin(self._worlds, _world_seed(_whole(seed), self.np_random), options or {})
+        self._worlds.reset({0: _world_seed(_whole(seed), self.np_random)}, options or {})
         self._under_way = True
         return self._teams.observations()[0], self._info()
 
@@ -301,9 +296,7 @@ class ScenarioVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
             raise ValueError(f"reset_mask must be {self.num_envs} bools, and not all false")
         indexes = np.flatnonzero(mask).tolist()
         seeds = self._spread(seed)
-        for index in indexes:
-            self._choose_seed(index, seeds[index])
-        self._worlds.reset(indexes, options)
+        self._worlds.reset({i: self._choose_seed(i, seeds[i]) for i in indexes}, options)
         self._begun[mask], self._ended[mask], self._steps[mask] = True, False, 0
         return self._teams.observations(), self._infos(mask)
 
@@ -351,15 +344,14 @@ class ScenarioVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         self._streams_from = self.np_random
         return [int(seed) + index for index in range(self.num_envs)]
 
-    def _choose_seed(self, index: int, seed: int | None) -> None:
+    def _choose_seed(self, index: int, seed: int | None) -> int:
         """As a `ScenarioEnv` would, whose generator came from `np_random` if it had no seed."""
         if self._streams_from is not self.np_random:  # the user has set it
             self._streams, self._streams_from = {}, self.np_random
         if seed is not None or index not in self._streams:
             source = int(self.np_random.integers(_DRAWN_SEEDS)) if seed is None else seed
             self._streams[index] = _seed_stream(np.random.default_rng(source))
-        own = next(self._streams[index]) if seed is None else seed % _WORLD_SEEDS
-        self._worlds.arrays.seeds[index] = own
+        return next(self._streams[index]) if seed is None else seed % _WORLD_SEEDS
 
     def _give(self, actions: Any, ignored: NDArray[np.bool_]) -> None:
         try:
@@ -375,10 +367,10 @@ class ScenarioVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
                 _give(self._worlds, ~ignored, np.asarray(actions)[~ignored])
 
     def _move(self, restarting: NDArray[np.bool_], otherwise: Move) -> None:
-        moves = self._worlds.arrays.moves
+        moves, seeds = self._worlds.arrays.moves, self._worlds.arrays.seeds
         moves.fill(otherwise)
         for index in restarting.nonzero()[0].tolist():
-            self._choose_seed(index, None)
+            seeds[index] = self._choose_seed(index, None)
             moves[index] = Move.RESET
         self._worlds.move()
 
@@ -472,7 +464,7 @@ class ScenarioParallelEnv(ParallelEnv):
         _check_options(options, _OPTIONS)
         if seed is not None:
             self.np_random = np.random.default_rng(seed)
-        _begin(self._worlds, _world_seed(_whole(seed), self.np_random), options)
+        self._worlds.reset({0: _world_seed(_whole(seed), self.np_random)}, options)
         self._find_agents()
         return self._observations(self.agents), self._infos(self.agents)
 
