@@ -24,7 +24,8 @@ struct Learners {
 // Sets `run->learners`, unless it is set, to show the present tick, which may be any. Fails if the
 // scenario has no environment.
 bool learners_attach(Run *run, Error *error);
-// For run_fork. A world does not say who was done in an earlier tick, or what they last saw.
+// Gives a copy of the run its learners, since a world does not say who was done in an earlier tick,
+// or what they last saw.
 bool learners_fork(Run *copy, const Run *run, Error *error);
 
 // Whether the arrays of the two have the same rows and columns.

@@ -85,3 +85,23 @@ def test_a_long_step_can_be_ended(server, rpc, ending):
         results = stepper.reply()["result"]["worlds"]
         assert [each["stopped"]["reason"] for each in results] == ["cancelled"] * 2
     assert rpc("world.step", world=worlds[1])["tick"] < FOR_EVER
+
+
+@pytest.mark.parametrize("options", [{}, {"record": "fork.db"}])
+def test_a_learner_who_is_done_stays_so_in_a_fork(rpc, options):
+    scenario = {
+        "types": {"scout": {}},
+        "agents": [{"type": "scout"}, {"type": "scout", "name": "far", "at": [5, 0]}],
+        "environment": {
+            "agents": "scout",
+            "ticks_per_step": 2,
+            "observations": {"tick": "tick"},
+            "actions": {"wait": []},
+            "terminated": "tick == 1 and position.x > 1",
+        },
+    }
+    world = rpc("world.create", scenario=scenario)["world"]
+    rpc("environment.step", worlds=[world], actions=[[0, 0]])
+    fork = rpc("world.fork", world=world, **options)["world"]
+    (result,) = rpc("environment.step", worlds=[fork], actions=[[0, 0]])["worlds"]
+    assert (result["terminated"], result["observations"]) == ([False, True], [[4], [1]])

@@ -11,6 +11,7 @@
 #include <uv.h>
 
 #include "record/replay.h"
+#include "run/learners.h"
 #include "run/metrics.h"
 #include "server/base/limits.h"
 #include "server/worlds/forecast.h"
@@ -507,10 +508,12 @@ bool episode_record(Episode *episode, const RecordTarget *target, Cancellation c
     old.world = NULL;
     Watch watch;
     watch_begin(&watch, episode, cancellation, 0);
-    bool fine = episode_begin(episode, episode->seed, target, cancellation, fault) &&
-                catch_up(&episode->run, tick, &watch, true, fault) &&
-                (run_queue(&episode->run, old.queued.items, old.queued.count, &fault->error) ||
-                 fault_memory(fault));
+    bool fine =
+        episode_begin(episode, episode->seed, target, cancellation, fault) &&
+        catch_up(&episode->run, tick, &watch, true, fault) &&
+        (run_queue(&episode->run, old.queued.items, old.queued.count, &fault->error) ||
+         fault_memory(fault)) &&
+        (!old.learners || learners_fork(&episode->run, &old, &fault->error) || fault_memory(fault));
     run_free(&old);
     if (!fine || !check_hash(episode->run.world, hash, fault))
         return false;
