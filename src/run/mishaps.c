@@ -9,12 +9,13 @@
 
 #define NO_TOTAL UINT32_MAX
 
-// Its place, or NO_TOTAL if there is no room for another. Sets `failed` when memory runs out.
+// Its place, or NO_TOTAL if there is no room for another reason.
+// Sets `failed` when memory runs out.
 static uint32_t count_one(Mishaps *self, uint64_t key, const Mishap *like, bool *failed)
 {
     const uint32_t *known = table_find(&self->places, key | 1);
     uint32_t place = known ? *known : self->mishaps.count;
-    if (place == MISHAPS_COUNTED)
+    if (!known && like->reason && place >= MISHAPS_COUNTED) // a scenario has only so many nodes
         return NO_TOTAL;
     if (!known) {
         Mishap first = *like;

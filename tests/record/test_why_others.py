@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.program import tickfray, write_scenario
+from support.program import tickfray, tickfray_json, write_scenario
 from support.stage import agent, keys, node, once, play, put, wait
 
 
@@ -150,3 +150,21 @@ def test_run_gives_the_commonest_reasons_of_an_action_that_keeps_failing(tmp_pat
     assert [reason["failures"] for reason in found["reasons"]] == [25, 5]
     assert f"    25: {found['reasons'][0]['reason']}\n" in text
     assert "unset" in found["reasons"][1]["reason"]
+
+
+def test_run_counts_a_node_that_starts_to_fail_after_thousands_of_other_reasons(tmp_path):
+    # Each of 4,200 pairs has a claim of its own, so each loser fails with another's name.
+    claim = {"type": "claim", "of": "position"}
+    late = {"type": "move_to", "name": "Late", "to": "Spot"}
+    types = {
+        "rival": {"body": "fixed", "tree": {"type": "idle", "decorators": [claim]}},
+        "straggler": {"blackboard": {"Spot": "point"}, "tree": late},
+    }
+    agents = [{"type": "rival", "name": f"p{i}", "count": 2, "at": [i, 0]} for i in range(4200)]
+    spawn = {"tick": 3, "command": "spawn", "name": "s", "type": "straggler", "at": [0, 5]}
+    path = write_scenario(tmp_path, {"types": types, "agents": agents, "timeline": [spawn]})
+    found = tickfray_json("run", path, "--ticks", 14, "--no-record")["repeated_failures"]
+    assert [(one["type"], one["failures"]) for one in found] == [
+        ("rival", 7 * 4200),
+        ("straggler", 12),
+    ]
