@@ -307,6 +307,8 @@ def test_an_agent_with_no_body_has_no_place_and_is_in_no_team(tmp_path):
         (affect(target="self"), "changes nothing"),
         (affect(target="self", radius=2, add={"hp": 1}), "but not both"),
         (affect(set={"hp": 1}, seconds=2), "'seconds' needs"),
+        (affect(add={"hp": -5}, seconds=2), "holds only on a stat"),
+        (affect(multiply={"speed": 0.5}, label="slow"), "'label' needs 'seconds'"),
         (affect(add={"hpp": 1}), "did you mean 'hp'"),
         (affect(add={"Mood": 1}), "use 'set'"),
         (affect(set={"Mood": 1}), "text"),

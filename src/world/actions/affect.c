@@ -151,12 +151,29 @@ static Status affect(Actor *actor, const Action *action, void *state)
     return STATUS_SUCCESS;
 }
 
+static bool changes_a_stat(const Argument *argument)
+{
+    for (uint32_t i = 0; i < argument->count; i++) {
+        const Member *member = argument->changes[i].member;
+        for (uint32_t j = 0; member && j < member->type_count; j++) {
+            if (member->by_type[j] && member->by_type[j]->kind == VARIABLE_STAT)
+                return true;
+        }
+    }
+    return false;
+}
+
 static const char *fault_of_changes(const Argument *arguments)
 {
     if (arguments[SET].count + arguments[MULTIPLY].count + arguments[ADD].count == 0)
         return "this changes nothing; give it 'set', 'multiply' or 'add'";
     if (arguments[SECONDS].expr && arguments[MULTIPLY].count + arguments[ADD].count == 0)
         return "'seconds' needs a 'multiply' or an 'add', since what is set stays so";
+    if (arguments[SECONDS].expr && !changes_a_stat(&arguments[MULTIPLY]) &&
+        !changes_a_stat(&arguments[ADD]))
+        return "'seconds' holds only on a stat; for a poison, raise a stat that a service reads";
+    if (arguments[LABEL].text && !arguments[SECONDS].expr)
+        return "'label' needs 'seconds', since only a timed effect can be replaced";
     return NULL;
 }
 
