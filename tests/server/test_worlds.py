@@ -42,6 +42,20 @@ def test_a_seed_above_two_to_the_53_keeps_every_bit(rpc, tmp_path):
     assert rpc("world.step", world=world, ticks=5)["hash"] == wanted
 
 
+def test_a_command_for_a_type_outlives_its_request_a_fork_and_a_replay(rpc, root):
+    action = {"type": "move_to", "to": [9.5, 5.5], "within": 2}
+    order = {"command": "act", "for": "walker", "action": action}
+    world = rpc.create(record="run.db")
+    rpc("world.step", world=world, ticks=3, commands=[order])
+    fork = rpc("world.fork", world=world)["world"]
+    wanted = hash_of_run(root, {**FIELD, "timeline": [{"tick": 1, **order}]}, 50)
+    assert wanted != hash_of_run(root, FIELD, 50)
+    for each in (world, fork):
+        assert rpc("world.step", world=each, ticks=47)["hash"] == wanted
+        rpc("world.close", world=each)
+    tickfray("replay", root / "run.db")
+
+
 def test_a_clients_commands_give_the_hash_of_a_timeline_and_replay_without_it(rpc, root):
     spawn = {"command": "spawn", "name": "late", "type": "hero", "at": [3.5, 8.5]}
     script = {1: [walk(9.1, 0.7 + 0.1)], 4: [score(1 / 3), spawn, {**score(2), "agent": "late"}]}
