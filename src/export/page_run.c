@@ -24,11 +24,15 @@ typedef struct {
 static bool refuse_size(const Page *page, Error *error)
 {
     const Excerpt *excerpt = page->excerpt;
+    // One that is borrowed is no file, from which `view` could take a part.
+    const char *advice = excerpt->recording->borrowed
+                             ? "end the run sooner with --ticks N"
+                             : "choose a part with --ticks A:B or --agents NAMES";
     return error_set(error, ERROR_INPUT,
                      "%s is too large for one page: %u agents over ticks %u to %u come to more "
-                     "than %zu MB of data; choose a part with --ticks A:B or --agents NAMES",
+                     "than %zu MB of data; %s",
                      excerpt->recording->path, excerpt->agents.count, excerpt->first, excerpt->last,
-                     page->limit >> 20);
+                     page->limit >> 20, advice);
 }
 
 // -1 if there is none.

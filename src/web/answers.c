@@ -1,21 +1,53 @@
 #include "web/answers.h"
 
+#include <inttypes.h>
+
 #include "explain/why.h"
 #include "export/page.h"
-#include "web/site.h"
 #include "json/write.h"
 
-bool answer_data(Recorder *recorder, const Model *model, Tick first, bool sequel, Buffer *out,
+bool param_whole(const JsonValue *params, const char *name, uint64_t most, uint64_t *whole,
                  Error *error)
+{
+    const JsonValue *value = json_get(params, name);
+    return (value && json_to_seed(value, whole) && *whole <= most) ||
+           error_set(error, ERROR_INPUT, "%s must be a whole number from 0 to %" PRIu64, name,
+                     most);
+}
+
+bool answer_data(Recorder *recorder, const Model *model, Tick first, bool sequel, size_t limit,
+                 Buffer *out, Error *error)
 {
     const ExcerptRequest request = {.first = first, .last = TICK_NEVER};
     Excerpt excerpt = {0};
     Recording *recording = recorder_read(recorder, error);
     bool fine = recording && excerpt_open(&excerpt, recording, &request, error);
     excerpt.sequel = sequel;
-    fine = fine && page_run_data(&excerpt, model, PAGE_MAX_DATA, out, error);
+    fine = fine && page_run_data(&excerpt, model, limit, out, error);
     excerpt_close(&excerpt);
     recording_close(recording);
+    return fine;
+}
+
+// A tick of an agent that turns all the time takes ten times the bytes of a guard's, and only
+// writing them tells.
+bool answer_recent_data(Recorder *recorder, const Run *run, Tick span, size_t limit, Buffer *out,
+                        Error *error)
+{
+    enum { SHRINKAGE = 4 };
+    Tick tick = world_tick(run->world);
+    Buffer data = {0};
+    bool fine;
+    for (span = span < tick ? span : tick;; span /= SHRINKAGE) {
+        fine =
+            answer_data(recorder, &run->scenario->model, tick - span, false, limit, &data, error);
+        if (fine || error->kind != ERROR_INPUT || span == 0)
+            break;
+        buffer_clear(&data);
+    }
+    if (fine)
+        json_raw(out, data.bytes);
+    buffer_free(&data);
     return fine;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <uv.h>
 
+#include "export/page.h"
 #include "web/answers.h"
 #include "web/mirror.h"
 #include "web/site.h"
@@ -73,16 +74,18 @@ static bool write_ticks(Mirror *mirror, const JsonValue *had, Buffer *out, Error
     Tick tick = world_tick(mirror->run.world);
     Tick span = LIVE_MAX_AGENT_TICKS / (world_slot_count(mirror->run.world) + 1);
     span = span < LIVE_MAX_TICKS ? span : LIVE_MAX_TICKS;
-    Tick first = tick > span ? tick - span : 0;
-    bool sequel = had && resets == mirror->resets && last >= first;
+    bool sequel = had && resets == mirror->resets && last + span >= tick;
     bool fine = true;
     json_open(out, '{');
     json_number_field(out, "resets", (double)mirror->resets);
     json_number_field(out, "behind", mirror->goal - tick);
-    if (!sequel || last < tick) {
-        json_key(out, sequel ? "rows" : "data");
-        fine = answer_data(mirror->recorder, &mirror->scenario->model, sequel ? (Tick)last : first,
-                           sequel, out, error);
+    if (!sequel) {
+        json_key(out, "data");
+        fine = answer_recent_data(mirror->recorder, &mirror->run, span, PAGE_MAX_DATA, out, error);
+    } else if (last < tick) {
+        json_key(out, "rows");
+        fine = answer_data(mirror->recorder, &mirror->scenario->model, (Tick)last, true,
+                           PAGE_MAX_DATA, out, error);
     }
     json_close(out, '}');
     return fine;

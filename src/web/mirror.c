@@ -34,8 +34,7 @@ static bool begin(Mirror *mirror, const JsonValue *history, Error *error)
     uint64_t seed = 0;
     json_to_seed(json_get(history, "seed"), &seed);
     mirror->resets = whole_in(history, "resets");
-    if (!mirror->scenario)
-        mirror->scenario = scenario_load_json(json_get(history, "scenario"), &loading, error);
+    mirror->scenario = scenario_load_json(json_get(history, "scenario"), &loading, error);
     return mirror->scenario && run_start(&mirror->run, mirror->scenario, seed, &options, error) &&
            (mirror->recorder = recorder_attach(&mirror->run, NULL, false, error));
 }
@@ -82,7 +81,7 @@ bool mirror_catch_up(Mirror *mirror, const Remote *remote, bool stay, Error *err
         mirror->goal = world_tick(mirror->run.world);
         if (stay)
             return true;
-        run_free(&mirror->run);
+        mirror_clear(mirror); // with its scenario, since a reset can change the params
         history = ask_history(mirror, remote, &arena, error);
     }
     bool fine = history && (mirror->run.world || begin(mirror, history, error)) &&

@@ -246,12 +246,3 @@ void site_close(Site *site)
     buffer_free(&site->page);
     free(site);
 }
-
-bool param_whole(const JsonValue *params, const char *name, uint64_t most, uint64_t *whole,
-                 Error *error)
-{
-    const JsonValue *value = json_get(params, name);
-    return (value && json_to_seed(value, whole) && *whole <= most) ||
-           error_set(error, ERROR_INPUT, "%s must be a whole number from 0 to %" PRIu64, name,
-                     most);
-}

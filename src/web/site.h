@@ -29,7 +29,3 @@ Site *site_open(uint16_t port, const char *mode, const Route *routes, void *data
 const char *site_address(const Site *site);
 // Waits for the answers that are under way. Accepts NULL.
 void site_close(Site *site);
-
-// Reads a member of a route's params.
-bool param_whole(const JsonValue *params, const char *name, uint64_t most, uint64_t *whole,
-                 Error *error);

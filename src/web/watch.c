@@ -13,6 +13,7 @@
 
 #include "batch/play.h"
 #include "explain/diff.h"
+#include "export/page.h"
 #include "record/compare.h"
 #include "scenario/journal_json.h"
 #include "web/answers.h"
@@ -280,7 +281,7 @@ bool watch_run(Watch *watch, Error *error)
                 play(watch, take, seed, error);
     if (!fine || (take->play.ending != ENDING_NONE && take->play.ending != ENDING_INTERRUPTED)) {
         fine = fine && answer_data(take->play.recorder, &take->scenario->model, 0, false,
-                                   &take->data, error);
+                                   PAGE_MAX_DATA, &take->data, error);
         uv_mutex_lock(&watch->lock);
         fine = fine && write_report(take, watch->good, error);
         write_problems(&watch->problems, &found, fine ? NULL : error);

@@ -382,6 +382,19 @@ def test_the_inspector_says_when_ranges_are_left_out(page, tmp_path):
     assert page.texts(".summary .hint") == ["The map shows only the first 16 of its ranges."]
 
 
+def test_a_range_is_labelled_with_its_name_if_it_has_one(page, tmp_path):
+    gates = [condition(f"distance(point(0, 0)) < {limit}", "none") for limit in ("reach", "3.0")]
+    actor = {"stats": {"reach": 4}, "tree": node("idle", "Watch", decorators=gates)}
+    page.view(play(tmp_path, 1, {"actor": actor}, [agent("a", "actor")]).path)
+    page.script(
+        "window.written = [];"
+        "CanvasRenderingContext2D.prototype.fillText = (text) => written.push(text);"
+        "location.hash = 'agent=a&zoom=30&x=0&y=0'"
+    )
+    page.until(lambda: "reach 4" in page.script("return written"))
+    assert {text for text in page.script("return written") if text.startswith("3")} == {"3"}
+
+
 def test_an_events_arrow_points_at_the_one_who_suffers_it(page, tmp_path):
     blow = node("attack", "Strike", target="agent('b')", range=9, damage=100)
     types = {"actor": {"tree": blow}, "other": {}}

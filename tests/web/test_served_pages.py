@@ -113,6 +113,8 @@ def test_a_page_steers_a_live_world_by_recorded_commands(page, tmp_path):
         page.click("[aria-label^='Open or close']")
         page.click(MAP, at(5.5, 1.5))
         says(page, "2 commands for the next tick")
+        page.click(MAP, at(5.5, -0.2))
+        page.until(lambda: "".join(page.texts(".notice")).startswith("the cells lie outside"))
         page.click("[aria-label='Step the world']")
         page.until(lambda: page.tick == 21)
         assert not page.shows(FLOOR, at(5.5, 1.5), slack=0)

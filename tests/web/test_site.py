@@ -138,6 +138,20 @@ def test_a_live_worlds_parts_add_up_to_the_whole(tmp_path, scenario):
             assert site.fetch(site.prefix + "call", call) == (400, "a page may not make that call")
 
 
+def test_a_live_page_follows_a_reset_that_changes_the_params(tmp_path):
+    scenario = {
+        "params": {"east": 1},
+        "types": {"post": {}},
+        "agents": [{"name": "a", "type": "post", "at": "point(east, 0)"}],
+    }
+    with Server(tmp_path, "--web") as server:
+        site, client = Site(server.process.stdout.readline()), server.connect()
+        world = client.create(scenario)
+        (before,) = follow(site, world)["data"]["motions"]["x"]
+        client("world.reset", world=world, params={"east": 5})
+        assert follow(site, world)["data"]["motions"]["x"] == [5 * before] != [0]
+
+
 def test_a_long_history_comes_in_parts_that_leave_nothing_out(tmp_path):
     scenario = {
         "types": {"scribe": {"blackboard": {"Note": "text"}}},

@@ -100,13 +100,9 @@ function drawRing(scene, agent, ring, row) {
     x: centre.x + Math.cos(toward) * (radius + 9),
     y: centre.y + Math.sin(toward) * (radius + 9),
   };
-  write(
-    context,
-    `${ring.label} ${formatNumber(run.data.rings.radius[row], 2)}`,
-    at,
-    color,
-    "center",
-  );
+  const size = formatNumber(run.data.rings.radius[row], 2);
+  const literal = Number(ring.label) === run.data.rings.radius[row];
+  write(context, literal ? size : `${ring.label} ${size}`, at, color, "center");
 }
 
 /** @param {Scene} scene */

@@ -81,7 +81,8 @@ export class World {
   /** @param {() => Promise<unknown>} work */
   #inTurn(work) {
     this.#latest = this.#latest.then(async () => {
-      notify(await work().then(() => "", reasonOf));
+      // The reader never wrote the request, so the place in it means nothing to them.
+      notify((await work().then(() => "", reasonOf)).replace(/^params\S*: /, ""));
       this.changed();
     });
   }
