@@ -29,8 +29,6 @@ bool export_csv(Recording *file, const char *view, const Excerpt *excerpt, Outle
 // The query for those rows. `sql` is to be freed even after a failure.
 bool export_query(Buffer *sql, const char *view, const Excerpt *excerpt, Error *error);
 
-enum { TABLES_APPLICATION_ID = 0x46525442 }; // "FRTB"
-
 // Every view in the same way, as tables of `database`, which is empty and has no use if this fails.
 bool export_tables(Recording *file, const Excerpt *excerpt, const QueryLimits *limits,
                    sqlite3 *database, Error *error);

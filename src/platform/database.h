@@ -8,6 +8,7 @@
 
 // A file's `application_id`: "FRAY" and "FRSW".
 enum { RECORDING_APPLICATION_ID = 0x46524159, SWEEP_APPLICATION_ID = 0x46525357 };
+enum { TABLES_APPLICATION_ID = 0x46525442 }; // "FRTB", from `export --to sqlite`
 // Its `user_version`. It rises only when an older program would misread a newer file: added tables,
 // columns, meta rows and event kinds do not count, since each file carries its own views.
 enum { RECORDING_FORMAT = 1, SWEEP_FORMAT = 2 };

@@ -147,6 +147,11 @@ static bool check_kind(Recording *recording, unsigned kinds, Error *error)
     if (!read_pragma(recording->database, "PRAGMA application_id", &application, error) ||
         !read_pragma(recording->database, "PRAGMA user_version", &format, error))
         return false;
+    if (application == TABLES_APPLICATION_ID)
+        return error_set(error, ERROR_INPUT,
+                         "%s is not %s: it is an export for other tools; give the file that it "
+                         "was exported from",
+                         path, kinds_name(kinds));
     if (application != RECORDING_APPLICATION_ID && application != SWEEP_APPLICATION_ID)
         return error_set(error, ERROR_INPUT, "%s is not %s: it is another program's SQLite file",
                          path, kinds_name(kinds));

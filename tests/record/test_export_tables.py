@@ -60,3 +60,9 @@ def test_it_replaces_no_other_database_and_is_not_printed(tmp_path):
     assert "will not be replaced" in refused.stderr
     assert other.read_bytes() == OLD.read_bytes()
     assert "give -o" in tickfray("export", OLD, "--to", "sqlite", status=2).stderr
+
+
+def test_an_export_is_told_from_a_recording(tmp_path):
+    path = tmp_path / "tables.sqlite"
+    tickfray("export", record(tmp_path, GUARD, "--ticks", 2).path, "--to", "sqlite", "-o", path)
+    assert "it is an export" in tickfray("sql", path, "select 1", status=2).stderr
