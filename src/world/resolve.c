@@ -139,16 +139,36 @@ static void begin_round(Round *round)
     sort_numbers(world->agenda.items, world->agenda.count);
 }
 
+static const Intent *intent_on_agenda(World *world, uint32_t place)
+{
+    return &main_lane(world)->intents.items[world->agenda.items[place] % (1U << INDEX_BITS)];
+}
+
 static inline void carry_out_before(Round *round, unsigned kind)
 {
     World *world = round->world;
     while (round->next < world->agenda.count &&
            world->agenda.items[round->next] >> KIND_SHIFT < kind &&
            lane_goes_on(main_lane(world), 1)) {
-        uint64_t index = world->agenda.items[round->next++] % (1U << INDEX_BITS);
-        Intent intent = main_lane(world)->intents.items[index]; // a copy, since more may be added
+        Intent intent = *intent_on_agenda(world, round->next++); // a copy, since more may be added
         if (!intent.withdrawn)
             carry_out[intent.kind](world, &intent);
+    }
+}
+
+// A maximum may dip while timed effects begin and end, so only its last value caps hp or mp.
+static void turn_timed_effects(Round *round)
+{
+    World *world = round->world;
+    Lane *lane = main_lane(world);
+    uint32_t first = round->next;
+    carry_out_before(round, INTENT_TIMED + 1);
+    if (world->modified.count > 0)
+        end_timed_effects(world);
+    for (uint32_t i = first; i < round->next; i++) {
+        const Effect *effect = &intent_on_agenda(world, i)->effect;
+        if (agent_in(world, effect->receiver)->alive)
+            cap_vital(lane, effect->receiver, effect->variable, effect->writer, effect->sender);
     }
 }
 
@@ -175,9 +195,8 @@ void resolve(World *world)
     Round round = {world};
     for (bool first = true; first || round.taken < main_lane(world)->intents.count; first = false) {
         begin_round(&round);
-        carry_out_before(&round, INTENT_HEAL);
-        if (world->modified.count > 0)
-            end_timed_effects(world);
+        carry_out_before(&round, INTENT_TIMED);
+        turn_timed_effects(&round);
         carry_out_before(&round, INTENT_HARM);
         if (first)
             fly_missiles(world);

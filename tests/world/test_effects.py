@@ -46,6 +46,22 @@ def test_senders_go_by_the_order_of_spawning_and_not_of_slots(tmp_path):
     assert run.value("select value from blackboard where tick = 1") == 2
 
 
+def test_renewing_a_timed_max_hp_takes_no_hp(tmp_path):
+    grow = on_b(multiply={"max_hp": 2}, add={"max_hp": 50}, seconds=1, label="giant")
+    run = cast(tmp_path, [grow, on_b(add={"hp": 500}), wait("Later", 3), grow], ticks=20)
+    assert history(run, "hp", "vital") == [(1, 300), (14, 100)]
+
+
+@pytest.mark.parametrize(("label", "again"), [({}, 0.5), ({"label": "curse"}, 0.25)])
+def test_hp_is_capped_by_the_max_hp_that_a_tick_leaves(tmp_path, label, again):
+    # The second curse begins in the tick in which the first ends.
+    first, second = (on_b(multiply={"max_hp": by}, seconds=0.3, **label) for by in (0.5, again))
+    run = cast(tmp_path, [first], [wait("Later", 3), second], ticks=9)
+    assert state_at(run, 4, "hp", "b") == 100 * again
+    senders = run.rows("select sender from vital_changes where tick > 0 order by tick")
+    assert senders == [("s0",), ("s1",)][: 1 + (again < 0.5)]
+
+
 def test_an_unset_number_counts_as_zero_and_an_unset_amount_does_nothing(tmp_path):
     run = cast(tmp_path, [on_b(add={"N": 4, "armour": "candidate.N"})])
     assert run.column("select new from blackboard_changes") == [4]

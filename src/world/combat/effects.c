@@ -112,7 +112,7 @@ static bool make_room_for_modifier(World *world, Target *target, Slot slot)
 }
 
 // Those that it replaces stay, marked as ended, until end_timed_effects. So a stat that both have
-// changes at most once.
+// does not fall back in between. It is for the caller to cap hp and mp, after that.
 static void hold(World *world, const Effect *effect)
 {
     Slot slot = effect->receiver;
@@ -140,7 +140,8 @@ static void hold(World *world, const Effect *effect)
                                                      until,
                                                      effect->operation == OPERATION_MULTIPLY};
     target->next_ending = until < target->next_ending ? until : target->next_ending;
-    apply(world, effect, effect->variable, (Value){own});
+    variable_receive_uncapped(main_lane(world), slot, effect->variable, (Value){own},
+                              effect->writer, effect->sender);
 }
 
 // A stat's cell is also its index among the variables.

@@ -51,7 +51,7 @@ static double within_bounds(const World *world, Slot slot, uint32_t cell, double
     return clamp(number, builtin_variables[cell].low, high);
 }
 
-static void store(Lane *lane, Slot slot, VariableChange change)
+static bool store(Lane *lane, Slot slot, VariableChange change)
 {
     const Variable *variable = change.variable;
     double *cells = cells_in(lane->world, slot);
@@ -60,13 +60,14 @@ static void store(Lane *lane, Slot slot, VariableChange change)
     change.after.scalar =
         within_bounds(lane->world, slot, variable->cell, change.after.scalar, change.before.scalar);
     if (value_equal(variable->type, change.before, change.after))
-        return;
+        return false;
     variable_write(variable, cells, change.after);
     lane_record(lane, RECORD_VARIABLE, slot)->change = change;
+    return true;
 }
 
-void variable_receive(Lane *lane, Slot slot, const Variable *variable, Value value,
-                      const char *writer, Slot sender)
+bool variable_receive_uncapped(Lane *lane, Slot slot, const Variable *variable, Value value,
+                               const char *writer, Slot sender)
 {
     const World *world = lane->world;
     uint32_t cell = variable->cell;
@@ -75,13 +76,24 @@ void variable_receive(Lane *lane, Slot slot, const Variable *variable, Value val
         own = within_bounds(world, slot, cell, own, own_value(world, slot, cell));
         value.scalar = modified_value(world, slot, cell, own);
     }
-    store(lane, slot, (VariableChange){variable, writer, .after = value, .sender = sender});
-    if (cell == CELL_MAX_HP || cell == CELL_MAX_MP) {
-        const Variable *vital =
-            &type_in(world, slot)->variables[cell == CELL_MAX_HP ? CELL_HP : CELL_MP];
-        value = variable_read(vital, cells_in(world, slot));
-        store(lane, slot, (VariableChange){vital, writer, .after = value, .sender = sender});
-    }
+    return store(lane, slot, (VariableChange){variable, writer, .after = value, .sender = sender});
+}
+
+void cap_vital(Lane *lane, Slot slot, const Variable *changed, const char *writer, Slot sender)
+{
+    if (changed->cell != CELL_MAX_HP && changed->cell != CELL_MAX_MP)
+        return;
+    const Variable *vital =
+        &type_in(lane->world, slot)->variables[changed->cell == CELL_MAX_HP ? CELL_HP : CELL_MP];
+    Value value = variable_read(vital, cells_in(lane->world, slot));
+    store(lane, slot, (VariableChange){vital, writer, .after = value, .sender = sender});
+}
+
+void variable_receive(Lane *lane, Slot slot, const Variable *variable, Value value,
+                      const char *writer, Slot sender)
+{
+    if (variable_receive_uncapped(lane, slot, variable, value, writer, sender))
+        cap_vital(lane, slot, variable, writer, sender);
 }
 
 void variable_set_scalar(Actor *actor, const Variable *variable, double value, const char *writer)

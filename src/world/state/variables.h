@@ -7,6 +7,11 @@
 // hp and mp stay between 0 and their maximum. Of a stat, it sets the own value; see modifiers.h.
 void variable_receive(Lane *lane, Slot slot, const Variable *variable, Value value,
                       const char *writer, Slot sender);
+// Its two halves, for a stat that passes through other values on its way to the last. The first
+// says whether that was a change. The second brings hp or mp within a maximum that has changed.
+bool variable_receive_uncapped(Lane *lane, Slot slot, const Variable *variable, Value value,
+                               const char *writer, Slot sender);
+void cap_vital(Lane *lane, Slot slot, const Variable *changed, const char *writer, Slot sender);
 
 static inline void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value,
                                 const char *writer)
