@@ -83,6 +83,7 @@ def test_nothing_else_moves_or_turns_a_hosted_body(tmp_path):
         ({"agent": "a"}, "'at'"),
         ({"at": [0, 0]}, "'agent'"),
         ({"agent": "a", "at": [0, 0], "velocity": [2e6, 0]}, "at most 1000000"),
+        ({"agent": "a", "at": "random"}, "only a new agent"),
         ({"packed": "BAAA"}, "not placements"),
         ({"packed": "BAAA", "at": [0, 0]}, "not both"),
     ],

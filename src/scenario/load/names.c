@@ -171,6 +171,9 @@ bool report_unknown_place(Loader *loader, const JsonValue *json)
         loader->faults++;
         return false;
     }
+    if (strcmp(json->valuestring, "random") == 0)
+        return loader_fault(loader, json,
+                            "only a new agent can be at 'random'; a point is written [x, y]");
     Offer offer = {.suggestion.wanted = json->valuestring};
     if (json->string && strcmp(json->string, "at") == 0)
         suggestion_offer(&offer.suggestion, "random");
