@@ -11,42 +11,43 @@
 
 // Its place, or NO_TOTAL if there is no room for another reason.
 // Sets `failed` when memory runs out.
-static uint32_t count_one(Mishaps *self, uint64_t key, const Mishap *like, bool *failed)
+static uint32_t count_one(Mishaps *mishaps, uint64_t key, const Mishap *like, bool *failed)
 {
-    const uint32_t *known = table_find(&self->places, key | 1);
-    uint32_t place = known ? *known : self->mishaps.count;
+    const uint32_t *known = table_find(&mishaps->places, key | 1);
+    uint32_t place = known ? *known : mishaps->list.count;
     if (!known && like->reason && place >= MISHAPS_COUNTED) // a scenario has only so many nodes
         return NO_TOTAL;
     if (!known) {
         Mishap first = *like;
-        first.node = arena_text(&self->arena, like->node, strlen(like->node));
+        first.node = arena_text(&mishaps->arena, like->node, strlen(like->node));
         if (like->reason)
-            first.reason = arena_text(&self->arena, like->reason, strlen(like->reason));
+            first.reason = arena_text(&mishaps->arena, like->reason, strlen(like->reason));
         *failed = !first.node || !first.reason != !like->reason ||
-                  !ARRAY_PUSH(&self->mishaps, first) || !table_set(&self->places, key | 1, place);
+                  !ARRAY_PUSH(&mishaps->list, first) ||
+                  !table_set(&mishaps->places, key | 1, place);
         if (*failed)
             return NO_TOTAL;
     }
-    self->mishaps.items[place].count++;
+    mishaps->list.items[place].count++;
     return place;
 }
 
-static bool note_failure(Mishaps *self, const World *world, const Record *record)
+static bool note_failure(Mishaps *mishaps, const World *world, const Record *record)
 {
     const BrainEvent *event = &record->brain;
     Mishap like = {world_agent(world, record->agent).type, event->node->name, NULL, NO_TOTAL};
     uint64_t key = hash_bytes(&event->node->id, sizeof event->node->id, like.type->index);
     bool failed = false;
-    like.total = count_one(self, key, &like, &failed);
+    like.total = count_one(mishaps, key, &like, &failed);
     if (like.total == NO_TOTAL)
         return !failed;
-    Mishap *total = &self->mishaps.items[like.total];
+    Mishap *total = &mishaps->list.items[like.total];
     if (total->count <= MISHAP_LEAST) {
         world_agent_name(world, record->agent, total->agent);
         total->tick = world_tick(world);
     }
     like.reason = event->reason ? event->reason : "";
-    count_one(self, hash_bytes(like.reason, strlen(like.reason), key), &like, &failed);
+    count_one(mishaps, hash_bytes(like.reason, strlen(like.reason), key), &like, &failed);
     return !failed;
 }
 
@@ -72,11 +73,11 @@ bool mishaps_attach(Mishaps *mishaps, Run *run, Error *error)
 }
 
 // Of those with this `total`, the commonest after `last`, which may be NULL. Of equals, the first.
-static const Mishap *next_commonest(const Mishaps *self, uint32_t total, const Mishap *last)
+static const Mishap *next_commonest(const Mishaps *mishaps, uint32_t total, const Mishap *last)
 {
     const Mishap *best = NULL;
-    for (uint32_t i = 0; i < self->mishaps.count; i++) {
-        const Mishap *one = &self->mishaps.items[i];
+    for (uint32_t i = 0; i < mishaps->list.count; i++) {
+        const Mishap *one = &mishaps->list.items[i];
         bool later = !last || one->count < last->count || (one->count == last->count && one > last);
         if (one->total == total && later && (!best || one->count > best->count))
             best = one;
@@ -84,28 +85,28 @@ static const Mishap *next_commonest(const Mishaps *self, uint32_t total, const M
     return best && (total != NO_TOTAL || best->count >= MISHAP_LEAST) ? best : NULL;
 }
 
-void mishaps_describe(const Mishaps *self, Buffer *out)
+void mishaps_describe(const Mishaps *mishaps, Buffer *out)
 {
-    if (next_commonest(self, NO_TOTAL, NULL))
+    if (next_commonest(mishaps, NO_TOTAL, NULL))
         buffer_text(out, "Failing again and again:\n");
     const Mishap *node = NULL;
-    for (int i = 0; i < MISHAP_NODES && (node = next_commonest(self, NO_TOTAL, node)); i++) {
+    for (int i = 0; i < MISHAP_NODES && (node = next_commonest(mishaps, NO_TOTAL, node)); i++) {
         buffer_printf(out, "  %s (%s), %" PRIu64 " times, as for %s at tick %" PRIu32 "\n",
                       node->node, node->type->name, node->count, node->agent, node->tick);
-        uint32_t total = (uint32_t)(node - self->mishaps.items);
+        uint32_t total = (uint32_t)(node - mishaps->list.items);
         const Mishap *why = NULL;
-        for (int j = 0; j < MISHAP_REASONS && (why = next_commonest(self, total, why)); j++) {
+        for (int j = 0; j < MISHAP_REASONS && (why = next_commonest(mishaps, total, why)); j++) {
             buffer_printf(out, "    %" PRIu64 ": %s\n", why->count,
                           *why->reason ? why->reason : "it gave no reason");
         }
     }
 }
 
-void mishaps_write_json(const Mishaps *self, Buffer *out)
+void mishaps_write_json(const Mishaps *mishaps, Buffer *out)
 {
     json_open(out, '[');
     const Mishap *node = NULL;
-    for (int i = 0; i < MISHAP_NODES && (node = next_commonest(self, NO_TOTAL, node)); i++) {
+    for (int i = 0; i < MISHAP_NODES && (node = next_commonest(mishaps, NO_TOTAL, node)); i++) {
         json_open(out, '{');
         json_text_field(out, "type", node->type->name);
         json_text_field(out, "node", node->node);
@@ -114,9 +115,9 @@ void mishaps_write_json(const Mishaps *self, Buffer *out)
         json_number_field(out, "tick", node->tick);
         json_key(out, "reasons");
         json_open(out, '[');
-        uint32_t total = (uint32_t)(node - self->mishaps.items);
+        uint32_t total = (uint32_t)(node - mishaps->list.items);
         const Mishap *why = NULL;
-        for (int j = 0; j < MISHAP_REASONS && (why = next_commonest(self, total, why)); j++) {
+        for (int j = 0; j < MISHAP_REASONS && (why = next_commonest(mishaps, total, why)); j++) {
             json_open(out, '{');
             json_text_field(out, "reason", *why->reason ? why->reason : NULL);
             json_number_field(out, "failures", (double)why->count);
@@ -130,7 +131,7 @@ void mishaps_write_json(const Mishaps *self, Buffer *out)
 
 void mishaps_free(Mishaps *mishaps)
 {
-    free(mishaps->mishaps.items);
+    free(mishaps->list.items);
     table_free(&mishaps->places);
     arena_free(&mishaps->arena);
 }

@@ -23,7 +23,7 @@ typedef struct {
 // A zeroed one is empty.
 typedef struct {
     Tick since; // only later ticks count
-    ARRAY(Mishap) mishaps;
+    ARRAY(Mishap) list;
     Table places;
     Arena arena;
 } Mishaps;

@@ -65,8 +65,8 @@ static void assert_twins_stay_alike(const char *path, uint64_t seed, bool comman
 TEST(an_example_goes_on_the_same_from_any_tick)
 {
     glob_t paths;
-    assert_int_equal(glob("{scenarios,scenarios/{air,games},tests/world}/*.json", GLOB_BRACE, NULL, &paths),
-                     0);
+    assert_int_equal(
+        glob("{scenarios,scenarios/{air,games},tests/world}/*.json", GLOB_BRACE, NULL, &paths), 0);
     for (size_t i = 0; i < paths.gl_pathc; i++)
         assert_twins_stay_alike(paths.gl_pathv[i], i, false);
     globfree(&paths);
