@@ -15,29 +15,11 @@ static const struct {
     [CASE_UNCHECKED] = {"not checked", "none"},
 };
 
-static const struct {
-    const char *name, *plural, *owner;
-} part_kinds[PART_KIND_COUNT] = {
-    [PART_NODE] = {"node", "nodes", "tree"},
-    [PART_STATE] = {"state", "states", "machine"},
-    [PART_TRANSITION] = {"transition", "transitions", "machine"},
-};
-
 uint32_t suite_count(const Suite *suite, CaseStatus status)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < suite->case_count; i++)
         count += suite->cases[i].status == status;
-    return count;
-}
-
-static uint32_t count_parts(const Coverage *coverage, PartKind kind, bool only_reached)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < coverage->parts.count; i++) {
-        const Part *part = &coverage->parts.items[i];
-        count += part->kind == kind && (!only_reached || part->reached);
-    }
     return count;
 }
 
@@ -121,27 +103,6 @@ static void add_case(const Case *one, Buffer *out)
     }
 }
 
-static void add_coverage(const Coverage *coverage, Buffer *out)
-{
-    buffer_text(out, "\nReached");
-    for (PartKind kind = 0; kind < PART_KIND_COUNT; kind++)
-        buffer_printf(out, "%s %" PRIu32 " of %" PRIu32 " %s", kind ? "," : "",
-                      count_parts(coverage, kind, true), count_parts(coverage, kind, false),
-                      part_kinds[kind].plural);
-    buffer_text(out, ".\n");
-    const char *file = NULL;
-    for (uint32_t i = 0; i < coverage->parts.count; i++) {
-        const Part *part = &coverage->parts.items[i];
-        if (part->reached)
-            continue;
-        if (part->file != file)
-            buffer_printf(out, "Never reached in %s:\n", part->file);
-        file = part->file;
-        buffer_printf(out, "  %s %s: %s %s\n", part_kinds[part->kind].owner, part->owner,
-                      part_kinds[part->kind].name, part->name);
-    }
-}
-
 void suite_write_text(const Suite *suite, Buffer *out)
 {
     for (uint32_t i = 0; i < suite->case_count; i++)
@@ -149,7 +110,7 @@ void suite_write_text(const Suite *suite, Buffer *out)
     for (uint32_t i = 0; i < suite->files.others.count; i++)
         buffer_printf(out, "%-7s %s (not a scenario)\n", "skip", suite->files.others.items[i]);
     if (suite->options.coverage)
-        add_coverage(&suite->coverage, out);
+        coverage_describe(&suite->coverage, out);
     buffer_printf(out, "\n%" PRIu32 " passed, %" PRIu32 " failed", suite_count(suite, CASE_PASSED),
                   suite_count(suite, CASE_FAILED));
     if (suite_count(suite, CASE_ERROR) > 0)
@@ -215,34 +176,6 @@ static void write_case(const Case *one, Buffer *out)
     json_close(out, '}');
 }
 
-static void write_coverage(const Coverage *coverage, Buffer *out)
-{
-    json_key(out, "coverage");
-    json_open(out, '{');
-    for (PartKind kind = 0; kind < PART_KIND_COUNT; kind++) {
-        json_key(out, part_kinds[kind].plural);
-        json_open(out, '{');
-        json_number_field(out, "reached", count_parts(coverage, kind, true));
-        json_number_field(out, "total", count_parts(coverage, kind, false));
-        json_close(out, '}');
-    }
-    json_key(out, "unreached");
-    json_open(out, '[');
-    for (uint32_t i = 0; i < coverage->parts.count; i++) {
-        const Part *part = &coverage->parts.items[i];
-        if (part->reached)
-            continue;
-        json_open(out, '{');
-        json_text_field(out, "file", part->file);
-        json_text_field(out, "kind", part_kinds[part->kind].name);
-        json_text_field(out, part_kinds[part->kind].owner, part->owner);
-        json_text_field(out, "name", part->name);
-        json_close(out, '}');
-    }
-    json_close(out, ']');
-    json_close(out, '}');
-}
-
 void suite_write_json(const Suite *suite, Buffer *out)
 {
     json_open(out, '{');
@@ -261,6 +194,6 @@ void suite_write_json(const Suite *suite, Buffer *out)
         json_text(out, suite->files.others.items[i]);
     json_close(out, ']');
     if (suite->options.coverage)
-        write_coverage(&suite->coverage, out);
+        coverage_write_field(&suite->coverage, out);
     json_close(out, '}');
 }

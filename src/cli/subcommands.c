@@ -7,6 +7,7 @@ extern const Subcommand subcommand_new;
 extern const Subcommand subcommand_check;
 extern const Subcommand subcommand_run;
 extern const Subcommand subcommand_test;
+extern const Subcommand subcommand_hunt;
 extern const Subcommand subcommand_sweep;
 extern const Subcommand subcommand_merge;
 extern const Subcommand subcommand_sql;
@@ -28,6 +29,7 @@ const Subcommand *const subcommands[] = {
     &subcommand_watch,
     &subcommand_run,
     &subcommand_test,
+    &subcommand_hunt,
     &subcommand_sweep,
     &subcommand_merge,
     &subcommand_sql,

@@ -1,10 +1,12 @@
 #include "run/coverage.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "json/write.h"
 
 // Copies of a tree or machine are known by a hash of how it is written, and a part by that hash
 // and its place there.
@@ -169,6 +171,73 @@ static bool reach_tick(void *coverage, Run *run, Error *error)
 bool coverage_attach(Run *run, Coverage *coverage, Error *error)
 {
     return run_attach(run, (Observer){reach_tick, coverage}, error);
+}
+
+static const struct {
+    const char *name, *plural, *owner;
+} part_kinds[PART_KIND_COUNT] = {
+    [PART_NODE] = {"node", "nodes", "tree"},
+    [PART_STATE] = {"state", "states", "machine"},
+    [PART_TRANSITION] = {"transition", "transitions", "machine"},
+};
+
+static uint32_t count_parts(const Coverage *coverage, PartKind kind, bool only_reached)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < coverage->parts.count; i++) {
+        const Part *part = &coverage->parts.items[i];
+        count += part->kind == kind && (!only_reached || part->reached);
+    }
+    return count;
+}
+
+void coverage_describe(const Coverage *coverage, Buffer *out)
+{
+    buffer_text(out, "\nReached");
+    for (PartKind kind = 0; kind < PART_KIND_COUNT; kind++)
+        buffer_printf(out, "%s %" PRIu32 " of %" PRIu32 " %s", kind ? "," : "",
+                      count_parts(coverage, kind, true), count_parts(coverage, kind, false),
+                      part_kinds[kind].plural);
+    buffer_text(out, ".\n");
+    const char *file = NULL;
+    for (uint32_t i = 0; i < coverage->parts.count; i++) {
+        const Part *part = &coverage->parts.items[i];
+        if (part->reached)
+            continue;
+        if (part->file != file)
+            buffer_printf(out, "Never reached in %s:\n", part->file);
+        file = part->file;
+        buffer_printf(out, "  %s %s: %s %s\n", part_kinds[part->kind].owner, part->owner,
+                      part_kinds[part->kind].name, part->name);
+    }
+}
+
+void coverage_write_field(const Coverage *coverage, Buffer *out)
+{
+    json_key(out, "coverage");
+    json_open(out, '{');
+    for (PartKind kind = 0; kind < PART_KIND_COUNT; kind++) {
+        json_key(out, part_kinds[kind].plural);
+        json_open(out, '{');
+        json_number_field(out, "reached", count_parts(coverage, kind, true));
+        json_number_field(out, "total", count_parts(coverage, kind, false));
+        json_close(out, '}');
+    }
+    json_key(out, "unreached");
+    json_open(out, '[');
+    for (uint32_t i = 0; i < coverage->parts.count; i++) {
+        const Part *part = &coverage->parts.items[i];
+        if (part->reached)
+            continue;
+        json_open(out, '{');
+        json_text_field(out, "file", part->file);
+        json_text_field(out, "kind", part_kinds[part->kind].name);
+        json_text_field(out, part_kinds[part->kind].owner, part->owner);
+        json_text_field(out, "name", part->name);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+    json_close(out, '}');
 }
 
 void coverage_free(Coverage *coverage)

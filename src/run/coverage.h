@@ -28,4 +28,8 @@ typedef struct {
 bool coverage_add(Coverage *coverage, const char *file, const Model *model, Error *error);
 // Any number of runs, on any threads, may share one coverage, which must outlive them.
 bool coverage_attach(Run *run, Coverage *coverage, Error *error);
+// Appends a blank line, how many parts were reached, and a line for each that was not.
+void coverage_describe(const Coverage *coverage, Buffer *out);
+// The same as the field "coverage", inside an object that is open.
+void coverage_write_field(const Coverage *coverage, Buffer *out);
 void coverage_free(Coverage *coverage);

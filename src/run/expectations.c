@@ -1,5 +1,6 @@
 #include "run/expectations.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "scenario/journal_json.h"
@@ -152,12 +153,40 @@ static void free_judge(void *data)
     free(judge);
 }
 
-bool expectations_attach(Run *run, Verdict *verdicts, Error *error)
+// `earlier` is the judge whose memory it takes over, or NULL.
+static bool attach_judge(Run *run, Verdict *verdicts, const Judge *earlier, Error *error)
 {
     uint32_t count = run->scenario->expectation_count;
     Judge *judge = calloc(1, sizeof *judge + count * sizeof(Achievers));
     if (!judge)
         return error_memory(error);
     *judge = (Judge){verdicts, count};
+    for (uint32_t i = 0; earlier && i < count; i++) {
+        const Achievers *from = &earlier->achievers[i];
+        assert(earlier->verdicts[i].kind != VERDICT_FAILED);
+        verdicts[i].kind = earlier->verdicts[i].kind;
+        judge->achievers[i].anyone = from->anyone;
+        if (from->met.count > 0 &&
+            !ARRAY_APPEND(&judge->achievers[i].met, from->met.items, from->met.count)) {
+            free_judge(judge);
+            return error_memory(error);
+        }
+    }
     return run_attach(run, (Observer){judge_tick, judge, free_judge}, error);
+}
+
+bool expectations_attach(Run *run, Verdict *verdicts, Error *error)
+{
+    return attach_judge(run, verdicts, NULL, error);
+}
+
+bool expectations_attach_fork(Run *fork, const Run *run, Verdict *verdicts, Error *error)
+{
+    const Judge *earlier = NULL;
+    for (uint32_t i = 0; i < run->observer_count; i++) {
+        if (run->observers[i].observe == judge_tick)
+            earlier = run->observers[i].data;
+    }
+    assert(earlier);
+    return attach_judge(fork, verdicts, earlier, error);
 }

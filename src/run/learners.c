@@ -295,6 +295,21 @@ bool learners_choose(Run *run, const int32_t *actions, const double *controls, E
     return fine || error_memory(error);
 }
 
+bool learners_choose_one(Run *run, uint32_t learner, uint32_t action, const double *controls,
+                         Error *error)
+{
+    const Environment *environment = run->scenario->environment;
+    const Learner *chooser = &environment->learners[learner];
+    const Command *command = &chooser->chooses[action];
+    if (environment->control_count == 0)
+        return run_queue(run, &command, 1, error);
+    CommandStore *store = command_store_new();
+    command = store ? with_controls(run, chooser, command, controls, store) : NULL;
+    bool queued = command ? run_queue(run, &command, 1, error) : error_memory(error);
+    command_store_release(store);
+    return queued;
+}
+
 bool learners_step_is_over(const Run *run)
 {
     return run->learners->ended || world_tick(run->world) >= run->learners->step_ends;

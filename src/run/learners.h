@@ -38,8 +38,11 @@ bool learners_check(const Environment *environment, const int32_t *actions, cons
 // Begins a step, by queuing the `choose` of each active learner. The arguments have been checked,
 // and controls are clipped. The caller steps the run until learners_step_is_over.
 bool learners_choose(Run *run, const int32_t *actions, const double *controls, Error *error);
+// Only queues the `choose` of one learner, with its row of `controls`.
+bool learners_choose_one(Run *run, uint32_t learner, uint32_t action, const double *controls,
+                         Error *error);
 bool learners_step_is_over(const Run *run);
-// Both of those.
+// learners_choose, and the ticks of the step.
 bool learners_step(Run *run, const int32_t *actions, const double *controls, Error *error);
 // Brings the arrays up to the present tick, which they otherwise reach only as a step ends.
 void learners_look(Run *run);

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 
 PORTABLE_ROOMS = ["base", "nav", "expr", "brain", "world"]
 ROOMS = [*PORTABLE_ROOMS, "json", "maps", "scenario", "run"]
-ROOMS += ["platform", "record", "explain", "export", "api", "batch", "server", "web", "cli"]
+ROOMS += ["platform", "record", "explain", "export", "api", "batch", "hunt"]
+ROOMS += ["server", "web", "cli"]
 # The rooms whose sub-folders have an order too. A room's own files come after all of those.
 INNER_ROOMS = {
     "world": ["journal", "state", "sense", "motion", "combat", "actions"],
