@@ -56,7 +56,10 @@ static void write_claim(Buffer *out, const World *world, const Claim *own)
     bool passed = false;
     json_open(out, '{');
     json_key(out, "of");
-    json_value(out, world, own->type, (Value){.point = own->of});
+    if (own->type == TYPE_AGENT)
+        json_agent_name(out, world, slot_here(world, own->of.x));
+    else
+        json_value(out, world, own->type, (Value){.point = own->of});
     write_label(out, world, own->label);
     json_key(out, "held");
     json_bool(out, own->granted);

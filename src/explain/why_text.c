@@ -317,7 +317,8 @@ static void say_stats(Buffer *out, const JsonValue *stats)
 static void say_claim(Buffer *out, const JsonValue *claim)
 {
     wording_fill(out, claim, is_true(claim, "held") ? "  holds" : "  waits for");
-    wording_fill(out, claim, " the claim on {of}");
+    wording_fill(out, claim,
+                 has(claim, "of") ? " the claim on {of}" : " the claim on one who has despawned");
     wording_fill(out, claim, has(claim, "label") ? " ({label})" : "");
     const JsonValue *holders = is_true(claim, "held") ? NULL : json_get(claim, "holders");
     JSON_EACH (holder, holders) {

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.program import tickfray, tickfray_json, write_scenario
-from support.stage import agent, keys, node, once, play, put, wait
+from support.stage import agent, command, keys, node, once, play, put, wait
 
 
 def ask(run, name, tick, *flags):
@@ -115,6 +115,16 @@ def test_one_who_waits_is_told_who_holds_the_claim(tmp_path):
     ]
     assert "waits for the claim on door, held by m0, m1; 1 ahead in the queue" in text
     assert "holds the claim on door" in ask(run, "m0", 4)[1]
+
+
+def test_a_claim_on_one_who_has_despawned_names_nobody_else(tmp_path):
+    claim = {"type": "claim", "of": "agent('ore')"}
+    types = {"man": {"tree": wait("Dig", 50, decorators=[claim])}, "thing": {}}
+    timeline = [command(2, "despawn", "ore"), command(4, "spawn") | agent("tree", "thing", 5)]
+    run = play(tmp_path, 5, types, [agent("m", "man"), agent("ore", "thing", 3)], timeline)
+    answer, text = ask(run, "m", 5)
+    assert [claim["of"] for claim in answer["claims"]] == [None]
+    assert "holds the claim on one who has despawned" in text
 
 
 def test_a_stuck_walker_is_told_who_is_in_its_way(tmp_path):
