@@ -98,7 +98,8 @@ def test_things_and_labels_are_claimed_apart_and_counted(tmp_path):
         services=[
             assign(
                 "Held",
-                "claims(agent('m0'), 'melee') * 100 + claims(agent('m0')) * 10 + claims(point(1, 0))",
+                "claims(agent('m0'), 'melee') * 100 + claims(agent('m0')) * 10"
+                " + claims(point(1, 0))",
             )
         ],
     )
