@@ -24,24 +24,8 @@ extern const Subcommand subcommand_path;
 extern const Subcommand subcommand_schema;
 
 const Subcommand *const subcommands[] = {
-    &subcommand_new,
-    &subcommand_check,
-    &subcommand_watch,
-    &subcommand_run,
-    &subcommand_test,
-    &subcommand_hunt,
-    &subcommand_sweep,
-    &subcommand_merge,
-    &subcommand_sql,
-    &subcommand_why,
-    &subcommand_replay,
-    &subcommand_diff,
-    &subcommand_view,
-    &subcommand_export,
-    &subcommand_graph,
-    &subcommand_serve,
-    &subcommand_map,
-    &subcommand_path,
-    &subcommand_schema,
-    NULL,
+    &subcommand_new,    &subcommand_check, &subcommand_watch, &subcommand_run,    &subcommand_test,
+    &subcommand_hunt,   &subcommand_sweep, &subcommand_merge, &subcommand_sql,    &subcommand_why,
+    &subcommand_replay, &subcommand_diff,  &subcommand_view,  &subcommand_export, &subcommand_graph,
+    &subcommand_serve,  &subcommand_map,   &subcommand_path,  &subcommand_schema, NULL,
 };
