@@ -91,6 +91,7 @@ typedef struct {
     TypeSet types;
     ValueType candidate;   // the type of `candidate` in this field's expression, if it has one
     uint32_t least_points; // for FIELD_POINTS
+    bool needs_agent;      // it means nothing unless the action's first field is an agent
 } Field;
 
 typedef enum { ACTIONS_NONE, ACTIONS_INSTANT, ACTIONS_ALL } ActionSet;

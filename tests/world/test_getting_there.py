@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from support.checking import only_error
 from support.stage import agent, command, node, once, play, state_at
 
 MOAT = ["." * 12 + "#" + "..."] * 5
@@ -233,6 +234,11 @@ def test_a_follower_keeps_its_station_on_the_nearest_floor(tmp_path):
     assert state_at(run, 80, "x, y") == pytest.approx((9.5, 2.5), abs=0.3)
     assert track_of(run)[-1] == (17.5, 1.5)
     assert run.column("select event from node_events where node = 'Go'") == ["enter"]
+
+
+def test_an_offset_from_a_point_is_refused(tmp_path):
+    types = {"actor": {"tree": node("move_to", "Go", to=[1, 1], offset=[1, 0])}}
+    assert "needs 'to' to be an agent" in only_error(tmp_path, {"types": types})["message"]
 
 
 SIDE = 18

@@ -259,13 +259,18 @@ static void fall_back(Loader *loader, const JsonValue *action, const Field *fiel
     }
 }
 
-static void check_ranges(Loader *loader, const Object *object, const Argument *arguments)
+static void check_arguments(Loader *loader, const Object *object, const Argument *arguments)
 {
     for (uint32_t i = 0; i < object->action->field_count; i++) {
         const Field *field = &object->action->fields[i];
         const JsonValue *json = arguments[i].expr ? json_get(object->json, field->name) : NULL;
         if (json && field->range)
             check_if_constant(loader, json, arguments[i].expr, field->range);
+        if (json && field->needs_agent && arguments[0].expr &&
+            arguments[0].expr->type == TYPE_POINT) {
+            loader_fault(loader, json, "this needs '%s' to be an agent, and it is a point",
+                         object->action->fields[0].name);
+        }
     }
 }
 
@@ -305,7 +310,7 @@ Action read_action(Loader *loader, const Object *object, const char *label)
         return action;
     if (loader->builder)
         builder_use_action(loader, type);
-    check_ranges(loader, object, arguments);
+    check_arguments(loader, object, arguments);
     bool sound = loader->faults == faults && !loader->stopped && is_whole(object);
     const char *fault = sound && type->fault ? type->fault(&action, loader->context.type) : NULL;
     if (fault)

@@ -165,7 +165,7 @@ static const Field move_fields[] = {
     {"line_of_sight", "It is not there until it also sees its goal.", TAKES_VALUE(TYPES_BOOL)},
     {"offset",
      "[ahead, right] of the agent that it follows: a station to keep until it is aborted.",
-     TAKES_VALUE(TYPES_POINT)},
+     TAKES_VALUE(TYPES_POINT), .needs_agent = true},
     {0},
 };
 
@@ -269,8 +269,6 @@ static Status move_start(Actor *actor, const Action *action, void *state)
     walk->partial = is_true(actor, action, MOVE_PARTIAL);
     walk->needs_sight = is_true(actor, action, MOVE_LINE_OF_SIGHT);
     if (to->type == TYPE_POINT) {
-        if (action->arguments[MOVE_OFFSET].expr)
-            return fail_because(actor, "an offset needs an agent to follow");
         Vec3 goal = expr_point(to, &actor->mind.scope);
         if (!is_place(goal))
             return fail_because(actor, "the goal is unset");
