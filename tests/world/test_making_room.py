@@ -32,8 +32,11 @@ def test_a_missile_hits_a_slow_target_inside_its_turning_circle(tmp_path, guidan
     assert sorted(other for *_, other in events(run, "hit")) == ["m0", "m1", "m2", "m3"]
 
 
-@pytest.mark.parametrize(("floor", "reach"), [(50, 600), (150, 700), (50, None)])
-def test_a_strafer_lines_up_again_and_again(tmp_path, floor, reach):
+@pytest.mark.parametrize(
+    ("floor", "reach", "turn_rate"),
+    [(50, 600, 30), (150, 700, 30), (50, None, 30), (100, 300, 60), (100, 350, 30)],
+)
+def test_a_strafer_lines_up_again_and_again(tmp_path, floor, reach, turn_rate):
     gun = {
         "kind": "gun",
         "damage": 0.01,
@@ -45,7 +48,7 @@ def test_a_strafer_lines_up_again_and_again(tmp_path, floor, reach):
         "mark": {"body": "fixed", "stats": {"radius": 3}},
         "jet": {
             "body": "aircraft",
-            "stats": {"speed": 100, "turn_rate": 30, "min_altitude": floor},
+            "stats": {"speed": 100, "turn_rate": turn_rate, "min_altitude": floor},
             "weapons": ["g"],
             "tree": node("parallel", "Both", PURSUE, shoot),
         },

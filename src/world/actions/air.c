@@ -239,6 +239,7 @@ static const Field pursue_fields[] = {
 };
 
 #define CLIMB_OUT 0.5      // of the ground that it covers
+#define STEEPEST_DIVE 0.7  // the sine of the most that it waits for
 #define CATCHING_UP 1.5    // times its leader's speed, for one with no `max_speed`
 #define CLOSING_SECONDS 1. // in which it means to make up a small error in its station
 
@@ -247,10 +248,10 @@ typedef struct {
     Tick taken_at; // when that was so
 } Station;
 
-// The distances from a target on the ground that bound a pass at it.
+// How to make a pass at a target on the ground.
 typedef struct {
-    double nearest;  // at which level flight still has it in the cone
-    double furthest; // at which a weapon reaches; 0 if none has to be pointed
+    double furthest; // the distance at which a weapon reaches; 0 if none has to be pointed
+    double dive;     // the sine of the angle to come in at; 0 if level flight will do
 } Pass;
 
 static Pass pass_at(const Actor *actor, Vec3 target)
@@ -263,11 +264,13 @@ static Pass pass_at(const Actor *actor, Vec3 target)
             agent_weapons(actor->world, actor->agent)[i].fired + 1 > weapon->ammo)
             continue;
         Vec2 edge = trig_direction(clamp(weapon->lock_cone, 1, 90));
-        double nearest = height * edge.x / edge.y;
+        double nearest = height * edge.x / edge.y; // at which level flight has it in the cone
         double range = isfinite(weapon->lock_range) ? weapon->lock_range
                                                     : nearest + 4 * aircraft_turn_radius(actor);
+        // Where level flight leaves little of the pass, it dives through half of the range.
         if (range > pass.furthest)
-            pass = (Pass){nearest, range};
+            pass =
+                (Pass){range, nearest > range / 2 ? lesser(2 * height / range, STEEPEST_DIVE) : 0};
     }
     return pass;
 }
@@ -279,19 +282,23 @@ static void strafe(Actor *actor, Vec3 target, double speed)
 {
     Aircraft *aircraft = aircraft_in(actor->world, actor->slot);
     Vec2 nose = trig_direction(degrees_of(heading_in(actor->world, actor->slot)->angle));
-    Vec2 offset = vec3_flat(vec3_sub(target, position_in(actor->world, actor->slot)));
+    Vec3 position = position_in(actor->world, actor->slot);
+    Vec2 offset = vec3_flat(vec3_sub(target, position));
     Pass pass = pass_at(actor, target);
     bool extending = aircraft->extended_at != 0 && aircraft->extended_at + 1 >= actor->mind.now;
     double too_near =
         extending ? pass.furthest : lesser(2 * aircraft_turn_radius(actor), pass.furthest);
     if (vec2_dot(nose, offset) > 0 || vec2_length(offset) >= too_near) {
+        // It keeps the height that it has won, or it would have to level off before it is in range.
+        double above = position.z - target.z;
+        if (aircraft->extended_at != 0 && above > 0 &&
+            above < pass.dive * vec3_distance(position, target))
+            target.z = position.z;
         aircraft_head_for(actor, target, speed);
         return;
     }
     aircraft->extended_at = actor->mind.now;
-    // Where level flight leaves it little of a pass, it climbs, so as to dive.
-    double climb = pass.nearest > pass.furthest / 2 ? CLIMB_OUT : 0;
-    aircraft_steer(actor, (Vec3){nose.x, nose.y, climb}, speed);
+    aircraft_steer(actor, (Vec3){nose.x, nose.y, pass.dive > 0 ? CLIMB_OUT : 0}, speed);
 }
 
 // Flies as the station does, plus a share of the way to it that it can still brake from.
