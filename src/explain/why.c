@@ -94,7 +94,10 @@ static const struct {
     const char *query;
 } facts[] = {
     {"body", 0,
-     "SELECT x, y, z, heading, hp, mp, node FROM agent_state WHERE agent = ?1 AND tick = ?2"},
+     "SELECT iif(placed, x, NULL) AS x, iif(placed, y, NULL) AS y, iif(placed, z, NULL) AS z,"
+     " iif(placed, heading, NULL) AS heading, hp, mp, node FROM agent_state,"
+     " (SELECT body IS NOT 'none' AS placed FROM track_bodies WHERE agent = ?1)"
+     " WHERE agent = ?1 AND tick = ?2"},
     {"death", SUBJECT_TOPIC + TOPIC_DEATH,
      "SELECT tick, other AS killer FROM events WHERE kind = 'death' AND agent = ?1"
      " AND (SELECT hp FROM agent_state WHERE agent = ?1 AND tick = ?2) = 0"

@@ -85,8 +85,11 @@ static void say_heading(Buffer *out, const JsonValue *answer)
     char time[32];
     sqlite3_snprintf(sizeof time, time, "%.2f", number_in(answer, "time"));
     buffer_printf(out, ", %s s\n", time);
-    wording_fill(out, body, number_in(body, "z") == 0 ? "  at ({x}, {y})" : "  at ({x}, {y}, {z})");
-    wording_fill(out, body, ", heading {heading}, hp {hp}");
+    wording_fill(out, body,
+                 !has(body, "x")             ? "  with no body"
+                 : number_in(body, "z") == 0 ? "  at ({x}, {y}), heading {heading}"
+                                             : "  at ({x}, {y}, {z}), heading {heading}");
+    wording_fill(out, body, ", hp {hp}");
     wording_fill(out, body, number_in(body, "mp") > 0 ? ", mp {mp}\n" : "\n");
     const JsonValue *death = json_get(answer, "death");
     if (has(death, "killer") && number_in(death, "tick") == number_in(answer, "tick"))

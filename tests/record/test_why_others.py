@@ -178,3 +178,9 @@ def test_run_counts_a_node_that_starts_to_fail_after_thousands_of_other_reasons(
         ("rival", 7 * 4200),
         ("straggler", 12),
     ]
+
+
+def test_an_agent_with_no_body_is_given_no_place(tmp_path):
+    answer, text = ask(play(tmp_path, 2, {"actor": {"body": "none"}}), "a", 1)
+    assert answer["body"]["x"] is None
+    assert "  with no body, hp 100\n" in text
