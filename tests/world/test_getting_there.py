@@ -215,6 +215,16 @@ def test_a_pack_surrounds_its_target_and_rests_without_overlap(tmp_path, count, 
     assert sum(0 < math.dist(place, (15, 0)) <= within for place in places) >= fit
 
 
+@pytest.mark.parametrize("within", [0, 1])
+def test_a_crowd_that_reaches_back_round_a_corner_comes_to_rest(tmp_path, within):
+    rows = ["." * 10 + ("####" if y < 4 else "...." if y == 4 else "###.") for y in range(10)]
+    types = {"actor": {"tree": once(node("move_to", "Go", to=[13.5, 5.5], within=within))}}
+    cast = [agent(f"a{i}", "actor", 1 + i % 4, 2 + i // 4) for i in range(12)]
+    run = play(tmp_path, 0, types, cast, map={"rows": rows}, tick_rate=20, duration=25)
+    ends = run.column("select event from node_events where node = 'Go' and event <> 'enter'")
+    assert ends == ["success"] * 12
+
+
 def test_a_chaser_gets_past_others_as_fast_as_a_walker(tmp_path):
     fence = [(7, y * 0.95, 0.4) for y in range(-6, 7)]
     times = [

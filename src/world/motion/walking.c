@@ -241,8 +241,9 @@ static bool settle(const World *world, Walker *walker, const Crowd *crowd, uint3
                    Stride *stride)
 {
     bool follows = walker->following != NO_SLOT;
-    if (walker->wants_path || !(follows || walker->next == walker->count) ||
-        !crowd_fills_goal(world, stride->agent, crowd))
+    // The crowd may well reach back round a corner.
+    bool may_be_there = follows || walker->crowded_out || walker->next == walker->count;
+    if (walker->wants_path || !may_be_there || !crowd_fills_goal(world, stride->agent, crowd))
         return false;
     stride->settled = true;
     stride->way = (Vec2){0};
