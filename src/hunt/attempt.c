@@ -99,14 +99,8 @@ bool attempt_fork(Attempt *fork, const Attempt *attempt, Error *error)
     if (script->moves.count > 0 &&
         !ARRAY_APPEND(&fork->script.moves, script->moves.items, script->moves.count))
         return error_memory(error);
-    if (!run_fork(&fork->run, &attempt->run, error) || !allocate(fork, error) ||
-        !learners_attach(&fork->run, error))
-        return false;
-    // A learner stays done, even if what terminated it no longer holds.
-    const Learners *before = attempt->run.learners;
-    for (uint32_t i = 0; i < fork->run.scenario->environment->learner_count; i++)
-        fork->run.learners->terminated[i] |= before->terminated[i];
-    return expectations_attach_fork(&fork->run, &attempt->run, fork->verdicts, error);
+    return run_fork(&fork->run, &attempt->run, error) && allocate(fork, error) &&
+           expectations_attach_fork(&fork->run, &attempt->run, fork->verdicts, error);
 }
 
 void attempt_free(Attempt *attempt)

@@ -20,12 +20,15 @@ enum {
     FICKLENESS_LEVELS = 4, // a trip changes its action in every step, or one in 4, 16 or 64
 };
 
+#define EVERY_LEARNER UINT32_MAX
+
 typedef struct {
     const Attempt *from; // NULL: tick 0 of `seed`
     uint64_t seed;
     Random random;
     uint32_t length;   // the most steps
     uint32_t patience; // how many steps a learner keeps to an action, on average; 0 to do nothing
+    uint32_t soloist;  // the one learner that moves, or EVERY_LEARNER
     bool is_long;      // it stops for nothing new
     // What came of it.
     Attempt attempt;
@@ -69,6 +72,8 @@ static bool choose_moves(Trip *trip)
     const Environment *environment = attempt->run.scenario->environment;
     uint32_t waiting = choice_count(environment);
     for (uint32_t i = 0; trip->patience > 0 && i < environment->learner_count; i++) {
+        if (trip->soloist != EVERY_LEARNER && trip->soloist != i)
+            continue;
         Move *habit = &trip->habits[i];
         habit->step = attempt->step;
         habit->learner = i;
@@ -131,6 +136,10 @@ static void plan_trip(Explorer *explorer, Trip *trip)
     trip->patience = 1U << 2 * random_below(random, FICKLENESS_LEVELS);
     if (first || (trip->is_long && random_below(random, 4) == 0))
         trip->patience = 0;
+    // Half the time the others wait, lest they undo what they have reached.
+    uint32_t learners = hunt->scenario->environment->learner_count;
+    trip->soloist =
+        learners > 1 && random_below(random, 2) ? random_below(random, learners) : EVERY_LEARNER;
     if (random_below(random, trip->is_long ? 2 : NEW_SEED_ONE_IN) > 0)
         trip->from = archive_pick(&explorer->archive, random);
     if (!trip->from)
@@ -140,7 +149,8 @@ static void plan_trip(Explorer *explorer, Trip *trip)
                                  : 2U << random_below(random, LENGTH_DOUBLINGS);
 }
 
-// Returns how many trips there are. Together they cannot take more than the steps that are left.
+// Returns how many trips there are. Together they cannot take more than the steps that are left,
+// and a long one only half of them, or in a long scenario nothing else would be tried.
 static uint32_t plan_round(Explorer *explorer)
 {
     uint64_t left = explorer->hunt->options.steps - explorer->hunt->steps;
@@ -148,8 +158,9 @@ static uint32_t plan_round(Explorer *explorer)
     for (; count < ROUND_TRIPS && left > 0; count++) {
         Trip *trip = &explorer->trips[count];
         plan_trip(explorer, trip);
-        if (trip->length > left)
-            trip->length = (uint32_t)left;
+        uint64_t most = trip->is_long ? (left + 1) / 2 : left;
+        if (trip->length > most)
+            trip->length = (uint32_t)most;
         left -= trip->length;
     }
     return count;

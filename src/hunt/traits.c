@@ -1,6 +1,7 @@
-// Most traits are of one agent and one fact. Two join facts, so that a door is new again to one who
-// comes back with the key: the situation, which is every agent's state and bools and the learners'
-// small whole numbers, and each learner's cell in that situation.
+// Most traits are of one agent and one fact. Some join facts, so that a door is new again to one
+// who comes back with the key: a learner's situation, which is every agent's state and bools and
+// its own small whole numbers; its cell in that situation; and the situations of all learners
+// together.
 #include "hunt/traits.h"
 
 #include <string.h>
@@ -18,6 +19,7 @@ enum {
     FAMILY_CELLS,
     FAMILY_LEARNERS_CELLS,
     FAMILY_SITUATED_CELLS,
+    FAMILY_JOINT_SITUATIONS,
 };
 
 static bool gather_condition(Comparisons *all, const Expr *expr, const AgentType *type)
@@ -181,8 +183,9 @@ static uint64_t survey_agent(Traits *traits, const Model *model, const AgentView
     return part;
 }
 
-static void survey_learner(Traits *traits, const Model *model, const AgentView *agent,
-                           uint64_t situation)
+// Returns the learner's own situation.
+static uint64_t survey_learner(Traits *traits, const Model *model, const AgentView *agent,
+                               uint64_t situation)
 {
     for (uint32_t i = 0; i < agent->type->variable_count; i++) {
         const Variable *variable = &agent->type->variables[i];
@@ -194,6 +197,7 @@ static void survey_learner(Traits *traits, const Model *model, const AgentView *
     add(traits, FAMILY_SITUATIONS, agent->serial, situation, 0);
     add(traits, FAMILY_LEARNERS_CELLS, agent->serial, cell, 0);
     add(traits, FAMILY_SITUATED_CELLS, agent->serial, mix(situation, cell), 0);
+    return situation;
 }
 
 static void survey_gap(Traits *traits, World *world, const Expr *expr, Slot slot, uint64_t who)
@@ -224,12 +228,15 @@ bool traits_survey(Traits *traits, Run *run, const Comparisons *comparisons, Err
         }
     }
     const Environment *environment = run->scenario->environment;
+    uint64_t joint = 0;
     for (uint32_t i = 0; i < environment->learner_count; i++) {
         Slot slot = world_find_agent(world, environment->learners[i].name);
         if (slot == NO_SLOT)
             continue;
         AgentView agent = world_agent(world, slot);
-        survey_learner(traits, model, &agent, situation);
+        joint = mix(joint, survey_learner(traits, model, &agent, situation));
     }
+    if (environment->learner_count > 1)
+        add(traits, FAMILY_JOINT_SITUATIONS, 0, joint, 0);
     return !traits->failed || error_memory(error);
 }

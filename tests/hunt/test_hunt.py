@@ -95,6 +95,25 @@ def test_it_opens_a_lock_of_twelve_states_with_the_twelve_presses(tmp_path, lock
     )
 
 
+def test_a_run_longer_than_the_hunt_does_not_take_all_its_steps(tmp_path):
+    scenario = number_lock() | {"duration": 10_000}
+    write_scenario(tmp_path, scenario, "lock.json")
+    found = tickfray_json("hunt", "lock.json", "--steps", 100_000, status=1, cwd=tmp_path)
+    assert [command["action"] for command in found["commands"]] == [f"press{d}" for d in CODE]
+
+
+def test_it_brings_two_learners_to_their_places_at_once(tmp_path):
+    scenario = number_lock()
+    scenario["agents"].append({"name": "q", "type": "player", "at": [3.5, 0.5]})
+    del scenario["environment"]["agent"]
+    scenario["environment"]["agents"] = ["p", "q"]
+    scenario["expect"] = [{"never": "agent('p').Stage == 7 and agent('q').Stage == 8"}]
+    commands = find(tmp_path, scenario, "--steps", 500_000)["commands"]
+    for name, stage in ("p", 7), ("q", 8):
+        presses = [command["action"] for command in commands if command["agent"] == name]
+        assert presses == [f"press{digit}" for digit in CODE[:stage]]
+
+
 def test_the_result_depends_on_the_seed_and_not_on_the_jobs(tmp_path):
     path = write_scenario(tmp_path, machine_lock())
 
