@@ -132,6 +132,16 @@ def test_with_no_way_left_it_fails_soon_and_names_who_blocks_it(tmp_path):
     assert seconds < 7
 
 
+@pytest.mark.parametrize("doors", [1, 2])
+def test_a_guard_in_a_door_before_the_target_is_no_rival_to_wait_for(tmp_path, doors):
+    rows = TWO_DOORS if doors == 2 else TWO_DOORS[:6]
+    others = [(6.5, 2.5, 0.5), (8, 2.5, 0.4)]
+    order = {"to": "agent('s1')", "within": 1, "stander": {"team": "keep"}}
+    seconds, event, reason, _ = ending(go(tmp_path, rows, (1.5, 2.5), 20, 0.5, others, **order))
+    assert (event, reason) == (("failure", "s0 stands in the way"), ("success", None))[doors - 1]
+    assert seconds < 10
+
+
 def test_all_in_a_queue_name_the_one_who_holds_the_door(tmp_path):
     rows = ["." * 10 + ("." if y == 2 else "#") + "..." for y in range(5)]
     tree = node(

@@ -135,13 +135,22 @@ static void give_up(Planner *planner, Slot blocker)
         walker_fail(world, planner->slot, blocker != NO_SLOT ? WALK_BLOCKED : WALK_NO_WAY);
 }
 
+// One of the target's own side is not after a place by it, however near it stands.
+static bool guards_target(const World *world, Slot slot, Slot blocker)
+{
+    Slot target = walker_in(world, slot)->following;
+    return target != NO_SLOT && agent_in(world, blocker)->team == agent_in(world, target)->team &&
+           agent_in(world, blocker)->team != agent_in(world, slot)->team &&
+           !goal_is_thronged(world, slot);
+}
+
 // Whether it is a place at the goal that the walker lacks, rather than a way there.
 static bool is_rival(const World *world, Slot slot, Slot blocker)
 {
     const Walker *walker = walker_in(world, slot);
     bool packed = walker->following != NO_SLOT && goal_is_thronged(world, slot) &&
                   (is_firm(world, slot, blocker) && agent_in(world, blocker)->body == BODY_WALKER);
-    return !walker->falls_short &&
+    return !walker->falls_short && !guards_target(world, slot, blocker) &&
            (packed || has_a_place(world, slot, blocker) ||
             (holds_goal(world, slot, blocker) && !goal_has_room(world, slot)));
 }
