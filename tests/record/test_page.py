@@ -446,8 +446,13 @@ def test_on_the_timeline_fingers_scrub_and_pinch_but_a_scroll_keeps_the_tick(pag
     scrubbed = page.tick
     assert scrubbed == pytest.approx(2000 * (280 - GUTTER) / width, abs=10)
     page.touch(TIMELINE, [(180, 60), (165, 60), (150, 60)], [(240, 60), (255, 60), (270, 60)])
-    shown = page.until(lambda: re.search(r"from=(\d+)&to=(\d+)", page.driver.current_url))
-    assert int(shown[2]) - int(shown[1]) == pytest.approx(1000, abs=20)
+
+    def ticks_shown():
+        shown = re.search(r"from=(\d+)&to=(\d+)", page.driver.current_url)
+        return shown and int(shown[2]) - int(shown[1])
+
+    # The address lags, and may first tell of the middle of the pinch.
+    page.until(lambda: ticks_shown() == pytest.approx(1000, abs=20))
     page.touch(TIMELINE, [(120, 100), (121, 88), (123, 50), (123, 10)])
     assert page.tick == scrubbed
 
