@@ -57,12 +57,20 @@ static inline bool brain_event_changes_state(BrainEventKind kind)
 
 typedef enum { DETAIL_CHANGES, DETAIL_REASONS, DETAIL_CHECKS } Detail;
 
+// What a machine's event is about.
 typedef struct {
-    BrainEventKind kind;
-    const Node *node; // NULL for a machine's events, which have the rest
     const Machine *machine;
     const State *from, *to;       // innermost states; `from` is NULL at the start
     const Transition *transition; // NULL at the start
+} Passage;
+
+typedef struct {
+    BrainEventKind kind;
+    bool of_machine; // and so it has a `passage`, and no `node`
+    union {
+        const Node *node;
+        const Passage *passage; // good only during the report
+    };
     // The rest is filled in from DETAIL_REASONS, though a failed action always has its reason.
     // `reason` is a condition's text or a fixed phrase,
     // and may be NULL. `explanation` is NULL unless a condition decided, and good only during the

@@ -26,11 +26,9 @@ static void run_instants(BrainRun *run, const Instant *instants, uint32_t count)
         run_instant(run, &instants[i]);
 }
 
-static void report_machine(BrainRun *run, BrainEvent event, const Chart *chart, Cause cause)
+static void report_machine(BrainRun *run, BrainEventKind kind, Passage passage, Cause cause)
 {
-    event.machine = chart->machine;
-    event.reason = cause.reason;
-    event.explanation = cause.explanation;
+    BrainEvent event = {kind, true, {.passage = &passage}, cause.reason, cause.explanation};
     run->mind->report(run->actor, &event);
 }
 
@@ -107,21 +105,20 @@ static void take(BrainRun *run, const Chart *chart, const Transition *transition
     uint32_t kept = states_kept(from, &chart->vertices[transition->to]);
     exit_states(run, chart, kept, cause);
     const Vertex *to = destination(run, chart, transition->to);
-    BrainEvent event = {
-        .kind = BRAIN_TRANSITION, .from = from->state, .to = to->state, .transition = transition};
-    report_machine(run, event, chart, cause);
+    Passage passage = {chart->machine, from->state, to->state, transition};
+    report_machine(run, BRAIN_TRANSITION, passage, cause);
     enter_states(run, chart, to, kept);
 }
 
 static void pass_over(BrainRun *run, const Chart *chart, const Transition *transition)
 {
-    BrainEvent event = {
-        .kind = BRAIN_PASSED_OVER,
+    Passage passage = {
+        .machine = chart->machine,
         .from = chart_innermost(chart, run->frames)->state,
         .to = chart->vertices[transition->to].state,
         .transition = transition,
     };
-    report_machine(run, event, chart, cause_of_transition(run, transition));
+    report_machine(run, BRAIN_PASSED_OVER, passage, cause_of_transition(run, transition));
 }
 
 static void consider_transitions(BrainRun *run, const Chart *chart)
@@ -175,7 +172,7 @@ Status chart_start(BrainRun *run, const Chart *chart, bool ends)
     StateFocus outer = run->mind->focus;
     memset(run->frames + chart->frame, 0, chart->frame_size);
     const Vertex *to = destination(run, chart, chart->machine->initial);
-    report_machine(run, (BrainEvent){.kind = BRAIN_TRANSITION, .to = to->state}, chart, (Cause){0});
+    report_machine(run, BRAIN_TRANSITION, (Passage){chart->machine, .to = to->state}, (Cause){0});
     enter_states(run, chart, to, 0);
     Status status = update_states(run, chart, ends);
     run->mind->focus = outer;

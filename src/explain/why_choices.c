@@ -191,7 +191,7 @@ static bool simulate(Watch *watch)
         uint32_t seq = 0;
         for (const BrainEvent *event;
              watch->slot != NO_SLOT && (event = next_event(watch, &seq));) {
-            if (event->node && event->kind != BRAIN_PASSED_OVER &&
+            if (!event->of_machine && event->kind != BRAIN_PASSED_OVER &&
                 !note_event(watch, event, seq - 1))
                 return false;
         }
@@ -244,7 +244,7 @@ static void write_check(Watch *watch, Tick tick, const char *node, const char *w
 static void write_passed_over(Watch *watch, const BrainEvent *event)
 {
     Evaluation seen = evaluation_of(watch, event->reason, event->explanation, &watch->scratch);
-    write_check(watch, watch->tick, event->node ? event->node->name : NULL, "watched", &seen);
+    write_check(watch, watch->tick, event->of_machine ? NULL : event->node->name, "watched", &seen);
 }
 
 // Follows a composite's failure down to the nodes that were blocked, aborted or failed themselves.
@@ -281,7 +281,8 @@ static void write_present(Watch *watch, const Node *branch)
     bool observed = false;
     uint32_t seq = 0;
     for (const BrainEvent *event; (event = next_event(watch, &seq));) {
-        if (event->kind == BRAIN_PASSED_OVER && event->node && contains(branch, event->node)) {
+        if (event->kind == BRAIN_PASSED_OVER && !event->of_machine &&
+            contains(branch, event->node)) {
             write_passed_over(watch, event);
             observed |= event->node == branch;
         }
@@ -347,9 +348,9 @@ static void write_transitions(Watch *watch)
 {
     uint32_t seq = 0;
     for (const BrainEvent *event; (event = next_event(watch, &seq));) {
-        if (event->kind != BRAIN_PASSED_OVER || event->node)
+        if (event->kind != BRAIN_PASSED_OVER || !event->of_machine)
             continue;
-        begin_choice(watch, "transition_to", event->to->name);
+        begin_choice(watch, "transition_to", event->passage->to->name);
         write_passed_over(watch, event);
         json_close(watch->inquiry->out, ']');
         json_close(watch->inquiry->out, '}');

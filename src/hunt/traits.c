@@ -151,7 +151,7 @@ static bool observe(void *data, Run *run, Error *error)
             add(traits, FAMILY_NODES, identity_of(&agent), (uintptr_t)record->brain.node, 0);
         else
             add(traits, FAMILY_TRANSITIONS, identity_of(&agent),
-                (uintptr_t)record->brain.transition, 0);
+                (uintptr_t)record->brain.passage->transition, 0);
     }
     return !traits->failed || error_memory(error);
 }

@@ -185,7 +185,7 @@ static double agent_cell(const Transcriber *self, Slot slot)
 
 static double sender_cell(const Transcriber *self, const Record *record)
 {
-    return record->change.sender == NO_SLOT ? NAN : agent_cell(self, record->change.sender);
+    return record_sender(record) == NO_SLOT ? NAN : agent_cell(self, record_sender(record));
 }
 
 // Keys are a type's last variables.
@@ -199,10 +199,10 @@ static const Variable *first_key(const AgentType *type, uint32_t *count)
     return first;
 }
 
-static void track_motion(Transcriber *self, Trail *trail, const Motion *motion)
+static void track_motion(Transcriber *self, Trail *trail, Motion motion)
 {
-    Vec3 at = vec3_scale(motion->position, FINE_STEPS);
-    Vec3 step = vec3_scale(motion->velocity, FINE_STEPS);
+    Vec3 at = vec3_scale(motion.position, FINE_STEPS);
+    Vec3 step = vec3_scale(motion.velocity, FINE_STEPS);
     double id = trail->extent + self->offset;
     PENDING_ADD(self->pending, TABLE_MOTIONS, id, at.x, at.y, step.x, step.y);
     trail->aloft |= at.z != 0 || step.z != 0;
@@ -260,7 +260,7 @@ static void begin_epoch(Transcriber *self)
             continue;
         Trail *trail = &self->trails.items[slot];
         assign_extent(self, trail);
-        track_motion(self, trail, &agent.motion);
+        track_motion(self, trail, agent.motion);
         track_heading(self, trail, &agent.heading);
         track_vitals(self, trail, agent.cells);
         if (agent.pitch != 0 || agent.bank != 0)
@@ -314,7 +314,7 @@ static void log_key(Transcriber *self, const Record *record, Trail *trail)
     const AgentType *type = world_agent(self->world, record->agent).type;
     uint32_t key = (uint32_t)(variable - first_key(type, &key_count));
     assert(key < trail->writes.count);
-    Value value = record->change.after;
+    Value value = record_after(record);
     double *latest = &trail->writes.items[key];
     if (isnan(*latest) && !value_is_set(value))
         return;
@@ -341,8 +341,8 @@ static void log_stat(Transcriber *self, const Record *record, const Trail *trail
         track_vitals(self, trail, world_agent(self->world, record->agent).cells);
     double stat = known_word(self, variable->id, variable->name);
     PENDING_ADD(self->pending, TABLE_STATS, id_of(self, record), self->tick, trail->serial, stat,
-                word(self, record->change.writer), vital, record->change.before.scalar,
-                record->change.after.scalar, sender_cell(self, record));
+                word(self, record->change.writer), vital, record->change.before,
+                record->change.after, sender_cell(self, record));
 }
 
 static void change_span(Transcriber *self, const Record *record, Trail *trail, const State *state)
@@ -360,20 +360,20 @@ static void change_span(Transcriber *self, const Record *record, Trail *trail, c
 static void log_transition(Transcriber *self, const Record *record, Trail *trail)
 {
     const BrainEvent *event = &record->brain;
-    double machine = word(self, event->machine->name);
-    double from = state_word(self, event->from);
-    double to = state_word(self, event->to);
+    double machine = word(self, event->passage->machine->name);
+    double from = state_word(self, event->passage->from);
+    double to = state_word(self, event->passage->to);
     double reason = word(self, event->reason);
     PENDING_ADD(self->pending, TABLE_TRANSITIONS, id_of(self, record), self->tick, trail->serial,
                 machine, from, to, reason, inputs_cell(self, record));
     mark(self, trail, SUBJECT_TOPIC + TOPIC_TRANSITION);
-    if (event->to == trail->state) // entered again
-        change_span(self, record, trail, event->to);
+    if (event->passage->to == trail->state) // entered again
+        change_span(self, record, trail, event->passage->to);
 }
 
 static bool is_step(const Record *record)
 {
-    return record->kind == RECORD_BRAIN && record->brain.node &&
+    return record->kind == RECORD_BRAIN && !record->brain.of_machine &&
            record->brain.kind != BRAIN_PASSED_OVER;
 }
 
@@ -455,7 +455,7 @@ static void take_record(Transcriber *self, const Record *record)
         log_event(self, record);
         break;
     case RECORD_MOTION:
-        track_motion(self, trail, &record->motion);
+        track_motion(self, trail, record_motion(record));
         break;
     case RECORD_HEADING:
         track_heading(self, trail, &record->heading);

@@ -144,13 +144,13 @@ static void reach(Coverage *coverage, const void *address)
         atomic_store_explicit(reached, true, memory_order_relaxed);
 }
 
-static void reach_transition(Coverage *coverage, const BrainEvent *event)
+static void reach_transition(Coverage *coverage, const Passage *passage)
 {
-    if (event->transition)
-        reach(coverage, event->transition);
-    for (const State *state = event->to; state;) {
+    if (passage->transition)
+        reach(coverage, passage->transition);
+    for (const State *state = passage->to; state;) {
         reach(coverage, state);
-        state = state->parent == NO_STATE ? NULL : &event->machine->states[state->parent];
+        state = state->parent == NO_STATE ? NULL : &passage->machine->states[state->parent];
     }
 }
 
@@ -163,7 +163,7 @@ static bool reach_tick(void *coverage, Run *run, Error *error)
         if (record->kind == RECORD_BRAIN && record->brain.kind == BRAIN_ENTER)
             reach(coverage, record->brain.node);
         else if (record->kind == RECORD_BRAIN && record->brain.kind == BRAIN_TRANSITION)
-            reach_transition(coverage, &record->brain);
+            reach_transition(coverage, record->brain.passage);
     }
     return true;
 }

@@ -47,16 +47,16 @@ static bool is_within(const Machine *machine, const State *inner, const State *o
 
 // A transition enters the states around its destination, but for those that hold both its target
 // and the state that it left.
-static bool enters_state(const BrainEvent *event, const char *name)
+static bool enters_state(const Passage *passage, const char *name)
 {
-    const Machine *machine = event->machine;
-    const State *state = event->to;
+    const Machine *machine = passage->machine;
+    const State *state = passage->to;
     while (state && strcmp(state->name, name) != 0)
         state = parent_of(machine, state);
-    if (!state || !event->transition)
+    if (!state || !passage->transition)
         return state != NULL;
-    const State *around_target = parent_of(machine, &machine->states[event->transition->to]);
-    return !is_within(machine, around_target, state) || !is_within(machine, event->from, state);
+    const State *around_target = parent_of(machine, &machine->states[passage->transition->to]);
+    return !is_within(machine, around_target, state) || !is_within(machine, passage->from, state);
 }
 
 // What a record of the metric's topic adds to it.
@@ -66,7 +66,8 @@ static double weigh(const Metric *metric, const Record *record)
         return record->brain.kind == metric->did &&
                strcmp(record->brain.node->name, metric->part) == 0;
     if (metric->counted == TOPIC_TRANSITION)
-        return record->brain.kind == BRAIN_TRANSITION && enters_state(&record->brain, metric->part);
+        return record->brain.kind == BRAIN_TRANSITION &&
+               enters_state(record->brain.passage, metric->part);
     if (!metric->field)
         return 1;
     RecordField fields[RECORD_FIELD_ROOM];

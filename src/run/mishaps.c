@@ -59,7 +59,7 @@ static bool observe(void *data, Run *run, Error *error)
     for (uint32_t seq = 0; seq < journal->records.count; seq++) {
         const Record *record = &journal->records.items[seq];
         const BrainEvent *event = &record->brain;
-        if (record->kind == RECORD_BRAIN && event->kind == BRAIN_FAILURE && event->node &&
+        if (record->kind == RECORD_BRAIN && event->kind == BRAIN_FAILURE &&
             event->node->kind == NODE_ACTION && !event->node->action.type->asks &&
             !note_failure(data, run->world, record))
             return error_memory(error);

@@ -127,7 +127,7 @@ Slot roster_add(World *world, const Arrival *arrival)
     rouse(world, slot);
     lane_record(lane, RECORD_SPAWN, slot)->identity =
         (Identity){arrival->name, arrival->type->id, agent->team};
-    lane_record(lane, RECORD_MOTION, slot)->motion = *motion_in(world, slot);
+    lane_motion(lane, slot, motion_in(world, slot));
     lane_record(lane, RECORD_HEADING, slot)->heading = *heading_in(world, slot);
     return slot;
 }

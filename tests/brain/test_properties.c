@@ -62,7 +62,7 @@ static void report(Actor *actor, const BrainEvent *event)
     actor->events[event->kind]++;
     if (event->kind == BRAIN_BLOCKED || event->kind == BRAIN_PASSED_OVER)
         return;
-    note(actor, event->kind, event->node ? event->node->id : event->to->id);
+    note(actor, event->kind, event->of_machine ? event->passage->to->id : event->node->id);
     if (event->kind == BRAIN_ENTER)
         begin_part(actor, event->node->id);
     else if (event->kind != BRAIN_TRANSITION)

@@ -37,12 +37,15 @@ static inline uint64_t *put_point(uint64_t *out, Vec3 point)
     return put_number(put_number(put_number(out, point.x), point.y), point.z);
 }
 
-static inline uint64_t *put_value(uint64_t *out, ValueType type, const Value *value)
+static inline uint64_t *put_value(uint64_t *out, ValueType type, const VariableChange *change)
 {
-    if (type < TYPE_POINT || isnan(value->scalar))
-        return put_number(out, value->scalar);
-    return type == TYPE_POINT ? put_point(out, value->point)
-                              : put_word(out, serial_of_handle(value->scalar));
+    if (type == TYPE_POINT) {
+        Vec3 point = change->points->after;
+        return isnan(point.x) ? put_number(out, point.x) : put_point(out, point);
+    }
+    return type == TYPE_AGENT && !isnan(change->after)
+               ? put_word(out, serial_of_handle(change->after))
+               : put_number(out, change->after);
 }
 
 // A record starts with the id of its kind and its agent's serial.
@@ -79,7 +82,8 @@ static uint64_t *put_patch(uint64_t *out, const double *handles, const Record *r
 static inline uint64_t *put_motion(uint64_t *out, const double *handles, const Record *record)
 {
     out = put_head(out, RECORD_MOTION, handles, record->agent);
-    return put_point(put_point(out, record->motion.position), record->motion.velocity);
+    Motion motion = record_motion(record);
+    return put_point(put_point(out, motion.position), motion.velocity);
 }
 
 static inline uint64_t *put_heading(uint64_t *out, const double *handles, const Record *record)
@@ -99,7 +103,7 @@ static inline uint64_t *put_change(uint64_t *out, const double *handles, const R
 {
     out = put_head(out, RECORD_VARIABLE, handles, record->agent);
     out[-1] ^= record->change.variable->id; // a hash already, so it needs no word of its own
-    return put_value(out, record->change.variable->type, &record->change.after);
+    return put_value(out, record->change.variable->type, &record->change);
 }
 
 static inline uint64_t *put_brain(uint64_t *out, const double *handles, const Record *record)
@@ -108,7 +112,7 @@ static inline uint64_t *put_brain(uint64_t *out, const double *handles, const Re
     if (!brain_event_changes_state(event->kind))
         return out;
     out = put_word(put_head(out, RECORD_BRAIN, handles, record->agent), event->kind);
-    return put_word(out, event->node ? event->node->id : event->to->id);
+    return put_word(out, event->of_machine ? event->passage->to->id : event->node->id);
 }
 
 static inline uint64_t *put_record(uint64_t *out, const double *handles, const Record *record)

@@ -79,6 +79,15 @@ typedef struct {
     Vec3 position, velocity;
 } Motion;
 
+// The same in a record, where there is room only for one that stays at height 0. See record_motion.
+typedef struct {
+    Vec2 position; // unset, if it is `aloft`
+    union {
+        Vec2 velocity;
+        const Motion *aloft;
+    };
+} PackedMotion;
+
 // Likewise the heading is `angle`, plus `turn` limited to `rate` * ticks since, modulo FULL_TURN.
 typedef struct {
     int32_t angle; // 0 to FULL_TURN
@@ -92,10 +101,18 @@ typedef struct {
 } Attitude;
 
 typedef struct {
+    Vec3 before, after;
+} PointChange;
+
+// See record_before, record_after and record_sender.
+typedef struct {
     const Variable *variable;
     const char *writer;
-    Value before, after;
-    Slot sender; // NO_SLOT unless an agent has done it to this one
+    union {
+        double before;
+        const PointChange *points; // for a point
+    };
+    double after; // of a point, only x
 } VariableChange;
 
 // The `node` and `state` of agent_state from now on; NULL for none.
@@ -116,15 +133,49 @@ typedef struct {
     CommandSource source;
 } AppliedCommand;
 
-// Of a brain event's explanation, only the first `count` inputs are there to read.
+// A journal has room for its busiest tick, which is much of what an agent costs. So a record holds
+// only what is common, and points at the rest. Of a brain event's explanation, only the first
+// `count` inputs are there to read.
 typedef struct {
-    RecordKind kind;
-    Slot agent; // NO_SLOT for the map and for commands
+    RecordKind kind : 8;
+    unsigned sent_by : 24; // a slot plus 1, or 0
+    Slot agent;            // NO_SLOT for the map and for commands
     union {
 #define RECORD(KIND, id, Type, member, hashing) Type member;
 #include "world/journal/manifest.def"
     };
 } Record;
+
+_Static_assert(sizeof(Record) <= 40 && MAX_SLOTS < 1 << 24, "records stay small");
+
+static inline Motion record_motion(const Record *record)
+{
+    const PackedMotion *packed = &record->motion;
+    if (isnan(packed->position.x))
+        return *packed->aloft;
+    return (Motion){{packed->position.x, packed->position.y, 0},
+                    {packed->velocity.x, packed->velocity.y, 0}};
+}
+
+static inline Value record_before(const Record *record)
+{
+    const VariableChange *change = &record->change;
+    return change->variable->type == TYPE_POINT ? (Value){.point = change->points->before}
+                                                : (Value){.scalar = change->before};
+}
+
+static inline Value record_after(const Record *record)
+{
+    const VariableChange *change = &record->change;
+    return change->variable->type == TYPE_POINT ? (Value){.point = change->points->after}
+                                                : (Value){.scalar = change->after};
+}
+
+// NO_SLOT unless an agent has changed this one's variable.
+static inline Slot record_sender(const Record *record)
+{
+    return (Slot)record->sent_by - 1;
+}
 
 typedef struct {
     ARRAY(Record) records;

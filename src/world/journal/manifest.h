@@ -39,7 +39,7 @@ static inline Topic record_topic(const Record *record)
     case RECORD_HEADING: return TOPIC_HEADING;
     case RECORD_ATTITUDE: return TOPIC_ATTITUDE;
     case RECORD_VARIABLE: return of_variable[record->change.variable->kind];
-    case RECORD_BRAIN: return record->brain.node ? TOPIC_NODE : TOPIC_TRANSITION;
+    case RECORD_BRAIN: return record->brain.of_machine ? TOPIC_TRANSITION : TOPIC_NODE;
     case RECORD_ACTIVITY: return TOPIC_ACTIVITY;
     case RECORD_COMMAND: return TOPIC_COMMAND;
     case RECORD_EVENT: return (Topic)record->event->kind;

@@ -2,8 +2,13 @@
 
 static void report(Actor *actor, const BrainEvent *event)
 {
+    const Passage *passage = NULL;
+    if (event->of_machine && !(passage = lane_keep(actor->lane, event->passage, sizeof *passage)))
+        return;
     BrainEvent *kept = &lane_record(actor->lane, RECORD_BRAIN, actor->slot)->brain;
     *kept = *event;
+    if (passage)
+        kept->passage = passage;
     if (event->explanation) {
         size_t size = offsetof(Explanation, inputs) + event->explanation->count * sizeof(Input);
         kept->explanation = lane_keep(actor->lane, event->explanation, size);

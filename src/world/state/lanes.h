@@ -82,12 +82,24 @@ static inline Record *lane_record(Lane *lane, RecordKind kind, Slot agent)
                          ? &journal->records.items[journal->records.count++]
                          : lane_grow_journal(lane);
     record->kind = kind;
+    record->sent_by = 0;
     record->agent = agent;
     return record;
 }
 
 // A copy that lasts as long as the journal. NULL, with the lane failed, when memory runs out.
 void *lane_keep(Lane *lane, const void *bytes, size_t size);
+
+static inline void lane_motion(Lane *lane, Slot agent, const Motion *motion)
+{
+    PackedMotion packed = {vec3_flat(motion->position), {vec3_flat(motion->velocity)}};
+    if (motion->position.z != 0 || motion->velocity.z != 0) {
+        packed = (PackedMotion){{UNSET, UNSET}, {.aloft = lane_keep(lane, motion, sizeof *motion)}};
+        if (!packed.aloft)
+            return;
+    }
+    lane_record(lane, RECORD_MOTION, agent)->motion = packed;
+}
 
 // An event between `agent` and `other`, for the caller to fill in further.
 static inline Event event_with(EventKind kind, Slot other)

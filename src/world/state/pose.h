@@ -83,7 +83,7 @@ static inline void set_motion(Lane *lane, Slot slot, Motion motion)
     if (vec3_equal(held->position, motion.position) && vec3_equal(held->velocity, motion.velocity))
         return;
     *held = motion;
-    lane_record(lane, RECORD_MOTION, slot)->motion = motion;
+    lane_motion(lane, slot, held);
 }
 
 static inline void set_heading(Lane *lane, Slot slot, Heading heading)

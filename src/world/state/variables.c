@@ -51,18 +51,25 @@ static double within_bounds(const World *world, Slot slot, uint32_t cell, double
     return clamp(number, builtin_variables[cell].low, high);
 }
 
-static bool store(Lane *lane, Slot slot, VariableChange change)
+static bool store(Lane *lane, Slot slot, const Variable *variable, Value after, const char *writer,
+                  Slot sender)
 {
-    const Variable *variable = change.variable;
     double *cells = cells_in(lane->world, slot);
-    change.before = variable_read(variable, cells);
-    change.after = finite_or_unset(variable->type, change.after);
-    change.after.scalar =
-        within_bounds(lane->world, slot, variable->cell, change.after.scalar, change.before.scalar);
-    if (value_equal(variable->type, change.before, change.after))
+    Value before = variable_read(variable, cells);
+    after = finite_or_unset(variable->type, after);
+    after.scalar = within_bounds(lane->world, slot, variable->cell, after.scalar, before.scalar);
+    if (value_equal(variable->type, before, after))
         return false;
-    variable_write(variable, cells, change.after);
-    lane_record(lane, RECORD_VARIABLE, slot)->change = change;
+    VariableChange change = {variable, writer, {before.scalar}, after.scalar};
+    if (variable->type == TYPE_POINT) {
+        PointChange points = {before.point, after.point};
+        if (!(change.points = lane_keep(lane, &points, sizeof points)))
+            return false;
+    }
+    variable_write(variable, cells, after);
+    Record *record = lane_record(lane, RECORD_VARIABLE, slot);
+    record->sent_by = sender + 1;
+    record->change = change;
     return true;
 }
 
@@ -76,7 +83,7 @@ bool variable_receive_uncapped(Lane *lane, Slot slot, const Variable *variable, 
         own = within_bounds(world, slot, cell, own, own_value(world, slot, cell));
         value.scalar = modified_value(world, slot, cell, own);
     }
-    return store(lane, slot, (VariableChange){variable, writer, .after = value, .sender = sender});
+    return store(lane, slot, variable, value, writer, sender);
 }
 
 void cap_vital(Lane *lane, Slot slot, const Variable *changed, const char *writer, Slot sender)
@@ -86,7 +93,7 @@ void cap_vital(Lane *lane, Slot slot, const Variable *changed, const char *write
     const Variable *vital =
         &type_in(lane->world, slot)->variables[changed->cell == CELL_MAX_HP ? CELL_HP : CELL_MP];
     Value value = variable_read(vital, cells_in(lane->world, slot));
-    store(lane, slot, (VariableChange){vital, writer, .after = value, .sender = sender});
+    store(lane, slot, vital, value, writer, sender);
 }
 
 void variable_receive(Lane *lane, Slot slot, const Variable *variable, Value value,
@@ -135,14 +142,14 @@ void publish_changes(World *world)
             rouse(world, slot);
         }
         const Variable *variable = record->change.variable;
-        const Value *value = &record->change.after;
-        cells[variable->cell] = value->scalar;
+        double value = record->change.after;
+        cells[variable->cell] = value;
         if (variable->cell < COMMON_CELLS)
-            follow_builtin(world, slot, variable->cell, value->scalar);
+            follow_builtin(world, slot, variable->cell, value);
         else if (variable->type == TYPE_POINT)
-            variable_write(variable, cells, *value);
-        else if (variable->type == TYPE_AGENT && !isnan(value->scalar))
-            agent_in(world, slot_of_handle(value->scalar))->remembered = true;
+            variable_write(variable, cells, record_after(record));
+        else if (variable->type == TYPE_AGENT && !isnan(value))
+            agent_in(world, slot_of_handle(value))->remembered = true;
     }
 }
 

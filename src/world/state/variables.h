@@ -36,12 +36,12 @@ static inline void key_set_scalar(Actor *actor, const Variable *key, double valu
     }
     Record *record = &journal->records.items[journal->records.count++];
     record->kind = RECORD_VARIABLE;
+    record->sent_by = 0;
     record->agent = actor->slot;
     record->change.variable = key;
     record->change.writer = writer;
-    record->change.sender = NO_SLOT;
-    record->change.before.scalar = *cell;
-    record->change.after.scalar = value;
+    record->change.before = *cell;
+    record->change.after = value;
     *cell = value;
 }
 
