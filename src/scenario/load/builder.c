@@ -17,6 +17,8 @@ void builder_free(ScenarioBuilder *builder)
     arena_free(&builder->documents);
     table_free(&builder->poisoned);
     free(builder->spawned.items);
+    free(builder->risks.items);
+    table_free(&builder->left_unset);
     table_free(&builder->reads);
     table_free(&builder->teams);
     free(builder->mentions.items);

@@ -36,6 +36,8 @@ typedef struct {
     uint32_t base;
     bool broken; // what it inherits is not known, so neither are its names
     bool extended, spawned, has_brain_read;
+    // Built-in stats, as bits by cell: those that some spawn leaves unset, and those that are set.
+    uint32_t left_unset, set_later;
     const JsonValue **origins;  // by variable: where the author first declared it, or NULL
     const JsonValue **initials; // by variable
     const JsonValue *brain;     // the `tree` or `machine` that it has or inherits
@@ -50,6 +52,14 @@ typedef struct {
     TextId name;
     const AgentType *user; // NULL outside an agent's own expressions
 } Mention;
+
+// An action that wants a stat as a safeguard; see ActionType.
+typedef struct {
+    const JsonValue *json;
+    const ActionType *action;
+    const AgentType *user;
+    TextId agent; // 0 unless it is one agent's `act`
+} Risk;
 
 struct ScenarioBuilder {
     Scenario *scenario;
@@ -70,6 +80,8 @@ struct ScenarioBuilder {
     Table reads; // variables by address, and names by id
     Table teams;
     ARRAY(Mention) mentions;
+    ARRAY(Risk) risks;
+    Table left_unset; // as a type's, by the name of an agent
 };
 
 void builder_free(ScenarioBuilder *builder);

@@ -11,6 +11,7 @@
 #include "scenario/load/rewrite.h"
 #include "scenario/load/terrain.h"
 #include "scenario/load/values.h"
+#include "scenario/load/warnings.h"
 #include "scenario/placements.h"
 #include "json/write.h"
 
@@ -118,14 +119,17 @@ static void read_spawn(Loader *loader, const Object *object, Command *command)
         read_point(loader, at, &spawn->at);
     loader->context.outline = !is_resolvable(loader, entry.type);
     read_overrides(loader, object, spawn);
+    if (entry.type && entry.name)
+        warnings_note_spawn(loader, entry.type, text_id(entry.name), object_get(object, "stats"));
 }
 
 static void read_set(Loader *loader, const Object *object, Command *command)
 {
     const JsonValue *key = object_get(object, "key"), *value = object_get(object, "value");
     const Variable *variable = key ? read_variable(loader, key, key->valuestring, KINDS_ANY) : NULL;
-    if (value)
-        read_assignment(loader, variable, value, &command->set);
+    if (value && read_assignment(loader, variable, value, &command->set) &&
+        value_is_set(command->set.value))
+        warnings_note_set(loader, variable);
 }
 
 static void read_act_command(Loader *loader, const Object *object, Command *command)
@@ -259,6 +263,7 @@ static void read_addressee(Loader *loader, const Object *object, Command *comman
         object_require(loader, object, "agent");
     }
     loader->context.type = command->type;
+    loader->context.agent = command->agent ? text_id(command->agent) : 0;
     loader->context.outline = !is_resolvable(loader, command->type);
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     bool literal; // in a command, where a text is a literal
     bool outline; // there is no type to resolve names against, so only the structure is checked
     bool shared;  // the tree is not the type's alone, so an error says which type met it
+    TextId agent; // the one that a command is for, or 0
 } Context;
 
 // Text that is written in place of a value; see rewrite.h.

@@ -84,11 +84,6 @@ void warn_about_body(Loader *loader, const Object *action)
         loader_warn(loader, action->json,
                     "%s always fails, since the body of type '%s' is not \"%s\"",
                     action->action->name, type->name, body_names[__builtin_ctz(bodies)]);
-    } else if (action->action->safeguard.risk && type->cells &&
-               isnan(type->cells[action->action->safeguard.cell])) {
-        loader_warn(loader, action->json, "type '%s' has no %s, so in %s it may %s", type->name,
-                    builtin_variables[action->action->safeguard.cell].name, action->action->name,
-                    action->action->safeguard.risk);
     }
 }
 
@@ -312,8 +307,49 @@ static bool sets_label(const Action *action)
     return false;
 }
 
+void warnings_note_spawn(Loader *loader, const AgentType *type, TextId name, const JsonValue *stats)
+{
+    if (!loader_warns(loader) || !loader->builder || !type->cells)
+        return;
+    uint32_t unset = 0;
+    for (uint32_t cell = 0; cell < builtin_count(type->body); cell++) {
+        const JsonValue *own = json_get(stats, builtin_variables[cell].name);
+        unset |= (uint32_t)(own ? json_is(own, JSON_NULL) : isnan(type->cells[cell])) << cell;
+    }
+    loader->builder->type_builders[type->index].left_unset |= unset;
+    if (name)
+        loader_remember(loader, &loader->builder->left_unset, name, unset);
+}
+
+void warnings_note_set(Loader *loader, const Variable *variable)
+{
+    const AgentType *type = loader->context.type;
+    if (loader_warns(loader) && loader->builder && variable->cell < builtin_count(type->body))
+        loader->builder->type_builders[type->index].set_later |= 1U << variable->cell;
+}
+
+static void note_stats(Loader *loader, const Object *object, const Action *action)
+{
+    const AgentType *user = loader->context.type;
+    if (action->type->safeguard.risk && action->type->bodies >> user->body & 1 &&
+        !ARRAY_PUSH(&loader->builder->risks,
+                    (Risk){object->json, action->type, user, loader->context.agent}))
+        loader_out_of_memory(loader);
+    for (uint32_t i = 0; i < action->type->field_count; i++) {
+        const Field *field = &action->type->fields[i];
+        const Argument *first = action->arguments;
+        if (field->kind == FIELD_STATS && first->text)
+            warnings_note_spawn(loader, &loader->scenario->model.types[first->index], 0,
+                                object_get(object, field->name));
+        else if (field->kind == FIELD_ASSIGNED && first->variable)
+            warnings_note_set(loader, first->variable);
+    }
+}
+
 void warnings_note_action(Loader *loader, const Object *object, const Action *action)
 {
+    if (loader_warns(loader) && loader->builder)
+        note_stats(loader, object, action);
     for (uint32_t i = 0; loader->diagnostics && i < action->type->field_count; i++) {
         const Argument *argument = &action->arguments[i];
         const Field *field = &action->type->fields[i];
@@ -426,6 +462,23 @@ static void check_mention(Loader *loader, const Mention *mention)
     loader_warn_of(loader, mention->json, &warning);
 }
 
+// A type that is spawned is judged by its agents, and a base that is not by its children.
+static void check_risk(Loader *loader, const Risk *risk)
+{
+    const TypeBuilder *known = &loader->builder->type_builders[risk->user->index];
+    uint32_t cell = risk->action->safeguard.cell;
+    const uint32_t *own =
+        risk->agent ? table_find(&loader->builder->left_unset, risk->agent) : NULL;
+    bool lacks = known->spawned
+                     ? (own ? *own : known->left_unset) >> cell & 1
+                     : !known->extended && risk->user->cells && isnan(risk->user->cells[cell]);
+    if (lacks && !(known->set_later >> cell & 1)) {
+        loader_warn(loader, risk->json, "%stype '%s' has no %s, so in %s it may %s",
+                    known->spawned ? "an agent of " : "", risk->user->name,
+                    builtin_variables[cell].name, risk->action->name, risk->action->safeguard.risk);
+    }
+}
+
 void warn_about_names(Loader *loader)
 {
     const ScenarioBuilder *builder = loader->builder;
@@ -439,6 +492,8 @@ void warn_about_names(Loader *loader)
         if (is_of_concern(builder, &model->types[i]))
             warn_of_unread(loader, &model->types[i]);
     }
+    for (uint32_t i = 0; i < builder->risks.count; i++)
+        check_risk(loader, &builder->risks.items[i]);
     // A file with no agents is there to be included, by a scenario that brings them.
     bool peopled =
         json_get(builder->root.json, "agents") || json_get(builder->root.json, "timeline");

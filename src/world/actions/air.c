@@ -2,6 +2,7 @@
 #include "world/actions/actions.h"
 #include "world/combat/missiles.h"
 #include "world/motion/flight.h"
+#include "world/motion/strafing.h"
 #include "world/state/pose.h"
 
 static const char *hindrance(const Actor *actor)
@@ -238,8 +239,6 @@ static const Field pursue_fields[] = {
     {0},
 };
 
-#define CLIMB_OUT 0.5      // of the ground that it covers
-#define STEEPEST_DIVE 0.7  // the sine of the most that it waits for
 #define CATCHING_UP 1.5    // times its leader's speed, for one with no `max_speed`
 #define CLOSING_SECONDS 1. // in which it means to make up a small error in its station
 
@@ -247,59 +246,6 @@ typedef struct {
     Vec3 arm;      // from the target to the station
     Tick taken_at; // when that was so
 } Station;
-
-// How to make a pass at a target on the ground.
-typedef struct {
-    double furthest; // the distance at which a weapon reaches; 0 if none has to be pointed
-    double dive;     // the sine of the angle to come in at; 0 if level flight will do
-} Pass;
-
-static Pass pass_at(const Actor *actor, Vec3 target)
-{
-    double height = fabs(aircraft_attainable(actor, target).z - target.z);
-    Pass pass = {0};
-    for (uint32_t i = 0; i < actor->type->weapon_count; i++) {
-        const Weapon *weapon = actor->type->weapons[i];
-        if (weapon->lock_cone >= 180 ||
-            agent_weapons(actor->world, actor->agent)[i].fired + 1 > weapon->ammo)
-            continue;
-        Vec2 edge = trig_direction(clamp(weapon->lock_cone, 1, 90));
-        double nearest = height * edge.x / edge.y; // at which level flight has it in the cone
-        double range = isfinite(weapon->lock_range) ? weapon->lock_range
-                                                    : nearest + 4 * aircraft_turn_radius(actor);
-        // Where level flight leaves little of the pass, it dives through half of the range.
-        if (range > pass.furthest)
-            pass =
-                (Pass){range, nearest > range / 2 ? lesser(2 * height / range, STEEPEST_DIVE) : 0};
-    }
-    return pass;
-}
-
-// After a pass it extends: it flies out to its weapons' range, since from any nearer it would come
-// round with no time to line up. That is kept in the aircraft, as a tree may well start the action
-// afresh in every tick.
-static void strafe(Actor *actor, Vec3 target, double speed)
-{
-    Aircraft *aircraft = aircraft_in(actor->world, actor->slot);
-    Vec2 nose = trig_direction(degrees_of(heading_in(actor->world, actor->slot)->angle));
-    Vec3 position = position_in(actor->world, actor->slot);
-    Vec2 offset = vec3_flat(vec3_sub(target, position));
-    Pass pass = pass_at(actor, target);
-    bool extending = aircraft->extended_at != 0 && aircraft->extended_at + 1 >= actor->mind.now;
-    double too_near =
-        extending ? pass.furthest : lesser(2 * aircraft_turn_radius(actor), pass.furthest);
-    if (vec2_dot(nose, offset) > 0 || vec2_length(offset) >= too_near) {
-        // It keeps the height that it has won, or it would have to level off before it is in range.
-        double above = position.z - target.z;
-        if (aircraft->extended_at != 0 && above > 0 &&
-            above < pass.dive * vec3_distance(position, target))
-            target.z = position.z;
-        aircraft_head_for(actor, target, speed);
-        return;
-    }
-    aircraft->extended_at = actor->mind.now;
-    aircraft_steer(actor, (Vec3){nose.x, nose.y, pass.dive > 0 ? CLIMB_OUT : 0}, speed);
-}
 
 // Flies as the station does, plus a share of the way to it that it can still brake from.
 static Status keep_station(Actor *actor, const Action *action, Station *station, Slot target)
@@ -364,7 +310,7 @@ static Status pursue(Actor *actor, const Action *action, void *state)
     // Flying on makes room to turn only if the target stays behind. One that keeps pace alongside
     // would be inside the turning circle for ever.
     if (vec3_length(quarry->velocity) < step / 2)
-        strafe(actor, vec3_add(quarry->position, ahead), speed);
+        aircraft_strafe(actor, quarry, ahead, speed);
     else
         aircraft_steer(actor, vec3_add(offset, ahead), speed);
     return STATUS_RUNNING;

@@ -22,7 +22,7 @@ static void lock(World *world, Slot slot, Slot target)
     Slot *first = &locked_target(world, target)->first_missile;
     missile->target = target;
     missile->unsettled = true;
-    missile->warned = false;
+    missile->warned = missile->overshot = false;
     missile->previous = NO_SLOT;
     missile->next = *first;
     if (*first != NO_SLOT)

@@ -3,13 +3,16 @@
 //
 // No law reaches a target inside the missile's turning circle: it would go round it for ever. A
 // fast target soon leaves the circle by itself. Once a missile has passed a slow one, it extends:
-// it flies straight on until the target will be outside the circle when it has come round.
+// it flies straight on until the target will be outside the circle when it has come round. From
+// then on it flies at the meeting point. Pursuit ends in an ever tighter turn on a target that
+// crosses, so it would miss a small one in the same way on every pass.
 #include "world/motion/bodies.h"
 #include "world/motion/flight.h"
 #include "world/state/pose.h"
 
 #define SLOW_TARGET 0.25 // of the missile's speed
 #define CIRCLE_MARGIN 1.05
+#define LOCK_MARGIN 2.0 // degrees
 
 // Aims at where the target will be, `lead` of the way to the meeting. Even pure pursuit allows for
 // the tick that both are about to fly, or it would miss a small target by the width of that step.
@@ -43,8 +46,8 @@ static Vec3 wanted_course(const World *world, Slot slot, double step)
     Vec3 offset = vec3_sub(target->position, position_in(world, slot));
     if (weapon->guidance == GUIDANCE_PROPORTIONAL)
         return proportional_course(missile, weapon->gain, offset, target->velocity, step);
-    return lead_course(offset, target->velocity, step,
-                       weapon->guidance == GUIDANCE_LEAD ? weapon->lead : 0);
+    double lead = weapon->guidance == GUIDANCE_LEAD ? weapon->lead : 0;
+    return lead_course(offset, target->velocity, step, missile->overshot ? 1 : lead);
 }
 
 // Both directions are unit vectors, and so is the result.
@@ -84,8 +87,21 @@ static bool must_extend(const World *world, Slot slot, double step)
     double room = from_centre_of_turn(missile->nose, later, radius, step);
     if (missile->extending)
         return room < CIRCLE_MARGIN * radius + step;
+    // Going round a target that is further than this from the centre, it would lose its lock.
+    double orbit = weapon->boresight < 180 ? -trig_direction(weapon->boresight).x * radius : radius;
     return greater(room, from_centre_of_turn(missile->nose, offset, radius, step)) <
-           radius - radius_in(world, missile->target) - weapon->radius;
+           lesser(orbit, radius - radius_in(world, missile->target) - weapon->radius);
+}
+
+// A seeker that cannot look straight back extends on a spiral, with the target at its edge.
+static bool keeps_lock_if_straight(const World *world, Slot slot, double step)
+{
+    const Missile *missile = missile_in(world, slot);
+    const Motion *target = motion_in(world, missile->target);
+    Vec3 next = vec3_add(position_in(world, slot), vec3_scale(missile->nose, step));
+    Vec3 offset = vec3_sub(vec3_add(target->position, target->velocity), next);
+    double boresight = missile_weapon(world, missile)->boresight;
+    return boresight >= 180 || trig_angle_between(missile->nose, offset) < boresight - LOCK_MARGIN;
 }
 
 static void missile_decide(Lane *lane, Stride *stride)
@@ -99,7 +115,8 @@ static void missile_decide(Lane *lane, Stride *stride)
     double step = missile->speed / tick_rate;
     bool guided = missile->target != NO_SLOT && weapon->turn_rate > 0;
     missile->extending = guided && must_extend(world, stride->agent, step);
-    if (guided && !missile->extending) {
+    missile->overshot |= missile->extending;
+    if (guided && !(missile->extending && keeps_lock_if_straight(world, stride->agent, step))) {
         Vec3 wanted = vec3_direction(wanted_course(world, stride->agent, step), missile->nose);
         missile->nose =
             turn_toward(missile->nose, wanted, lesser(weapon->turn_rate / tick_rate, 180));

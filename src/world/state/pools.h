@@ -169,12 +169,14 @@ typedef struct {
     double blocker; // the handle of whoever ended its walk, or unset
 } Walker;
 
+typedef enum { STAGE_FIRST_PASS, STAGE_EXTENDING, STAGE_RETURNING } StrafingStage;
+
 typedef struct {
     double speed;
     Vec3 course; // this and `ordered_speed` are its orders, which last for one tick
     double ordered_speed;
     Tick ordered_at;
-    Tick extended_at; // the last tick in which it flew out to make room for another pass
+    uint32_t stage; // a StrafingStage
 } Aircraft;
 
 typedef struct {
@@ -189,8 +191,9 @@ typedef struct {
     Tick expires_at;
     Flag warned;
     Flag extending; // it flies on, to make room to turn
+    Flag overshot;  // it has had to, and leads its target in full from then on
     Flag unsettled; // it has yet to hit or miss
-    uint8_t unused[5];
+    uint8_t unused[4];
 } Missile;
 
 // What a body that only a host moves would like to do; motion/placed.c explains. It is kept at the
