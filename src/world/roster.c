@@ -121,7 +121,11 @@ Slot roster_add(World *world, const Arrival *arrival)
     *motion_in(world, slot) = (Motion){.position = snap_point(at)};
     *heading_in(world, slot) = (Heading){wrap_angle(fine_of(fmod(arrival->heading, 360)))};
     *attitude_in(world, slot) = (Attitude){0};
-    world->steer_at.items[slot] = body_rules(world, slot)->cruises ? 0 : TICK_NEVER;
+    world->steer_at.items[slot] = TICK_NEVER;
+    if (body_rules(world, slot)->cruises)
+        steer_now(world, slot);
+    world->paces.items[slot] = 0;
+    world->watching.items[slot] = world->naming.items[slot] = 0;
     note_place_taken(world, place_in(world, slot));
     set_alive(world, slot, true);
     rouse(world, slot);

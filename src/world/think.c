@@ -2,12 +2,12 @@
 //
 // Only agents that are due think. After each think the brain says when it could next have anything
 // to do, and whatever might change its mind sooner rouses it: a write to one of its variables, the
-// end of a walk, a command. A condition on a distance leaves a margin, by which that distance would
-// have to change, and the agent rests for as long as no two bodies could close it.
+// end of a walk, a command. One that watches a distance rests as pace.c says.
 #include "world/motion/bodies.h"
 #include "world/phases.h"
 #include "world/sense/proximity.h"
 #include "world/state/fields.h"
+#include "world/state/pace.h"
 #include "world/state/variables.h"
 
 // Journals the agent's running leaf and state, if they have changed.
@@ -66,18 +66,17 @@ static inline void think_once(Actor *actor)
 
 static Slot watched_slot(const World *world)
 {
-    const uint32_t *slot = table_find(&world->slots_by_name, world->watched);
+    const uint32_t *slot =
+        world->watched ? table_find(&world->slots_by_name, world->watched) : NULL;
     return slot ? *slot : NO_SLOT;
 }
 
-// Both ends of a watched distance may close on each other, each by the longest step.
 static inline Tick next_think(const Actor *actor)
 {
-    const Mind *mind = &actor->mind;
-    double closing = 2 * actor->world->longest_step, margin = mind->scope.margin - 1.0 / FINE_STEPS;
-    if (margin >= closing * (mind->wake - mind->now))
-        return mind->wake;
-    return mind->now + 1 + (margin > closing ? (Tick)(margin / closing) : 0);
+    if (actor->mind.scope.margin < INFINITY)
+        return pace_next_think(actor);
+    actor->world->watching.items[actor->slot] = 0;
+    return actor->mind.wake;
 }
 
 // The agent is fetched in two stages, since it says where its memory is.
@@ -104,8 +103,7 @@ static void think_lane(Lane *lane)
     actor_begin(&actor, lane, NO_SLOT);
     Detail usual = actor.mind.detail;
     Slot watched = watched_slot(world);
-    lane_list_due(lane, world->think_at.items,
-                  world->options.restless || world->all_roused ? TICK_NEVER : world->tick);
+    lane_take_due(lane);
     for (uint32_t i = 0; i < lane->due.count && lane_goes_on(lane, 1); i++) {
         Slot slot = lane->due.items[i];
         fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
@@ -142,9 +140,16 @@ void think(World *world)
 {
     if (watched_slot(world) != NO_SLOT)
         rouse(world, watched_slot(world));
-    if (proximity_refresh(world))
-        lanes_run(world, think_lane);
-    world->all_roused = false;
+    if (world->jumped)
+        rouse_watchers(world);
+    for (Slot slot = 0; world->options.restless && slot < world->agents.count; slot++)
+        rouse(world, slot);
+    uint32_t strides = world->due.count; // of the tick before
+    bool anybody = list_due(world, &world->thinkers, world->think_at.items);
+    lanes_share(world, world->due.count + strides);
+    if (!anybody || !proximity_refresh(world))
+        return;
+    lanes_run(world, think_lane);
     for (Row row = world->acts.count; row-- > 0;) {
         if (!world->acts.items[row].running)
             drop_act(world, row);

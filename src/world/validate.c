@@ -64,6 +64,7 @@ static bool check_slot(const World *world, Slot slot, Error *error)
     REQUIRE(!agent->alive || agent->presence == PRESENCE_HERE);
     REQUIRE(world->solid.items[slot] == (agent->alive && type->solid));
     REQUIRE(!agent->state || (type->brain && brain_state(type->brain, agent->state)));
+    REQUIRE(world->paces.items[slot] >= 0);
     REQUIRE(agent->public_state == agent->state);
     if (agent->leaf & LEAF_OF_ACT)
         REQUIRE(agent->act_row != NO_ROW);
@@ -127,7 +128,8 @@ static bool check_memory(const World *world, Slot slot, Error *error)
         Value value = variable_read(variable, cells);
         REQUIRE(value_equal(variable->type, value, variable_read(variable, shown)));
         if (variable->type == TYPE_AGENT && value_is_set(value))
-            REQUIRE(is_handle(world, value.scalar));
+            REQUIRE(is_handle(world, value.scalar) &&
+                    world->naming.items[slot] & agent_bit(slot_of_handle(value.scalar)));
     }
     REQUIRE(cells[CELL_HP] >= 0 && cells[CELL_HP] <= cells[CELL_MAX_HP]);
     REQUIRE(agent->presence != PRESENCE_HERE || agent->alive == (cells[CELL_HP] > 0));
@@ -371,7 +373,7 @@ static bool check_totals(const World *world, const Census *census, Error *error)
 bool validate_fields(const World *world, Error *error)
 {
     REQUIRE(world->tick <= MAX_TICKS && world->timeline_next <= world->model->timeline_count);
-    REQUIRE(world->agents.count <= MAX_SLOTS && world->longest_step >= 0);
+    REQUIRE(world->agents.count <= MAX_SLOTS);
     REQUIRE(pools_are_linked(world));
     Census census = {0};
     bool sound = check_texts(world, error);

@@ -6,10 +6,8 @@
 
 #include "world/motion/placed.h"
 #include "world/sense/proximity.h"
+#include "world/state/pace.h"
 #include "world/state/pose.h"
-
-// So that steps that differ only by rounding, or a steady acceleration, seldom rouse everybody.
-#define STEP_HEADROOM 1.05
 
 static const BodyRules *const rules_by_body[] = {
     [BODY_WALKER] = &walker_rules,
@@ -30,14 +28,6 @@ void body_stop(World *world, Slot slot)
         body_rules(world, slot)->stop(world, slot);
 }
 
-void note_step(World *world, double length)
-{
-    if (length > world->longest_step) {
-        world->longest_step = length * STEP_HEADROOM;
-        world->all_roused = true;
-    }
-}
-
 FETCHING void fetch_body(const World *world, Slot slot)
 {
     const Agent *agent = agent_in(world, slot);
@@ -51,8 +41,8 @@ FETCHING void fetch_body(const World *world, Slot slot)
 
 static void decide(Lane *lane)
 {
-    const World *world = lane->world;
-    lane_list_due(lane, world->steer_at.items, world->tick);
+    World *world = lane->world;
+    lane_take_due(lane);
     if (!ARRAY_RESERVE(&lane->strides, lane->due.count)) {
         lane_fail(lane);
         return;
@@ -72,8 +62,9 @@ static void decide(Lane *lane)
             body_rules(world, slot)->decide(lane, stride);
         Vec3 step = vec3_sub(stride->motion.position, position_in(world, slot));
         Vec3 held = stride->motion.velocity;
-        fastest_squared =
-            greater(fastest_squared, greater(vec3_dot(step, step), vec3_dot(held, held)));
+        double squared = greater(vec3_dot(step, step), vec3_dot(held, held));
+        note_stride(world, slot, squared);
+        fastest_squared = greater(fastest_squared, squared);
     }
     lane->fastest = sqrt(fastest_squared);
     if (world->hosted.count > 0)
@@ -116,7 +107,7 @@ static void take_turn(Lane *lane, const Turn *turn)
 // agent the stride first.
 static void advance(Lane *lane)
 {
-    if (lane->world->longest_step == 0 && lane->strides.count == 0 && lane->turns.count == 0)
+    if (!lane->world->stirring && lane->strides.count == 0 && lane->turns.count == 0)
         return; // nobody has ever moved
     go_on_as_held(lane);
     uint32_t turn = 0;
@@ -135,10 +126,10 @@ void move_bodies(World *world)
     if (!proximity_refresh(world))
         return;
     placed_prepare(world);
-    lanes_run(world, decide);
+    if (list_due(world, &world->steerers, world->steer_at.items) || world->hosted.count > 0)
+        lanes_run(world, decide);
+    world->stirring |= main_lane(world)->fastest > 0 || world->placed.count > 0;
     lanes_run(world, advance);
     placed_conclude(world);
-    double fastest = main_lane(world)->fastest;
-    proximity_note_move(world, fastest);
-    note_step(world, fastest);
+    proximity_note_move(world, main_lane(world)->fastest);
 }

@@ -22,9 +22,5 @@ extern const BodyRules walker_rules, aircraft_rules, missile_rules;
 const BodyRules *body_rules(const World *world, Slot slot);
 void body_stop(World *world, Slot slot);
 
-// Somebody moves this far in a tick, which those who rest while they watch a distance must allow
-// for.
-void note_step(World *world, double length);
-
 // The move phase.
 void move_bodies(World *world);

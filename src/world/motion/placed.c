@@ -8,11 +8,12 @@
 // body is told that it has strayed, and decides again from where it is.
 //
 // To the agents that rest while they watch a distance, and to the index of neighbours, a small jump
-// is one more step. Only a large one rouses everybody.
+// is one more step. Only a large one rouses those who watch.
 #include "world/motion/placed.h"
 
 #include "world/motion/bodies.h"
 #include "world/sense/proximity.h"
+#include "world/state/pace.h"
 #include "world/state/pose.h"
 
 // In radii, beside a little over one step: how far a body may be from where its wish led, and the
@@ -39,15 +40,16 @@ static void note_hosted_jump(World *world, Slot slot, double jump_squared, Vec3 
     Tick placed_at = hosted->placed_at;
     hosted->placed_at = world->tick;
     bool stood = placed_at + 1 == world->tick;
-    if (stood && jump_squared <= world->longest_step * world->longest_step)
+    double pace = pace_in(world, slot);
+    if (stood && jump_squared <= pace * pace)
         return;
     double jump = sqrt(jump_squared) + (stood ? 0 : vec3_length(motion_in(world, slot)->velocity));
-    if (jump <= world->longest_step && placed_at != world->tick)
+    if (jump <= pace && placed_at != world->tick)
         return;
-    world->all_roused = true;
+    note_jump(world, slot);
     double own_step = cells_in(world, slot)[CELL_SPEED] / world->model->tick_rate;
     if (jump <= ORDINARY_JUMP * greater(vec3_length(step), own_step))
-        note_step(world, jump);
+        pace_raise(world, slot, jump);
 }
 
 // How many more ticks it can hold its motion, and stay within the world's bounds.
@@ -68,11 +70,11 @@ static void stray(World *world, Slot slot, bool far)
 // One that the world moves goes on by its own rules, and stops short of the world's bounds.
 static void note_displacement(World *world, Slot slot, const Motion *motion)
 {
-    world->all_roused = true;
+    note_jump(world, slot);
     stray(world, slot, true);
-    Tick *steer_at = &world->steer_at.items[slot], edge = ticks_in_bounds(motion);
-    if (edge < MAX_TICKS - world->tick && world->tick + 1 + edge < *steer_at)
-        *steer_at = world->tick + 1 + edge;
+    Tick edge = ticks_in_bounds(motion);
+    if (edge < MAX_TICKS - world->tick)
+        steer_by(world, slot, world->tick + 1 + edge);
 }
 
 // Points one that flies the way that it is going, and returns its heading.
@@ -102,11 +104,14 @@ void place_bodies(World *world, const Placement *placements, uint32_t count)
             motion.velocity = (Vec3){0};
         Vec3 jump = vec3_sub(motion.position, position_in(world, slot));
         longest_jump = greater(longest_jump, vec3_dot(jump, jump));
-        longest_step = greater(longest_step, vec3_dot(motion.velocity, motion.velocity));
+        double step = vec3_dot(motion.velocity, motion.velocity);
+        longest_step = greater(longest_step, step);
         if (type_in(world, slot)->hosted)
             note_hosted_jump(world, slot, vec3_dot(jump, jump), motion.velocity);
         else
             note_displacement(world, slot, &motion);
+        if (step > pace_in(world, slot) * pace_in(world, slot))
+            pace_raise(world, slot, sqrt(step));
         set_motion(lane, slot, motion);
         int32_t heading = placement->heading;
         if (body_flies(agent->body))
@@ -115,7 +120,6 @@ void place_bodies(World *world, const Placement *placements, uint32_t count)
                     (Heading){heading != HEADING_KEPT ? heading : heading_in(world, slot)->angle});
         world->placed.items[world->placed.count++].agent = slot;
     }
-    note_step(world, sqrt(longest_step));
     proximity_note_move(world, sqrt(greater(longest_jump, longest_step)));
 }
 

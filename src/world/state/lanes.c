@@ -3,14 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-// More lanes than threads even out the work; too few slots in each would not pay for the hand-over.
-enum { LANES_PER_THREAD = 4, LEAST_SLOTS_PER_LANE = 8 };
+// More lanes than threads even out the work; too few who are due in each would not pay for the
+// hand-over.
+enum { LANES_PER_THREAD = 4, LEAST_WORK_PER_LANE = 8 };
 // The work between two questions to the supervisor, each of which costs about one unit.
 enum { PATIENCE = 128 };
 
 #define LANE_ARRAYS(X)                                                                             \
     X(journal.records)                                                                             \
-    X(intents) X(searches) X(turns) X(strides) X(due) X(nearby) X(corners) X(discs)
+    X(intents) X(searches) X(turns) X(strides) X(nearby) X(corners) X(discs)
 
 bool lanes_begin(World *world)
 {
@@ -44,11 +45,15 @@ void lanes_free(World *world)
         search_free(lane->search);
     }
     free(world->lanes.items);
+    free(world->due.items);
+    free(world->thinkers.bounds.items);
+    free(world->steerers.bounds.items);
 }
 
 size_t lanes_bytes(const World *world)
 {
-    size_t bytes = ARRAY_BYTES(&world->lanes);
+    size_t bytes = ARRAY_BYTES(&world->lanes) + ARRAY_BYTES(&world->due) +
+                   ARRAY_BYTES(&world->thinkers.bounds) + ARRAY_BYTES(&world->steerers.bounds);
     for (uint32_t i = 0; i < world->lanes.count; i++) {
         const Lane *lane = &world->lanes.items[i];
 #define ADD(name) bytes += ARRAY_BYTES(&lane->name);
@@ -107,43 +112,48 @@ static void join(Lane *main, Lane *lane)
     main->fastest = greater(main->fastest, lane->fastest);
 }
 
-void lanes_run(World *world, void (*work)(Lane *lane))
+void lanes_share(World *world, uint32_t work)
+{
+    uint32_t least = world->options.lane_slots;
+    uint64_t slots = world->agents.count,
+             count = least ? slots / least : work / LEAST_WORK_PER_LANE;
+    count = count < world->lanes.count ? count : world->lanes.count;
+    count = count > 1 && world->options.parallel.threads > 1 ? count : 1;
+    world->lanes_in_use = (uint32_t)count;
+    Lane *lanes = world->lanes.items;
+    for (uint32_t i = 1; i < count; i++)
+        lanes[i - 1].end = lanes[i].first = (Slot)(slots * i / count);
+    lanes[count - 1].end = (Slot)slots;
+}
+
+void lanes_run_split(World *world, void (*work)(Lane *lane))
 {
     const Parallel *parallel = &world->options.parallel;
-    uint64_t slots = world->agents.count;
-    uint32_t least = world->options.lane_slots ? world->options.lane_slots : LEAST_SLOTS_PER_LANE;
-    uint32_t count = parallel->threads > 1 ? (uint32_t)slots / least : 1;
-    if (count > world->lanes.count)
-        count = world->lanes.count;
-    if (count <= 1) {
-        main_lane(world)->first = 0;
-        main_lane(world)->end = (Slot)slots;
-        work(main_lane(world));
-        return;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        world->lanes.items[i].first = (Slot)(slots * i / count);
-        world->lanes.items[i].end = (Slot)(slots * (i + 1) / count);
-    }
-    parallel->run(parallel->pool, run_lane, &(Phase){world, work}, count);
-    for (uint32_t i = 1; i < count; i++)
+    parallel->run(parallel->pool, run_lane, &(Phase){world, work}, world->lanes_in_use);
+    for (uint32_t i = 1; i < world->lanes_in_use; i++)
         join(main_lane(world), &world->lanes.items[i]);
 }
 
-void lane_list_due(Lane *lane, const Tick *ticks, Tick by)
+// How many of the list come before that slot.
+static uint32_t count_before(const SlotList *list, Slot slot)
 {
-    lane->due.count = 0;
-    if (!ARRAY_RESERVE(&lane->due, lane->end - lane->first)) {
-        lane_fail(lane);
-        return;
+    uint32_t low = 0, high = list->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (list->items[middle] < slot)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    Slot *due = lane->due.items;
-    uint32_t count = 0;
-    for (Slot slot = lane->first, end = lane->end; slot < end; slot++) {
-        due[count] = slot;
-        count += ticks[slot] <= by;
-    }
-    lane->due.count = count;
+    return low;
+}
+
+void lane_find_due(Lane *lane)
+{
+    const SlotList *due = &lane->world->due;
+    uint32_t first = count_before(due, lane->first);
+    lane->due.count = count_before(due, lane->end) - first;
+    lane->due.items = lane->due.count > 0 ? due->items + first : NULL;
 }
 
 void withdraw_intents(Actor *actor, const Action *source, uint32_t count)

@@ -46,13 +46,44 @@ bool lanes_begin(World *world);
 void lanes_free(World *world);
 size_t lanes_bytes(const World *world);
 
-// Shares the slots out, calls `work` for each lane, and joins their records, intents and searches
-// onto the main lane. While the number of slots stays the same, so do the shares.
-void lanes_run(World *world, void (*work)(Lane *lane));
+// Shares the slots out for the rest of the tick, among as many lanes as are worth it for so many
+// agents with work to do.
+void lanes_share(World *world, uint32_t work);
 
-// Lists in `lane->due` its slots whose tick in the column is no later than `by`. Listing them first
-// costs no mispredicted branches, and lets their memory be fetched ahead of its use.
-void lane_list_due(Lane *lane, const Tick *ticks, Tick by);
+// For the two that follow.
+void lanes_run_split(World *world, void (*work)(Lane *lane));
+void lane_find_due(Lane *lane);
+
+// Calls `work` for each lane, and joins their records, intents and searches onto the main lane.
+static inline void lanes_run(World *world, void (*work)(Lane *lane))
+{
+    if (world->lanes_in_use > 1)
+        lanes_run_split(world, work);
+    else
+        work(main_lane(world));
+}
+
+// Sets `lane->due` to its share of what list_due has found.
+static inline void lane_take_due(Lane *lane)
+{
+    const World *world = lane->world;
+    lane->due.items = world->due.items;
+    lane->due.count = world->due.count;
+    if (world->lanes_in_use > 1)
+        lane_find_due(lane);
+}
+
+// Lists in `world->due` the slots whose tick in the column has come, and tells whether there are
+// any. Listing them first lets their memory be fetched ahead of its use.
+static inline bool list_due(World *world, Schedule *schedule, const Tick *ticks)
+{
+    world->due.count = 0;
+    if (!schedule_is_idle(schedule, world->agents.count, world->tick) &&
+        !schedule_list(schedule, ticks, world->agents.count, world->tick, &world->due))
+        lane_fail(main_lane(world));
+    return world->due.count > 0;
+}
+
 enum { FETCH_AHEAD = 4 };
 // For a function that only prefetches. Left as a call, gcc takes it to have no effect and drops it.
 #define FETCHING static inline __attribute__((always_inline))

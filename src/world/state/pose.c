@@ -1,5 +1,7 @@
 #include "world/state/pose.h"
 
+#include "world/state/pace.h"
+
 Vec3 direction_of(int32_t heading, int32_t pitch)
 {
     Vec2 level = trig_direction(degrees_of(heading)), climb = trig_direction(degrees_of(pitch));
@@ -35,7 +37,7 @@ void pose_place(World *world, Slot slot, Vec3 position)
     set_motion(main_lane(world), slot, (Motion){.position = snap_point(position)});
     steer_now(world, slot);
     proximity_invalidate(world);
-    world->all_roused = true;
+    note_jump(world, slot);
 }
 
 void pose_halt(World *world, Slot slot)

@@ -11,6 +11,7 @@
 #include "nav/path.h"
 #include "world/state/intent.h"
 #include "world/state/pools.h"
+#include "world/state/schedule.h"
 
 enum { CACHE_LINE = 64 };
 
@@ -25,6 +26,15 @@ typedef struct {
     Damage total, in_tick;
     uint64_t tick; // of the latest hit; widened so that there is no padding
 } DamageCount;
+
+// A set of agents, which may seem to have others in it too, since many share each bit.
+typedef uint32_t AgentBits;
+#define WATCHES_ITSELF 0x80000000U
+
+static inline AgentBits agent_bit(Slot slot)
+{
+    return 1U << slot % 31;
+}
 
 // Every field of a world, once. This list declares them, and fields.c reads it to grow, fork, save,
 // restore, weigh and free them.
@@ -45,10 +55,8 @@ typedef struct {
     X(VALUE, uint32_t, serials)                                                                    \
     X(VALUE, uint32_t, present)                                                                    \
     X(VALUE, uint32_t, timeline_next)                                                              \
-    /* An agent that watches a distance rests for as long as steps of this length cannot change */ \
-    /* its mind. When somebody outdoes it, or jumps, all must think again. */                      \
-    X(VALUE, double, longest_step)                                                                 \
-    X(VALUE, Flag, all_roused)                                                                     \
+    X(VALUE, Flag, stirring)    /* somebody has moved, at some time */                             \
+    X(VALUE, AgentBits, jumped) /* since the latest think phase; see pace.c */                     \
     X(COLUMN, Agent, agents, POOL_AGENTS)                                                          \
     X(COLUMN, Origin, origins, POOL_AGENTS)                                                        \
     X(COLUMN, Membership, memberships, POOL_AGENTS)                                                \
@@ -60,6 +68,9 @@ typedef struct {
     X(COLUMN, Flag, solid, POOL_AGENTS)    /* a living body that walkers steer round */            \
     X(COLUMN, Tick, think_at, POOL_AGENTS) /* until then, thinking would change nothing */         \
     X(COLUMN, Tick, steer_at, POOL_AGENTS) /* until then the motion is held */                     \
+    X(COLUMN, float, paces, POOL_AGENTS)   /* these two are explained in pace.c */                 \
+    X(COLUMN, AgentBits, watching, POOL_AGENTS)                                                    \
+    X(COLUMN, AgentBits, naming, POOL_AGENTS) /* at least those that its keys name */              \
     X(COLUMN, Slot, walker_slots, POOL_WALKERS)                                                    \
     X(COLUMN, Stance, stances, POOL_WALKERS)                                                       \
     X(COLUMN, Walker, walkers, POOL_WALKERS)                                                       \
@@ -124,7 +135,10 @@ typedef struct {
     ARRAY(Slot) searches; // walkers that ask for a path
     ARRAY(Turn) turns;
     ARRAY(Stride) strides;
-    ARRAY(Slot) due;          // scratch: the slots that have work in this phase
+    struct {
+        const Slot *items;
+        uint32_t count;
+    } due;                    // its share of the world's
     ARRAY(uint64_t) nearby;   // scratch: a stack of the lists that agents_near makes
     ARRAY(Vec2) corners;      // scratch, for a path
     ARRAY(Disc) discs;        // scratch, for those who stand in its way
@@ -165,10 +179,13 @@ struct World {
     WorldOptions options;
     TextId watched;
     bool stepping;
-    ARRAY(Lane) lanes;  // the first also serves the phases that run on one thread
-    uint32_t published; // how much of the journal has been made visible
-    uint32_t forgotten; // how many of `leaving` no key names any more
-    bool placing;       // agents are being placed at random
+    ARRAY(Lane) lanes;           // the first also serves the phases that run on one thread
+    uint32_t lanes_in_use;       // in this tick
+    Schedule thinkers, steerers; // over `think_at` and `steer_at`
+    SlotList due;                // those who have work in this phase
+    uint32_t published;          // how much of the journal has been made visible
+    uint32_t forgotten;          // how many of `leaving` no key names any more
+    bool placing;                // agents are being placed at random
     Table taken_cells;
     const Grid *placing_on; // the view in which `free_cell` counts
     uint32_t free_cell;     // where to look on from, once random picks keep failing
@@ -386,12 +403,22 @@ static inline void *agent_act_memory(const World *world, const Agent *agent)
 static inline void rouse(World *world, Slot slot)
 {
     world->think_at.items[slot] = 0;
+    schedule_hasten(&world->thinkers, slot);
 }
 
-// Has its body decide in the next move phase, however long it meant to hold its motion.
+// Has its body decide no later than that, however long it meant to hold its motion.
+static inline void steer_by(World *world, Slot slot, Tick tick)
+{
+    if (tick < world->steer_at.items[slot]) {
+        world->steer_at.items[slot] = tick;
+        schedule_hasten(&world->steerers, slot);
+    }
+}
+
+// The same for the next move phase.
 static inline void steer_now(World *world, Slot slot)
 {
-    world->steer_at.items[slot] = 0;
+    steer_by(world, slot, 0);
 }
 
 // Somebody appeared, jumped, grew or came back to life.

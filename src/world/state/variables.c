@@ -119,13 +119,17 @@ static void follow_builtin(World *world, Slot slot, uint32_t cell, double value)
     }
 }
 
-void publish_changes(World *world)
+static void note_naming(World *world, Slot slot, Slot named)
 {
-    const Journal *journal = world_journal(world);
+    world->naming.items[slot] |= agent_bit(named);
+    agent_in(world, named)->remembered = true;
+}
+
+void publish_unseen(World *world)
+{
+    const Journal *journal = &main_lane(world)->journal;
     uint32_t first = world->published;
     world->published = journal->records.count;
-    if (first >= journal->records.count)
-        return;
     Slot slot = NO_SLOT; // an agent's records come together, so its cells are found once
     double *cells = NULL;
     const Record *end = journal->records.items + journal->records.count;
@@ -149,29 +153,36 @@ void publish_changes(World *world)
         else if (variable->type == TYPE_POINT)
             variable_write(variable, cells, record_after(record));
         else if (variable->type == TYPE_AGENT && !isnan(value))
-            agent_in(world, slot_of_handle(value))->remembered = true;
+            note_naming(world, slot, slot_of_handle(value));
     }
 }
 
 static void forget_in(World *world, Slot slot)
 {
     const AgentType *type = type_in(world, slot);
+    world->naming.items[slot] = 0;
     for (uint32_t i = COMMON_CELLS; i < type->variable_count; i++) {
         const Variable *key = &type->variables[i];
-        if (key->type == TYPE_AGENT &&
-            slot_here(world, cells_in(world, slot)[key->cell]) == NO_SLOT)
+        if (key->type != TYPE_AGENT)
+            continue;
+        Slot named = slot_here(world, cells_in(world, slot)[key->cell]);
+        if (named != NO_SLOT)
+            world->naming.items[slot] |= agent_bit(named);
+        else
             variable_set(main_lane(world), slot, key, (Value){.scalar = UNSET}, "despawn");
     }
 }
 
-void forget_despawned(World *world)
+void forget_leavers(World *world)
 {
-    publish_changes(world);
-    bool remembered = false;
-    for (; world->forgotten < world->leaving.count; world->forgotten++)
-        remembered |= agent_in(world, world->leaving.items[world->forgotten])->remembered;
-    for (Slot slot = 0; remembered && slot < world->agents.count; slot++) {
-        if (agent_in(world, slot)->presence == PRESENCE_HERE)
+    AgentBits gone = 0;
+    for (; world->forgotten < world->leaving.count; world->forgotten++) {
+        Slot slot = world->leaving.items[world->forgotten];
+        gone |= agent_in(world, slot)->remembered ? agent_bit(slot) : 0;
+    }
+    const AgentBits *naming = world->naming.items;
+    for (Slot slot = 0, count = gone ? world->agents.count : 0; slot < count; slot++) {
+        if (naming[slot] & gone && agent_in(world, slot)->presence == PRESENCE_HERE)
             forget_in(world, slot);
     }
     publish_changes(world);

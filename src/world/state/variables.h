@@ -45,9 +45,22 @@ static inline void key_set_scalar(Actor *actor, const Variable *key, double valu
     *cell = value;
 }
 
+// For the two that follow, which mostly have nothing to do.
+void publish_unseen(World *world);
+void forget_leavers(World *world);
+
 // Shows everybody the changes journalled since the last call. Until then only their owner sees
 // them, which is why the order in which agents think does not matter.
-void publish_changes(World *world);
+static inline void publish_changes(World *world)
+{
+    if (world->published < main_lane(world)->journal.records.count)
+        publish_unseen(world);
+}
 
 // Unsets every key that names an agent that has despawned since the last call.
-void forget_despawned(World *world);
+static inline void forget_despawned(World *world)
+{
+    publish_changes(world);
+    if (world->forgotten < world->leaving.count)
+        forget_leavers(world);
+}

@@ -29,7 +29,7 @@ typedef struct {
     const char *watched;   // an agent whose passed-over conditions are journalled too; or NULL
     bool restless;         // think every agent in every tick, even one with nothing to do
     Parallel parallel;     // zeroed: one thread
-    uint32_t lane_slots;   // the fewest slots that are worth handing to a thread; 0 is the default
+    uint32_t lane_slots;   // the fewest slots to hand to a thread; with 0, it goes by who is due
     Supervisor supervisor; // only for a world on one thread; zeroed for none
     Onlooker onlooker;     // zeroed for none
 } WorldOptions;
