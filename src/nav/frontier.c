@@ -84,12 +84,13 @@ PathNode *frontier_offer(Frontier *frontier, int16_t x, int16_t y, int64_t cost,
     return &frontier->nodes.items[index];
 }
 
-bool frontier_is_done_with(const Frontier *frontier, int16_t x, int16_t y)
+bool frontier_is_open_to(const Frontier *frontier, int16_t x, int16_t y, int64_t cost)
 {
     uint32_t index = NO_NODE;
     if (frontier->slots.count > 0)
         find_slot(frontier, x, y, &index);
-    return index != NO_NODE && frontier->nodes.items[index].expanded;
+    return index == NO_NODE ||
+           (!frontier->nodes.items[index].expanded && cost < frontier->nodes.items[index].cost);
 }
 
 uint32_t frontier_take(Frontier *frontier)

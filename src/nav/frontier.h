@@ -34,7 +34,7 @@ size_t frontier_bytes(const Frontier *frontier);
 // Queues the cell's node, and returns it for the caller to say how it was reached. NULL if it was
 // reached as cheaply before, or memory ran out. `estimate` is of the whole way.
 PathNode *frontier_offer(Frontier *frontier, int16_t x, int16_t y, int64_t cost, int64_t estimate);
-// Whether the cell's node has been taken.
-bool frontier_is_done_with(const Frontier *frontier, int16_t x, int16_t y);
+// Whether the cell's node has neither been taken, nor reached as cheaply.
+bool frontier_is_open_to(const Frontier *frontier, int16_t x, int16_t y, int64_t cost);
 // Takes the node of least estimate, and of those the one found last. NO_NODE if none is left.
 uint32_t frontier_take(Frontier *frontier);

@@ -14,12 +14,13 @@
 #define WHOLE_COST 65536.0 // of a cell of the cheapest ground
 #define MOST_COST 0x1p61
 #define RING_WIDTH 2.0 // nodes
+#define HASTE 0.25     // by this share a way may be dearer than the best, and is found much sooner
 #define HORIZON 1000.0 // cells; on open ground, what lies further off is left until later
 
 enum {
     MOST_GRAIN = 16,
-    MOST_OPEN_NODES = 250000, // on open ground, which no walls bound
-    WORK_PER_NODE = 8,
+    MOST_NODES = 250000,
+    WORK_PER_NODE = 24,
     TAG_DISC = 0,
     TAG_HOP = 1,
 };
@@ -61,16 +62,6 @@ static double octile(Vec2 a, Vec2 b)
     return greater(across, down) + 0.4142135623730951 * lesser(across, down);
 }
 
-static inline bool cuts(const Disc *disc, Vec2 from, Vec2 along)
-{
-    Vec2 offset = vec2_sub(disc->centre, from);
-    double ahead = vec2_dot(offset, along);
-    if (ahead <= 0)
-        return false;
-    Vec2 miss = vec2_sub(offset, vec2_scale(along, lesser(ahead / vec2_dot(along, along), 1)));
-    return vec2_dot(miss, miss) < disc->radius * disc->radius;
-}
-
 typedef struct {
     const Disc *discs;
     Vec2 from, along;
@@ -81,7 +72,7 @@ static inline void cross(const Neighbour *thing, void *data)
 {
     Crossing *crossing = data;
     crossing->cut |= thing->tag == TAG_DISC &&
-                     cuts(&crossing->discs[thing->id], crossing->from, crossing->along);
+                     disc_cuts(&crossing->discs[thing->id], crossing->from, crossing->along);
 }
 
 bool lattice_clears(const Lattice *lattice, const Disc *discs, Vec2 from, Vec2 to)
@@ -166,13 +157,18 @@ static void offer(Prober *prober, Cell node, double cost, bool by_hop)
     double rest = estimate_rest(prober, place_of(prober, node)), estimate = cost + rest;
     if (!is_addressable(node) || (prober->path->longest > 0 && estimate > prober->path->longest))
         return;
-    PathNode *reached =
-        frontier_offer(&prober->memory->frontier, (int16_t)node.x, (int16_t)node.y, whole(cost),
-                       whole(prober->path->hasty ? estimate + rest : estimate));
+    PathNode *reached = frontier_offer(&prober->memory->frontier, (int16_t)node.x, (int16_t)node.y,
+                                       whole(cost), whole(estimate + HASTE * rest));
     if (reached) {
         reached->parent = prober->current;
         reached->dx = (int8_t)by_hop;
     }
+}
+
+static bool could_better(const Prober *prober, Cell node, double cost)
+{
+    return is_addressable(node) && frontier_is_open_to(&prober->memory->frontier, (int16_t)node.x,
+                                                       (int16_t)node.y, whole(cost));
 }
 
 // False if a disc is in the way.
@@ -181,11 +177,10 @@ static bool try_step(Prober *prober, Cell node)
     Vec2 to = place_of(prober, node);
     if (!step_clears(prober, to))
         return false;
-    if (is_addressable(node) &&
-        !frontier_is_done_with(&prober->memory->frontier, (int16_t)node.x, (int16_t)node.y) &&
-        step_fits(prober, to)) {
+    double length = vec2_distance(prober->here, to);
+    if (could_better(prober, node, prober->cost + length) && step_fits(prober, to)) {
         double price = (price_at(prober, prober->here) + price_at(prober, to)) / 2;
-        offer(prober, node, prober->cost + price * vec2_distance(prober->here, to), false);
+        offer(prober, node, prober->cost + price * length, false);
     }
     return true;
 }
@@ -237,10 +232,9 @@ static void take_hops(Prober *prober)
             continue;
         const Hop *hop = &prober->query->hops[thing->id];
         Cell to = node_near(prober, centre_of_block(prober, hop->to));
-        if (is_addressable(to) &&
-            !frontier_is_done_with(&prober->memory->frontier, (int16_t)to.x, (int16_t)to.y) &&
-            hop_is_clear(prober, hop))
-            offer(prober, to, prober->cost + hop_cost(prober, hop), true);
+        double cost = prober->cost + hop_cost(prober, hop);
+        if (could_better(prober, to, cost) && hop_is_clear(prober, hop))
+            offer(prober, to, cost, true);
     }
 }
 
@@ -340,7 +334,7 @@ static bool can_finish(const Prober *prober, Vec2 *end)
            lattice_clears(prober->memory, path->discs, prober->here, *end);
 }
 
-static int32_t grain_for(double radius)
+int32_t lattice_grain(double radius)
 {
     return 2 * (int32_t)clamp(-cell_line(-1 / radius), 1, MOST_GRAIN / 2.0);
 }
@@ -349,7 +343,7 @@ bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work)
 {
     const PathQuery *path = query->goal->query;
     Frontier *frontier = &lattice->frontier;
-    Prober prober = {lattice, query, path, query->goal->grid, grain_for(path->radius), 1};
+    Prober prober = {lattice, query, path, query->goal->grid, lattice_grain(path->radius), 1};
     frontier_reset(frontier);
     lattice->way.count = 0;
     lattice->falls_short = false;
@@ -358,8 +352,7 @@ bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work)
     *work += path->disc_count;
     come_to(&prober, NO_NODE, path->from, 0);
     expand(&prober, node_near(&prober, path->from));
-    uint32_t nearest = NO_NODE, most_nodes = prober.grid ? UINT32_MAX : MOST_OPEN_NODES;
-    most_nodes = path->most_nodes > 0 ? path->most_nodes : most_nodes;
+    uint32_t nearest = NO_NODE, most_nodes = path->most_nodes > 0 ? path->most_nodes : MOST_NODES;
     Vec2 nearest_place = path->from, end;
     for (uint32_t index; (index = frontier_take(frontier)) != NO_NODE;) {
         const PathNode *taken = &frontier->nodes.items[index];

@@ -35,6 +35,8 @@ typedef struct {
 void lattice_free(Lattice *lattice);
 size_t lattice_bytes(const Lattice *lattice);
 
+// Nodes to a cell, for a walker of this radius.
+int32_t lattice_grain(double radius);
 // Adds to `*work`. False when memory runs out.
 bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work);
 // Whether a line keeps out of the discs of the latest search, or only leaves those that it is in.

@@ -5,7 +5,7 @@
 // that the walker can then do without.
 //
 // A goal that is a region is left to weighted.c too, unless the way to its middle is as good. Discs
-// are left to lattice.c.
+// are left to flood.c and lattice.c.
 #include "nav/path.h"
 
 #include <assert.h>
@@ -13,6 +13,7 @@
 
 #include "base/hash.h"
 #include "base/table.h"
+#include "nav/flood.h"
 #include "nav/jump.h"
 #include "nav/lattice.h"
 #include "nav/line.h"
@@ -42,6 +43,7 @@ struct Search {
     Frontier frontier;
     Weighted weighted;
     Lattice lattice;
+    Flood *flood; // made on first use
     ARRAY(Hop) hops;
     Known known;
     ARRAY(Vec2) corners;
@@ -60,6 +62,7 @@ void search_free(Search *search)
     frontier_free(&search->frontier);
     weighted_free(&search->weighted);
     lattice_free(&search->lattice);
+    free(search->flood);
     free(search->hops.items);
     table_free(&search->known.indexes);
     free(search->known.lengths.items);
@@ -70,9 +73,9 @@ void search_free(Search *search)
 size_t search_bytes(const Search *search)
 {
     return sizeof *search + frontier_bytes(&search->frontier) + weighted_bytes(&search->weighted) +
-           lattice_bytes(&search->lattice) + ARRAY_BYTES(&search->hops) +
-           table_bytes(&search->known.indexes) + ARRAY_BYTES(&search->known.lengths) +
-           ARRAY_BYTES(&search->corners);
+           lattice_bytes(&search->lattice) + (search->flood ? sizeof *search->flood : 0) +
+           ARRAY_BYTES(&search->hops) + table_bytes(&search->known.indexes) +
+           ARRAY_BYTES(&search->known.lengths) + ARRAY_BYTES(&search->corners);
 }
 
 uint64_t search_count(const Search *search)
@@ -193,7 +196,7 @@ typedef struct {
     Prices prices;
     uint32_t work;
     uint32_t anchor; // the corner that straightening stops at: the start, or the end of a link
-    const Disc *discs;
+    const PathQuery *among; // the query, if it has discs
 } Footprint;
 
 static bool fits(Footprint *footprint, Vec2 from, Vec2 to)
@@ -242,6 +245,13 @@ static bool block_near(Footprint *footprint, Vec2 point, Cell *block)
     return nearest < INFINITY;
 }
 
+// A flood has few discs, and the lattice an index of its many.
+static bool clears(const Search *search, const PathQuery *among, Vec2 from, Vec2 to)
+{
+    return !among || (among->onward ? discs_clear(among, from, to)
+                                    : lattice_clears(&search->lattice, among->discs, from, to));
+}
+
 // Adds a corner, and drops those before it that the walker can then do without.
 static bool add_corner(Search *search, Footprint *footprint, Vec2 corner)
 {
@@ -251,8 +261,7 @@ static bool add_corner(Search *search, Footprint *footprint, Vec2 corner)
         return true;
     while (
         *count >= footprint->anchor + 2 && fits(footprint, corners[*count - 2], corner) &&
-        (!footprint->discs ||
-         lattice_clears(&search->lattice, footprint->discs, corners[*count - 2], corner)) &&
+        clears(search, footprint->among, corners[*count - 2], corner) &&
         (footprint->prices.even || path_may_cut(footprint->grid, footprint->prices.going,
                                                 corners[*count - 2], corners[*count - 1], corner)))
         --*count;
@@ -452,6 +461,27 @@ static bool find_by_walls(Search *search, Footprint *footprint, const PathQuery 
     return find_to_point(search, footprint, query, path);
 }
 
+static bool find_close_at_hand(Search *search, Footprint *footprint, const LatticeQuery *among,
+                               Path *path)
+{
+    const PathQuery *query = among->goal->query;
+    const Flood *flood = search->flood;
+    FloodVerdict verdict =
+        flood_search(search->flood, among->goal, among->anchor, &footprint->work);
+    path->undecided = verdict == FLOOD_UNDECIDED;
+    if (verdict != FLOOD_FOUND)
+        return true;
+    bool enough_memory = ARRAY_PUSH(&search->corners, query->from);
+    for (uint32_t i = flood->count - 1; enough_memory && i > 0; i--)
+        enough_memory = add_corner(search, footprint, flood->way[i]);
+    if (!enough_memory || !add_end(search, footprint, flood->way[0]))
+        return false;
+    const Vec2 *rest = query->onward + flood->onward;
+    uint32_t count = query->onward_count - flood->onward;
+    return count == 0 || (add_corner(search, footprint, rest[0]) &&
+                          ARRAY_APPEND(&search->corners, rest + 1, count - 1));
+}
+
 static bool find_among_discs(Search *search, Footprint *footprint, const PathQuery *query,
                              Path *path)
 {
@@ -472,6 +502,15 @@ static bool find_among_discs(Search *search, Footprint *footprint, const PathQue
         among.hop_count = search->hops.count;
     }
     search->searches++;
+    if (!search->flood && !(search->flood = malloc(sizeof *search->flood)))
+        return false;
+    if (query->onward) {
+        path->undecided = among.hop_count > 0 || among.going;
+        return path->undecided || find_close_at_hand(search, footprint, &among, path);
+    }
+    if (among.hop_count == 0 && !query->partial &&
+        flood_finds_goal_sealed(search->flood, &goal, among.anchor, &footprint->work))
+        return true;
     if (!lattice_search(&search->lattice, &among, &footprint->work))
         return false;
     if (lattice->way.count == 0)
@@ -493,10 +532,10 @@ bool path_find(Search *search, const Grid *grid, const PathQuery *query, Path *p
     assert(grid || query->disc_count > 0);
     Prices prices = grid ? prices_of(grid, query->going) : (Prices){NULL, 1, true};
     Footprint footprint = {grid, query->radius, block_side(query->radius), prices,
-                           .discs = query->disc_count > 0 ? query->discs : NULL};
+                           .among = query->disc_count > 0 ? query : NULL};
     search->corners.count = 0;
     *path = (Path){0};
-    if (!(footprint.discs ? find_among_discs : find_by_walls)(search, &footprint, query, path))
+    if (!(footprint.among ? find_among_discs : find_by_walls)(search, &footprint, query, path))
         return false;
     path->work = footprint.work;
     if (search->corners.count > 0) {

@@ -20,6 +20,16 @@ typedef struct {
     double radius;
 } Disc;
 
+// One who is in the disc already may leave it.
+static inline bool disc_cuts(const Disc *disc, Vec2 from, Vec2 along)
+{
+    Vec2 offset = vec2_sub(disc->centre, from);
+    double ahead = vec2_dot(offset, along), squared = vec2_dot(along, along);
+    double apart = vec2_dot(offset, offset) - disc->radius * disc->radius;
+    double passed = lesser(ahead, squared); // up to where it is nearest
+    return (ahead > 0) & (apart * squared < passed * (2 * ahead - passed));
+}
+
 // All that follows `radius` may be left zero.
 typedef struct {
     Vec2 from, to;
@@ -33,8 +43,18 @@ typedef struct {
     uint32_t disc_count;
     double longest;      // among discs, a way that is longer than this is not looked for
     uint32_t most_nodes; // nor one that takes more than these to find
-    bool hasty; // among discs, a way up to twice as dear as the best will do, and is found sooner
+    // A way by the walls alone. With one, only what nav/flood.h finds close at hand is looked for.
+    const Vec2 *onward;
+    uint32_t onward_count;
 } PathQuery;
+
+static inline bool discs_clear(const PathQuery *query, Vec2 from, Vec2 to)
+{
+    bool cut = false;
+    for (uint32_t i = 0; i < query->disc_count; i++)
+        cut |= disc_cuts(&query->discs[i], from, vec2_sub(to, from));
+    return !cut;
+}
 
 typedef struct {
     const Vec2 *corners; // without the start, the goal last; good until the search's next use
@@ -43,6 +63,7 @@ typedef struct {
     const Link *link;    // the first that it takes, or NULL; both ends of a link are corners
     uint32_t on_foot;    // how many of the corners come before that link is crossed
     bool falls_short;    // it is a partial one
+    bool undecided;      // there is none close at hand, but may be one further off
 } Path;
 
 // The way for a walker of `radius`, straightened where it fits and costs no more. One that is over

@@ -166,7 +166,9 @@ static bool check_walker(const World *world, Slot slot, Census *census, Error *e
     REQUIRE(agent_in(world, slot)->body == BODY_WALKER);
     const Walker *walker = walker_in(world, slot);
     REQUIRE(heap_holds(&world->heap, walker->path));
-    REQUIRE(walker->following == NO_SLOT || walker->following < world->agents.count);
+    Slot following = stance_in(world, slot)->following;
+    REQUIRE(following == NO_SLOT || following < world->agents.count);
+    REQUIRE(walker->effort <= MOST_EFFORT);
     REQUIRE(walker->next <= walker->count && (walker->next > 0 || !walker->has_path));
     REQUIRE(walker->count <= 1 ||
             walker->count * sizeof(Vec2) <= walker->path.words * sizeof(double));

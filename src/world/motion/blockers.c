@@ -16,6 +16,7 @@
 
 // In sums of radii beyond its reach: how near its target a follower is one of the pack.
 #define PACK_DEPTH 4.0
+#define INSIDE_THE_RIM 0.99
 enum { THRONG = 5 };
 enum { MOST_PLACES = 256 }; // that are tried round a goal
 
@@ -35,14 +36,20 @@ static bool is_nearer(Vec2 a, Vec2 b, double distance)
     return vec2_dot(offset, offset) < distance * distance;
 }
 
+bool shares_goal(const World *world, Slot slot, Slot other)
+{
+    return agent_in(world, other)->body == BODY_WALKER && walker_in(world, other)->walk > 0 &&
+           is_nearer(stance_in(world, other)->goal, stance_in(world, slot)->goal,
+                     touch_of(world, slot, other));
+}
+
 static bool stands_at_goal(const World *world, Slot slot, Slot other, double beyond_reach)
 {
     const Stance *stance = stance_of_solid(world, other);
     Vec2 goal = stance_in(world, slot)->goal;
-    double touch = touch_of(world, slot, other);
     return is_standing(stance) && (is_nearer(place_of(world, other), goal,
                                              walker_in(world, slot)->within + beyond_reach) ||
-                                   (stance->settled && is_nearer(stance->goal, goal, touch)));
+                                   (stance->settled && shares_goal(world, slot, other)));
 }
 
 bool holds_goal(const World *world, Slot slot, Slot other)
@@ -53,7 +60,7 @@ bool holds_goal(const World *world, Slot slot, Slot other)
 // Fighters often stop a little short of the reach that they followed with.
 bool has_a_place(const World *world, Slot slot, Slot other)
 {
-    bool follows = walker_in(world, slot)->following != NO_SLOT;
+    bool follows = stance_in(world, slot)->following != NO_SLOT;
     return stands_at_goal(world, slot, other, follows ? touch_of(world, slot, other) : 0);
 }
 
@@ -62,9 +69,11 @@ bool is_firm(const World *world, Slot slot, Slot other)
     if (agent_in(world, other)->body != BODY_WALKER)
         return true;
     const Walker *walker = walker_in(world, slot);
-    if (walker->following == NO_SLOT)
+    if (walker->pressing)
+        return false;
+    if (stance_in(world, slot)->following == NO_SLOT)
         return walker->within > 0 && has_a_place(world, slot, other);
-    if (walker_in(world, other)->following != walker->following)
+    if (stance_in(world, other)->following != stance_in(world, slot)->following)
         return has_a_place(world, slot, other);
     return stance_in(world, other)->settled ||
            is_nearer(place_of(world, other), stance_in(world, slot)->goal,
@@ -74,7 +83,8 @@ bool is_firm(const World *world, Slot slot, Slot other)
 static bool may_block(const World *world, Slot slot, Slot other)
 {
     return world->solid.items[other] && other != slot &&
-           other != walker_in(world, slot)->following && is_standing(stance_of_solid(world, other));
+           other != stance_in(world, slot)->following &&
+           stays_in_the_way(stance_of_solid(world, other));
 }
 
 typedef struct {
@@ -167,23 +177,28 @@ Slot walker_blocker(const World *world, Slot slot)
 }
 
 // Only the rim of the reach is tried, since the walker stops as it crosses that.
-bool goal_has_room(const World *world, Slot slot)
+bool goal_has_room(const World *world, Slot slot, Vec2 *nearest)
 {
     const Walker *walker = walker_in(world, slot);
     Vec2 goal = stance_in(world, slot)->goal, position = place_of(world, slot);
-    double radius = radius_in(world, slot), within = walker->within;
-    if (within == 0)
-        return blocker_between(world, slot, goal, goal) == NO_SLOT;
-    uint32_t places = (uint32_t)clamp(4 * PI * within / radius, 8, MOST_PLACES);
+    double radius = radius_in(world, slot), within = walker->within, least = INFINITY;
+    uint32_t places = within > 0 ? (uint32_t)clamp(4 * PI * within / radius, 8, MOST_PLACES) : 1;
     Vec2 turn = trig_direction(360.0 / places), way = {1, 0};
     for (uint32_t i = 0; i < places; i++, way = vec2_rotate(way, turn)) {
-        Vec2 place = vec2_add(goal, vec2_scale(way, within));
-        Vec2 outside = vec2_add(place, vec2_scale(way, radius));
-        if (blocker_between(world, slot, outside, place) == NO_SLOT &&
-            ground_connects(world, footing_in(world, slot).grid, position, place))
+        Vec2 place = vec2_add(goal, vec2_scale(way, within * INSIDE_THE_RIM));
+        Vec2 outside = vec2_add(place, vec2_scale(way, within > 0 ? radius : 0));
+        if (vec2_distance(position, place) >= least ||
+            blocker_between(world, slot, outside, place) != NO_SLOT ||
+            (within > 0 && !ground_connects(world, footing_in(world, slot).grid, position, place)))
+            continue;
+        if (!nearest)
             return true;
+        if (walker_fits(world, slot, goal, place, radius)) {
+            least = vec2_distance(position, place);
+            *nearest = place;
+        }
     }
-    return false;
+    return least < INFINITY;
 }
 
 typedef struct {
@@ -245,7 +260,8 @@ void list_blockers(Lane *lane, Slot slot, Wariness wariness)
     sort_numbers(lane->nearby.items, count);
     for (uint32_t i = 0; i < count; i++) {
         Slot other = (Slot)lane->nearby.items[i];
-        bool squeezed = wariness.squeezing && !is_firm(world, slot, other);
+        bool squeezed = wariness.pressing ? agent_in(world, other)->body == BODY_WALKER
+                                          : wariness.squeezing && !is_firm(world, slot, other);
         double berth = (squeezed ? SQUEEZED_PATH_BERTH : PATH_BERTH) * touch_of(world, slot, other);
         LANE_PUSH(lane, &lane->discs, (Disc){place_of(world, other), berth});
     }

@@ -8,7 +8,7 @@
 // That of a fixed body is idle.
 static inline const Stance *stance_of_solid(const World *world, Slot slot)
 {
-    static const Stance idle = {.status = WALK_IDLE};
+    static const Stance idle = {.following = NO_SLOT, .status = WALK_IDLE};
     return agent_in(world, slot)->body == BODY_WALKER ? stance_in(world, slot) : &idle;
 }
 
@@ -17,14 +17,22 @@ static inline bool is_standing(const Stance *stance)
     return stance->status != WALK_UNDER_WAY || stance->settled || stance->halted;
 }
 
+static inline bool stays_in_the_way(const Stance *stance)
+{
+    return is_standing(stance) || stance->shuffles;
+}
+
+// Whether the latest walk of `other` was to the same place.
+bool shares_goal(const World *world, Slot slot, Slot other);
 // Whether `other` stands on ground within reach of the walker's goal, or has settled round it.
 bool holds_goal(const World *world, Slot slot, Slot other);
 // Whether `other` is, besides, where the walker itself would be content to stop.
 bool has_a_place(const World *world, Slot slot, Slot other);
 // Whether the walker may not squeeze past `other`: a building, or one of a pack round its goal.
 bool is_firm(const World *world, Slot slot, Slot other);
-// Whether there is floor within reach of the goal that the walker could step onto from outside.
-bool goal_has_room(const World *world, Slot slot);
+// Whether there is floor within reach of the goal that the walker could step onto from outside. If
+// so, and `place` is not NULL, it is set to the nearest such that has a clear line to the goal.
+bool goal_has_room(const World *world, Slot slot, Vec2 *place);
 // Whether enough stand near the goal to fence it off.
 bool goal_is_thronged(const World *world, Slot slot);
 
@@ -42,6 +50,7 @@ Slot blocker_to_blame(const World *world, Slot slot, Slot blocker);
 typedef struct {
     double range;     // from the walker; those further off are left out
     bool squeezing;   // it may press past those who are not firm
+    bool pressing;    // and past any walker
     bool spares_goal; // those who hold its goal are left out
 } Wariness;
 

@@ -118,7 +118,7 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
     gathering.radii = world->radii.items;
     gathering.solid = world->solid.items;
     gathering.self = slot;
-    gathering.following = walker->following;
+    gathering.following = stance_in(world, slot)->following;
     gathering.position = vec3_flat(position_in(world, slot));
     gathering.radius = radius_in(world, slot);
     gathering.stride = walker->pace * ticks;
@@ -131,7 +131,7 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
         bring_nearest_forward(&gathering);
     for (uint32_t i = 0; i < crowd->count; i++)
         crowd->obstacles[i] = obstacle_of(world, crowd->slots[i], gathering.position);
-    bool takes_a_place = walker->within > 0 || walker->following != NO_SLOT;
+    bool takes_a_place = walker->within > 0 || stance_in(world, slot)->following != NO_SLOT;
     for (uint32_t i = 0; takes_a_place && i < crowd->count; i++)
         crowd->obstacles[i].firm = is_firm(world, slot, crowd->slots[i]);
 }
@@ -166,7 +166,7 @@ bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd)
 bool crowd_is_moving(const World *world, const Crowd *crowd)
 {
     for (uint32_t i = 0; i < crowd->count; i++) {
-        if (!is_standing(stance_of_solid(world, crowd->slots[i])))
+        if (!stays_in_the_way(stance_of_solid(world, crowd->slots[i])))
             return true;
     }
     return false;

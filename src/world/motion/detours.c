@@ -4,27 +4,34 @@
 // that stalls has its way reviewed in the plan phase, at growing intervals. If only those who move
 // are in the way, it goes on jostling. If those who stand round its goal are, it looks for a free
 // place there, or learns that it is crowded out. If anybody else stands in the way, it takes a path
-// round all who stand. Each review in one spot is a setback, and a few of those end the walk.
+// round all who stand, and failing that one which squeezes past them. Each review in one spot is a
+// setback, and a few of those end the walk.
 //
-// A search for a goal that is fenced off covers the whole map before it fails, and in a battle
-// thousands would make one. So where a throng stands at the goal, searches are kept short. And in a
-// populous world a detour heeds only those who are near, and need not be the best.
+// Each search looks close at hand first, which is cheap and nearly always decides. A far search
+// that fails may cover the whole map, so its effort grows with the setbacks, and only the last
+// before giving up is thorough; where a throng stands at the goal, none is. The effort also grows
+// with each far detour of a walk, and with it the range within which others are heeded, so that a
+// walker cannot be sent to and fro between two held doors.
 #include "base/trig.h"
+#include "nav/flood.h"
 #include "world/motion/blockers.h"
 #include "world/motion/walking.h"
 #include "world/sense/proximity.h"
 
 #define FIRST_REVIEW_SECONDS 0.45
-#define SAME_SPOT 5.0           // radii
-#define WARY_OF 1000.0          // radii, within which a detour allows for those who stand
-#define SHORT_SEARCH_RANGE 30.0 // radii
-#define SECOND_RANK 3.0         // radii beyond its reach
-#define HASTILY_WARY_OF 75.0
-#define NEXT_DOOR 150.0 // radii, the most that it adds to its way for a place at the goal
+// In radii.
+#define SAME_SPOT 5.0
+#define SECOND_RANK 3.0 // beyond its reach
+#define NEXT_DOOR 150.0 // the most that it adds to its way for a place at the goal
+
+// How hard a far search tries: within how many radii it heeds others, and its most nodes.
+static const struct {
+    double range;
+    uint32_t nodes;
+} efforts[MOST_EFFORT + 1] = {{0, 0}, {75, 2000}, {300, 4000}, {1200, 250000}};
 
 enum {
     LEAST_REVIEW_TICKS = 3,
-    POPULOUS = 1000, // agents
     SHORT_SEARCH_NODES = 500,
     SETBACKS_WITH_NO_WAY = 3, // by then one who only paused has moved on
     SETBACKS_WITH_A_WAY = 7,  // which it has proved unable to take
@@ -55,37 +62,81 @@ bool review_is_due(const World *world, Slot slot)
     return waited >= first << (setbacks < 2 ? setbacks : 2);
 }
 
-static bool find_past(Planner *planner, Wariness wariness, Latitude latitude)
+static double close_range(const World *world, Slot slot)
+{
+    double unit = search_unit(world, slot);
+    return flood_range(radius_in(world, slot) / unit) * unit;
+}
+
+static bool find_close(Planner *planner, Wariness wariness, Latitude latitude)
+{
+    wariness.range = close_range(planner->lane->world, planner->slot);
+    list_blockers(planner->lane, planner->slot, wariness);
+    latitude.wary = latitude.close = true;
+    return planner_find(planner, latitude);
+}
+
+static bool find_far(Planner *planner, Wariness wariness, Latitude latitude)
 {
     const World *world = planner->lane->world;
-    if (goal_is_thronged(world, planner->slot)) {
-        double range = SHORT_SEARCH_RANGE * radius_in(world, planner->slot);
-        wariness.range = lesser(wariness.range, range);
-        latitude.most_nodes = SHORT_SEARCH_NODES;
-    }
-    latitude.hasty = world->present > POPULOUS;
-    if (latitude.hasty)
-        wariness.range = lesser(wariness.range, HASTILY_WARY_OF * radius_in(world, planner->slot));
-    list_blockers(planner->lane, planner->slot, wariness);
+    Slot slot = planner->slot;
+    if (planner->effort == 0)
+        return false;
+    planner->went_far = true;
+    wariness.range = efforts[planner->effort].range * radius_in(world, slot);
+    if (latitude.longest > 0)
+        wariness.range = lesser(wariness.range, latitude.longest);
+    uint32_t nodes =
+        goal_is_thronged(world, slot) ? SHORT_SEARCH_NODES : efforts[planner->effort].nodes;
+    if (latitude.most_nodes == 0 || latitude.most_nodes > nodes)
+        latitude.most_nodes = nodes;
+    list_blockers(planner->lane, slot, wariness);
     latitude.wary = true;
     return planner_find(planner, latitude);
 }
 
-static Wariness wariness_of(const World *world, Slot slot)
+static bool find_past(Planner *planner, Wariness wariness, Latitude latitude)
 {
-    return (Wariness){WARY_OF * radius_in(world, slot), .spares_goal = !goal_has_room(world, slot)};
+    planner->went_far = false;
+    if (latitude.partial)
+        return find_far(planner, wariness, latitude);
+    return find_close(planner, wariness, latitude) ||
+           (planner->path.undecided && find_far(planner, wariness, latitude));
 }
 
-// A search that fails is the dear one, so it first asks whether there is any way at all.
-bool find_detour(Planner *planner)
+static Wariness wariness_of(const World *world, Slot slot)
+{
+    return (Wariness){.spares_goal = !goal_has_room(world, slot, NULL)};
+}
+
+// A far search that fails is the dear one. So a way with room to spare is not looked for for long,
+// since the search for one that squeezes will find a long way round too.
+static bool find_detour(Planner *planner, bool close_first)
 {
     const World *world = planner->lane->world;
     Wariness roomy = wariness_of(world, planner->slot), tight = roomy;
-    Latitude latitude = {.partial = walker_in(world, planner->slot)->falls_short};
+    Latitude latitude = {.partial = walker_in(world, planner->slot)->falls_short}, brief = latitude;
+    bool (*find)(Planner *, Wariness, Latitude) = close_first ? find_past : find_far;
     tight.squeezing = true;
-    return find_past(planner, tight, latitude) &&
-           (world->present > POPULOUS || find_past(planner, roomy, latitude) ||
-            find_past(planner, tight, latitude));
+    brief.most_nodes = efforts[MOST_EFFORT - 1].nodes;
+    return find(planner, roomy, brief) || find(planner, tight, latitude);
+}
+
+bool keep_to_detour(Planner *planner)
+{
+    World *world = planner->lane->world;
+    Slot slot = planner->slot;
+    const Walker *walker = walker_in(world, slot);
+    const Path *path = &planner->path;
+    double close = close_range(world, slot) / 2;
+    Slot blocker = blocker_along(world, slot, path->corners, path->on_foot,
+                                 walker->effort > 0 ? INFINITY : close);
+    if (blocker == NO_SLOT || has_a_place(world, slot, blocker))
+        return false;
+    planner_keep_way(planner, path->corners, path->on_foot);
+    planner->effort = walker->effort;
+    return find_detour(
+        planner, vec3_distance(position_in(world, slot), position_in(world, blocker)) < close);
 }
 
 // However much longer it is, walking it is progress.
@@ -96,8 +147,9 @@ static void take_detour(Planner *planner)
     planner_adopt(planner);
 }
 
-// It tries the ways round the pack each time, and the first time those by another door too.
-static void seek_a_place(Planner *planner)
+// It tries the ways round the pack each time, and the first time those by another door too. False
+// if there is a free place, and no throng, so that what it lacks is a way there.
+static bool seek_a_place(Planner *planner)
 {
     World *world = planner->lane->world;
     Slot slot = planner->slot;
@@ -108,10 +160,12 @@ static void seek_a_place(Planner *planner)
     double longest =
         PI * (distance + 2 * radius) + (walker->setbacks == 1 ? NEXT_DOOR * radius : 0);
     // Of those who wait, only the nearest look again.
-    bool found = stance->settled ? distance < walker->within + SECOND_RANK * radius
+    bool looks = stance->settled ? distance < walker->within + SECOND_RANK * radius
                                  : walker->setbacks < SETBACKS_WITH_A_WAY;
-    found = found && goal_has_room(world, slot) &&
-            find_past(planner, (Wariness){longest}, (Latitude){.longest = longest});
+    bool room = looks && goal_has_room(world, slot, NULL);
+    bool found = room && find_past(planner, (Wariness){0}, (Latitude){.longest = longest});
+    if (room && !found && !goal_is_thronged(world, slot))
+        return false;
     walker->crowded_out = !found;
     if (found) {
         stance->settled = false;
@@ -119,6 +173,36 @@ static void seek_a_place(Planner *planner)
     } else if (walker->detouring && !walker->wary && planner_find(planner, (Latitude){0})) {
         take_detour(planner); // its place was taken, and it joins those who wait
     }
+    return true;
+}
+
+// Past those who have their places, as in the mouth of a door, to one that is free.
+static bool press_to_a_place(Planner *planner)
+{
+    World *world = planner->lane->world;
+    Vec2 place;
+    if (!goal_has_room(world, planner->slot, &place) ||
+        !find_past(planner, (Wariness){.squeezing = true, .pressing = true},
+                   (Latitude){.place = &place, .most_nodes = SHORT_SEARCH_NODES}))
+        return false;
+    stance_in(world, planner->slot)->settled = false;
+    take_detour(planner);
+    Walker *walker = walker_in(world, planner->slot);
+    walker->pressing = true;
+    walker->crowded_out = false;
+    return true;
+}
+
+static bool go_round(Planner *planner)
+{
+    if (!find_detour(planner, true))
+        return false;
+    Walker *walker = walker_in(planner->lane->world, planner->slot);
+    walker->wary = true;
+    if (planner->went_far)
+        walker->effort = planner->effort;
+    take_detour(planner);
+    return true;
 }
 
 static void give_up(Planner *planner, Slot blocker)
@@ -135,24 +219,16 @@ static void give_up(Planner *planner, Slot blocker)
         walker_fail(world, planner->slot, blocker != NO_SLOT ? WALK_BLOCKED : WALK_NO_WAY);
 }
 
-// One of the target's own side is not after a place by it, however near it stands.
-static bool guards_target(const World *world, Slot slot, Slot blocker)
-{
-    Slot target = walker_in(world, slot)->following;
-    return target != NO_SLOT && agent_in(world, blocker)->team == agent_in(world, target)->team &&
-           agent_in(world, blocker)->team != agent_in(world, slot)->team &&
-           !goal_is_thronged(world, slot);
-}
-
-// Whether it is a place at the goal that the walker lacks, rather than a way there.
+// Whether it may be a place at the goal that the walker lacks, rather than a way there.
 static bool is_rival(const World *world, Slot slot, Slot blocker)
 {
     const Walker *walker = walker_in(world, slot);
-    bool packed = walker->following != NO_SLOT && goal_is_thronged(world, slot) &&
-                  (is_firm(world, slot, blocker) && agent_in(world, blocker)->body == BODY_WALKER);
-    return !walker->falls_short && !guards_target(world, slot, blocker) &&
-           (packed || has_a_place(world, slot, blocker) ||
-            (holds_goal(world, slot, blocker) && !goal_has_room(world, slot)));
+    if (blocker == NO_SLOT || walker->falls_short)
+        return false;
+    return has_a_place(world, slot, blocker) ||
+           (stance_in(world, slot)->following != NO_SLOT && is_firm(world, slot, blocker) &&
+            agent_in(world, blocker)->body == BODY_WALKER && goal_is_thronged(world, slot)) ||
+           (holds_goal(world, slot, blocker) && !goal_has_room(world, slot, NULL));
 }
 
 void review_way(Planner *planner)
@@ -168,13 +244,16 @@ void review_way(Planner *planner)
     walker->setbacks = setbacks_here(world, slot) + 1;
     if (walker->setbacks == 1)
         walker->stalled_at = vec3_flat(position_in(world, slot));
-    if (blocker != NO_SLOT && is_rival(world, slot, blocker)) {
-        seek_a_place(planner);
-    } else if (walker->setbacks < (walker->jostled ? SETBACKS_IN_A_JAM : SETBACKS_WITH_A_WAY) &&
-               find_detour(planner)) {
-        walker->wary = true;
-        take_detour(planner);
-    } else if (walker->setbacks >= SETBACKS_WITH_NO_WAY) {
+    planner_keep_way(planner, walker_corners_left(world, walker), walker_count_left(walker));
+    planner->effort = (uint8_t)lesser(greater(walker->effort + 1, walker->setbacks), MOST_EFFORT);
+    bool rival = is_rival(world, slot, blocker);
+    if (rival && seek_a_place(planner))
+        return;
+    bool tries = walker->setbacks < (walker->jostled ? SETBACKS_IN_A_JAM : SETBACKS_WITH_A_WAY);
+    if (tries && (go_round(planner) || (rival && press_to_a_place(planner))))
+        return;
+    if (rival && shares_goal(world, slot, blocker))
+        walker->crowded_out = true;
+    else if (walker->setbacks >= SETBACKS_WITH_NO_WAY)
         give_up(planner, blocker);
-    }
 }

@@ -21,6 +21,8 @@ enum { SEARCH_BUDGET = 100000, LEAST_SEARCH_COST = 10 };
 // Even a walker of no size keeps this far from walls, in cells, so that rounding cannot put it in.
 #define LEAST_RADIUS 0.02
 
+// In radii: one whose whole walk is shorter than this stays in the way of others.
+#define SHUFFLE 3.0
 // In cells, the least that a way which opens has to save.
 #define WORTH_TURNING_FOR 0.5
 // By which a path ends inside its reach, so that rounding cannot leave it outside.
@@ -52,7 +54,7 @@ static PathQuery query_of(const World *world, Footing footing, Vec2 from, Vec2 t
 }
 
 // Open ground has no cells, and is searched by some that just hold the walker.
-static double search_unit(const World *world, Slot slot)
+double search_unit(const World *world, Slot slot)
 {
     return world->grid ? world->model->cell_size
                        : 2 * greater(radius_in(world, slot), LEAST_RADIUS);
@@ -116,6 +118,7 @@ static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count
     walker->end = corners[count - 1];
     walker->has_path = true;
     walker->wants_path = walker->astray = walker->falls_short = walker->detouring = false;
+    walker->pressing = false;
     walker->next = 1;
     walker->count = count;
     walker->aimed_at = TICK_NEVER;
@@ -173,7 +176,9 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
     if (!ground_connects(world, footing.grid, vec3_flat(start), goal) && !walker->partial &&
         !has_floor_in_reach(lane, slot, vec3_flat(start)))
         return false;
-    walker->following = following;
+    stance->following = following;
+    stance->shuffles =
+        following == NO_SLOT && vec2_distance(position, goal) < SHUFFLE * radius_in(world, slot);
     walker->blocker = UNSET;
     stance->status = WALK_UNDER_WAY;
     PathQuery query = query_of(world, footing, position, goal, radius_in(world, slot));
@@ -212,8 +217,10 @@ void walker_stop(World *world, Slot slot)
     walker->walk++;
     stance->status = WALK_IDLE;
     walker->has_path = walker->wants_path = false;
-    walker->following = NO_SLOT;
+    stance->following = NO_SLOT;
     walker->impatience = walker->stalled = walker->reviewed = walker->setbacks = 0;
+    walker->effort = 0;
+    walker->pressing = false;
     walker->wary = walker->crowded_out = walker->wants_review = walker->wants_shortcut = false;
     make_for_link(world, walker, NULL);
     steer_now(world, slot);
@@ -397,6 +404,15 @@ bool find_path(Lane *lane, Footing footing, Vec2 from, Vec2 to, double radius, P
     return search(lane, footing.grid, &query, to, lane->world->model->cell_size, path);
 }
 
+void planner_keep_way(Planner *planner, const Vec2 *corners, uint32_t count)
+{
+    Lane *lane = planner->lane;
+    double unit = search_unit(lane->world, planner->slot);
+    lane->onward.count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        LANE_PUSH(lane, &lane->onward, (Vec2){corners[i].x / unit, corners[i].y / unit});
+}
+
 bool planner_find(Planner *planner, Latitude latitude)
 {
     Lane *lane = planner->lane;
@@ -406,14 +422,22 @@ bool planner_find(Planner *planner, Latitude latitude)
     query.partial = latitude.partial;
     query.longest = latitude.longest / unit;
     query.most_nodes = latitude.most_nodes;
-    query.hasty = latitude.hasty;
+    Vec2 to = stance_in(world, planner->slot)->goal;
+    if (latitude.place) {
+        to = *latitude.place;
+        query.to = (Vec2){to.x / unit, to.y / unit};
+        query.reach = 0;
+    }
+    if (latitude.close) {
+        query.onward = lane->onward.items;
+        query.onward_count = lane->onward.count;
+    }
     query.discs = lane->discs.items;
     query.disc_count = latitude.wary ? lane->discs.count : 0;
     for (Disc *disc = lane->discs.items; disc && disc < query.discs + query.disc_count; disc++)
         *disc = (Disc){{disc->centre.x / unit, disc->centre.y / unit}, disc->radius / unit};
     planner->detours = latitude.wary;
-    if (!search(lane, footing_in(world, planner->slot).grid, &query,
-                stance_in(world, planner->slot)->goal, unit, &planner->path)) {
+    if (!search(lane, footing_in(world, planner->slot).grid, &query, to, unit, &planner->path)) {
         lane_fail(lane);
         planner->path = (Path){.work = SEARCH_BUDGET};
     }
@@ -461,13 +485,9 @@ static bool find_way(Planner *planner)
         return false;
     if (!walker->wary || !proximity_refresh(world))
         return true;
-    const Path *path = &planner->path;
-    Slot blocker = blocker_along(world, planner->slot, path->corners, path->on_foot, INFINITY);
-    walker->wary = blocker != NO_SLOT && !has_a_place(world, planner->slot, blocker);
-    if (!walker->wary)
-        return true;
-    walker->wary = find_detour(planner);
-    return walker->wary || planner_find(planner, latitude);
+    uint64_t work = planner->work;
+    walker->wary = keep_to_detour(planner);
+    return walker->wary || planner->work == work || planner_find(planner, latitude);
 }
 
 // A path that is shorter only for having been straightened from another start is not taken.
@@ -528,18 +548,27 @@ void queue_searches(World *world)
     lane->searches.count = 0;
 }
 
+// Those who only want a better way than they have spend a budget of their own, so that they never
+// keep anybody standing.
 void plan_paths(World *world)
 {
     queue_searches(world);
-    uint32_t served = 0;
-    for (uint64_t work = 0; served < world->searches.count && work < SEARCH_BUDGET; served++) {
-        Slot slot = slot_here(world, world->searches.items[served]);
-        if (slot != NO_SLOT)
-            work += serve(world, slot);
+    double *queue = world->searches.items;
+    uint64_t needed = 0, wanted = 0;
+    uint32_t seen = 0, kept = 0, count = world->searches.count;
+    for (; seen < count && needed < SEARCH_BUDGET; seen++) {
+        Slot slot = slot_here(world, queue[seen]);
+        if (slot == NO_SLOT)
+            continue;
+        if (walker_in(world, slot)->wants_path)
+            needed += serve(world, slot);
+        else if (wanted < SEARCH_BUDGET)
+            wanted += serve(world, slot);
+        else
+            queue[kept++] = queue[seen];
     }
-    if (served == 0)
+    if (kept == seen)
         return;
-    world->searches.count -= served;
-    memmove(world->searches.items, world->searches.items + served,
-            world->searches.count * sizeof *world->searches.items);
+    memmove(queue + kept, queue + seen, (count - seen) * sizeof *queue);
+    world->searches.count = kept + count - seen;
 }

@@ -158,7 +158,7 @@ static void keep_to_course(const World *world, Walker *walker, const Course *cou
     walker->aimed_at = course->aimed_at;
     set_out(world, stride, course->position, course->velocity, course->more_ticks);
     if (course->arrived) {
-        walker->has_path = false;
+        walker->has_path = walker->pressing = false;
         // With a search pending, this was the path to an earlier goal.
         stride->status = walker->wants_path    ? WALK_UNDER_WAY
                          : walker->falls_short ? WALK_FELL_SHORT
@@ -240,7 +240,7 @@ static Random whim_of(const World *world, Slot slot, uint32_t ticks)
 static bool settle(const World *world, Walker *walker, const Crowd *crowd, uint32_t ticks,
                    Stride *stride)
 {
-    bool follows = walker->following != NO_SLOT;
+    bool follows = stance_in(world, stride->agent)->following != NO_SLOT;
     // The crowd may well reach back round a corner.
     bool may_be_there = follows || walker->crowded_out || walker->next == walker->count;
     if (walker->wants_path || !may_be_there || !crowd_fills_goal(world, stride->agent, crowd))
@@ -249,6 +249,7 @@ static bool settle(const World *world, Walker *walker, const Crowd *crowd, uint3
     stride->way = (Vec2){0};
     walker->impatience = 0;
     walker->has_path = follows;
+    walker->pressing = false;
     if (follows)
         stride->steer_at = world->tick + ticks;
     else
@@ -340,7 +341,7 @@ static void walker_conclude(Lane *lane, const Stride *stride)
 
 static void walker_begin(World *world, Slot slot)
 {
-    walker_in(world, slot)->following = NO_SLOT;
+    stance_in(world, slot)->following = NO_SLOT;
     walker_in(world, slot)->blocker = UNSET;
 }
 

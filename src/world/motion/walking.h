@@ -63,25 +63,31 @@ bool find_path(Lane *lane, Footing footing, Vec2 from, Vec2 to, double radius, P
 typedef struct {
     Lane *lane;
     Slot slot;
-    Path path;    // the latest, in the world's units
-    bool detours; // it goes round `lane->discs`
+    Path path;      // the latest, in the world's units
+    bool detours;   // it goes round `lane->discs`
+    uint8_t effort; // how hard a far search for one tries; at 0 there is none
+    bool went_far;  // the latest detour was such a one
     uint64_t work;
 } Planner;
 
 typedef struct {
-    bool wary; // of `lane->discs`, which the search uses up
+    bool wary;  // of `lane->discs`, which the search uses up
+    bool close; // it only goes round them close at hand, and back to the way that is kept
     bool partial;
+    const Vec2 *place;   // if not NULL, where to end, in place of anywhere within reach
     double longest;      // 0 for no limit
     uint32_t most_nodes; // likewise
-    bool hasty;          // as a PathQuery's
 } Latitude;
 
+// The length in the world of a cell of the walker's searches.
+double search_unit(const World *world, Slot slot);
+void planner_keep_way(Planner *planner, const Vec2 *corners, uint32_t count);
 // Whether it found a path to the walker's goal.
 bool planner_find(Planner *planner, Latitude latitude);
 // Gives the walker that path.
 void planner_adopt(Planner *planner);
-// As planner_find, but round all who stand.
-bool find_detour(Planner *planner);
+// If anybody stands on the latest path, looks for one round them, and says whether it found one.
+bool keep_to_detour(Planner *planner);
 // Whether a walker has got nowhere for long enough to ask for this.
 bool review_is_due(const World *world, Slot slot);
 void review_way(Planner *planner);

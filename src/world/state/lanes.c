@@ -11,7 +11,7 @@ enum { PATIENCE = 128 };
 
 #define LANE_ARRAYS(X)                                                                             \
     X(journal.records)                                                                             \
-    X(intents) X(searches) X(turns) X(strides) X(nearby) X(corners) X(discs)
+    X(intents) X(searches) X(turns) X(strides) X(nearby) X(corners) X(onward) X(discs)
 
 bool lanes_begin(World *world)
 {

@@ -122,12 +122,15 @@ typedef enum {
 // What other walkers read of a walker as they steer.
 typedef struct {
     Vec2 goal;
-    Vec2 way; // the direction in which its path led at its last stride
-    WalkStatus status;
-    Flag settled; // it stands as near to `goal` as a crowd there lets it
-    Flag halted;  // it has somewhere to go, and no speed
-    uint16_t unused;
+    Vec2 way;       // the direction in which its path led at its last stride
+    Slot following; // or NO_SLOT
+    uint8_t status; // a WalkStatus
+    Flag settled;   // it stands as near to `goal` as a crowd there lets it
+    Flag halted;    // it has somewhere to go, and no speed
+    Flag shuffles;  // its walk is too short to take it out of anybody's way
 } Stance;
+
+enum { MOST_EFFORT = 3 }; // see motion/detours.c
 
 // What only the walker itself reads.
 typedef struct {
@@ -140,7 +143,6 @@ typedef struct {
     Block path;             // corners
     uint32_t next, count;   // the corner after `corner`, and how many there are
     uint32_t walk;          // numbers the walk, so that an action can tell if it is still its own
-    Slot following;         // or NO_SLOT
     Tick turned_at;         // by `turn_to`, away from where it is going
     Tick aimed_at;          // when the velocity was aimed along this leg; TICK_NEVER if it is not
     uint32_t impatience;    // strides without progress, less those with
@@ -160,8 +162,11 @@ typedef struct {
     Flag jostled;           // as it asked for that review, somebody near it was moving
     Flag wants_review;
     Flag wants_shortcut; // through the cells from `opened_low` up to `opened_high`
-    uint8_t unused[3];
+    Flag pressing; // it squeezes past those at its goal, and stops only at the end of that path
+    uint8_t spare;
+    uint8_t effort;    // that of the latest far search which found this walk a way round
     uint32_t setbacks; // reviews near `stalled_at`
+    uint32_t unused;
     Vec2 stalled_at;
     Vec2 end; // its last corner
     Cell opened_low, opened_high;

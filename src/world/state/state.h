@@ -141,6 +141,7 @@ typedef struct {
     } due;                    // its share of the world's
     ARRAY(uint64_t) nearby;   // scratch: a stack of the lists that agents_near makes
     ARRAY(Vec2) corners;      // scratch, for a path
+    ARRAY(Vec2) onward;       // scratch, for the one that it is to rejoin
     ARRAY(Disc) discs;        // scratch, for those who stand in its way
     Search *search;           // made on first use
     double fastest;           // the longest step among `strides`
