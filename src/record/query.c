@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/suggest.h"
 #include "record/aggregates.h"
+#include "record/regroup.h"
 #include "record/virtual.h"
 
 enum { STEPS_BETWEEN_CHECKS = 20000 };
@@ -27,6 +28,7 @@ typedef struct {
     QueryClock clock;
     Error stop;   // why the progress handler interrupted
     bool refused; // by the authorizer
+    bool random;  // whether the query, or a view in it, draws random values
 } QueryGuard;
 
 QueryClock query_clock_start(const QueryLimits *limits)
@@ -66,7 +68,8 @@ static bool only_reads(int action, const char *first, const char *second)
 {
     static const char *const unsafe[] = {"load_extension", "fts3_tokenizer", NULL};
     static const char *const lookups[] = {"table_info",  "table_xinfo",     "table_list",
-                                          "quick_check", "integrity_check", NULL};
+                                          "quick_check", "integrity_check", "function_list",
+                                          NULL};
     static const char *const settings[] = {"application_id", "user_version", "page_count",
                                            "page_size",      "journal_mode", NULL};
     switch (action) {
@@ -89,7 +92,9 @@ static int authorize(void *data, int action, const char *first, const char *seco
                      const char *database, const char *view)
 {
     (void)database, (void)view;
+    static const char *const random[] = {"random", "randomblob", NULL};
     QueryGuard *guard = data;
+    guard->random |= action == SQLITE_FUNCTION && is_among(second, random);
     if (only_reads(action, first, second))
         return SQLITE_OK;
     guard->refused = true;
@@ -217,11 +222,13 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
 
     sqlite3_stmt *statement = NULL;
     bool prepared = prepare(database, sql, &guard, &statement, error);
+    Tallies *tallies = prepared && !guard.random ? regroup(&statement) : NULL;
     bool fine = prepared && (!begin || begin(statement, data, error));
     for (int status; fine && (status = sqlite3_step(statement)) != SQLITE_DONE;)
         fine = status == SQLITE_ROW ? visit(statement, data, error)
                                     : query_fail(database, &guard, error);
     sqlite3_finalize(statement);
+    tallies_free(tallies);
 
     recording_limit_steps(recording);
     sqlite3_set_authorizer(database, NULL, NULL);

@@ -4,10 +4,12 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "platform/sql.h"
 #include "record/view_columns.h"
 
 extern const unsigned char src_record_views_sql[];
@@ -96,8 +98,7 @@ static uint32_t count_views(const char *sql, const char *const *views, size_t co
     return mentions;
 }
 
-// Standing in for a log doubles the cost of reading it once. That pays only where SQLite has to
-// search it for each row of another view: beside a second log, in a subquery, or in an outer join.
+// Only beside a second log, in a subquery or in an outer join is a log searched again and again.
 static bool may_search_log(const char *sql)
 {
     static const char *const others[] = {"agents", "ticks", "nodes", "state_spans"};
@@ -106,6 +107,14 @@ static bool may_search_log(const char *sql)
                     count_views(sql, others, COUNT_OF(others));
     return logs > 1 ||
            (rest > 0 && (count_mentions(sql, "select") > 1 || count_mentions(sql, "left") > 0));
+}
+
+int virtual_log_number(const char *view)
+{
+    size_t place = 0;
+    while (place < COUNT_OF(log_views) && strcmp(log_views[place], view) != 0)
+        place++;
+    return (int)place + 1;
 }
 
 int virtual_create(sqlite3 *database, void *module, int count, const char *const *words,
@@ -120,7 +129,7 @@ static bool add_module(sqlite3 *database, const char *name, const sqlite3_module
     return sqlite3_create_module(database, name, module, (void *)module) == SQLITE_OK;
 }
 
-static bool create_all(const Recording *recording, const char *sql, Error *error)
+static bool create_all(const Recording *recording, const char *sql, bool logs, Error *error)
 {
     sqlite3 *database = recording->database;
     bool fine = (add_module(database, "states", &virtual_states) &&
@@ -129,8 +138,7 @@ static bool create_all(const Recording *recording, const char *sql, Error *error
     for (size_t i = 0; fine && i < COUNT_OF(state_views); i++)
         fine =
             !count_mentions(sql, state_views[i]) || create_states(recording, state_views[i], error);
-    bool searched = may_search_log(sql);
-    for (size_t i = 0; fine && searched && i < COUNT_OF(log_views); i++)
+    for (size_t i = 0; fine && logs && i < COUNT_OF(log_views); i++)
         fine = !count_mentions(sql, log_views[i]) || create_log(recording, log_views[i], error);
     return fine;
 }
@@ -138,10 +146,23 @@ static bool create_all(const Recording *recording, const char *sql, Error *error
 // What SQLite would do to answer a query. It words its plans as it pleases, so only speed may
 // depend on this.
 typedef struct {
-    bool sorts;   // all its rows, before it gives the first
-    bool gathers; // a whole view, or all its groups
-    bool rereads; // all of a virtual table, for each row to its left
+    bool sorts;        // all its rows, before it gives the first
+    bool groups;       // by sorting
+    bool copies;       // a whole view
+    bool rereads;      // all of a virtual table, for each row to its left
+    uint32_t searched; // a bit for each virtual_log_number that an index may serve
+    uint32_t searches; // the loops that do so
+    uint32_t indexes;  // the loops of a plain join for which SQLite would index a log by agent
 } Outline;
+
+enum { MOST_PLAN_DEPTH = 32 };
+
+// A step of a plan that has others within it.
+typedef struct {
+    int64_t id;
+    bool repeated; // it is a correlated subquery, or within one
+    bool looping;  // a loop has begun in it, so that any further one is an inner one
+} Level;
 
 // Some pragmas take effect as they are prepared, even to be explained.
 static int refuse_pragmas(void *data, int action, const char *first, const char *second,
@@ -151,46 +172,64 @@ static int refuse_pragmas(void *data, int action, const char *first, const char 
     return action == SQLITE_PRAGMA ? SQLITE_DENY : SQLITE_OK;
 }
 
+Rows plan_start(sqlite3 *database, const char *sql)
+{
+    static const char words[] = "EXPLAIN QUERY PLAN";
+    Buffer explain = {0};
+    if (sqlite3_strnicmp(sql, words, sizeof words - 1) != 0)
+        buffer_printf(&explain, "%s ", words);
+    buffer_text(&explain, sql);
+    return rows_start_built(database, &explain);
+}
+
+bool plan_is_loop(const char *detail)
+{
+    return strstr(detail, "SCAN ") == detail || strstr(detail, "SEARCH ") == detail ||
+           strstr(detail, "MULTI-INDEX ") == detail;
+}
+
+// The bit of the log that a loop reads, unless the file's view can search it as well: by tick.
+static uint32_t log_searched(const char *step)
+{
+    static const char mark[] = "VIRTUAL TABLE INDEX ";
+    const char *found = strstr(step, mark);
+    if (!found)
+        return 0;
+    char *terms = NULL;
+    uint32_t number = (uint32_t)strtoul(found + strlen(mark), &terms, 0) >> LOG_NUMBER_SHIFT;
+    bool by_tick = strspn(terms, ":=<>[]" WHOLE_TABLE) == strlen(terms);
+    return number == 0 || number > COUNT_OF(log_views) || by_tick ? 0 : 1U << number;
+}
+
 static Outline outline_query(sqlite3 *database, const char *sql)
 {
-    enum { DETAIL = 3 };
-    Buffer explain = {0};
-    buffer_printf(&explain, "EXPLAIN QUERY PLAN %s", sql);
     sqlite3_set_authorizer(database, refuse_pragmas, NULL);
     Outline outline = {0};
-    Rows rows = rows_start_built(database, &explain);
+    Level levels[MOST_PLAN_DEPTH] = {0}, *level = levels;
+    Rows rows = plan_start(database, sql);
     while (rows_next(&rows)) {
-        const char *step = rows_text(&rows, DETAIL);
+        const char *step = rows_text(&rows, PLAN_DETAIL);
         outline.sorts |= strstr(step, "FOR ORDER BY") != NULL;
-        outline.gathers |= strstr(step, "MATERIALIZE") || strstr(step, "FOR GROUP BY");
+        outline.groups |= strstr(step, "FOR GROUP BY") != NULL;
+        outline.copies |= strstr(step, "MATERIALIZE") != NULL;
         outline.rereads |= strstr(step, WHOLE_TABLE " LEFT-JOIN") != NULL;
+        while (level > levels && level->id != rows_integer(&rows, PLAN_PARENT))
+            level--;
+        bool loop = plan_is_loop(step), repeated = level->repeated || (loop && level->looping);
+        uint32_t log = repeated ? log_searched(step) : 0;
+        outline.searched |= log;
+        outline.searches += log != 0;
+        outline.indexes += !level->repeated && strstr(step, "AUTOMATIC COVERING INDEX (agent=?") &&
+                           !strstr(step, "LEFT-JOIN");
+        level->looping |= loop;
+        if (level + 1 < levels + MOST_PLAN_DEPTH)
+            *++level =
+                (Level){rows_integer(&rows, PLAN_ID), repeated || strstr(step, "CORRELATED")};
     }
     Error unheeded; // the query itself will meet it again
     rows_end(&rows, &unheeded);
     sqlite3_set_authorizer(database, NULL, NULL);
     return outline;
-}
-
-// There are three things that SQLite does with a view and not with a virtual table, and a query
-// that needs one is left to the views. It heeds a collation within the subquery of an IN. It
-// indexes the right of a LEFT JOIN by any column. And it sorts tick by tick, so that a LIMIT can
-// end the reading early.
-bool virtual_tables_create(const Recording *recording, const char *sql, Error *error)
-{
-    if (recording->kind != FILE_RECORDING ||
-        (count_mentions(sql, "collate") && count_mentions(sql, "in")))
-        return true;
-    bool limited = count_mentions(sql, "order") && count_mentions(sql, "limit");
-    Outline views = limited ? outline_query(recording->database, sql) : (Outline){0};
-    bool ends_early = limited && !views.sorts && !views.gathers;
-    if (!create_all(recording, sql, error))
-        return false;
-    if (ends_early || count_mentions(sql, "left")) {
-        Outline tables = outline_query(recording->database, sql);
-        if (tables.rereads || (ends_early && tables.sorts))
-            virtual_tables_drop(recording);
-    }
-    return true;
 }
 
 static void drop_all(sqlite3 *database, const char *const *views, size_t count)
@@ -200,6 +239,36 @@ static void drop_all(sqlite3 *database, const char *const *views, size_t count)
         snprintf(sql, sizeof sql, "DROP TABLE IF EXISTS temp.%s", views[i]);
         sqlite3_exec(database, sql, NULL, NULL, NULL); // one that stays still gives the right rows
     }
+}
+
+// There are three things that SQLite does with a view and not with a virtual table, and a query
+// that needs one is left to the views. It heeds a collation within the subquery of an IN. It
+// indexes the right of a LEFT JOIN by any column. And it sorts tick by tick, so that a LIMIT can
+// end the reading early. And since standing in for a log doubles the cost of reading it, that is
+// done only for one that is searched again and again, and that SQLite would not index itself.
+bool virtual_tables_create(const Recording *recording, const char *sql, Error *error)
+{
+    if (recording->kind != FILE_RECORDING ||
+        (count_mentions(sql, "collate") && count_mentions(sql, "in")))
+        return true;
+    bool limited = count_mentions(sql, "order") && count_mentions(sql, "limit");
+    bool logs = may_search_log(sql);
+    Outline views = limited || logs ? outline_query(recording->database, sql) : (Outline){0};
+    bool ends_early = limited && !views.sorts && !views.groups && !views.copies;
+    if (!create_all(recording, sql, logs, error))
+        return false;
+    if (!logs && !ends_early && !count_mentions(sql, "left"))
+        return true;
+    Outline tables = outline_query(recording->database, sql);
+    if (tables.rereads || (ends_early && tables.sorts))
+        virtual_tables_drop(recording);
+    if (!views.copies && views.indexes >= tables.searches)
+        tables.searched = 0;
+    for (size_t i = 0; logs && i < COUNT_OF(log_views); i++) {
+        if (!(tables.searched >> virtual_log_number(log_views[i]) & 1))
+            drop_all(recording->database, &log_views[i], 1);
+    }
+    return true;
 }
 
 void virtual_tables_drop(const Recording *recording)

@@ -12,6 +12,11 @@ void virtual_tables_drop(const Recording *recording);
 // How often `sql` has `name` as a word, in either case.
 uint32_t count_mentions(const char *sql, const char *name);
 
+// The rows of EXPLAIN QUERY PLAN.
+enum { PLAN_ID, PLAN_PARENT, PLAN_DETAIL = 3 };
+Rows plan_start(sqlite3 *database, const char *sql);
+bool plan_is_loop(const char *detail);
+
 // The rest is what the two modules share. The first column of every table is `tick`, and the first
 // argument of a module is the recording's last tick.
 
@@ -19,6 +24,10 @@ extern const sqlite3_module virtual_states; // agent_state and blackboard
 extern const sqlite3_module virtual_logs;   // further arguments declare the view's columns
 
 enum { VIRTUAL_COLUMN_ROOM = 24 };
+// From this bit up, the number of a log's plan is virtual_log_number, which is above 0.
+enum { LOG_NUMBER_SHIFT = VIRTUAL_COLUMN_ROOM + 2 };
+int virtual_log_number(const char *view);
+
 // The words that SQLite hands to xConnect.
 enum { WORD_TABLE = 2, WORD_LAST_TICK, WORD_COLUMNS };
 

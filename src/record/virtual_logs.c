@@ -1,10 +1,11 @@
 // A view of what happened as a virtual table, which indexes it when that begins to pay.
 //
 // A log is in order of time, and has no other index. A search is at first passed on to the file's
-// view, and costs the ticks that it covers. Once the searches of one kind have covered the whole
-// run three times, the columns that they read are copied to a temporary file and indexed by those
-// that they match, and the rest are made there. So the cost is never far above that of the better
-// of the two. A text that every search has asked for, such as the kind 'hit', narrows the copy.
+// view, and costs the ticks that it covers before it is ended. Once the searches of one kind have
+// covered the whole run several times, the columns that they read are copied to a temporary file
+// and indexed by those that they match, and the rest are made there. So the cost is never far above
+// that of the better of the two. A text that every search has asked for, such as the kind 'hit',
+// narrows the copy.
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,10 @@
 #include "platform/sql.h"
 #include "record/virtual.h"
 
-enum { COLUMN_TICK, COLUMN_SEQ, READINGS_BEFORE_COPY = 3 };
+enum { COLUMN_TICK, COLUMN_SEQ };
+// A copy costs up to fifty readings that match little. A query that reads the whole run a few times
+// is likely to do so for every agent, but one that searches single ticks seldom gets that far.
+enum { READINGS_BEFORE_COPY = 3, READINGS_BY_SINGLE_TICKS = 50 };
 // A plan's number has a bit for each column that is read, and these.
 enum { IN_ORDER = 1 << VIRTUAL_COLUMN_ROOM, BACKWARDS = IN_ORDER << 1 };
 
@@ -37,7 +41,7 @@ typedef struct {
     sqlite3_vtab base;
     sqlite3 *database;
     char *view; // a WITH clause that names the file's view `log`, and its columns c0, c1...
-    int column_count;
+    int number, column_count;
     uint32_t textual; // a bit for each column
     int64_t last_tick;
     ARRAY(Route) routes;
@@ -46,6 +50,7 @@ typedef struct {
 typedef struct {
     sqlite3_vtab_cursor base;
     uint32_t route;
+    int64_t last;            // the tick at which the search would end
     sqlite3_stmt *statement; // NULL once it has ended
 } Cursor;
 
@@ -94,6 +99,7 @@ static int table_connect(sqlite3 *database, void *data, int count, const char *c
     buffer_text(&view, ") ");
     table->database = database;
     table->view = view.bytes;
+    table->number = virtual_log_number(words[WORD_TABLE]);
     table->column_count = columns;
     table->last_tick = (Tick)strtoll(words[WORD_LAST_TICK], NULL, 10);
     int status = declaration.failed || view.failed
@@ -114,6 +120,7 @@ static int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
     if (!terms_take(plan, textual, textual, 0, &terms))
         return SQLITE_NOMEM;
     plan->idxNum = (int)(plan->colUsed % IN_ORDER) | 1 << COLUMN_TICK | 1 << COLUMN_SEQ;
+    plan->idxNum |= ((LogTable *)base)->number << LOG_NUMBER_SHIFT;
     if (plan->nOrderBy == 1 && plan->aOrderBy[0].iColumn == COLUMN_TICK) {
         plan->idxNum |= IN_ORDER | (plan->aOrderBy[0].desc ? BACKWARDS : 0);
         plan->orderByConsumed = true;
@@ -246,6 +253,9 @@ static void end_search(Cursor *cursor)
     Route *route = &table->routes.items[cursor->route];
     bool outdated =
         sqlite3_db_handle(cursor->statement) != (route->copy ? route->copy : table->database);
+    if (sqlite3_data_count(cursor->statement) > 0) // it is ended early
+        route->ticks_read -=
+            llabs(cursor->last - (Tick)sqlite3_column_int64(cursor->statement, COLUMN_TICK));
     sqlite3_reset(cursor->statement);
     if (outdated || !ARRAY_PUSH(&route->spare, cursor->statement))
         sqlite3_finalize(cursor->statement);
@@ -296,9 +306,10 @@ static void note_texts(Route *route, const Search *search)
     }
 }
 
-static int take_statement(LogTable *table, Route *route, sqlite3_stmt **statement)
+static int take_statement(LogTable *table, Route *route, bool one_tick, sqlite3_stmt **statement)
 {
-    if (!route->copy && route->ticks_read >= READINGS_BEFORE_COPY * (table->last_tick + 1)) {
+    int64_t readings = one_tick ? READINGS_BY_SINGLE_TICKS : READINGS_BEFORE_COPY;
+    if (!route->copy && route->ticks_read >= readings * (table->last_tick + 1)) {
         int status = make_copy(table, route);
         if (status != SQLITE_OK)
             return status;
@@ -323,10 +334,11 @@ static int cursor_search(sqlite3_vtab_cursor *base, int plan, const char *terms,
     if (!route)
         return SQLITE_NOMEM;
     note_texts(route, &search);
-    int status = take_statement(table, route, &cursor->statement);
+    int status = take_statement(table, route, search.first == search.last, &cursor->statement);
     if (status != SQLITE_OK)
         return status;
     cursor->route = (uint32_t)(route - table->routes.items);
+    cursor->last = plan & BACKWARDS ? search.first : search.last;
     route->ticks_read += search.last - search.first + 1;
     sqlite3_bind_int64(cursor->statement, 1, search.first);
     sqlite3_bind_int64(cursor->statement, 2, search.last);

@@ -182,3 +182,18 @@ def test_the_views_answer_where_they_read_less(rest, stand_in):
 def test_a_pragma_takes_no_effect_while_a_query_is_outlined():
     result = tickfray("sql", KEPT[0], "pragma hard_heap_limit = 1 -- order limit", status=2)
     assert "may only read" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("query", "stand_in"),
+    [
+        ("agents where agent in (select agent from events)", False),
+        ("events where tick > (select min(tick) from node_events)", False),
+        ("events left join agents using (agent)", False),
+        ("ticks t where exists (select 1 from events e where e.tick = t.tick)", False),
+        ("agents a where exists (select 1 from events e where e.agent = a.agent)", True),
+        ("events a join events b using (tick, other)", True),
+    ],
+)
+def test_only_a_log_that_is_searched_again_and_again_has_a_stand_in(query, stand_in):
+    assert ("VIRTUAL TABLE" in plan(KEPT[0], f"select * from {query}")) == stand_in
