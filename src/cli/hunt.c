@@ -1,6 +1,8 @@
 // tickfray hunt: plays the player, to break a scenario's expectations.
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/shell.h"
 #include "cli/options.h"
@@ -66,6 +68,15 @@ static void add_moves(const Hunt *hunt, Buffer *out)
             buffer_printf(out, ", %" PRIu32 " times", repeats);
         buffer_char(out, '\n');
     }
+}
+
+// The file that -o names, if it is there although this hunt has nothing to put in it; or NULL.
+static const char *stale_output(const Hunt *hunt, const Arguments *arguments)
+{
+    const char *path = option_text(arguments, "--output");
+    struct stat facts;
+    bool there = path && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+    return there && hunt->broken == NO_EXPECTATION ? path : NULL;
 }
 
 static void report_text(const Hunt *hunt, const Buffer *command, Buffer *out)
@@ -159,6 +170,9 @@ static ExitStatus report(const Hunt *hunt, const Arguments *arguments)
     out.failed |= command.failed;
     buffer_free(&command);
     ExitStatus status = cli_print(&out);
+    const char *stale = stale_output(hunt, arguments);
+    if (stale)
+        fprintf(stderr, "warning: %s is left as it was, and is not from this hunt\n", stale);
     return status == EXIT_FINE && found ? EXIT_DIFFERENT : status;
 }
 

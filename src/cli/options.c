@@ -36,8 +36,10 @@ static void point_at_from(const char *path, Error *error)
     Error ignored;
     Recording *file = recording_open(path, FILE_RECORDING | FILE_SWEEP, &ignored);
     if (file)
-        error_set(error, ERROR_INPUT, "%s is %s, not a scenario; to start from it, use --from",
-                  path, file->kind == FILE_SWEEP ? "a sweep's file" : "a recording");
+        error_set(error, ERROR_INPUT,
+                  "%s is %s, not a scenario; to start from it, use --from with %s", path,
+                  file->kind == FILE_SWEEP ? "a sweep's file" : "a recording",
+                  file->kind == FILE_SWEEP ? "`run` or `sweep`" : "`run`");
     recording_close(file);
 }
 

@@ -75,7 +75,8 @@ bool output_file_open(OutputFile *output, const char *path, const char *input, E
                          path);
     draft_prepare(&output->draft, path);
     output->stream = NULL;
-    return true;
+    int failure = draft_check(&output->draft);
+    return !failure || fail(output, failure, error);
 }
 
 sqlite3 *output_file_database(OutputFile *output, Error *error)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sqlite3.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 void draft_prepare(Draft *draft, const char *path)
@@ -14,6 +15,15 @@ void draft_prepare(Draft *draft, const char *path)
     unsigned mark = 0;
     sqlite3_randomness(sizeof mark, &mark);
     snprintf(draft->name, sizeof draft->name, "%s.%08x", draft->target, mark);
+}
+
+int draft_check(const Draft *draft)
+{
+    const char *slash = strrchr(draft->target, '/');
+    char folder[sizeof draft->target + 1];
+    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - draft->target) : 0,
+             draft->target);
+    return access(folder, W_OK | X_OK) == 0 ? 0 : errno;
 }
 
 int draft_write(Draft *draft, const void *bytes, size_t size)

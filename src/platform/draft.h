@@ -15,6 +15,8 @@ typedef struct {
 
 // Only chooses the names. Nothing is on the disk until the first write, which may be of no bytes.
 void draft_prepare(Draft *draft, const char *path);
+// Whether its folder is there and may be written to, so that long work need not be done in vain.
+int draft_check(const Draft *draft);
 int draft_write(Draft *draft, const void *bytes, size_t size);
 // Ends the writing. After this only the move can fail.
 int draft_close(Draft *draft);

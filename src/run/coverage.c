@@ -193,12 +193,17 @@ static uint32_t count_parts(const Coverage *coverage, PartKind kind, bool only_r
 
 void coverage_describe(const Coverage *coverage, Buffer *out)
 {
-    buffer_text(out, "\nReached");
-    for (PartKind kind = 0; kind < PART_KIND_COUNT; kind++)
-        buffer_printf(out, "%s %" PRIu32 " of %" PRIu32 " %s", kind ? "," : "",
-                      count_parts(coverage, kind, true), count_parts(coverage, kind, false),
-                      part_kinds[kind].plural);
-    buffer_text(out, ".\n");
+    const char *before = "\nReached";
+    for (PartKind kind = 0; kind < PART_KIND_COUNT; kind++) {
+        uint32_t count = count_parts(coverage, kind, false);
+        if (count == 0)
+            continue;
+        buffer_printf(out, "%s %" PRIu32 " of %" PRIu32 " %s", before,
+                      count_parts(coverage, kind, true), count, part_kinds[kind].plural);
+        before = ",";
+    }
+    buffer_text(out,
+                coverage->parts.count > 0 ? ".\n" : "\nThere is no tree or machine to reach.\n");
     const char *file = NULL;
     for (uint32_t i = 0; i < coverage->parts.count; i++) {
         const Part *part = &coverage->parts.items[i];

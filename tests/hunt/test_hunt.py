@@ -232,3 +232,20 @@ def test_bad_usage_is_refused(tmp_path, words, complaint):
     before = write_scenario(tmp_path, number_lock()).read_text()
     assert complaint in tickfray("hunt", "scenario.json", *words, status=2, cwd=tmp_path).stderr
     assert (tmp_path / "scenario.json").read_text() == before
+
+
+def test_a_missing_folder_is_told_before_the_search(tmp_path):
+    path = write_scenario(tmp_path, number_lock())
+    result = tickfray("hunt", path, "-o", tmp_path / "absent" / "found.json", status=2)
+    assert "no such file or directory" in result.stderr
+    assert result.stdout == ""
+
+
+def test_an_earlier_file_that_stays_is_warned_of(tmp_path):
+    path, found = write_scenario(tmp_path, number_lock()), tmp_path / "found.json"
+    assert tickfray("hunt", path, "--steps", 5, "-o", found).stderr == ""
+    found.write_text("[]")
+    result = tickfray("hunt", path, "--steps", 5, "-o", found)
+    assert "found.json is left as it was" in result.stderr
+    assert "0 of 0" not in result.stdout
+    assert found.read_text() == "[]"
