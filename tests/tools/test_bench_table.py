@@ -11,6 +11,7 @@ from support.program import ROOT
 BENCHMARKS = {
     "plain": "yield Row('walking', duration(0.0025), 'none', times(20), False)",
     "absent": "yield Row(str(shared('no such file')), '')",
+    "released": "import release; yield release.speed_row('running', 2, len, 3, duration)",
     "broken": "yield Row(timed('false').output, '')",
 }
 
@@ -19,7 +20,7 @@ BENCHMARKS = {
 def table(tmp_path):
     folder = tmp_path / "project" / "tools" / "bench"
     folder.mkdir(parents=True)
-    for name in ("table.py", "harness.py"):
+    for name in ("table.py", "harness.py", "release.py"):
         shutil.copy(ROOT / "tools" / "bench" / name, folder)
     for name, line in BENCHMARKS.items():
         (folder / f"bench_{name}.py").write_text(f"from harness import *\ndef rows(): {line}\n")
@@ -36,6 +37,13 @@ def test_a_missed_target_and_an_absent_file_are_shown_and_are_not_failures(table
     assert done.returncode == 0
     assert done.stdout.splitlines()[1].split() == ["walking", "2.5", "ms", "none", "20×", "NO"]
     assert "skipped: ../shared/no such file is absent" in done.stdout
+
+
+def test_without_the_history_a_row_keeps_our_figure_and_skips_the_release(table):
+    done = table("released")
+    assert done.returncode == 0
+    row = " ".join(done.stdout.splitlines()[1].split())
+    assert row == "running 2 s skipped: the release is not in this copy's history 3× the release"
 
 
 def test_a_benchmark_that_breaks_fails_the_run_but_not_the_others(table):

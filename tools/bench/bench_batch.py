@@ -5,27 +5,27 @@ import subprocess
 import time
 from collections.abc import Iterator
 
+import release
 from harness import PROGRAM, SCENARIOS, Row, duration, fastest, figure, scratch, times
 
 SCENARIO = SCENARIOS / "guard.json"
-SHORT_RUNS = 100_000
+RUNS, SHORT_RUNS = 2000, 100_000
 
 
-def sweep(folder: pathlib.Path, *words: object) -> list[str]:
-    command = [PROGRAM, "sweep", SCENARIO, "--force", "-o", folder / "sweep.db", *words]
+def sweep(folder: pathlib.Path, *words: object, program: pathlib.Path = PROGRAM) -> list[str]:
+    command = [program, "sweep", SCENARIO, "--force", "-o", folder / "sweep.db", *words]
     return [str(word) for word in command]
 
 
-def two_jobs(folder: pathlib.Path) -> Row:
-    grid = ("--vary", "guard_speed=2:5:1", "--seeds", 500)
-    one, two = (fastest(*sweep(folder, *grid, "--jobs", jobs)).seconds for jobs in (1, 2))
-    return Row(
-        "sweep of 2,000 runs of guard.json, two jobs",
-        f"{times(one / two)} one job",
-        f"one job: {duration(one / 2000)} a run",
-        times(1.8),
-        one / two >= 1.8,
-    )
+def speed_rows(folder: pathlib.Path) -> Iterator[Row]:
+    def seconds(program: pathlib.Path, jobs: int = 1) -> float:
+        grid = "--vary", "guard_speed=2:5:1", "--seeds", RUNS // 4, "--jobs", jobs
+        return fastest(*sweep(folder, *grid, program=program)).seconds
+
+    one, two = seconds(PROGRAM), seconds(PROGRAM, jobs=2)
+    work = f"sweep of {RUNS:,} runs of guard.json, one job, a run"
+    yield release.speed_row(work, one, seconds, 1.5, lambda total: duration(total / RUNS))
+    yield Row("the same, two jobs", f"{times(one / two)} one job", "", times(1.8), one / two >= 1.8)
 
 
 def overhead(folder: pathlib.Path, work: str, runs: int, *grid: object) -> Row:
@@ -65,7 +65,7 @@ def memory(folder: pathlib.Path) -> Row:
 
 def rows() -> Iterator[Row]:
     with scratch() as folder:
-        yield two_jobs(folder)
+        yield from speed_rows(folder)
         yield overhead(folder, "a sweep's run beyond its ticks", 10_000, "--seeds", 10_000)
         work = "the same when each run is a new setting"
         yield overhead(folder, work, 2000, "--vary", "guard_speed=0.002:4:0.002")

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 import town
-from harness import Row, built, duration, fastest, figure, scratch, timed, times
+from harness import PROGRAM, Row, built, duration, fastest, figure, scratch, timed, times
 
 DENSE_TICKS = 300
 
@@ -36,11 +36,8 @@ def rows() -> Iterator[Row]:
     agent_ticks = town.AGENTS * town.TICKS
     with scratch() as folder:
         file = folder / "town.db"
-        bare = fastest(*town.command("--no-record"), times=2)
-        recorded = fastest(*town.command("-o", file, "--force"), times=2)
-        slowdown = recorded.seconds / bare.seconds
-        yield Row("town, recorded", f"{times(slowdown)} the time", "", times(2), slowdown <= 2)
-
+        bare = town.unrecorded()
+        recorded = fastest(PROGRAM, *town.words("-o", file, "--force"), times=2)
         dense_seconds, dense_size = dense_cost(folder / "dense.db")
         seconds = (recorded.cpu_seconds - bare.cpu_seconds) / agent_ticks
         if seconds <= 0:

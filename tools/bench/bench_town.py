@@ -1,12 +1,14 @@
-"""The town, not recorded: beside Mesa, on two threads, and ten times as large."""
+"""The town, beside the release and Mesa, on two threads, and ten times as large."""
 
 import json
 import pathlib
 import shutil
 from collections.abc import Iterator
 
+import release
 import town
 from harness import (
+    PROGRAM,
     ROOT,
     Row,
     Skipped,
@@ -27,14 +29,19 @@ SCALE = TILES_ACROSS * TILES_DOWN
 SCALED_TICKS = 900
 
 
-def speed_rows(seconds: float, final_hash: str) -> Iterator[Row]:
-    speed = town.TICKS / town.TICK_RATE / seconds
-    work = f"town, {town.AGENTS:,} agents, one thread"
-    yield Row(work, f"{times(speed)} real time", "", times(10), speed >= 10)
-    threaded = fastest(*town.command("--no-record", "--threads", 2))
-    if threaded.json()["hash"] != final_hash:
+def speed_rows() -> Iterator[Row]:
+    alone = town.unrecorded()
+    yield release.speed_row(
+        f"town, {town.AGENTS:,} agents, one thread",
+        alone.seconds,
+        lambda program: fastest(program, *town.words("--no-record"), times=2).seconds,
+        target=2,
+        show=lambda seconds: f"{times(town.TICKS / town.TICK_RATE / seconds)} real time",
+    )
+    threaded = fastest(PROGRAM, *town.words("--no-record", "--threads", 2), times=2)
+    if threaded.json()["hash"] != alone.json()["hash"]:
         raise RuntimeError("two threads gave another hash than one")
-    gain = seconds / threaded.seconds
+    gain = alone.seconds / threaded.seconds
     yield Row("town, two threads", f"{times(gain)} one thread", "", times(1.5), gain >= 1.5)
 
 
@@ -48,32 +55,41 @@ def write_tiled_town(folder: pathlib.Path) -> pathlib.Path:
 
 def scale_rows(folder: pathlib.Path) -> Iterator[Row]:
     file, agents = write_tiled_town(folder), town.AGENTS * SCALE
-    large = town.command("--no-record", ticks=SCALED_TICKS, file=file, scale=SCALE)
-    small = fastest(*town.command("--no-record", ticks=SCALED_TICKS)).seconds / town.AGENTS
-    run, peak = with_peak_bytes(*large)
-    cost, size = run.seconds / agents, peak / agents
-    ours = f"{duration(cost / SCALED_TICKS)}, {times(cost / small)} the town's"
-    yield Row(f"{agents:,} agents, an agent-tick", ours, "", times(2), cost <= 2 * small)
-    yield Row("the same, memory an agent", f"{figure(size)} bytes", "", "2,000", size < 2000)
+    bare = town.words("--no-record", ticks=SCALED_TICKS, file=file, scale=SCALE)
+    flags = "--threads", 2, "-o", folder / "large.db"
+    recorded = town.words(*flags, ticks=SCALED_TICKS, file=file, scale=SCALE)
+
+    def each(seconds: float) -> str:
+        return duration(seconds / agents / SCALED_TICKS)
+
+    def record(program: pathlib.Path) -> float:
+        seconds = timed(program, *recorded).seconds
+        (folder / "large.db").unlink()
+        return seconds
+
+    run, peak = with_peak_bytes(PROGRAM, *bare)
+    work = f"{agents:,} agents, one thread, an agent-tick"
+    yield release.speed_row(work, run.seconds, lambda old: timed(old, *bare).seconds, 2.5, each)
+    yield release.speed_row("the same, recorded, on two cores", record(PROGRAM), record, 3, each)
+    size = peak / agents
+    work = "the same, not recorded, memory an agent"
+    yield Row(work, f"{figure(size)} bytes", "", "2,000", size < 2000)
 
 
-def mesa_rows(folder: pathlib.Path, ours: float) -> Iterator[Row]:
+def mesa_row(folder: pathlib.Path) -> Row:
     if not (ROOT / MESA_READY).exists() and not shutil.which("micromamba"):
         raise Skipped("micromamba, which installs Mesa, is absent")
     python = make(MESA_READY).parent / "bin" / "python"
     (folder / "town.map").write_text("\n".join(town.map_rows()))
     model = python, ROOT / "tools" / "bench" / "town_in_mesa.py", folder / "town.map"
-    for spaces, flags in (("one space", ["--one-space"]), ("a space a team", [])):
-        mesa = timed(*model, town.GUARDS, town.HEROES, MESA_TICKS, *flags).json()["seconds"]
-        peer = f"Mesa, {spaces}, {duration(mesa)} ({times(mesa / ours)})"
-        yield Row(
-            "town, an agent-tick", duration(ours), peer, f"{times(25)} Mesa", mesa >= 25 * ours
-        )
+    mesa = timed(*model, town.GUARDS, town.HEROES, MESA_TICKS).json()["seconds"]
+    ours = town.unrecorded().cpu_seconds / (town.AGENTS * town.TICKS)
+    peer = f"Mesa {duration(mesa)} ({times(mesa / ours)})"
+    return Row("town, an agent-tick", duration(ours), peer, f"{times(25)} Mesa", mesa >= 25 * ours)
 
 
 def rows() -> Iterator[Row]:
-    alone = fastest(*town.command("--no-record"))
-    yield from speed_rows(alone.seconds, alone.json()["hash"])
+    yield from speed_rows()
     with scratch() as folder:
         yield from scale_rows(folder)
-        yield from mesa_rows(folder, alone.cpu_seconds / (town.AGENTS * town.TICKS))
+        yield mesa_row(folder)

@@ -1,8 +1,9 @@
 """The town workload, which several benchmarks run."""
 
+import functools
 import pathlib
 
-from harness import PROGRAM, shared, timed
+from harness import PROGRAM, Timed, fastest, shared, timed
 
 GUARDS, HEROES = 10_000, 500
 AGENTS = GUARDS + HEROES
@@ -18,8 +19,14 @@ def map_rows() -> list[str]:
     return timed(PROGRAM, "map", shared("data/movingai/Aftershock.map")).output.split()
 
 
-def command(
-    *words: object, ticks: int = TICKS, file: pathlib.Path | None = None, scale: int = 1
+def words(
+    *flags: object, ticks: int = TICKS, file: pathlib.Path | None = None, scale: int = 1
 ) -> tuple[object, ...]:
+    """What follows the program's name."""
     counts = "--set", f"guards={GUARDS * scale}", "--set", f"heroes={HEROES * scale}"
-    return PROGRAM, "run", file or scenario(), *counts, "--ticks", ticks, "--json", *words
+    return "run", file or scenario(), *counts, "--ticks", ticks, "--json", *flags
+
+
+@functools.cache
+def unrecorded() -> Timed:
+    return fastest(PROGRAM, *words("--no-record"), times=2)

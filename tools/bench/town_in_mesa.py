@@ -99,16 +99,15 @@ class Guard(Walker):
 
 
 class Town(mesa.Model):  # type: ignore[misc]
-    def __init__(self, rows: list[str], guards: int, heroes: int, one_space: bool) -> None:
+    def __init__(self, rows: list[str], guards: int, heroes: int) -> None:
         super().__init__(seed=0)
         self.cells = [
             (x, y) for y, row in enumerate(rows) for x, mark in enumerate(row) if mark == "."
         ]
         self.floor = set(self.cells)
         size = len(rows[0]), len(rows)
-        self.guard_space = self.hero_space = mesa.space.ContinuousSpace(*size, torus=False)
-        if not one_space:
-            self.hero_space = mesa.space.ContinuousSpace(*size, torus=False)
+        self.guard_space = mesa.space.ContinuousSpace(*size, torus=False)
+        self.hero_space = mesa.space.ContinuousSpace(*size, torus=False)
         for _ in range(heroes):
             Hero(self, self.hero_space, speed=4)
         for _ in range(guards):
@@ -123,9 +122,8 @@ def main() -> None:
     parser.add_argument("rows", type=pathlib.Path, help="as `tickfray map` prints them")
     for name in ("guards", "heroes", "ticks"):
         parser.add_argument(name, type=int)
-    parser.add_argument("--one-space", action="store_true", help="not one for each team")
     options = parser.parse_args()
-    town = Town(options.rows.read_text().split(), options.guards, options.heroes, options.one_space)
+    town = Town(options.rows.read_text().split(), options.guards, options.heroes)
     started = time.process_time()
     for _ in range(options.ticks):
         town.step()
