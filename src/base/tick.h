@@ -10,6 +10,11 @@ typedef uint32_t Tick;
 #define MAX_TICKS 2000000000U
 #define TICK_NEVER UINT32_MAX
 
+static inline Tick sooner(Tick a, Tick b)
+{
+    return a < b ? a : b;
+}
+
 // The nearest whole number of ticks, and at least one if `seconds` is above zero. An unset or
 // negative duration is 0.
 static inline Tick ticks_of(double seconds, double tick_rate)

@@ -60,6 +60,17 @@ typedef struct {
 // before `start`. It forks with the world, so it holds no pointers.
 typedef Status ActionStep(Actor *actor, const Action *action, void *state);
 
+// An instant action that does nothing but give a key of one cell the value of an expression. The
+// runner evaluates that itself, and calls `store` unless the cell holds it already.
+typedef struct KeyWrite KeyWrite;
+struct KeyWrite {
+    const Expr *value; // NULL if the action is not one of these
+    uint32_t cell;
+    void (*store)(Actor *actor, const KeyWrite *write, double value);
+    const Variable *key;
+    const char *writer;
+};
+
 typedef struct {
     const char *name;
     const char *help;
@@ -83,7 +94,8 @@ typedef struct {
     ActionStep *tick; // every later tick
     // Called exactly once if the action is stopped while running. May be NULL.
     void (*abort)(Actor *actor, const Action *action, void *state);
-    const void *data; // a host program's own
+    KeyWrite (*as_key_write)(const Action *action); // may be NULL
+    const void *data;                               // a host program's own
 } ActionType;
 
 struct Action {

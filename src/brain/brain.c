@@ -1,5 +1,12 @@
 // The way into a brain: a tick, an abort, and a look at what is active.
 #include "brain/run.h"
+#include "brain/shortcut.h"
+#include "brain/timer.h"
+
+static inline void wake_mind(Mind *mind, Tick tick)
+{
+    mind->wake = sooner(mind->wake, tick);
+}
 
 // Field by field, to leave the large explanation untouched.
 static inline void run_begin(BrainRun *run, const Brain *brain, void *memory, Mind *mind)
@@ -12,24 +19,29 @@ static inline void run_begin(BrainRun *run, const Brain *brain, void *memory, Mi
     run->now = mind->now;
     run->wake = TICK_NEVER;
     run->before = (Random){0};
-    mind->focus = (StateFocus){0};
 }
 
-static void run_services(BrainRun *run, const Brain *brain)
+static inline Status run_end(const BrainRun *run, const Brain *brain, Status status)
 {
-    run->header->next_service = TICK_NEVER;
-    if (run->header->active && brain->root)
-        services_of_task(run, brain->root);
+    BrainHeader *header = run->header;
+    header->active = status == STATUS_RUNNING;
+    header->shortcut = header->active && brain->root ? shortcut_find(brain, header) : 0;
+    wake_mind(run->mind, sooner(run->wake, header->next_service));
+    return status;
 }
 
-Status brain_tick(const Brain *brain, void *memory, Mind *mind)
+// These three are out of line, so that a shortcut does not pay for their BrainRun.
+
+__attribute__((noinline)) static Status tick_in_full(const Brain *brain, void *memory, Mind *mind)
 {
     BrainRun run;
     run_begin(&run, brain, memory, mind);
     BrainHeader *header = run.header;
-    if (run.now >= header->next_service)
-        run_services(&run, brain);
-
+    if (run.now >= header->next_service) {
+        header->next_service = TICK_NEVER;
+        if (header->active && brain->root)
+            services_of_task(&run, brain->root);
+    }
     Status status;
     if (brain->root)
         status = header->active ? task_continue(&run, brain->root) : task_try(&run, brain->root);
@@ -37,21 +49,54 @@ Status brain_tick(const Brain *brain, void *memory, Mind *mind)
         status = chart_continue(&run, brain->chart, false);
     else
         status = chart_start(&run, brain->chart, false);
-    header->active = status == STATUS_RUNNING;
+    return run_end(&run, brain, status);
+}
 
-    wake_by(&run, header->next_service);
-    Tick wake = run.wake > run.now ? run.wake : run.now + 1;
-    if (wake < mind->wake)
-        mind->wake = wake;
-    return status;
+__attribute__((noinline)) static Status tick_from(const Brain *brain, void *memory, Mind *mind,
+                                                  const Task *task)
+{
+    BrainRun run;
+    run_begin(&run, brain, memory, mind);
+    return run_end(&run, brain, task_resume(&run, brain->root, task));
+}
+
+__attribute__((noinline)) static Status end_leaf(const Brain *brain, void *memory, Mind *mind,
+                                                 const Task *leaf, Status status)
+{
+    BrainRun run;
+    run_begin(&run, brain, memory, mind);
+    return run_end(&run, brain, task_conclude(&run, brain->root, leaf, status));
+}
+
+Status brain_tick(const Brain *brain, void *memory, Mind *mind)
+{
+    BrainHeader *header = memory;
+    mind->focus = (StateFocus){0};
+    if (!header->shortcut || mind->detail == DETAIL_CHECKS)
+        return tick_in_full(brain, memory, mind);
+    const Shortcut *way = &brain->shortcuts[header->shortcut - 1];
+    if (mind->now >= header->next_service) {
+        header->next_service = TICK_NEVER;
+        for (const Timer *timer = way->timers; timer < way->timers_end; timer++)
+            timer_run(mind, memory, timer, &header->next_service);
+    }
+    for (const Check *check = way->checks; check < way->checks_end; check++) {
+        if (!check_is_quiet(check, memory, &mind->scope))
+            return tick_from(brain, memory, mind, check->task);
+    }
+    mind->reason = NULL;
+    mind->rest_until = 0;
+    Status status = way->tick(mind->scope.actor, way->action, (char *)memory + way->state);
+    if (status != STATUS_RUNNING)
+        return end_leaf(brain, memory, mind, way->leaf, status);
+    wake_mind(mind, sooner(mind->rest_until, header->next_service));
+    return STATUS_RUNNING;
 }
 
 void brain_serve(const Brain *brain, void *memory, Mind *mind)
 {
     BrainRun run;
-    StateFocus focus = mind->focus;
     run_begin(&run, brain, memory, mind);
-    mind->focus = focus;
     if (run.now >= run.header->next_service) {
         run.header->next_service = TICK_NEVER;
         services_of_task(&run, brain->root);
@@ -64,6 +109,7 @@ void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reaso
 {
     BrainRun run;
     run_begin(&run, brain, memory, mind);
+    mind->focus = (StateFocus){0};
     if (!run.header->active)
         return;
     if (brain->root)
@@ -71,8 +117,8 @@ void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reaso
     else
         chart_stop(&run, brain->chart, (Cause){reason});
     run.header->active = false;
-    if (run.now + 1 < mind->wake)
-        mind->wake = run.now + 1;
+    run.header->shortcut = 0;
+    wake_mind(mind, 0);
 }
 
 // A pass over the active nodes, in pre-order.
@@ -155,7 +201,9 @@ bool brain_is_sound(const Brain *brain, const void *memory)
 {
     Traversal traversal = {0};
     visit_brain(&traversal, brain, memory);
-    return !traversal.unsound;
+    const BrainHeader *header = memory;
+    return !traversal.unsound &&
+           header->shortcut == (header->active && brain->root ? shortcut_find(brain, memory) : 0);
 }
 
 void brain_each_leaf(const Brain *brain, void *memory, LeafVisitor *visit, void *data)

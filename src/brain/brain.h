@@ -8,7 +8,7 @@
 typedef struct Brain Brain;
 
 // Exactly one of `tree` and `machine` is given. NULL when memory runs out.
-const Brain *brain_build(const Node *tree, const Machine *machine, Arena *arena);
+const Brain *brain_build(const Node *tree, const Machine *machine, double tick_rate, Arena *arena);
 // A multiple of 8.
 size_t brain_memory_size(const Brain *brain);
 
@@ -100,7 +100,7 @@ typedef struct {
     // The runner lowers this to the first tick in which running again could have any effect, given
     // that the agent's variables stay as they are and nothing rouses it, and that the scope's
     // `margin` is not used up. The world sets it to
-    // TICK_NEVER first, and may skip the ticks before it.
+    // TICK_NEVER first, and may skip the ticks before it. One that has passed means the next.
     Tick wake;
 } Mind;
 

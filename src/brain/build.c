@@ -10,6 +10,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "brain/shortcut.h"
+
 // The observers that can reach one another's ancestors, as a list under construction.
 typedef struct {
     const Condition **tail;
@@ -18,6 +20,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    double tick_rate;
     Reach reach;
     size_t memos, lasting, frames; // the size of each area so far
     ARRAY(const Node *) leaves;
@@ -51,7 +54,9 @@ static uint32_t take_frame(BrainBuilder *builder, size_t *top, size_t size)
 static Instant build_instant(BrainBuilder *builder, const Action *action)
 {
     size_t size = action->type->state_size;
-    return (Instant){action->type->start, action, size ? take_lasting(builder, aligned(size)) : 0};
+    return (Instant){action->type->start, action, size ? take_lasting(builder, aligned(size)) : 0,
+                     action->type->as_key_write ? action->type->as_key_write(action)
+                                                : (KeyWrite){0}};
 }
 
 typedef struct {
@@ -156,6 +161,18 @@ static bool build_decorators(BrainBuilder *builder, Task *task, size_t *top)
     return true;
 }
 
+static Timer build_timer(BrainBuilder *builder, const Service *service)
+{
+    Timer timer = {.instant = build_instant(builder, &service->action), .service = service};
+    timer.due = take_lasting(builder, sizeof(Tick));
+    if (!service->deviation && (!service->interval || expr_is_constant(service->interval))) {
+        double seconds = service->interval ? service->interval->constant.scalar : 0;
+        timer.period = seconds > 0 ? ticks_of(seconds, builder->tick_rate) : 1;
+    }
+    timer.only_writes = timer.period > 0 && timer.instant.write.value && !service->condition;
+    return timer;
+}
+
 static bool build_timers(BrainBuilder *builder, Task *task)
 {
     const Node *node = task->node;
@@ -163,10 +180,7 @@ static bool build_timers(BrainBuilder *builder, Task *task)
     if (!timers)
         return false;
     for (uint32_t i = 0; i < node->service_count; i++) {
-        timers[i].service = &node->services[i];
-        timers[i].condition = node->services[i].condition;
-        timers[i].instant = build_instant(builder, &node->services[i].action);
-        timers[i].clock = take_lasting(builder, sizeof(Clock));
+        timers[i] = build_timer(builder, &node->services[i]);
         task->flags |= TASK_SERVED;
     }
     task->timers = timers;
@@ -324,16 +338,16 @@ static bool build_task(BrainBuilder *builder, Task *task, const Node *node, size
     return built;
 }
 
-const Brain *brain_build(const Node *tree, const Machine *machine, Arena *arena)
+const Brain *brain_build(const Node *tree, const Machine *machine, double tick_rate, Arena *arena)
 {
     assert(!tree != !machine);
-    BrainBuilder builder = {.arena = arena};
+    BrainBuilder builder = {arena, tick_rate};
     Brain *brain = ARENA_NEW(arena, Brain, 1);
     if (!brain)
         return NULL;
     size_t top = 0;
+    Task *root = tree ? ARENA_NEW(arena, Task, 1) : NULL;
     if (tree) {
-        Task *root = ARENA_NEW(arena, Task, 1);
         brain->root = root && build_apart(&builder, root, tree, &top) ? root : NULL;
     } else {
         brain->chart = build_chart(&builder, machine, &top);
@@ -352,7 +366,7 @@ const Brain *brain_build(const Node *tree, const Machine *machine, Arena *arena)
     brain->lasting = (uint32_t)lasting;
     brain->frames = (uint32_t)frames;
     brain->size = (uint32_t)size;
-    return brain;
+    return !root || shortcuts_build(brain, root, arena) ? brain : NULL;
 }
 
 size_t brain_memory_size(const Brain *brain)

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "brain/run.h"
+#include "brain/timer.h"
 
 static void focus_on(BrainRun *run, const Vertex *vertex, const Vertex *innermost)
 {
@@ -23,7 +24,7 @@ static bool is_active(const Vertex *vertex, const Vertex *innermost)
 static void run_instants(BrainRun *run, const Instant *instants, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        run_instant(run, &instants[i]);
+        instant_run(run->mind, run->lasting, &instants[i]);
 }
 
 static void report_machine(BrainRun *run, BrainEventKind kind, Passage passage, Cause cause)

@@ -17,6 +17,7 @@ typedef struct Condition Condition;
 
 typedef struct {
     Tick next_service; // no service of an active node is due before this
+    uint16_t shortcut; // the one to the running leaf, from 1; 0 if there is none
     uint8_t active;
 } BrainHeader;
 
@@ -40,19 +41,16 @@ typedef struct {
     ActionStep *start;
     const Action *action;
     uint32_t state;
+    KeyWrite write;
 } Instant;
 
 typedef struct {
+    uint32_t due;     // lasting: a Tick
+    Tick period;      // 0 unless it is constant
+    bool only_writes; // it has a period and a KeyWrite, and no condition
     Instant instant;
     const Service *service;
-    const Expr *condition; // the service's, kept at hand
-    uint32_t clock;        // lasting: a Clock
 } Timer;
-
-typedef struct {
-    Tick due;
-    Tick period; // the interval, once it is known to be constant; until then 0
-} Clock;
 
 typedef enum {
     TASK_INSTANT,
@@ -94,6 +92,7 @@ struct Task {
     uint32_t memos, memo_count; // of the observers beneath
     uint32_t cooldown;          // lasting: the first Tick in which it may be entered again
     uint32_t number;            // of a leaf, from 1
+    uint16_t shortcut;          // likewise, or 0
     const Task *parent;
     const Chart *chart;
 };
@@ -146,7 +145,34 @@ struct Chart {
     uint32_t frame_size; // of those
 };
 
+typedef enum {
+    CHECK_OBSERVER,  // that it is false, and was
+    CHECK_GUARD,     // that it holds
+    CHECK_KEY,       // that a cell which a guard is notified of is as it was
+    CHECK_BY_RUNNER, // there is more to look at than that
+} CheckKind;
+
+// See shortcut.c. The offsets in these two, and in their timers, are from the header.
+typedef struct {
+    CheckKind kind;
+    uint32_t memory;  // of the observer's memo, or of the cell's last value
+    uint32_t premise; // see expr_premise
+    uint32_t cell;
+    const Expr *expr;
+    const Task *task; // at which the runner takes over
+} Check;
+
+typedef struct {
+    const Timer *timers, *timers_end;
+    const Check *checks, *checks_end;
+    const Task *leaf;
+    ActionStep *tick;
+    const Action *action;
+    uint32_t state;
+} Shortcut;
+
 struct Brain {
+    const Shortcut *shortcuts;
     const Task *root; // one of these two
     const Chart *chart;
     uint32_t lasting, frames, size; // where those areas begin, and where the last one ends

@@ -4,6 +4,7 @@
 //     gates.c      conditions and cooldowns, and observers that interrupt
 //     composite.c  selectors by weight or score, and parallels
 //     services.c   the services of active nodes
+//     shortcut.c   the quick way to a running leaf
 //     chart.c      state machines
 #pragma once
 
@@ -80,11 +81,6 @@ static inline Tick run_ticks(BrainRun *run, const Expr *seconds)
     return ticks_of(expr_scalar(seconds, &run->mind->scope), run->mind->tick_rate);
 }
 
-static inline void run_instant(BrainRun *run, const Instant *instant)
-{
-    instant->start(run->actor, instant->action, run->lasting + instant->state);
-}
-
 static inline void report_node(BrainRun *run, BrainEventKind kind, const Task *task, Cause cause)
 {
     BrainEvent event = {.kind = kind, .node = task->node};
@@ -98,8 +94,16 @@ static inline void report_node(BrainRun *run, BrainEventKind kind, const Task *t
 // task.c. Those that return a Status return what the parent sees.
 
 Status task_try(BrainRun *run, const Task *task);
-Status task_continue(BrainRun *run, const Task *task);
+// A tick of a running node, where all above `from` on the active branch has been looked at already.
+Status task_resume(BrainRun *run, const Task *task, const Task *from);
+// The same, where the action of `leaf` has just ended with `status`.
+Status task_conclude(BrainRun *run, const Task *task, const Task *leaf, Status status);
 void task_abort(BrainRun *run, const Task *task, Cause cause);
+
+static inline Status task_continue(BrainRun *run, const Task *task)
+{
+    return task_resume(run, task, task);
+}
 
 // gates.c
 

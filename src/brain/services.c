@@ -1,38 +1,33 @@
 // Services. The header keeps the earliest tick in which an active one may be due, so that most
 // ticks look at none of them.
 #include "brain/run.h"
+#include "brain/timer.h"
 
-static Tick next_interval(BrainRun *run, const Service *service, Clock *clock)
+static Tick next_interval(Mind *mind, const Service *service)
 {
-    Scope *scope = &run->mind->scope;
+    Scope *scope = &mind->scope;
     double seconds = service->interval ? expr_scalar(service->interval, scope) : 0;
     double deviation = service->deviation ? expr_scalar(service->deviation, scope) : 0;
     if (deviation > 0)
         seconds += random_between(scope->random, -deviation, deviation);
-    Tick ticks = ticks_of(seconds, run->mind->tick_rate);
-    ticks = ticks > 0 ? ticks : 1;
-    if (!service->deviation && (!service->interval || expr_is_constant(service->interval)))
-        clock->period = ticks;
-    return ticks;
+    return seconds > 0 ? ticks_of(seconds, mind->tick_rate) : 1;
 }
 
-static inline void run_timer(BrainRun *run, const Timer *timer, bool forced)
+Tick timer_fire(Mind *mind, char *lasting, const Timer *timer)
 {
-    Clock *clock = LASTING(Clock, run, timer->clock);
-    if (run->now >= clock->due || forced) {
-        if (!timer->condition || expr_holds(timer->condition, &run->mind->scope))
-            run_instant(run, &timer->instant);
-        clock->due =
-            run->now + (clock->period ? clock->period : next_interval(run, timer->service, clock));
-    }
-    if (clock->due < run->header->next_service)
-        run->header->next_service = clock->due;
+    const Service *service = timer->service;
+    if (!service->condition || expr_holds(service->condition, &mind->scope))
+        instant_run(mind, lasting, &timer->instant);
+    return timer->period ? timer->period : next_interval(mind, service);
 }
 
 void services_enter(BrainRun *run, const Task *task)
 {
-    for (const Timer *timer = task->timers; timer < task->timers_end; timer++)
-        run_timer(run, timer, timer->service->on_enter);
+    for (const Timer *timer = task->timers; timer < task->timers_end; timer++) {
+        if (timer->service->on_enter)
+            *LASTING(Tick, run, timer->due) = 0;
+        timer_run(run->mind, run->lasting, timer, &run->header->next_service);
+    }
 }
 
 static void services_of_parallel(BrainRun *run, const Task *task)
@@ -47,7 +42,7 @@ void services_of_task(BrainRun *run, const Task *task)
 {
     for (;;) {
         for (const Timer *timer = task->timers; timer < task->timers_end; timer++)
-            run_timer(run, timer, false);
+            timer_run(run->mind, run->lasting, timer, &run->header->next_service);
         if (!(task->flags & TASK_SHELTERS) || frame_of(run, task)->child == BETWEEN_ROUNDS)
             return;
         if (!is_serial(task))

@@ -111,7 +111,7 @@ static void start_cooldown(BrainRun *run, const Task *task)
     }
 }
 
-static void leave(BrainRun *run, const Task *task, BrainEventKind kind, Cause cause)
+static inline void leave(BrainRun *run, const Task *task, BrainEventKind kind, Cause cause)
 {
     wake_next_tick(run);
     report_node(run, kind, task, cause);
@@ -146,7 +146,7 @@ static inline Status settle(BrainRun *run, const Task *task, Status status)
 }
 
 // Returns STATUS_RUNNING, unless the node is to have no round.
-static Status enter(BrainRun *run, const Task *task)
+static inline Status enter(BrainRun *run, const Task *task)
 {
     report_node(run, BRAIN_ENTER, task, (Cause){0});
     if (task->timers < task->timers_end)
@@ -368,11 +368,22 @@ static inline const Task *continue_branch(BrainRun *run, const Task *task, Statu
     return task;
 }
 
-Status task_continue(BrainRun *run, const Task *task)
+// Takes the status of `at` up toward `task`, for as long as it ends something.
+static Status climb(BrainRun *run, const Task *task, const Task *at, Status status)
 {
-    Status status = STATUS_RUNNING;
-    const Task *at = continue_branch(run, task, &status);
     for (; status != STATUS_RUNNING && at != task; at = at->parent)
         status = settle(run, at->parent, after_child(run, at->parent, status));
     return status;
+}
+
+Status task_resume(BrainRun *run, const Task *task, const Task *from)
+{
+    Status status = STATUS_RUNNING;
+    const Task *at = continue_branch(run, from, &status);
+    return status == STATUS_RUNNING ? status : climb(run, task, at, status);
+}
+
+Status task_conclude(BrainRun *run, const Task *task, const Task *leaf, Status status)
+{
+    return climb(run, task, leaf, end_round(run, leaf, status));
 }

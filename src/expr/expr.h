@@ -172,6 +172,10 @@ const Expr *expr_compile(const char *source, TypeSet wanted, const ExprNames *na
 const Expr *expr_constant(ValueType type, Value value, const char *source, Arena *arena);
 // Whether it was folded to `expr->constant`, as all arithmetic on literals and params is.
 bool expr_is_constant(const Expr *expr);
+// The cell of a variable that a condition looks at first, and is false at once unless that is above
+// 0, as with `Alarm`, or `is_set(Target) and ...`; or NO_PREMISE.
+uint32_t expr_premise(const Expr *condition);
+#define NO_PREMISE UINT32_MAX
 // Whether an expression can spell `text` as a name: letters of any script, digits and `_`, with no
 // digit first, and none of the language's five keywords.
 bool expr_is_name(const char *text);

@@ -8,15 +8,6 @@ static double argument(const Expr *expr, uint32_t index, Scope *scope)
     return expr_scalar(&expr->arguments[index], scope);
 }
 
-static double call_is_set(const Expr *expr, Scope *scope)
-{
-    const Expr *value = expr->arguments;
-    if (value->variable)
-        return !isnan(scope->cells[value->cell]);
-    return !isnan(value->type == TYPE_POINT ? expr_point(value, scope).x
-                                            : expr_scalar(value, scope));
-}
-
 static double extreme(const Expr *expr, Scope *scope, double (*pick)(double, double))
 {
     double result = argument(expr, 0, scope);
@@ -130,7 +121,7 @@ const ExprFunction expr_functions[] = {
      .help = "Whether a value is set.",
      .result = TYPE_BOOL,
      .parameters = {TYPES_ANY},
-     .scalar = call_is_set},
+     .scalar = evaluate_is_set},
     {.name = "min",
      .help = "The least of two or more numbers.",
      .result = TYPE_NUMBER,

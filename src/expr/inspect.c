@@ -12,6 +12,19 @@ bool expr_is_constant(const Expr *expr)
     return expr->kind == TERM_CONSTANT;
 }
 
+uint32_t expr_premise(const Expr *condition)
+{
+    if (condition->kind == TERM_AND)
+        return expr_premise(condition->arguments);
+    if (condition->kind == TERM_VARIABLE)
+        return condition->cell;
+    if (condition->kind != TERM_COMPUTED || condition->scalar != evaluate_is_set)
+        return NO_PREMISE;
+    const Expr *value = condition->arguments; // a handle is above 0, and so is the id of a text
+    bool positive = value->type == TYPE_AGENT || value->type == TYPE_TEXT;
+    return value->kind == TERM_VARIABLE && positive ? value->cell : NO_PREMISE;
+}
+
 void expr_walk(const Expr *expr, void (*visit)(const Expr *node, void *data), void *data)
 {
     visit(expr, data);

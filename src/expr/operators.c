@@ -93,11 +93,16 @@ static double any_modulo(double a, double b)
     return rest + b == b ? 0 : rest + b;
 }
 
+static inline bool is_small_whole(double number)
+{
+    return number >= 1 && number < 0x1p31 && number == (int32_t)number;
+}
+
 // The result has the divisor's sign, so that an index or a heading wraps round below zero too.
 static inline double modulo(double a, double b)
 {
     // Counters and timers take this path, which is exact and several times faster than fmod.
-    if (a >= 0 && a < 0x1p31 && b >= 1 && b < 0x1p31 && b == (int32_t)b)
+    if (a >= 0 && a < 0x1p31 && is_small_whole(b))
         return (int32_t)a % (int32_t)b + (a - (int32_t)a);
     return any_modulo(a, b);
 }
@@ -148,6 +153,15 @@ static double combine(char sign, double a, double b)
         {name##_constant_variable, name##_other_other, name##_constant_other},                     \
         {name##_other_variable, name##_other_constant, name##_other_other},                        \
     }};
+
+// The commonest, `n % 10`, for which the divisor is known to be a small whole number.
+static double wrap_by_whole(const Expr *expr, Scope *scope)
+{
+    double a = expr_scalar(expr->arguments, scope), b = expr->arguments[1].constant.scalar;
+    if (a >= 0 && a < 0x1p31)
+        return (int32_t)a % (int32_t)b + (a - (int32_t)a);
+    return any_modulo(a, b);
+}
 
 BINARY(add, (a + b))
 BINARY(subtract, (a - b))
@@ -221,6 +235,9 @@ void evaluate_as_arithmetic(Expr *expr, const Expr *operands, uint32_t count)
     };
     const Binary *pair = pairs[(unsigned char)operands[1].sign];
     expr->scalar = count == 2 ? binary_function(pair, operands) : number_chain;
+    if (count == 2 && pair == &wrap && operands[1].kind == TERM_CONSTANT &&
+        is_small_whole(operands[1].constant.scalar))
+        expr->scalar = wrap_by_whole;
     expr->point = point_chain;
 }
 
@@ -291,6 +308,15 @@ double evaluate_or(const Expr *expr, Scope *scope)
 double evaluate_not(const Expr *expr, Scope *scope)
 {
     return !holds(expr->arguments, scope);
+}
+
+double evaluate_is_set(const Expr *expr, Scope *scope)
+{
+    const Expr *value = expr->arguments;
+    if (value->variable)
+        return !isnan(scope->cells[value->cell]);
+    return !isnan(value->type == TYPE_POINT ? expr_point(value, scope).x
+                                            : expr_scalar(value, scope));
 }
 
 double evaluate_x(const Expr *expr, Scope *scope)

@@ -13,7 +13,7 @@ void evaluate_as_other(Expr *expr);
 void evaluate_as_arithmetic(Expr *expr, const Expr *operands, uint32_t count);
 void evaluate_as_negation(Expr *expr);
 
-ScalarFunction evaluate_and, evaluate_or, evaluate_not;
+ScalarFunction evaluate_and, evaluate_or, evaluate_not, evaluate_is_set;
 ScalarFunction evaluate_x, evaluate_y, evaluate_z;
 
 // An operator on two numbers.

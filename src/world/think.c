@@ -71,18 +71,20 @@ static Slot watched_slot(const World *world)
     return slot ? *slot : NO_SLOT;
 }
 
-static inline Tick next_think(const Actor *actor)
+// The next tick is given as 0, so that rousing the agent again is seen to be needless.
+static inline Tick next_think(World *world, const Actor *actor, Slot slot)
 {
-    if (actor->mind.scope.margin < INFINITY)
-        return pace_next_think(actor);
-    actor->world->watching.items[actor->slot] = 0;
-    return actor->mind.wake;
+    const Mind *mind = &actor->mind;
+    if (mind->wake <= mind->now + 1)
+        return 0;
+    world->watching.items[slot] = 0;
+    return mind->scope.margin < INFINITY ? pace_next_think(actor) : mind->wake;
 }
 
 // The agent is fetched in two stages, since it says where its memory is.
-FETCHING void fetch_ahead(const World *world, const Slot *due, uint32_t left)
+FETCHING void fetch_ahead(const World *world, const Slot *due, const Slot *end)
 {
-    if (left <= 2 * FETCH_AHEAD)
+    if (end - due <= 2 * FETCH_AHEAD)
         return;
     __builtin_prefetch(agent_in(world, due[2 * FETCH_AHEAD]));
     const Agent *agent = agent_in(world, due[FETCH_AHEAD]);
@@ -104,14 +106,19 @@ static void think_lane(Lane *lane)
     Detail usual = actor.mind.detail;
     Slot watched = watched_slot(world);
     lane_take_due(lane);
-    for (uint32_t i = 0; i < lane->due.count && lane_goes_on(lane, 1); i++) {
-        Slot slot = lane->due.items[i];
-        fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
+    // Where most are due they lie in the order of memory, which the processor foresees by itself.
+    bool scattered = lane->due.count < (lane->end - lane->first) / 2;
+    const Slot *end = lane->due.items + lane->due.count;
+    for (const Slot *due = lane->due.items; due < end && lane_goes_on(lane, 1); due++) {
+        if (scattered)
+            fetch_ahead(world, due, end);
+        Slot slot = *due;
         actor_become(&actor, slot);
-        actor.mind.detail = slot == watched ? DETAIL_CHECKS : usual;
+        if (watched != NO_SLOT)
+            actor.mind.detail = slot == watched ? DETAIL_CHECKS : usual;
         if (actor.agent->presence == PRESENCE_HERE)
             think_once(&actor);
-        world->think_at.items[slot] = next_think(&actor);
+        world->think_at.items[slot] = next_think(world, &actor, slot);
     }
 }
 

@@ -315,10 +315,10 @@ static const Brain *make_brain(Maker *maker, uint64_t seed)
 {
     *maker = (Maker){.random = random_stream(seed, 1), .parts[0].active = true};
     if (seed % 3 == 0)
-        return brain_build(NULL, make_machine(maker, 0, 2), &maker->arena);
+        return brain_build(NULL, make_machine(maker, 0, 2), 1, &maker->arena);
     Node *root = ARENA_NEW(&maker->arena, Node, 1);
     make_node(maker, root, 0, 4);
-    return brain_build(root, NULL, &maker->arena);
+    return brain_build(root, NULL, 1, &maker->arena);
 }
 
 // Running them.
@@ -397,6 +397,7 @@ TEST(every_enter_has_exactly_one_exit_in_the_right_order)
         assert_true(events[kind] > BRAINS);
 }
 
+// With DETAIL_CHECKS no shortcut is taken, so this also holds those against the plain runner.
 TEST(neither_sleeping_nor_explaining_changes_a_result)
 {
     uint32_t skipped = 0;

@@ -141,12 +141,24 @@ static void the_remainder_has_the_sign_of_the_divisor(void **state)
 static void the_quick_remainder_equals_fmod(void **state)
 {
     Fixture *f = *state;
-    const Expr *expr = compile(f, "hp % Gap");
+    const Expr *expr = compile(f, "hp % Gap"), *by_constant = compile(f, "hp % 360");
     for (int i = 0; i < 10000; i++) {
         f->cells[0] = random_unit(&f->random) * (i % 2 ? 1000 : 3e9);
         f->cells[1] = 1 + random_below(&f->random, 500);
         assert_true(expr_scalar(expr, &f->scope) == fmod(f->cells[0], f->cells[1]));
+        assert_true(expr_scalar(by_constant, &f->scope) == fmod(f->cells[0], 360));
     }
+}
+
+static void a_premise_is_a_variable_without_which_nothing_else_is_read(void **state)
+{
+    Fixture *f = *state;
+    assert_int_equal(expr_premise(compile(f, "Seen")), 2);
+    assert_int_equal(expr_premise(compile(f, "(is_set(Target) and Seen) and Gap < 3")), 3);
+    const char *const others[] = {"not Seen",    "Seen or Gap < 3", "random() < 1 and Seen",
+                                  "is_set(Gap)", "is_set(Home)",    "is_set(Target.Target)"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_int_equal(expr_premise(compile(f, others[i])), NO_PREMISE);
 }
 
 static void unset_spreads_through_arithmetic_and_compares_false(void **state)
@@ -387,6 +399,7 @@ int main(void)
         CASE(operators_bind_as_in_arithmetic),
         CASE(the_remainder_has_the_sign_of_the_divisor),
         CASE(the_quick_remainder_equals_fmod),
+        CASE(a_premise_is_a_variable_without_which_nothing_else_is_read),
         CASE(unset_spreads_through_arithmetic_and_compares_false),
         CASE(points_add_scale_and_compare),
         CASE(pure_functions_give_their_values),

@@ -21,6 +21,8 @@ ALLOWED = {
     # Put there by the compiler and by assert.
     *("_GLOBAL_OFFSET_TABLE_", "__stack_chk_fail", "__stack_chk_guard", "__assert_fail"),
     *("__popcountdi2", "__clzdi2", "__ctzdi2"),
+    # It chooses between two forms of a function that give the same bits.
+    "__cpu_model",
 }
 # Hardened builds call __memcpy_chk for memcpy, and newer C libraries __isoc23_strtol for strtol.
 VARIANT = re.compile(r"__(?:isoc\d+_(\w+)|(\w+)_chk)")

@@ -100,7 +100,7 @@ static void read_services(Loader *loader, AgentType *type)
     if (loader->faults > 0 || loader->context.outline)
         return;
     type->served = node;
-    type->services = brain_build(node, NULL, loader->arena);
+    type->services = brain_build(node, NULL, loader->scenario->model.tick_rate, loader->arena);
     if (!type->services)
         loader_out_of_memory(loader);
 }
@@ -128,7 +128,8 @@ static bool read_brain(Loader *loader, uint32_t index, bool outline)
     else
         type->machine = read_machine(loader, json, owner);
     if (loader->faults == 0 && !outline) {
-        type->brain = brain_build(type->tree, type->machine, loader->arena);
+        type->brain = brain_build(type->tree, type->machine, loader->scenario->model.tick_rate,
+                                  loader->arena);
         if (!type->brain)
             loader_out_of_memory(loader);
     }

@@ -138,7 +138,7 @@ static void read_act_command(Loader *loader, const Object *object, Command *comm
     const Node *node = json ? read_act(loader, json) : NULL;
     if (!node || loader->faults > 0)
         return;
-    command->act = brain_build(node, NULL, loader->arena);
+    command->act = brain_build(node, NULL, loader->scenario->model.tick_rate, loader->arena);
     if (!command->act)
         loader_out_of_memory(loader);
 }

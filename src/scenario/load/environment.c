@@ -239,8 +239,9 @@ static const Command *read_node_to_do(Loader *loader, const JsonValue *json, con
     Command *act = node && loader->faults == 0 ? LOADER_NEW(loader, Command, 1) : NULL;
     if (!act)
         return NULL;
-    *act = (Command){COMMAND_ACT, .json = choose->json, .agent = choose->agent,
-                     .type = choose->type, .act = brain_build(node, NULL, loader->arena)};
+    *act =
+        (Command){COMMAND_ACT, .json = choose->json, .agent = choose->agent, .type = choose->type,
+                  .act = brain_build(node, NULL, loader->scenario->model.tick_rate, loader->arena)};
     if (!act->act)
         loader_out_of_memory(loader);
     return act;

@@ -110,24 +110,29 @@ static const Field set_fields[] = {
     {0},
 };
 
-// Out of line, so that the common case pays nothing for its values on the stack.
-__attribute__((noinline)) static Status set_any(Actor *actor, const Action *action)
-{
-    Value value = expr_value(action->arguments[SET_TO].expr, &actor->mind.scope);
-    variable_set(actor->lane, actor->slot, action->arguments[SET_KEY].variable, value,
-                 action->label);
-    return STATUS_SUCCESS;
-}
-
 static Status set(Actor *actor, const Action *action, void *state)
 {
     (void)state;
     const Variable *key = action->arguments[SET_KEY].variable;
-    if (key->kind != VARIABLE_KEY || key->type == TYPE_POINT)
-        return set_any(actor, action);
-    double value = expr_scalar(action->arguments[SET_TO].expr, &actor->mind.scope);
-    key_set_scalar(actor, key, value, action->label);
+    const Expr *to = action->arguments[SET_TO].expr;
+    if (!is_plain_key(key)) {
+        Value value = expr_value(to, &actor->mind.scope);
+        variable_set(actor->lane, actor->slot, key, value, action->label);
+        return STATUS_SUCCESS;
+    }
+    double value = expr_scalar(to, &actor->mind.scope);
+    if (value != actor->mind.scope.cells[key->cell])
+        write_plain_key(actor, &(KeyWrite){to, key->cell, NULL, key, action->label}, value);
     return STATUS_SUCCESS;
+}
+
+static KeyWrite set_as_key_write(const Action *action)
+{
+    const Variable *key = action->arguments[SET_KEY].variable;
+    if (!is_plain_key(key))
+        return (KeyWrite){0};
+    return (KeyWrite){action->arguments[SET_TO].expr, key->cell, write_plain_key, key,
+                      action->label};
 }
 
 const ActionType action_set = {
@@ -136,6 +141,7 @@ const ActionType action_set = {
     FIELDS(set_fields),
     .never_fails = true,
     .start = set,
+    .as_key_write = set_as_key_write,
 };
 
 static const Field clear_fields[] = {

@@ -25,11 +25,16 @@ static inline uint64_t *put_pair(uint64_t *out, int32_t high, int32_t low)
 }
 
 // The signs of zero and the bits of NaN differ between platforms, and mean nothing here.
-static inline uint64_t *put_number(uint64_t *out, double number)
+static inline uint64_t *put_bits(uint64_t *out, double number)
 {
     number += 0.0; // turns -0 into 0
     memcpy(out, &number, sizeof *out);
-    return isnan(number) ? put_word(out, UINT64_MAX) : out + 1;
+    return out + 1;
+}
+
+static inline uint64_t *put_number(uint64_t *out, double number)
+{
+    return isnan(number) ? put_word(out, UINT64_MAX) : put_bits(out, number);
 }
 
 static inline uint64_t *put_point(uint64_t *out, Vec3 point)
@@ -49,9 +54,14 @@ static inline uint64_t *put_value(uint64_t *out, ValueType type, const VariableC
 }
 
 // A record starts with the id of its kind and its agent's serial.
+static inline uint64_t head_of(RecordKind kind, const double *handles, Slot agent)
+{
+    return (uint64_t)kind << 32 | serial_of_handle(handles[agent]);
+}
+
 static inline uint64_t *put_head(uint64_t *out, RecordKind kind, const double *handles, Slot agent)
 {
-    return put_pair(out, kind, (int32_t)serial_of_handle(handles[agent]));
+    return put_word(out, head_of(kind, handles, agent));
 }
 
 // Each hashed kind of record has a function here, named for its member.
@@ -99,10 +109,16 @@ static inline uint64_t *put_attitude(uint64_t *out, const double *handles, const
     return put_pair(out, record->attitude.pitch, record->attitude.bank);
 }
 
+static inline uint64_t *put_variable(uint64_t *out, const double *handles, const Record *record)
+{
+    // The variable's id is a hash already, so it needs no word of its own.
+    return put_word(out,
+                    head_of(RECORD_VARIABLE, handles, record->agent) ^ record->change.variable->id);
+}
+
 static inline uint64_t *put_change(uint64_t *out, const double *handles, const Record *record)
 {
-    out = put_head(out, RECORD_VARIABLE, handles, record->agent);
-    out[-1] ^= record->change.variable->id; // a hash already, so it needs no word of its own
+    out = put_variable(out, handles, record);
     return put_value(out, record->change.variable->type, &record->change);
 }
 
@@ -117,8 +133,8 @@ static inline uint64_t *put_brain(uint64_t *out, const double *handles, const Re
 
 static inline uint64_t *put_record(uint64_t *out, const double *handles, const Record *record)
 {
-    if (record->kind == RECORD_VARIABLE) // the commonest, spared the jump
-        return put_change(out, handles, record);
+    if (record->plain) // the commonest, spared the jump and the tests of its value
+        return put_bits(put_variable(out, handles, record), record->change.after);
     // NOLINTBEGIN(bugprone-branch-clone): the unhashed kinds are alike
     switch (record->kind) {
 #define HASHED(member) put_##member(out, handles, record)
@@ -132,14 +148,16 @@ static inline uint64_t *put_record(uint64_t *out, const double *handles, const R
     __builtin_unreachable();
 }
 
-uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, const double *handles)
+// Out of line, so that a tick with no records does not pay for the block.
+__attribute__((noinline)) static uint64_t hash_records(const Journal *journal, Tick tick,
+                                                       uint64_t previous, const double *handles)
 {
     uint64_t words[BLOCK_WORDS + MOST_WORDS];
     uint64_t *out = put_word(words, tick);
     uint64_t hash = previous;
-    const Record *record = journal->records.items;
-    for (uint32_t left = journal->records.count; left > 0; left--) {
-        out = put_record(out, handles, record++);
+    const Record *end = journal->records.items + journal->records.count;
+    for (const Record *record = journal->records.items; record < end; record++) {
+        out = put_record(out, handles, record);
         if (out >= words + BLOCK_WORDS) {
             hash = hash_bytes(words, BLOCK_WORDS * sizeof *words, hash);
             memcpy(words, words + BLOCK_WORDS, MOST_WORDS * sizeof *words);
@@ -147,4 +165,10 @@ uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, cons
         }
     }
     return hash_bytes(words, (size_t)(out - words) * sizeof *words, hash);
+}
+
+uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, const double *handles)
+{
+    return journal->records.count > 0 ? hash_records(journal, tick, previous, handles)
+                                      : hash_word(tick, previous);
 }

@@ -138,7 +138,8 @@ typedef struct {
 // `count` inputs are there to read.
 typedef struct {
     RecordKind kind : 8;
-    unsigned sent_by : 24; // a slot plus 1, or 0
+    bool plain : 1;        // it is known to be of a key that now holds a bool, a number or a text
+    unsigned sent_by : 23; // a slot plus 1, or 0
     Slot agent;            // NO_SLOT for the map and for commands
     union {
 #define RECORD(KIND, id, Type, member, hashing) Type member;
@@ -146,7 +147,7 @@ typedef struct {
     };
 } Record;
 
-_Static_assert(sizeof(Record) <= 40 && MAX_SLOTS < 1 << 24, "records stay small");
+_Static_assert(sizeof(Record) <= 40 && MAX_SLOTS < 1 << 23, "records stay small");
 
 static inline Motion record_motion(const Record *record)
 {

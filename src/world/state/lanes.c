@@ -153,7 +153,7 @@ void lane_find_due(Lane *lane)
     const SlotList *due = &lane->world->due;
     uint32_t first = count_before(due, lane->first);
     lane->due.count = count_before(due, lane->end) - first;
-    lane->due.items = lane->due.count > 0 ? due->items + first : NULL;
+    lane->due.items = due->items + first;
 }
 
 void withdraw_intents(Actor *actor, const Action *source, uint32_t count)

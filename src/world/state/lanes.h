@@ -113,6 +113,7 @@ static inline Record *lane_record(Lane *lane, RecordKind kind, Slot agent)
                          ? &journal->records.items[journal->records.count++]
                          : lane_grow_journal(lane);
     record->kind = kind;
+    record->plain = false;
     record->sent_by = 0;
     record->agent = agent;
     return record;

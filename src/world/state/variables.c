@@ -108,6 +108,23 @@ void variable_set_scalar(Actor *actor, const Variable *variable, double value, c
     variable_set(actor->lane, actor->slot, variable, (Value){.scalar = value}, writer);
 }
 
+void write_plain_key(Actor *actor, const KeyWrite *write, double value)
+{
+    Journal *journal = &actor->lane->journal;
+    if (!isfinite(value) || journal->records.count == journal->records.capacity) {
+        variable_set_scalar(actor, write->key, value, write->writer);
+        return;
+    }
+    double *cell = &actor->mind.scope.cells[write->cell];
+    Record *record = &journal->records.items[journal->records.count++];
+    record->kind = RECORD_VARIABLE;
+    record->plain = true;
+    record->sent_by = 0;
+    record->agent = actor->slot;
+    record->change = (VariableChange){write->key, write->writer, {*cell}, value};
+    *cell = value;
+}
+
 // What the world keeps in step with a built-in variable.
 static void follow_builtin(World *world, Slot slot, uint32_t cell, double value)
 {
@@ -125,35 +142,50 @@ static void note_naming(World *world, Slot slot, Slot named)
     agent_in(world, named)->remembered = true;
 }
 
+static void publish_other(World *world, const Record *record)
+{
+    Agent *agent = agent_in(world, record->agent);
+    if (record->kind == RECORD_ACTIVITY) {
+        agent->public_state = agent->state;
+        return;
+    }
+    const Variable *variable = record->change.variable;
+    double value = record->change.after;
+    variable_write(variable, agent_public_cells(world, agent), record_after(record));
+    rouse(world, record->agent);
+    if (variable->cell < COMMON_CELLS)
+        follow_builtin(world, record->agent, variable->cell, value);
+    else if (variable->type == TYPE_AGENT && !isnan(value))
+        note_naming(world, record->agent, slot_of_handle(value));
+}
+
+// An agent's records come together, so its cells are found once for all that follow `record`.
+static inline const Record *publish_plain(World *world, const Record *record, const Record *end)
+{
+    Slot slot = record->agent;
+    double *cells = agent_public_cells(world, agent_in(world, slot));
+    if (world->think_at.items[slot] != 0)
+        rouse(world, slot);
+    do
+        cells[record->change.variable->cell] = record->change.after;
+    while (++record < end && record->agent == slot && record->plain);
+    return record;
+}
+
 void publish_unseen(World *world)
 {
     const Journal *journal = &main_lane(world)->journal;
-    uint32_t first = world->published;
-    world->published = journal->records.count;
-    Slot slot = NO_SLOT; // an agent's records come together, so its cells are found once
-    double *cells = NULL;
+    const Record *record = journal->records.items + world->published;
     const Record *end = journal->records.items + journal->records.count;
-    for (const Record *record = journal->records.items + first; record < end; record++) {
-        if (record->kind != RECORD_VARIABLE) {
-            if (record->kind == RECORD_ACTIVITY)
-                agent_in(world, record->agent)->public_state =
-                    agent_in(world, record->agent)->state;
+    world->published = journal->records.count;
+    while (record < end) {
+        if (record->plain) {
+            record = publish_plain(world, record, end);
             continue;
         }
-        if (!cells || record->agent != slot) {
-            slot = record->agent;
-            cells = agent_public_cells(world, agent_in(world, slot));
-            rouse(world, slot);
-        }
-        const Variable *variable = record->change.variable;
-        double value = record->change.after;
-        cells[variable->cell] = value;
-        if (variable->cell < COMMON_CELLS)
-            follow_builtin(world, slot, variable->cell, value);
-        else if (variable->type == TYPE_POINT)
-            variable_write(variable, cells, record_after(record));
-        else if (variable->type == TYPE_AGENT && !isnan(value))
-            note_naming(world, slot, slot_of_handle(value));
+        if (record->kind == RECORD_VARIABLE || record->kind == RECORD_ACTIVITY)
+            publish_other(world, record);
+        record++;
     }
 }
 

@@ -21,29 +21,14 @@ static inline void variable_set(Lane *lane, Slot slot, const Variable *variable,
 
 void variable_set_scalar(Actor *actor, const Variable *variable, double value, const char *writer);
 
-// The same for one of the actor's own keys that is not a point. Most writes are these, and they
-// have no bounds to keep and only one cell to copy.
-static inline void key_set_scalar(Actor *actor, const Variable *key, double value,
-                                  const char *writer)
+// Most writes are of such a key, which has no bounds to keep, one cell, and names nobody.
+static inline bool is_plain_key(const Variable *variable)
 {
-    double *cell = &actor->mind.scope.cells[key->cell];
-    if (value == *cell)
-        return;
-    Journal *journal = &actor->lane->journal;
-    if (!isfinite(value) || journal->records.count == journal->records.capacity) {
-        variable_set_scalar(actor, key, value, writer);
-        return;
-    }
-    Record *record = &journal->records.items[journal->records.count++];
-    record->kind = RECORD_VARIABLE;
-    record->sent_by = 0;
-    record->agent = actor->slot;
-    record->change.variable = key;
-    record->change.writer = writer;
-    record->change.before = *cell;
-    record->change.after = value;
-    *cell = value;
+    return variable->kind == VARIABLE_KEY && variable->type < TYPE_POINT;
 }
+
+// The same as variable_set, for one of those that is the actor's own and does not hold `value`.
+void write_plain_key(Actor *actor, const KeyWrite *write, double value);
 
 // For the two that follow, which mostly have nothing to do.
 void publish_unseen(World *world);
