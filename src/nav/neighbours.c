@@ -52,11 +52,11 @@ bool neighbours_build(Neighbours *index, const Neighbour *things, uint32_t count
     uint32_t buckets = index->columns * index->rows;
     assert(buckets > 0 && (buckets & (buckets - 1)) == 0);
     if (!ARRAY_RESERVE(&index->sorted, count) || !ARRAY_RESERVE(&index->starts, buckets + 1) ||
-        !ARRAY_RESERVE(&index->buckets, count))
+        !ARRAY_RESERVE(&index->entries, count))
         return false;
 
     // A counting sort: each entry of `starts` is first the end of its bucket, and then falls.
-    uint32_t *starts = index->starts.items, *homes = index->buckets.items;
+    uint32_t *starts = index->starts.items, *homes = index->entries.items;
     memset(starts, 0, (buckets + 1) * sizeof *starts);
     for (uint32_t i = 0; i < count; i++)
         homes[i] = bucket_of(index, things[i].position);
@@ -64,8 +64,10 @@ bool neighbours_build(Neighbours *index, const Neighbour *things, uint32_t count
         starts[homes[i]]++;
     for (uint32_t i = 0, total = 0; i <= buckets; i++)
         starts[i] = total += starts[i];
-    for (uint32_t i = count; i-- > 0;)
-        index->sorted.items[--starts[homes[i]]] = things[i];
+    for (uint32_t i = count; i-- > 0;) {
+        homes[i] = --starts[homes[i]];
+        index->sorted.items[homes[i]] = things[i];
+    }
     index->sorted.count = count;
     index->starts.count = buckets + 1;
     return true;
@@ -75,11 +77,11 @@ void neighbours_free(Neighbours *index)
 {
     free(index->sorted.items);
     free(index->starts.items);
-    free(index->buckets.items);
+    free(index->entries.items);
     *index = (Neighbours){0};
 }
 
 size_t neighbours_bytes(const Neighbours *index)
 {
-    return ARRAY_BYTES(&index->sorted) + ARRAY_BYTES(&index->starts) + ARRAY_BYTES(&index->buckets);
+    return ARRAY_BYTES(&index->sorted) + ARRAY_BYTES(&index->starts) + ARRAY_BYTES(&index->entries);
 }

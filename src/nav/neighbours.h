@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     ARRAY(Neighbour) sorted; // by bucket
     ARRAY(uint32_t) starts;  // of each bucket in `sorted`
-    ARRAY(uint32_t) buckets; // scratch: that of each thing
+    ARRAY(uint32_t) entries; // where in `sorted` each thing is
     double buckets_per_unit;
     uint32_t columns, rows; // powers of two: the buckets wrap round
 } Neighbours;
@@ -33,19 +33,18 @@ static inline uint64_t neighbours_line(const Neighbours *index, double coordinat
     return (uint64_t)(int64_t)(line + far);
 }
 
-typedef void NeighbourVisitor(const Neighbour *neighbour, void *data);
+// What follows is always inlined, which lets the compiler inline the visitor as well.
+#define VISITING static inline __attribute__((always_inline))
 
-// Calls `visit` once for each thing within `reach` of `centre`, which may be INFINITY, in no order
-// that a result may depend on. So that rounding loses nothing, a thing a hair beyond may come too.
-// It is always inlined, which lets the compiler inline `visit` as well.
-static inline __attribute__((always_inline)) void neighbours_visit(const Neighbours *index,
-                                                                   Vec2 centre, double reach,
-                                                                   NeighbourVisitor *visit,
-                                                                   void *data)
+typedef void StretchVisitor(uint32_t first, uint32_t end, void *data);
+
+// Calls `visit` for stretches of `sorted` that hold, once each, all that is within `reach` of
+// `centre`, and others besides.
+VISITING void neighbours_visit_stretches(const Neighbours *index, Vec2 centre, double reach,
+                                         StretchVisitor *visit, void *data)
 {
     if (index->sorted.count == 0 || !(reach >= 0))
         return;
-    reach *= 1 + 0x1p-40;
     uint64_t left = neighbours_line(index, centre.x - reach);
     uint64_t top = neighbours_line(index, centre.y - reach);
     uint64_t width = neighbours_line(index, centre.x + reach) - left + 1;
@@ -59,12 +58,37 @@ static inline __attribute__((always_inline)) void neighbours_visit(const Neighbo
         for (uint64_t row = top; row < top + height; row++) {
             const uint32_t *starts =
                 index->starts.items + (row & (index->rows - 1)) * index->columns;
-            const Neighbour *end = index->sorted.items + starts[first + count];
-            for (const Neighbour *at = index->sorted.items + starts[first]; at < end; at++) {
-                Vec2 offset = vec2_sub(at->position, centre);
-                if (vec2_dot(offset, offset) <= reach * reach)
-                    visit(at, data);
-            }
+            visit(starts[first], starts[first + count], data);
         }
     }
+}
+
+typedef void NeighbourVisitor(const Neighbour *neighbour, void *data);
+
+typedef struct {
+    const Neighbour *sorted;
+    Vec2 centre;
+    double reach;
+    NeighbourVisitor *visit;
+    void *data;
+} NeighbourVisit;
+
+static inline void neighbours_visit_stretch(uint32_t first, uint32_t end, void *data)
+{
+    const NeighbourVisit *visit = data;
+    for (const Neighbour *at = visit->sorted + first; at < visit->sorted + end; at++) {
+        Vec2 offset = vec2_sub(at->position, visit->centre);
+        if (vec2_dot(offset, offset) <= visit->reach * visit->reach)
+            visit->visit(at, visit->data);
+    }
+}
+
+// Calls `visit` once for each thing within `reach` of `centre`, which may be INFINITY, in no order
+// that a result may depend on. So that rounding loses nothing, a thing a hair beyond may come too.
+VISITING void neighbours_visit(const Neighbours *index, Vec2 centre, double reach,
+                               NeighbourVisitor *visit, void *data)
+{
+    reach *= 1 + 0x1p-40;
+    neighbours_visit_stretches(index, centre, reach, neighbours_visit_stretch,
+                               &(NeighbourVisit){index->sorted.items, centre, reach, visit, data});
 }

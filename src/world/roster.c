@@ -36,8 +36,7 @@ static void set_alive(World *world, Slot slot, bool alive)
     agent->alive = alive;
     world->solid.items[slot] = alive && type->solid;
     groups_count_life(world, slot, alive ? 1 : -1);
-    if (alive && type->body != BODY_MISSILE)
-        proximity_invalidate(world);
+    proximity_note(world, slot);
 }
 
 // Slots that are kept for a name count against the limit too, and so does running out of serials.
@@ -63,6 +62,8 @@ static Slot take_slot(World *world)
 {
     if (world->free_slots.count > 0)
         return world->free_slots.items[--world->free_slots.count];
+    if (world->agents.count / 64 == world->stirring.count && !ARRAY_PUSH(&world->stirring, 0))
+        return NO_SLOT;
     return pool_add_slot(world) ? world->agents.count - 1 : NO_SLOT;
 }
 
@@ -232,8 +233,6 @@ void roster_release(World *world)
             Slot shooter = missile_in(world, slot)->shooter;
             origin_in(world, shooter)->holds--;
             free_if_unheld(world, shooter);
-        } else {
-            proximity_invalidate(world); // or a missile that takes the slot would be in the index
         }
         if (body->release)
             body->release(world, slot);

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 ALLOWED = {
     # IEEE 754 fixes every bit of these. It does not for sin, atan2, hypot, pow and the rest.
-    *("sqrt", "floor", "fmod", "fabs"),
+    *("sqrt", "sqrtf", "floor", "fmod", "fabs"),
     *("malloc", "calloc", "realloc", "aligned_alloc", "free"),
     *("memchr", "memcmp", "bcmp", "memcpy", "memmove", "memset"),
     *("strchr", "strrchr", "strcmp", "strncmp", "strlen", "strnlen", "strspn", "strcspn", "strstr"),
@@ -20,6 +20,8 @@ ALLOWED = {
     *("qsort", "bsearch"),
     # Put there by the compiler and by assert.
     *("_GLOBAL_OFFSET_TABLE_", "__stack_chk_fail", "__stack_chk_guard", "__assert_fail"),
+    # Chooses between two functions that give the same bits: see nav/simd.h.
+    "__cpu_model",
     *("__popcountdi2", "__clzdi2", "__ctzdi2"),
     # It chooses between two forms of a function that give the same bits.
     "__cpu_model",

@@ -234,8 +234,7 @@ static Impact strike_on_anybody(World *world, Slot slot)
     Impact impact = {NO_SLOT, motion->position};
     if (!proximity_refresh(world))
         return impact;
-    double range = vec3_length(motion->velocity) / 2 + radius + world->proximity.largest +
-                   world->proximity.fastest;
+    double range = vec3_length(motion->velocity) / 2 + radius + proximity_longest_reach(world);
     uint32_t first = agents_near(lane, &(Vicinity){earlier(motion, 0.5), range,
                                                    team ? AMONG_OTHER_TEAMS : AMONG_ALL, team,
                                                    .in_spawn_order = true});

@@ -14,8 +14,6 @@
 #define SQUEEZED_PATH_BERTH 0.52
 #define BLOCKING_BERTH 0.98
 
-// In sums of radii beyond its reach: how near its target a follower is one of the pack.
-#define PACK_DEPTH 4.0
 #define INSIDE_THE_RIM 0.99
 enum { THRONG = 5 };
 enum { MOST_PLACES = 256 }; // that are tried round a goal
@@ -47,9 +45,9 @@ static bool stands_at_goal(const World *world, Slot slot, Slot other, double bey
 {
     const Stance *stance = stance_of_solid(world, other);
     Vec2 goal = stance_in(world, slot)->goal;
-    return is_standing(stance) && (is_nearer(place_of(world, other), goal,
-                                             walker_in(world, slot)->within + beyond_reach) ||
-                                   (stance->settled && shares_goal(world, slot, other)));
+    return stance_is_still(stance) && (is_nearer(place_of(world, other), goal,
+                                                 walker_in(world, slot)->within + beyond_reach) ||
+                                       (stance->settled && shares_goal(world, slot, other)));
 }
 
 bool holds_goal(const World *world, Slot slot, Slot other)
@@ -66,18 +64,9 @@ bool has_a_place(const World *world, Slot slot, Slot other)
 
 bool is_firm(const World *world, Slot slot, Slot other)
 {
-    if (agent_in(world, other)->body != BODY_WALKER)
-        return true;
-    const Walker *walker = walker_in(world, slot);
-    if (walker->pressing)
-        return false;
-    if (stance_in(world, slot)->following == NO_SLOT)
-        return walker->within > 0 && has_a_place(world, slot, other);
-    if (stance_in(world, other)->following != stance_in(world, slot)->following)
-        return has_a_place(world, slot, other);
-    return stance_in(world, other)->settled ||
-           is_nearer(place_of(world, other), stance_in(world, slot)->goal,
-                     walker->within + PACK_DEPTH * touch_of(world, slot, other));
+    Seeker seeker = seeker_of(world, slot);
+    Trace trace = trace_of(world, other, 0);
+    return is_firm_to(&seeker, &trace, trace.origin);
 }
 
 static bool may_block(const World *world, Slot slot, Slot other)
@@ -118,11 +107,10 @@ static inline void sweep_past(const Neighbour *neighbour, void *data)
 
 static Slot sweep_leg(const World *world, Slot slot, Slot only, Vec2 from, Vec2 to)
 {
-    const Proximity *proximity = &world->proximity;
     Sweep sweep = {world, slot, only, from, vec2_sub(to, from), NO_SLOT, INFINITY};
-    double reach = vec2_length(sweep.along) / 2 + radius_in(world, slot) + proximity->widest;
-    neighbours_visit(&proximity->index, vec2_scale(vec2_add(from, to), 0.5),
-                     reach + proximity->drift, sweep_past, &sweep);
+    double reach = vec2_length(sweep.along) / 2 + radius_in(world, slot);
+    proximity_visit(world, vec2_scale(vec2_add(from, to), 0.5), reach, BY_SOLID_EDGES, sweep_past,
+                    &sweep);
     return sweep.first;
 }
 
@@ -221,8 +209,7 @@ bool goal_is_thronged(const World *world, Slot slot)
 {
     double range = walker_in(world, slot)->within + 2 * PACK_DEPTH * radius_in(world, slot);
     Headcount heads = {world, slot, range};
-    neighbours_visit(&world->proximity.index, stance_in(world, slot)->goal,
-                     range + world->proximity.drift, count_one, &heads);
+    proximity_visit(world, stance_in(world, slot)->goal, range, BY_CENTRES, count_one, &heads);
     return heads.count >= THRONG;
 }
 
@@ -247,11 +234,9 @@ static inline void list_one(const Neighbour *neighbour, void *data)
 void list_blockers(Lane *lane, Slot slot, Wariness wariness)
 {
     const World *world = lane->world;
-    const Proximity *proximity = &world->proximity;
     lane->nearby.count = lane->discs.count = 0;
-    neighbours_visit(&proximity->index, place_of(world, slot),
-                     wariness.range + proximity->widest + proximity->drift, list_one,
-                     &(Listing){lane, slot, wariness});
+    proximity_visit(world, place_of(world, slot), wariness.range, BY_SOLID_EDGES, list_one,
+                    &(Listing){lane, slot, wariness});
     uint32_t count = lane->nearby.count;
     if (!ARRAY_RESERVE(&lane->nearby, 2 * (size_t)count)) {
         lane_fail(lane);

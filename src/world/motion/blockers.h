@@ -12,14 +12,9 @@ static inline const Stance *stance_of_solid(const World *world, Slot slot)
     return agent_in(world, slot)->body == BODY_WALKER ? stance_in(world, slot) : &idle;
 }
 
-static inline bool is_standing(const Stance *stance)
-{
-    return stance->status != WALK_UNDER_WAY || stance->settled || stance->halted;
-}
-
 static inline bool stays_in_the_way(const Stance *stance)
 {
-    return is_standing(stance) || stance->shuffles;
+    return stance_is_still(stance) || stance->shuffles;
 }
 
 // Whether the latest walk of `other` was to the same place.
@@ -28,7 +23,49 @@ bool shares_goal(const World *world, Slot slot, Slot other);
 bool holds_goal(const World *world, Slot slot, Slot other);
 // Whether `other` is, besides, where the walker itself would be content to stop.
 bool has_a_place(const World *world, Slot slot, Slot other);
-// Whether the walker may not squeeze past `other`: a building, or one of a pack round its goal.
+
+// In sums of radii beyond its reach: how near its target a follower is one of the pack.
+#define PACK_DEPTH 4.0
+
+// A walker, as far as it bears on whom that may squeeze past.
+typedef struct {
+    const World *world;
+    Slot slot, following;
+    Vec2 goal;
+    double radius, within;
+    bool takes_a_place;
+} Seeker;
+
+static inline Seeker seeker_of(const World *world, Slot slot)
+{
+    const Walker *walker = walker_in(world, slot);
+    const Stance *stance = stance_in(world, slot);
+    return (Seeker){world,
+                    slot,
+                    stance->following,
+                    stance->goal,
+                    radius_in(world, slot),
+                    walker->within,
+                    (walker->within > 0 || stance->following != NO_SLOT) && !walker->pressing};
+}
+
+// Whether there is no squeezing past the other, who is at `place`: it is a building, has a place at
+// the walker's goal, or is one of the same pack.
+static inline bool is_firm_to(const Seeker *seeker, const Trace *other, Vec2 place)
+{
+    if (!(other->flags & TRACE_WALKER) || !seeker->takes_a_place)
+        return !(other->flags & TRACE_WALKER);
+    bool follows = seeker->following != NO_SLOT,
+         fellow = follows & (other->following == seeker->following);
+    double depth = follows + (PACK_DEPTH - 1) * fellow;
+    double range = seeker->within + depth * (seeker->radius + other->radius);
+    Vec2 offset = vec2_sub(place, seeker->goal);
+    bool near = (vec2_dot(offset, offset) < range * range) &
+                (fellow | ((other->flags & TRACE_STANDING) != 0));
+    return near | (other->flags & TRACE_SETTLED &&
+                   (fellow || shares_goal(seeker->world, seeker->slot, other->slot)));
+}
+
 bool is_firm(const World *world, Slot slot, Slot other);
 // Whether there is floor within reach of the goal that the walker could step onto from outside. If
 // so, and `place` is not NULL, it is set to the nearest such that has a clear line to the goal.

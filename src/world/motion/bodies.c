@@ -28,10 +28,16 @@ void body_stop(World *world, Slot slot)
         body_rules(world, slot)->stop(world, slot);
 }
 
-FETCHING void fetch_body(const World *world, Slot slot)
+// The agent is fetched in two stages, since it says where the rest is.
+FETCHING void fetch_ahead(const World *world, const Slot *due, uint32_t left)
 {
+    if (left <= 2 * FETCH_AHEAD)
+        return;
+    __builtin_prefetch(agent_in(world, due[2 * FETCH_AHEAD]));
+    Slot slot = due[FETCH_AHEAD];
     const Agent *agent = agent_in(world, slot);
     __builtin_prefetch(agent_cells(world, agent) + CELL_TURN_RATE);
+    __builtin_prefetch(motion_in(world, slot));
     if (agent->body != BODY_WALKER || agent->body_row == NO_ROW)
         return;
     __builtin_prefetch(stance_in(world, slot));
@@ -47,12 +53,8 @@ static void decide(Lane *lane)
         lane_fail(lane);
         return;
     }
-    double fastest_squared = 0;
     for (uint32_t i = 0; i < lane->due.count && lane_goes_on(lane, 1); i++) {
-        if (i + 2 * FETCH_AHEAD < lane->due.count) {
-            __builtin_prefetch(agent_in(world, lane->due.items[i + 2 * FETCH_AHEAD]));
-            fetch_body(world, lane->due.items[i + FETCH_AHEAD]);
-        }
+        fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
         Slot slot = lane->due.items[i];
         Stride *stride = &lane->strides.items[lane->strides.count++];
         *stride = (Stride){slot, TICK_NEVER};
@@ -62,11 +64,8 @@ static void decide(Lane *lane)
             body_rules(world, slot)->decide(lane, stride);
         Vec3 step = vec3_sub(stride->motion.position, position_in(world, slot));
         Vec3 held = stride->motion.velocity;
-        double squared = greater(vec3_dot(step, step), vec3_dot(held, held));
-        note_stride(world, slot, squared);
-        fastest_squared = greater(fastest_squared, squared);
+        note_stride(world, slot, greater(vec3_dot(step, step), vec3_dot(held, held)));
     }
-    lane->fastest = sqrt(fastest_squared);
     if (world->hosted.count > 0)
         placed_overrule(lane);
 }
@@ -84,16 +83,39 @@ static void take_stride(Lane *lane, const Stride *stride)
     }
     if (agent_in(world, slot)->alive && body_rules(world, slot)->conclude)
         body_rules(world, slot)->conclude(lane, stride);
+    if (proximity_holds(world, slot))
+        proximity_retrace(world, slot);
+    else
+        LANE_PUSH(lane, &lane->strays, slot);
+}
+
+// Those of a word's slots that are the lane's.
+static uint64_t share_of_word(const Lane *lane, uint32_t word)
+{
+    uint64_t share = lane->first / 64 == word ? UINT64_MAX << lane->first % 64 : UINT64_MAX;
+    return lane->end / 64 == word ? share & ~(UINT64_MAX << lane->end % 64) : share;
 }
 
 static void go_on_as_held(const Lane *lane)
 {
     Motion *motions = lane->world->motions.items;
     Heading *headings = lane->world->headings.items;
-    for (size_t slot = lane->first, end = lane->end; slot < end; slot++) {
-        motions[slot].position = vec3_add(motions[slot].position, motions[slot].velocity);
-        if (headings[slot].turn != 0)
-            headings[slot] = heading_after_a_tick(headings[slot]);
+    uint64_t *stirring = lane->world->stirring.items;
+    for (uint32_t word = lane->first / 64; word * 64 < lane->end; word++) {
+        uint64_t bits = __atomic_load_n(&stirring[word], __ATOMIC_RELAXED), at_rest = 0;
+        if (!bits)
+            continue;
+        for (bits &= share_of_word(lane, word); bits; bits &= bits - 1) {
+            size_t slot = word * 64 + (uint32_t)__builtin_ctzll(bits);
+            Vec3 velocity = motions[slot].velocity;
+            motions[slot].position = vec3_add(motions[slot].position, velocity);
+            if (headings[slot].turn != 0)
+                headings[slot] = heading_after_a_tick(headings[slot]);
+            else if (vec3_dot(velocity, velocity) == 0)
+                at_rest |= bits & -bits;
+        }
+        if (at_rest)
+            __atomic_fetch_and(&stirring[word], ~at_rest, __ATOMIC_RELAXED);
     }
 }
 
@@ -107,8 +129,6 @@ static void take_turn(Lane *lane, const Turn *turn)
 // agent the stride first.
 static void advance(Lane *lane)
 {
-    if (!lane->world->stirring && lane->strides.count == 0 && lane->turns.count == 0)
-        return; // nobody has ever moved
     go_on_as_held(lane);
     uint32_t turn = 0;
     for (uint32_t i = 0; i < lane->strides.count; i++) {
@@ -121,15 +141,34 @@ static void advance(Lane *lane)
         take_turn(lane, &lane->turns.items[turn++]);
 }
 
+// Whatever changes what others read of a body also makes it due.
+static void show_who_is_due(Lane *lane)
+{
+    World *world = lane->world;
+    lane_take_due(lane);
+    for (uint32_t i = 0; i < lane->due.count; i++) {
+        fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
+        proximity_retrace(world, lane->due.items[i]);
+    }
+}
+
 void move_bodies(World *world)
 {
+    placed_prepare(world);
     if (!proximity_refresh(world))
         return;
-    placed_prepare(world);
-    if (list_due(world, &world->steerers, world->steer_at.items) || world->hosted.count > 0)
+    if (list_due(world, &world->steerers, world->steer_at.items) || world->hosted.count > 0) {
+        lanes_run(world, show_who_is_due);
+#ifdef TICKFRAY_VALIDATE
+        assert(main_lane(world)->journal.failed || proximity_is_true(world));
+#endif
         lanes_run(world, decide);
-    world->stirring |= main_lane(world)->fastest > 0 || world->placed.count > 0;
+    }
+    proximity_begin_move(world);
     lanes_run(world, advance);
+    const Lane *lane = main_lane(world);
+    for (uint32_t i = 0; i < lane->strays.count; i++)
+        proximity_note(world, lane->strays.items[i]);
     placed_conclude(world);
-    proximity_note_move(world, main_lane(world)->fastest);
+    proximity_end_move(world);
 }

@@ -1,7 +1,14 @@
-// Gathering keeps the MAX_OBSTACLES nearest solid bodies within reach of a stride, with ties going
-// to the lower slot, so the set does not depend on the order in which the index offers them.
+// Gathering sifts the columns of the proximity index for those who may be within reach of a stride,
+// and then measures each by its trace. It keeps the MAX_OBSTACLES nearest, with ties going to the
+// lower slot, so the set does not depend on the order in which the index offers them.
+//
+// Steering never brings two within half the sum of their radii. A walker that has a full count as
+// near as that was put down in a pile, where there is no steering round anybody. It heeds nobody
+// until it has walked out, and so a pile costs no more than its size.
 #include "world/motion/crowd.h"
 
+#include "nav/avoid.h"
+#include "nav/sift.h"
 #include "world/motion/blockers.h"
 #include "world/sense/proximity.h"
 
@@ -20,120 +27,121 @@ uint32_t crowd_stride_ticks(const World *world, double radius, double pace)
 }
 
 typedef struct {
-    const Motion *motions;
-    const double *radii;
-    const Flag *solid;
     Slot self, following;
     Vec2 position;
     double radius, stride;
-    Crowd *crowd;
-    double distances[MAX_OBSTACLES + 1]; // squared, less the other's squared radius
+    const Tier *tier;
+    Sieve sieve;
+    uint32_t count, buried_by;
+    uint32_t furthest; // of a full count; MAX_OBSTACLES until that is known
+    const Trace **traces;
+    Vec2 offsets[MAX_OBSTACLES + 1];
 } Gathering;
 
-static inline bool is_further(const Gathering *gathering, uint32_t a, uint32_t b)
+static bool is_further(const Gathering *gathering, uint32_t a, uint32_t b)
 {
-    const double *distances = gathering->distances;
-    const Slot *slots = gathering->crowd->slots;
-    return distances[a] > distances[b] || (distances[a] == distances[b] && slots[a] > slots[b]);
+    const Trace *one = gathering->traces[a], *other = gathering->traces[b];
+    const Vec2 *offsets = gathering->offsets;
+    double first = vec2_dot(offsets[a], offsets[a]) - one->radius * one->radius;
+    double second = vec2_dot(offsets[b], offsets[b]) - other->radius * other->radius;
+    return first > second || (first == second && one->slot > other->slot);
 }
 
-static inline uint32_t furthest_of(const Gathering *gathering, uint32_t count)
+static void drop_furthest(Gathering *gathering)
 {
-    uint32_t furthest = 0;
-    for (uint32_t i = 1; i < count; i++)
-        furthest = is_further(gathering, i, furthest) ? i : furthest;
-    return furthest;
-}
-
-static inline void exchange(Gathering *gathering, uint32_t a, uint32_t b)
-{
-    Slot *slots = gathering->crowd->slots, slot = slots[a];
-    double *distances = gathering->distances, distance = distances[a];
-    slots[a] = slots[b];
-    distances[a] = distances[b];
-    slots[b] = slot;
-    distances[b] = distance;
+    gathering->count = MAX_OBSTACLES;
+    if (gathering->furthest == MAX_OBSTACLES) {
+        gathering->furthest = 0;
+        for (uint32_t i = 1; i < MAX_OBSTACLES; i++)
+            gathering->furthest =
+                is_further(gathering, i, gathering->furthest) ? i : gathering->furthest;
+    }
+    if (is_further(gathering, MAX_OBSTACLES, gathering->furthest))
+        return;
+    gathering->traces[gathering->furthest] = gathering->traces[MAX_OBSTACLES];
+    gathering->offsets[gathering->furthest] = gathering->offsets[MAX_OBSTACLES];
+    gathering->furthest = MAX_OBSTACLES;
 }
 
 // Whether a neighbour counts is as good as random, so it is written down first and counted after,
 // with no branch to mispredict.
-static inline void notice(const Neighbour *neighbour, void *data)
+static inline void notice(Gathering *gathering, const Trace *trace)
+{
+    Vec2 offset = vec2_sub(trace_position(trace, gathering->tier->age), gathering->position);
+    double distance = vec2_dot(offset, offset), touch = gathering->radius + trace->radius;
+    double reach = avoid_reach(gathering->radius, gathering->stride, trace->radius);
+    bool counts = (distance < reach * reach) & (trace->flags & TRACE_SOLID) &
+                  (trace->slot != gathering->self) & (trace->slot != gathering->following);
+    gathering->traces[gathering->count] = trace;
+    gathering->offsets[gathering->count] = offset;
+    gathering->count += counts;
+    gathering->buried_by += counts & (4 * distance < touch * touch);
+    if (gathering->count > MAX_OBSTACLES)
+        drop_furthest(gathering);
+}
+
+static inline void sift_stretch(uint32_t first, uint32_t end, void *data)
 {
     Gathering *gathering = data;
-    Crowd *crowd = gathering->crowd;
-    Slot slot = neighbour->id;
-    if (!(neighbour->tag & TAG_SOLID))
-        return;
-    Vec2 offset = vec2_sub(vec3_flat(gathering->motions[slot].position), gathering->position);
-    double distance = vec2_dot(offset, offset);
-    double radius = gathering->radii[slot];
-    double reach = avoid_reach(gathering->radius, gathering->stride, radius);
-    crowd->slots[crowd->count] = slot;
-    gathering->distances[crowd->count] = distance - radius * radius;
-    crowd->count += (distance < reach * reach) & gathering->solid[slot] &
-                    (slot != gathering->self) & (slot != gathering->following);
-    if (crowd->count > MAX_OBSTACLES) {
-        exchange(gathering, furthest_of(gathering, crowd->count), MAX_OBSTACLES);
-        crowd->count--;
+    const Tier *tier = gathering->tier;
+    for (; first < end && gathering->buried_by < MAX_OBSTACLES; first += SIFT_MOST) {
+        uint64_t near =
+            SIMD_CALL(sift, &gathering->sieve, tier->x.items + first, tier->y.items + first,
+                      end - first < SIFT_MOST ? end - first : SIFT_MOST);
+        for (; near; near &= near - 1)
+            notice(gathering, &tier->traces[first + (uint32_t)__builtin_ctzll(near)]);
     }
 }
 
-static void bring_nearest_forward(Gathering *gathering)
+// With a margin for the rounding of positions to floats.
+static Sieve sieve_for(Vec2 centre, double reach)
 {
-    uint32_t furthest = furthest_of(gathering, MAX_HAZARDS);
-    for (uint32_t i = MAX_HAZARDS; i < gathering->crowd->count; i++) {
-        if (is_further(gathering, furthest, i)) {
-            exchange(gathering, furthest, i);
-            furthest = furthest_of(gathering, MAX_HAZARDS);
-        }
-    }
+    reach += (reach + fabs(centre.x) + fabs(centre.y)) * 0x1p-20;
+    return (Sieve){(float)centre.x, (float)centre.y, (float)(reach * reach)};
 }
 
-static Obstacle obstacle_of(const World *world, Slot slot, Vec2 origin)
+static void list_obstacles(const World *world, const Gathering *gathering, Obstacles *obstacles)
 {
-    const Motion *motion = motion_in(world, slot);
-    const Stance *stance = stance_of_solid(world, slot);
-    Obstacle obstacle = {
-        .offset = vec2_sub(vec3_flat(motion->position), origin),
-        .radius = radius_in(world, slot),
-        .firm = agent_in(world, slot)->body != BODY_WALKER,
-    };
-    if (stance->status == WALK_UNDER_WAY) {
-        Tick steer_at = world->steer_at.items[slot];
-        obstacle.velocity = vec3_flat(motion->velocity);
-        obstacle.way = stance->way;
-        obstacle.deciding = steer_at <= world->tick;
-        if (!obstacle.deciding)
-            obstacle.claim = vec2_scale(obstacle.velocity, steer_at - world->tick);
+    Seeker seeker = seeker_of(world, gathering->self);
+    for (uint32_t i = 0; i < gathering->count; i++) {
+        const Trace *trace = gathering->traces[i];
+        Vec2 offset = gathering->offsets[i];
+        float goes = (trace->flags & TRACE_UNDER_WAY) != 0;
+        obstacles->x[i] = (float)offset.x;
+        obstacles->y[i] = (float)offset.y;
+        obstacles->velocity_x[i] = (float)trace->velocity.x * goes;
+        obstacles->velocity_y[i] = (float)trace->velocity.y * goes;
+        obstacles->way_x[i] = trace->way_x * goes;
+        obstacles->way_y[i] = trace->way_y * goes;
+        obstacles->radius[i] = (float)trace->radius;
+        int64_t held = (int64_t)trace->steer_at - world->tick;
+        obstacles->held[i] = (float)(held - (held == 0)) * goes;
+        obstacles->firm[i] = is_firm_to(&seeker, trace, vec2_add(gathering->position, offset));
     }
-    return obstacle;
 }
 
 void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
 {
-    const Walker *walker = walker_in(world, slot);
-    const Proximity *proximity = &world->proximity;
     Gathering gathering;
-    gathering.motions = world->motions.items;
-    gathering.radii = world->radii.items;
-    gathering.solid = world->solid.items;
     gathering.self = slot;
     gathering.following = stance_in(world, slot)->following;
     gathering.position = vec3_flat(position_in(world, slot));
     gathering.radius = radius_in(world, slot);
-    gathering.stride = walker->pace * ticks;
-    gathering.crowd = crowd;
-    crowd->count = 0;
-    double reach = avoid_reach(gathering.radius, gathering.stride, proximity->widest);
-    neighbours_visit(&proximity->index, gathering.position, reach + proximity->drift, notice,
-                     &gathering);
-    if (crowd->count > MAX_HAZARDS)
-        bring_nearest_forward(&gathering);
-    for (uint32_t i = 0; i < crowd->count; i++)
-        crowd->obstacles[i] = obstacle_of(world, crowd->slots[i], gathering.position);
-    bool takes_a_place = walker->within > 0 || stance_in(world, slot)->following != NO_SLOT;
-    for (uint32_t i = 0; takes_a_place && i < crowd->count; i++)
-        crowd->obstacles[i].firm = is_firm(world, slot, crowd->slots[i]);
+    gathering.stride = walker_in(world, slot)->pace * ticks;
+    gathering.count = gathering.buried_by = 0;
+    gathering.furthest = MAX_OBSTACLES;
+    gathering.traces = crowd->traces;
+    for (uint32_t used = world->proximity.used; used; used &= used - 1) {
+        const Tier *tier = gathering.tier = &world->proximity.tiers[__builtin_ctz(used)];
+        double reach =
+            avoid_reach(gathering.radius, gathering.stride, tier->widest) + tier_drift(tier);
+        gathering.sieve = sieve_for(gathering.position, reach);
+        neighbours_visit_stretches(&tier->index, gathering.position, reach, sift_stretch,
+                                   &gathering);
+    }
+    crowd->obstacles.count = gathering.buried_by < MAX_OBSTACLES ? gathering.count : 0;
+    if (crowd->obstacles.count > 0)
+        list_obstacles(world, &gathering, &crowd->obstacles);
 }
 
 // Somebody in the way stands on the goal. Or one who holds the goal is in the way, and there has
@@ -142,17 +150,20 @@ bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd)
 {
     const Walker *walker = walker_in(world, slot);
     const Stance *stance = stance_in(world, slot);
+    if (walker->within > 0 && !stance->settled && !walker->crowded_out)
+        return false;
     Vec2 position = vec3_flat(position_in(world, slot));
     Vec2 to_goal = vec2_sub(stance->goal, position), ahead = vec2_sub(walker->corner, position);
-    for (uint32_t i = 0; i < crowd->count; i++) {
-        const Obstacle *other = &crowd->obstacles[i];
-        double touch = radius_in(world, slot) + other->radius;
-        double near = other->radius + (TOUCHING - 1) * lesser(touch, 2 * radius_in(world, slot));
-        near += radius_in(world, slot);
-        if (vec2_dot(other->offset, other->offset) > near * near ||
-            vec2_dot(other->offset, ahead) <= 0 || !holds_goal(world, slot, crowd->slots[i]))
+    double radius = radius_in(world, slot);
+    for (uint32_t i = 0; i < crowd->obstacles.count; i++) {
+        const Trace *other = crowd->traces[i];
+        Vec2 offset = {crowd->obstacles.x[i], crowd->obstacles.y[i]};
+        double touch = radius + other->radius;
+        double near = touch + (TOUCHING - 1) * lesser(touch, 2 * radius);
+        if (!(other->flags & TRACE_STANDING) || vec2_dot(offset, offset) > near * near ||
+            vec2_dot(offset, ahead) <= 0 || !holds_goal(world, slot, other->slot))
             continue;
-        double left = vec2_distance(other->offset, to_goal);
+        double left = vec2_distance(offset, to_goal);
         if (walker->within == 0 && left < ON_THE_GOAL * touch)
             return true;
         // The further off, the longer it tries, or the crowd would grow a tail toward newcomers.
@@ -163,10 +174,10 @@ bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd)
     return false;
 }
 
-bool crowd_is_moving(const World *world, const Crowd *crowd)
+bool crowd_is_moving(const Crowd *crowd)
 {
-    for (uint32_t i = 0; i < crowd->count; i++) {
-        if (!stays_in_the_way(stance_of_solid(world, crowd->slots[i])))
+    for (uint32_t i = 0; i < crowd->obstacles.count; i++) {
+        if (!(crowd->traces[i]->flags & (TRACE_STANDING | TRACE_SHUFFLES)))
             return true;
     }
     return false;

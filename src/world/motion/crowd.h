@@ -1,13 +1,12 @@
 // A solid walker among others: who is in its way, and what it does about them.
 #pragma once
 
-#include "nav/avoid.h"
+#include "nav/obstacles.h"
 #include "world/state/lanes.h"
 
 typedef struct {
-    Obstacle obstacles[MAX_OBSTACLES]; // the nearest, as avoid_survey wants them
-    Slot slots[MAX_OBSTACLES + 1];
-    uint32_t count;
+    Obstacles obstacles;
+    const Trace *traces[MAX_OBSTACLES + 1];
 } Crowd;
 
 // How many ticks a walker holds a stride for.
@@ -18,4 +17,4 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd);
 // Whether the walker is as near to its goal as those who have stopped there let it be.
 bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd);
 // Whether anybody in the crowd is going somewhere, so that waiting may help.
-bool crowd_is_moving(const World *world, const Crowd *crowd);
+bool crowd_is_moving(const Crowd *crowd);

@@ -12,7 +12,6 @@
 #include "world/motion/placed.h"
 
 #include "world/motion/bodies.h"
-#include "world/sense/proximity.h"
 #include "world/state/pace.h"
 #include "world/state/pose.h"
 
@@ -93,7 +92,6 @@ void place_bodies(World *world, const Placement *placements, uint32_t count)
         lane_fail(lane);
         return;
     }
-    double longest_jump = 0, longest_step = 0; // both squared
     for (const Placement *placement = placements; placement < placements + count; placement++) {
         Slot slot = slot_here(world, placement->agent);
         if (slot == NO_SLOT || agent_in(world, slot)->body == BODY_NONE)
@@ -103,9 +101,7 @@ void place_bodies(World *world, const Placement *placements, uint32_t count)
         if (!agent->alive)
             motion.velocity = (Vec3){0};
         Vec3 jump = vec3_sub(motion.position, position_in(world, slot));
-        longest_jump = greater(longest_jump, vec3_dot(jump, jump));
         double step = vec3_dot(motion.velocity, motion.velocity);
-        longest_step = greater(longest_step, step);
         if (type_in(world, slot)->hosted)
             note_hosted_jump(world, slot, vec3_dot(jump, jump), motion.velocity);
         else
@@ -119,8 +115,8 @@ void place_bodies(World *world, const Placement *placements, uint32_t count)
         set_heading(lane, slot,
                     (Heading){heading != HEADING_KEPT ? heading : heading_in(world, slot)->angle});
         world->placed.items[world->placed.count++].agent = slot;
+        proximity_note(world, slot);
     }
-    proximity_note_move(world, sqrt(greater(longest_jump, longest_step)));
 }
 
 // Carries the wish on by a tick, or has the body decide again.
@@ -128,8 +124,10 @@ static void review_wish(World *world, Slot slot)
 {
     Hosted *hosted = hosted_in(world, slot);
     const Motion *motion = motion_in(world, slot);
-    if (hosted->placed_at != world->tick && ticks_in_bounds(motion) == 0)
+    if (hosted->placed_at != world->tick && ticks_in_bounds(motion) == 0) {
         set_motion(main_lane(world), slot, (Motion){.position = motion->position});
+        proximity_note(world, slot);
+    }
     if (!agent_in(world, slot)->alive)
         hosted->velocity = (Vec3){0};
     Vec3 error = vec3_sub(motion->position, hosted->expected);
@@ -205,6 +203,8 @@ void placed_overrule(Lane *lane)
 // Each has just been moved on with all the rest, which its record does not say.
 void placed_conclude(World *world)
 {
-    for (uint32_t i = 0; i < world->placed.count; i++)
+    for (uint32_t i = 0; i < world->placed.count; i++) {
         motion_in(world, world->placed.items[i].agent)->position = world->placed.items[i].position;
+        proximity_note(world, world->placed.items[i].agent);
+    }
 }

@@ -187,6 +187,7 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
         take_path(lane, slot, &goal, 1);
     } else {
         walker_ask_for_path(lane, slot);
+        proximity_retrace(world, slot);
     }
     return true;
 }

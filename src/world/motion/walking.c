@@ -10,6 +10,7 @@
 // those who stand, tells it to settle for where it is, or ends the walk.
 #include "world/motion/walking.h"
 
+#include "nav/avoid.h"
 #include "world/motion/blockers.h"
 #include "world/motion/bodies.h"
 #include "world/motion/crowd.h"
@@ -264,11 +265,12 @@ static void swerve(Lane *lane, Walker *walker, const Crowd *crowd, const Steerin
     walker->astray = true;
     walker->aimed_at = TICK_NEVER;
     if (walker->stalled > 0 && review_is_due(world, stride->agent))
-        walker_ask_for_review(lane, stride->agent, crowd_is_moving(world, crowd));
+        walker_ask_for_review(lane, stride->agent, crowd_is_moving(crowd));
     if (settle(world, walker, crowd, steering->ticks, stride))
         return;
-    Vec2 velocity =
-        snap_flat(avoid_velocity(steering, whim_of(world, stride->agent, steering->ticks)));
+    Random whim =
+        walker->impatience > 0 ? whim_of(world, stride->agent, steering->ticks) : (Random){0};
+    Vec2 velocity = snap_flat(avoid_velocity(steering, whim));
     set_out(world, stride, vec2_add(steering->position, velocity), velocity, steering->ticks - 1);
 }
 
@@ -299,7 +301,7 @@ static void choose_stride(Lane *lane, Stride *stride)
         course.more_ticks = ticks - 1;
     Crowd crowd;
     crowd_gather(world, slot, ticks, &crowd);
-    if (crowd.count == 0 && !walker->astray) {
+    if (crowd.obstacles.count == 0 && !walker->astray) {
         walker->impatience = walker->stalled = walker->reviewed = 0;
         keep_to_course(world, walker, &course, stride);
         return;
@@ -310,7 +312,8 @@ static void choose_stride(Lane *lane, Stride *stride)
     note_progress(walker, walker_way_left(walker, steering.position), ticks);
     Vec2 first = vec2_sub(course.position, steering.position);
     Vec2 last = vec2_add(first, vec2_scale(course.velocity, course.more_ticks));
-    avoid_survey(&steering, crowd.obstacles, crowd.count);
+    steering.obstacles = &crowd.obstacles;
+    avoid_survey(&steering);
     if (!walker->astray && avoid_allows(&steering, first, last))
         keep_to_course(world, walker, &course, stride);
     else

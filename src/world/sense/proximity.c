@@ -1,88 +1,395 @@
-// The index of who stands where is built seldom. In between, `drift` bounds how far anybody can
-// have gone from where it has them; a query reaches that much further, and then measures true
-// positions.
+// Bodies are sorted by where they stand, and that is done again only now and then. In between, the
+// ticks that have passed and the longest step bound how far anybody can have drifted from there. A
+// query reaches that much further, and then measures true positions, so the age of the index never
+// shows in a result.
+//
+// Those bounds must not be set by one extreme body, so bodies are kept in tiers, each sorted by
+// itself: the usual ones, two of those that are much wider or faster, and, where most stand still,
+// one of those that do, which never needs sorting again. Whoever is new, or outgrows the bounds of
+// its tier, goes to the loose one. When that has cost as much as assigning everybody afresh would,
+// that is done.
+//
+// Beside each entry is a trace of what walkers read of that body, so that a walker finds its
+// neighbours side by side in memory. A trace changes only when its body takes a new stride.
 #include "world/sense/proximity.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/sort.h"
+#include "nav/sift.h"
 
-// A bucket is this many mean radii wide, and the index is rebuilt after this share of one.
+// A bucket is this many mean radii wide, and a tier is sorted again after a drift of this share.
 #define RADII_PER_BUCKET 8.0
 #define LEAST_SPACING 0.5
-#define MOST_DRIFT 0.15
+#define MOST_DRIFT 0.25
+// Times the mean: a body that is wider or faster than this is odd.
+#define ODD 4.0
 
-enum { LOOKS_IN_A_UNIT_OF_WORK = 1024 };
+enum {
+    FEW = 8,          // to look at all of so few costs less than to sort them again
+    MANY = 64,        // fewer are not worth parting into tiers
+    MOSTLY_STILL = 8, // to each one that moves
+    OLDEST = 4096,    // ticks, so that a trace's origin is exact
+    LOOKS_IN_A_UNIT_OF_WORK = 1024,
+};
 
 static uint32_t team_tag(TextId team)
 {
     return (uint32_t)team & ~(uint32_t)TAG_SOLID;
 }
 
-void proximity_note_move(World *world, double fastest)
+static bool is_indexed(const World *world, Slot slot)
 {
-    Proximity *proximity = &world->proximity;
-    proximity->fastest = greater(proximity->fastest, fastest);
-    proximity->drift += proximity->fastest;
-    enum { FEW = 8 }; // to look at all of so few costs less than to index them again
-    if (proximity->drift > proximity->spacing * MOST_DRIFT && proximity->index.sorted.count > FEW)
-        proximity->built = false;
+    const Agent *agent = agent_in(world, slot);
+    return agent->presence == PRESENCE_HERE && agent->body != BODY_MISSILE &&
+           agent->body != BODY_NONE;
 }
 
-bool proximity_refresh(World *world)
+// A hosted body moves by being placed, whatever its velocity.
+static double step_of(const World *world, Slot slot)
+{
+    Vec3 velocity = motion_in(world, slot)->velocity;
+    bool moves = !vec3_equal(velocity, (Vec3){0}) ||
+                 (world->hosted.count > 0 && type_in(world, slot)->hosted);
+    return moves ? world->paces.items[slot] : 0;
+}
+
+Trace trace_of(const World *world, Slot slot, uint32_t age)
+{
+    const Motion *motion = motion_in(world, slot);
+    Vec2 velocity = vec3_flat(motion->velocity);
+    Trace trace = {
+        .origin = vec2_sub(vec3_flat(motion->position), vec2_scale(velocity, age)),
+        .velocity = velocity,
+        .radius = radius_in(world, slot),
+        .slot = slot,
+        .following = NO_SLOT,
+    };
+    if (!world->solid.items[slot])
+        return trace;
+    trace.flags = TRACE_SOLID | TRACE_STANDING;
+    if (agent_in(world, slot)->body != BODY_WALKER)
+        return trace;
+    const Stance *stance = stance_in(world, slot);
+    trace.way_x = (float)stance->way.x;
+    trace.way_y = (float)stance->way.y;
+    trace.steer_at = world->steer_at.items[slot];
+    trace.following = stance->following;
+    trace.flags = TRACE_SOLID | TRACE_WALKER |
+                  TRACE_UNDER_WAY * (stance->status == WALK_UNDER_WAY) |
+                  TRACE_STANDING * stance_is_still(stance) | TRACE_SETTLED * stance->settled |
+                  TRACE_SHUFFLES * stance->shuffles;
+    return trace;
+}
+
+static Whereabouts whereabouts_of(const Proximity *proximity, Slot slot)
+{
+    return proximity->assigned && slot < proximity->whereabouts.count
+               ? proximity->whereabouts.items[slot]
+               : (Whereabouts){TIER_COUNT};
+}
+
+void proximity_retrace(World *world, Slot slot)
+{
+    Whereabouts at = whereabouts_of(&world->proximity, slot);
+    if (at.tier == TIER_COUNT)
+        return;
+    const Tier *tier = &world->proximity.tiers[at.tier];
+    if (at.entry < tier->index.sorted.count)
+        tier->traces[at.entry] = trace_of(world, slot, tier->age);
+}
+
+bool proximity_holds(const World *world, Slot slot)
+{
+    Whereabouts at = whereabouts_of(&world->proximity, slot);
+    if (at.tier == TIER_COUNT || !is_indexed(world, slot))
+        return at.tier == TIER_COUNT && !is_indexed(world, slot);
+    const Tier *tier = &world->proximity.tiers[at.tier];
+    if (at.entry >= tier->index.sorted.count)
+        return false;
+    const Neighbour *entry = &tier->index.sorted.items[at.entry];
+    const Motion *motion = motion_in(world, slot);
+    Vec2 drift = vec2_sub(vec3_flat(motion->position), entry->position);
+    double most = tier->fastest * tier->age, radius = radius_in(world, slot);
+    bool solid = world->solid.items[slot];
+    return vec2_dot(drift, drift) <= most * most &&
+           vec3_dot(motion->velocity, motion->velocity) <= tier->fastest * tier->fastest &&
+           radius <= (solid ? tier->widest : tier->largest) &&
+           (entry->tag | TAG_SOLID * !solid) == (team_tag(agent_in(world, slot)->team) | TAG_SOLID);
+}
+
+void proximity_begin_move(World *world)
+{
+    for (uint32_t used = world->proximity.used; used; used &= used - 1)
+        world->proximity.tiers[__builtin_ctz(used)].age++;
+}
+
+void proximity_end_move(World *world)
 {
     Proximity *proximity = &world->proximity;
-    if (proximity->built)
-        return true;
-    if (!ARRAY_RESERVE(&proximity->things, world->agents.count)) {
-        lane_fail(main_lane(world));
-        return false;
+    for (uint32_t used = proximity->used; used; used &= used - 1) {
+        Tier *tier = &proximity->tiers[__builtin_ctz(used)];
+        bool drifted = tier_drift(tier) > tier->spacing * MOST_DRIFT && tier->members.count > FEW;
+        if (drifted || (tier->age >= OLDEST && tier->fastest > 0))
+            tier->sorted = proximity->ready = false;
     }
-    uint32_t count = 0, living = 0;
-    double radii = 0, fastest_squared = 0;
-    proximity->widest = proximity->largest = 0;
-    for (Slot slot = 0; slot < world->agents.count; slot++) {
-        const Agent *agent = agent_in(world, slot);
-        if (agent->presence != PRESENCE_HERE || agent->body == BODY_MISSILE ||
-            agent->body == BODY_NONE)
-            continue;
-        const Motion *motion = motion_in(world, slot);
-        bool solid = world->solid.items[slot];
-        proximity->things.items[count++] =
-            (Neighbour){vec3_flat(motion->position), slot, team_tag(agent->team) | solid};
-        if (!agent->alive)
-            continue;
-        living++;
-        proximity->largest = greater(proximity->largest, radius_in(world, slot));
-        fastest_squared = greater(fastest_squared, vec3_dot(motion->velocity, motion->velocity));
-        radii += radius_in(world, slot);
-        if (solid)
-            proximity->widest = greater(proximity->widest, radius_in(world, slot));
+    if (proximity->used >> TIER_LOOSE) {
+        proximity->debt += world->due.count;
+        proximity->ready &= proximity->debt <= world->present;
     }
-    proximity->fastest = sqrt(fastest_squared);
-    proximity->drift = 1.0 / FINE_STEPS; // covers rounding in the distances
-    proximity->spacing = greater(LEAST_SPACING, living > 0 ? RADII_PER_BUCKET * radii / living : 0);
-    proximity->built =
-        neighbours_build(&proximity->index, proximity->things.items, count, proximity->spacing);
-    if (!proximity->built)
-        lane_fail(main_lane(world));
-    return proximity->built;
 }
+
+static bool make_room(Tier *tier, uint32_t count)
+{
+    if (!ARRAY_RESERVE(&tier->x, count + SIFT_WIDTH) ||
+        !ARRAY_RESERVE(&tier->y, count + SIFT_WIDTH) ||
+        !ARRAY_RESERVE(&tier->trace_room, count + 1))
+        return false;
+    char *room = (char *)tier->trace_room.items;
+    tier->traces = (Trace *)(room + -(uintptr_t)room % CACHE_LINE);
+    for (uint32_t i = count; i < count + SIFT_WIDTH; i++)
+        tier->x.items[i] = tier->y.items[i] = NAN;
+    return true;
+}
+
+// Drops those who have left, lists the rest in `things`, and finds the tier's bounds. Returns how
+// many are moving.
+static uint32_t survey_members(World *world, TierName name)
+{
+    Proximity *proximity = &world->proximity;
+    Tier *tier = &proximity->tiers[name];
+    uint32_t count = 0, moving = 0;
+    double radii = 0;
+    tier->fastest = tier->largest = tier->widest = 0;
+    for (uint32_t i = 0; i < tier->members.count; i++) {
+        Slot slot = tier->members.items[i];
+        Whereabouts *at = &proximity->whereabouts.items[slot];
+        if (at->tier == name && !is_indexed(world, slot))
+            at->tier = TIER_COUNT;
+        if (at->tier != name)
+            continue;
+        bool solid = world->solid.items[slot];
+        double radius = radius_in(world, slot), step = step_of(world, slot);
+        tier->members.items[count] = slot;
+        proximity->things.items[count++] =
+            (Neighbour){vec3_flat(position_in(world, slot)), slot,
+                        team_tag(agent_in(world, slot)->team) | solid};
+        tier->fastest = greater(tier->fastest, step);
+        tier->largest = greater(tier->largest, radius);
+        tier->widest = greater(tier->widest, solid ? radius : 0);
+        radii += radius;
+        moving += step > 0;
+    }
+    tier->members.count = count;
+    tier->spacing = greater(LEAST_SPACING, count > 0 ? RADII_PER_BUCKET * radii / count : 0);
+    return moving;
+}
+
+static bool is_mostly_still(uint32_t count, uint32_t moving)
+{
+    return count > MANY && moving * MOSTLY_STILL < count;
+}
+
+static bool sort_tier(World *world, TierName name)
+{
+    Proximity *proximity = &world->proximity;
+    Tier *tier = &proximity->tiers[name];
+    if (!ARRAY_RESERVE(&proximity->things, tier->members.count))
+        return false;
+    uint32_t moving = survey_members(world, name), count = tier->members.count;
+    if (!make_room(tier, count) ||
+        !neighbours_build(&tier->index, proximity->things.items, count, tier->spacing))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const Neighbour *thing = &proximity->things.items[i];
+        uint32_t entry = tier->index.entries.items[i];
+        proximity->whereabouts.items[thing->id].entry = entry;
+        tier->x.items[entry] = thing->tag & TAG_SOLID ? (float)thing->position.x : NAN;
+        tier->y.items[entry] = (float)thing->position.y;
+        tier->traces[entry] = trace_of(world, thing->id, 0);
+    }
+    tier->age = 0;
+    tier->sorted = true;
+    proximity->used = (proximity->used & ~(1U << name)) | (uint32_t)(count > 0) << name;
+    if (name == TIER_LOOSE)
+        proximity->debt += count;
+    if (name == TIER_USUAL && moving > 0 && is_mostly_still(count, moving))
+        proximity->debt = UINT32_MAX;
+    return true;
+}
+
+static bool join_tier(Proximity *proximity, Slot slot, TierName name)
+{
+    proximity->whereabouts.items[slot] = (Whereabouts){name, NO_ENTRY};
+    proximity->tiers[name].sorted = false;
+    return ARRAY_PUSH(&proximity->tiers[name].members, slot);
+}
+
+// Moves the odd members of one tier to another, and in the usual tier the still ones too.
+static bool part_tier(World *world, TierName name, TierName odd)
+{
+    Proximity *proximity = &world->proximity;
+    const Slot *members = proximity->tiers[name].members.items;
+    uint32_t count = proximity->tiers[name].members.count, moving = 0;
+    if (count <= MANY)
+        return true;
+    double radii = 0, steps = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        double step = step_of(world, members[i]);
+        radii += radius_in(world, members[i]);
+        steps += step;
+        moving += step > 0;
+    }
+    bool parts_still = name == TIER_USUAL && is_mostly_still(count, moving);
+    for (uint32_t i = 0; i < count; i++) {
+        double step = step_of(world, members[i]);
+        bool is_odd =
+            radius_in(world, members[i]) * count > ODD * radii || step * moving > ODD * steps;
+        if ((is_odd || (parts_still && step == 0)) &&
+            !join_tier(proximity, members[i], is_odd ? odd : TIER_STILL))
+            return false;
+    }
+    return true;
+}
+
+static bool cover_slots(World *world)
+{
+    Proximity *proximity = &world->proximity;
+    if (!ARRAY_RESERVE(&proximity->whereabouts, world->agents.count))
+        return false;
+    while (proximity->whereabouts.count < world->agents.count)
+        proximity->whereabouts.items[proximity->whereabouts.count++] = (Whereabouts){TIER_COUNT};
+    return true;
+}
+
+static bool assign_tiers(World *world)
+{
+    Proximity *proximity = &world->proximity;
+    for (Tier *tier = proximity->tiers; tier < proximity->tiers + TIER_COUNT; tier++) {
+        tier->members.count = tier->index.sorted.count = 0;
+        tier->sorted = true;
+    }
+    proximity->whereabouts.count = proximity->used = proximity->debt = 0;
+    if (!cover_slots(world))
+        return false;
+    for (Slot slot = 0; slot < world->agents.count; slot++) {
+        if (is_indexed(world, slot) && !join_tier(proximity, slot, TIER_USUAL))
+            return false;
+    }
+    return part_tier(world, TIER_USUAL, TIER_ODD) && part_tier(world, TIER_ODD, TIER_ODDEST);
+}
+
+// Its old entry stays, at a place that no query reaches.
+static bool set_loose(World *world, Slot slot)
+{
+    Proximity *proximity = &world->proximity;
+    Whereabouts at = proximity->whereabouts.items[slot];
+    if (at.tier == TIER_LOOSE) {
+        proximity->tiers[TIER_LOOSE].sorted = false;
+        return true;
+    }
+    if (at.tier != TIER_COUNT) {
+        Tier *tier = &proximity->tiers[at.tier];
+        tier->index.sorted.items[at.entry].position.x = tier->x.items[at.entry] = NAN;
+    }
+    return join_tier(proximity, slot, TIER_LOOSE);
+}
+
+static bool follow_changes(World *world)
+{
+    const Proximity *proximity = &world->proximity;
+    bool whole = cover_slots(world);
+    for (uint32_t i = 0; whole && i < proximity->changed.count; i++) {
+        Slot slot = proximity->changed.items[i];
+        if (proximity_holds(world, slot))
+            proximity_retrace(world, slot);
+        else
+            whole = set_loose(world, slot);
+    }
+    return whole;
+}
+
+bool proximity_update(World *world)
+{
+    Proximity *proximity = &world->proximity;
+    bool whole = proximity->assigned && proximity->debt <= world->present ? follow_changes(world)
+                                                                          : assign_tiers(world);
+    proximity->changed.count = 0;
+    for (TierName name = 0; whole && name < TIER_COUNT; name++)
+        whole = proximity->tiers[name].sorted || sort_tier(world, name);
+    proximity->ready = proximity->assigned = whole;
+    if (!whole)
+        lane_fail(main_lane(world));
+    return whole;
+}
+
+bool proximity_is_true(const World *world)
+{
+    const Proximity *proximity = &world->proximity;
+    for (Slot slot = 0; slot < world->agents.count; slot++) {
+        Whereabouts at = whereabouts_of(proximity, slot);
+        if (!is_indexed(world, slot))
+            continue;
+        if (!proximity_holds(world, slot))
+            return false;
+        const Tier *tier = &proximity->tiers[at.tier];
+        const Trace *kept = &tier->traces[at.entry];
+        Trace trace = trace_of(world, slot, 0);
+        if (kept->flags != trace.flags ||
+            (trace.flags & TRACE_SOLID &&
+             !(vec2_equal(trace_position(kept, tier->age), trace.origin) &&
+               vec2_equal(kept->velocity, trace.velocity) && kept->radius == trace.radius &&
+               kept->way_x == trace.way_x && kept->way_y == trace.way_y &&
+               kept->steer_at == trace.steer_at && kept->following == trace.following)))
+            return false;
+    }
+    return true;
+}
+
+#define TIER_ARRAYS(X) X(tier->x) X(tier->y) X(tier->trace_room) X(tier->members)
+#define PROXIMITY_ARRAYS(X) X(proximity->whereabouts) X(proximity->changed) X(proximity->things)
 
 void proximity_free(Proximity *proximity)
 {
-    neighbours_free(&proximity->index);
-    free(proximity->things.items);
+#define FREE(array) free((array).items);
+    for (Tier *tier = proximity->tiers; tier < proximity->tiers + TIER_COUNT; tier++) {
+        neighbours_free(&tier->index);
+        TIER_ARRAYS(FREE)
+    }
+    PROXIMITY_ARRAYS(FREE)
+#undef FREE
 }
 
 size_t proximity_bytes(const Proximity *proximity)
 {
-    return ARRAY_BYTES(&proximity->things) + neighbours_bytes(&proximity->index);
+    size_t bytes = 0;
+#define ADD(array) bytes += ARRAY_BYTES(&(array));
+    for (const Tier *tier = proximity->tiers; tier < proximity->tiers + TIER_COUNT; tier++) {
+        bytes += neighbours_bytes(&tier->index);
+        TIER_ARRAYS(ADD)
+    }
+    PROXIMITY_ARRAYS(ADD)
+#undef ADD
+    return bytes;
 }
 
 double proximity_spacing(World *world)
 {
-    return proximity_refresh(world) ? world->proximity.spacing : LEAST_SPACING;
+    const Proximity *proximity = &world->proximity;
+    return proximity_refresh(world) && proximity->used
+               ? proximity->tiers[__builtin_ctz(proximity->used)].spacing
+               : LEAST_SPACING;
+}
+
+double proximity_longest_reach(const World *world)
+{
+    double longest = 0;
+    for (uint32_t used = world->proximity.used; used; used &= used - 1) {
+        const Tier *tier = &world->proximity.tiers[__builtin_ctz(used)];
+        longest = greater(longest, tier->largest + tier->fastest);
+    }
+    return longest;
 }
 
 typedef struct {
@@ -127,16 +434,15 @@ static inline void collect(const Neighbour *neighbour, void *data)
 
 uint32_t agents_near(Lane *lane, Vicinity *vicinity)
 {
-    const Proximity *proximity = &lane->world->proximity;
     uint32_t first = lane->nearby.count;
     // It may have to look at everybody.
-    int32_t work = 1 + (int32_t)(proximity->things.capacity / LOOKS_IN_A_UNIT_OF_WORK);
+    int32_t work = 1 + (int32_t)(lane->world->present / LOOKS_IN_A_UNIT_OF_WORK);
     if (!(vicinity->range >= 0) || isnan(vicinity->centre.x) || !lane_goes_on(lane, work) ||
         !proximity_refresh(lane->world))
         return first;
     Collecting collecting = {lane, *vicinity};
-    neighbours_visit(&proximity->index, vec3_flat(vicinity->centre),
-                     vicinity->range + proximity->drift, collect, &collecting);
+    proximity_visit(lane->world, vec3_flat(vicinity->centre), vicinity->range, BY_CENTRES, collect,
+                    &collecting);
     vicinity->seen = collecting.vicinity.seen;
     uint32_t count = lane->nearby.count - first;
     if (count > 1 && ARRAY_RESERVE(&lane->nearby, first + 2 * (size_t)count))

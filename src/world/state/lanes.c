@@ -11,7 +11,7 @@ enum { PATIENCE = 128 };
 
 #define LANE_ARRAYS(X)                                                                             \
     X(journal.records)                                                                             \
-    X(intents) X(searches) X(turns) X(strides) X(nearby) X(corners) X(onward) X(discs)
+    X(intents) X(searches) X(strays) X(turns) X(strides) X(nearby) X(corners) X(onward) X(discs)
 
 bool lanes_begin(World *world)
 {
@@ -28,7 +28,6 @@ bool lanes_begin(World *world)
 #undef EMPTY
         arena_reset(&lane->journal.details);
         lane->journal.has_failure = false;
-        lane->fastest = 0;
     }
     world->published = 0;
     return true;
@@ -105,11 +104,11 @@ static void join(Lane *main, Lane *lane)
     lane->name.count = 0;
     MOVE(journal.records)
     MOVE(searches)
+    MOVE(strays)
     MOVE(intents)
 #undef MOVE
     main->journal.failed |= lane->journal.failed;
     main->journal.has_failure |= lane->journal.has_failure;
-    main->fastest = greater(main->fastest, lane->fastest);
 }
 
 void lanes_share(World *world, uint32_t work)

@@ -36,7 +36,7 @@ void pose_place(World *world, Slot slot, Vec3 position)
         return;
     set_motion(main_lane(world), slot, (Motion){.position = snap_point(position)});
     steer_now(world, slot);
-    proximity_invalidate(world);
+    proximity_note(world, slot);
     note_jump(world, slot);
 }
 
@@ -45,4 +45,5 @@ void pose_halt(World *world, Slot slot)
     set_motion(main_lane(world), slot, (Motion){.position = position_in(world, slot)});
     set_heading(main_lane(world), slot, (Heading){.angle = heading_in(world, slot)->angle});
     world->steer_at.items[slot] = TICK_NEVER;
+    proximity_note(world, slot);
 }

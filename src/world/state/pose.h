@@ -83,6 +83,7 @@ static inline void set_motion(Lane *lane, Slot slot, Motion motion)
     if (vec3_equal(held->position, motion.position) && vec3_equal(held->velocity, motion.velocity))
         return;
     *held = motion;
+    note_stirring(lane->world, slot);
     lane_motion(lane, slot, held);
 }
 
@@ -95,6 +96,8 @@ static inline void set_heading(Lane *lane, Slot slot, Heading heading)
         (held->turn == 0 || held->rate == heading.rate))
         return;
     *held = heading;
+    if (heading.turn != 0)
+        note_stirring(lane->world, slot);
     lane_record(lane, RECORD_HEADING, slot)->heading = heading;
 }
 

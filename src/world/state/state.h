@@ -7,11 +7,11 @@
 
 #include <assert.h>
 
-#include "nav/neighbours.h"
 #include "nav/path.h"
 #include "world/state/intent.h"
 #include "world/state/pools.h"
 #include "world/state/schedule.h"
+#include "world/state/tiers.h"
 
 enum { CACHE_LINE = 64 };
 
@@ -55,7 +55,6 @@ static inline AgentBits agent_bit(Slot slot)
     X(VALUE, uint32_t, serials)                                                                    \
     X(VALUE, uint32_t, present)                                                                    \
     X(VALUE, uint32_t, timeline_next)                                                              \
-    X(VALUE, Flag, stirring)    /* somebody has moved, at some time */                             \
     X(VALUE, AgentBits, jumped) /* since the latest think phase; see pace.c */                     \
     X(COLUMN, Agent, agents, POOL_AGENTS)                                                          \
     X(COLUMN, Origin, origins, POOL_AGENTS)                                                        \
@@ -85,6 +84,7 @@ static inline AgentBits agent_bit(Slot slot)
     X(COLUMN, Target, targets, POOL_TARGETS)                                                       \
     X(COLUMN, DamageCount, damage, POOL_TARGETS)                                                   \
     X(LIST, Group, groups)                                                                         \
+    X(LIST, uint64_t, stirring) /* a bit for each slot whose body may be moving or turning */      \
     X(LIST, Slot, free_slots)                                                                      \
     X(LIST, Slot, leaving)    /* despawned in this tick */                                         \
     X(LIST, Slot, in_flight)  /* missiles, in the order of launch */                               \
@@ -133,6 +133,7 @@ typedef struct {
     Record lost; // takes the records for which there is no memory
     ARRAY(Intent) intents;
     ARRAY(Slot) searches; // walkers that ask for a path
+    ARRAY(Slot) strays;   // bodies that have outrun the proximity index
     ARRAY(Turn) turns;
     ARRAY(Stride) strides;
     struct {
@@ -144,23 +145,9 @@ typedef struct {
     ARRAY(Vec2) onward;       // scratch, for the one that it is to rejoin
     ARRAY(Disc) discs;        // scratch, for those who stand in its way
     Search *search;           // made on first use
-    double fastest;           // the longest step among `strides`
     int32_t patience;         // the work left until the supervisor is next asked
     char padding[CACHE_LINE]; // keeps threads off each other's cache lines
 } Lane;
-
-// Who is near whom. It holds positions as they were when it was built, and queries allow for how
-// far anybody can have gone since, so its age never shows in a result.
-typedef struct {
-    Neighbours index;
-    ARRAY(Neighbour) things;
-    bool built;
-    double spacing;
-    double drift;   // the most that anybody has moved
-    double fastest; // the longest step in a tick
-    double widest;  // the largest radius of a solid body
-    double largest; // and of anybody
-} Proximity;
 
 #define DECLARE_VALUE(Type, name) Type name;
 #define DECLARE_COLUMN(Type, name, pool) ARRAY(Type) name;
@@ -264,6 +251,11 @@ static inline Walker *walker_in(const World *world, Slot slot)
 static inline Stance *stance_in(const World *world, Slot slot)
 {
     return &world->stances.items[agent_in(world, slot)->body_row];
+}
+
+static inline bool stance_is_still(const Stance *stance)
+{
+    return stance->status != WALK_UNDER_WAY || stance->settled || stance->halted;
 }
 
 static inline Aircraft *aircraft_in(const World *world, Slot slot)
@@ -422,10 +414,21 @@ static inline void steer_now(World *world, Slot slot)
     steer_by(world, slot, 0);
 }
 
-// Somebody appeared, jumped, grew or came back to life.
-static inline void proximity_invalidate(World *world)
+// For the phases that run on one thread: a body has come, gone or changed, other than by a stride.
+static inline void proximity_note(World *world, Slot slot)
 {
-    world->proximity.built = false;
+    Proximity *proximity = &world->proximity;
+    proximity->ready = false;
+    proximity->assigned = proximity->assigned && proximity->changed.count <= world->agents.count &&
+                          ARRAY_PUSH(&proximity->changed, slot);
+}
+
+// It holds a velocity or a turn, and so has to be moved on in every tick. Threads may share a word.
+static inline void note_stirring(World *world, Slot slot)
+{
+    uint64_t *word = &world->stirring.items[slot / 64], bit = UINT64_C(1) << slot % 64;
+    if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit))
+        __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
 }
 
 // view.c

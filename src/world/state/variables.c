@@ -132,7 +132,7 @@ static void follow_builtin(World *world, Slot slot, uint32_t cell, double value)
         LANE_PUSH(main_lane(world), &world->fates, slot);
     } else if (cell == CELL_RADIUS) {
         world->radii.items[slot] = value;
-        proximity_invalidate(world);
+        proximity_note(world, slot);
     }
 }
 

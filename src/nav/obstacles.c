@@ -1,0 +1,230 @@
+// Each function is here twice: plain, which explains it and is its oracle, and then a lane for each
+// obstacle or direction, operation for operation the same. Obstacles are combined only by taking
+// the least, so their order does not matter.
+#include "nav/obstacles.h"
+
+#include <math.h>
+
+// Shares of the sum of two radii. The hard limit has a margin for the rounding of velocities.
+#define HARD_SHARE 0.5F
+#define HARD_MARGIN 0.0005F
+#define SQUEEZED_SHARE 0.53F
+#define ONCOMING_SHARE 1.15F // one who is coming this way may swerve back
+
+// A shorter share of a stride than this is not worth taking; standing is what ends jitter.
+#define LEAST_STRIDE 0.15F
+// Everybody prefers the same side, so that two who meet head on do not mirror each other.
+#define OTHER_SIDE_WORTH 0.85F
+// And the side that they are already passing on.
+#define TURNING_BACK_WORTH 0.7F
+#define PASSING 0.1F
+
+// Cosines and sines of 0, 15, 30, 45, 60, 75 and 87 degrees, to the right and to the left.
+static const float cosines[MAX_DIRECTIONS] = {
+    1,    0.9659258F, 0.9659258F,  0.8660254F,  0.8660254F,   0.70710677F, 0.70710677F,
+    0.5F, 0.5F,       0.25881904F, 0.25881904F, 0.052335955F, 0.052335955F};
+static const float sines[MAX_DIRECTIONS] = {
+    0,          0.25881904F, -0.25881904F, 0.5F,        -0.5F,      0.70710677F, -0.70710677F,
+    0.8660254F, -0.8660254F, 0.9659258F,   -0.9659258F, 0.9986295F, -0.9986295F};
+
+// The hard rule keeps to this side of the gap to the nearest ground that the other's stride has
+// claimed, or of half of that gap if both are choosing.
+static void find_limit(const Steerer *steerer, const Obstacles *all, uint32_t i, Survey *survey)
+{
+    float held = float_greater(0, all->held[i]);
+    float claim_x = all->velocity_x[i] * held, claim_y = all->velocity_y[i] * held;
+    float toward = -(all->x[i] * claim_x + all->y[i] * claim_y);
+    float along =
+        toward > 0 ? float_lesser(1, toward / (claim_x * claim_x + claim_y * claim_y)) : 0;
+    float x = all->x[i] + claim_x * along, y = all->y[i] + claim_y * along;
+    float distance = sqrtf(x * x + y * y), touch = steerer->radius + all->radius[i];
+    float gap =
+        float_greater(0, distance - (all->firm[i] > 0 ? 1 : HARD_SHARE) * touch - HARD_MARGIN);
+    float scale = distance > 0 ? 1 / distance : 0; // from one place, any way out will do
+    survey->normal_x[i] = x * scale;
+    survey->normal_y[i] = y * scale;
+    survey->room[i] = all->held[i] < 0 ? gap * 0.5F : gap;
+}
+
+// How near the walker is willing to come. Pressing on those who are ahead in the same queue would
+// only pack it so tight that nobody could get through from the other side.
+static void find_berth(const Steerer *steerer, const Obstacles *all, uint32_t i, Survey *survey)
+{
+    float x = all->x[i], y = all->y[i];
+    float share = all->velocity_x[i] * x + all->velocity_y[i] * y < 0 ? ONCOMING_SHARE : 1;
+    float agreement = steerer->way_x * all->way_x[i] + steerer->way_y * all->way_y[i];
+    float ahead = steerer->way_x * x + steerer->way_y * y;
+    bool queues_ahead = agreement > 0 && ahead + (all->way_x[i] * x + all->way_y[i] * y) > 0;
+    float jammed = queues_ahead || all->firm[i] > 0 ? 1 : SQUEEZED_SHARE;
+    float berth =
+        (share + (jammed - share) * steerer->squeeze) * (steerer->radius + all->radius[i]);
+    survey->apart[i] = float_greater(0, x * x + y * y - berth * berth);
+    survey->opposed |= agreement < 0 && ahead > 0;
+}
+
+void survey_plain(const Steerer *steerer, const Obstacles *obstacles, Survey *survey)
+{
+    survey->opposed = false;
+    for (uint32_t i = 0; i < obstacles->count; i++) {
+        find_limit(steerer, obstacles, i, survey);
+        find_berth(steerer, obstacles, i, survey);
+    }
+}
+
+// The soft rule solves for when two moving discs touch. One who comes from behind has to look out
+// for itself.
+void fan_plain(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey, Fan *fan)
+{
+    for (uint32_t way = 0; way < fan->count; way++) {
+        float x = fan->x[way], y = fan->y[way], soft = INFINITY, hard = INFINITY;
+        for (uint32_t i = 0; i < obstacles->count; i++) {
+            float across = x * steerer->pace - obstacles->velocity_x[i];
+            float down = y * steerer->pace - obstacles->velocity_y[i];
+            float closing = across * obstacles->x[i] + down * obstacles->y[i];
+            float square = closing * closing - (across * across + down * down) * survey->apart[i];
+            if (closing > 0 && square > 0 && x * obstacles->x[i] + y * obstacles->y[i] > 0)
+                soft = float_lesser(soft, survey->apart[i] / (closing + sqrtf(square)));
+            float along = x * survey->normal_x[i] + y * survey->normal_y[i];
+            if (along > 0)
+                hard = float_lesser(hard, survey->room[i] / along);
+        }
+        fan->soft[way] = soft * steerer->pace;
+        fan->hard[way] = hard;
+    }
+}
+
+// A direction is worth the share of it that is toward the goal, and much less if it is not open as
+// far as the walker looks, so that it swerves early and keeps its speed.
+void choices_plain(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey,
+                   const Outlook *outlook, Choices *choices)
+{
+    Fan *fan = &choices->fan;
+    fan->count = SWERVES;
+    for (uint32_t i = 0; i < SWERVES; i++) {
+        fan->x[i] = outlook->wish_x * cosines[i] - outlook->wish_y * sines[i];
+        fan->y[i] = outlook->wish_x * sines[i] + outlook->wish_y * cosines[i];
+    }
+    fan_plain(steerer, obstacles, survey, fan);
+    for (uint32_t i = 0; i < SWERVES; i++) {
+        bool left = sines[i] < 0;
+        bool turns_back =
+            left ? outlook->drift > PASSING : sines[i] > 0 && outlook->drift < -PASSING;
+        float free = float_lesser(outlook->look, fan->soft[i]);
+        float length = float_lesser(float_lesser(free, outlook->stride), fan->hard[i]);
+        float open = (length < outlook->stride ? length : free) / outlook->look;
+        float worth =
+            cosines[i] * (left ? OTHER_SIDE_WORTH : 1) * (turns_back ? TURNING_BACK_WORTH : 1);
+        choices->length[i] = length;
+        choices->worth[i] =
+            length < LEAST_STRIDE * outlook->stride ? 0 : worth * open * open * open;
+    }
+}
+
+#ifdef SIMD_LANES
+
+SIMD static inline void find_limits(const Steerer *steerer, const Obstacles *all, uint32_t i,
+                                    Survey *survey)
+{
+    const Floats zero = {0}, one = floats_all(1);
+    Floats x = floats_load(all->x + i), y = floats_load(all->y + i);
+    Floats held = floats_greater(zero, floats_load(all->held + i));
+    Floats claim_x = floats_load(all->velocity_x + i) * held;
+    Floats claim_y = floats_load(all->velocity_y + i) * held;
+    Floats toward = -(x * claim_x + y * claim_y);
+    Floats along = floats_choose(
+        toward > 0, floats_lesser(one, toward / (claim_x * claim_x + claim_y * claim_y)), zero);
+    x += claim_x * along;
+    y += claim_y * along;
+    Floats distance = floats_root(x * x + y * y);
+    Floats touch = steerer->radius + floats_load(all->radius + i);
+    Floats share = floats_choose(floats_load(all->firm + i) > 0, one, floats_all(HARD_SHARE));
+    Floats gap = floats_greater(zero, distance - share * touch - HARD_MARGIN);
+    Floats scale = floats_choose(distance > 0, 1 / distance, zero);
+    floats_store(survey->normal_x + i, x * scale);
+    floats_store(survey->normal_y + i, y * scale);
+    floats_store(survey->room + i, floats_choose(floats_load(all->held + i) < 0, gap * 0.5F, gap));
+}
+
+// Returns a bit for each that is opposed.
+SIMD static inline uint32_t find_berths(const Steerer *steerer, const Obstacles *all, uint32_t i,
+                                        Survey *survey)
+{
+    const Floats zero = {0}, one = floats_all(1);
+    Floats x = floats_load(all->x + i), y = floats_load(all->y + i);
+    Floats way_x = floats_load(all->way_x + i), way_y = floats_load(all->way_y + i);
+    Floats nearing = floats_load(all->velocity_x + i) * x + floats_load(all->velocity_y + i) * y;
+    Floats share = floats_choose(nearing < 0, floats_all(ONCOMING_SHARE), one);
+    Floats agreement = steerer->way_x * way_x + steerer->way_y * way_y;
+    Floats ahead = steerer->way_x * x + steerer->way_y * y;
+    Mask queues_ahead = (agreement > 0) & (ahead + (way_x * x + way_y * y) > 0);
+    Floats jammed = floats_choose(queues_ahead | (floats_load(all->firm + i) > 0), one,
+                                  floats_all(SQUEEZED_SHARE));
+    Floats berth = (share + (jammed - share) * steerer->squeeze) *
+                   (steerer->radius + floats_load(all->radius + i));
+    floats_store(survey->apart + i, floats_greater(zero, x * x + y * y - berth * berth));
+    return mask_bits((agreement < 0) & (ahead > 0));
+}
+
+SIMD void survey_simd(const Steerer *steerer, const Obstacles *obstacles, Survey *survey)
+{
+    uint64_t opposed = 0;
+    for (uint32_t i = 0; i < obstacles->count; i += SIMD_LANES) {
+        find_limits(steerer, obstacles, i, survey);
+        opposed |= (uint64_t)find_berths(steerer, obstacles, i, survey) << i;
+    }
+    survey->opposed = opposed & ((UINT64_C(1) << obstacles->count) - 1);
+}
+
+SIMD void fan_simd(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey,
+                   Fan *fan)
+{
+    for (uint32_t way = 0; way < fan->count; way += SIMD_LANES) {
+        Floats x = floats_load(fan->x + way), y = floats_load(fan->y + way);
+        Floats soft = floats_all(INFINITY), hard = soft;
+        for (uint32_t i = 0; i < obstacles->count; i++) {
+            Floats across = x * steerer->pace - obstacles->velocity_x[i];
+            Floats down = y * steerer->pace - obstacles->velocity_y[i];
+            Floats closing = across * obstacles->x[i] + down * obstacles->y[i];
+            Floats square = closing * closing - (across * across + down * down) * survey->apart[i];
+            Mask meets =
+                (closing > 0) & (square > 0) & (x * obstacles->x[i] + y * obstacles->y[i] > 0);
+            Floats until = survey->apart[i] / (closing + floats_root(square));
+            soft = floats_lesser(soft, floats_choose(meets, until, floats_all(INFINITY)));
+            Floats along = x * survey->normal_x[i] + y * survey->normal_y[i];
+            hard = floats_lesser(
+                hard, floats_choose(along > 0, survey->room[i] / along, floats_all(INFINITY)));
+        }
+        floats_store(fan->soft + way, soft * steerer->pace);
+        floats_store(fan->hard + way, hard);
+    }
+}
+
+SIMD void choices_simd(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey,
+                       const Outlook *outlook, Choices *choices)
+{
+    const Floats zero = {0}, one = floats_all(1), drift = floats_all(outlook->drift);
+    Fan *fan = &choices->fan;
+    fan->count = SWERVES;
+    for (uint32_t i = 0; i < SWERVES; i += SIMD_LANES) {
+        Floats cosine = floats_load(cosines + i), sine = floats_load(sines + i);
+        floats_store(fan->x + i, outlook->wish_x * cosine - outlook->wish_y * sine);
+        floats_store(fan->y + i, outlook->wish_x * sine + outlook->wish_y * cosine);
+    }
+    fan_simd(steerer, obstacles, survey, fan);
+    for (uint32_t i = 0; i < SWERVES; i += SIMD_LANES) {
+        Mask left = floats_load(sines + i)<0, right = floats_load(sines + i)> 0;
+        Mask turns_back = (left & (drift > PASSING)) | (right & (drift < -PASSING));
+        Floats free = floats_lesser(floats_all(outlook->look), floats_load(fan->soft + i));
+        Floats length = floats_lesser(floats_lesser(free, floats_all(outlook->stride)),
+                                      floats_load(fan->hard + i));
+        Floats open = floats_choose(length < outlook->stride, length, free) / outlook->look;
+        Floats worth = floats_load(cosines + i) *
+                       floats_choose(left, floats_all(OTHER_SIDE_WORTH), one) *
+                       floats_choose(turns_back, floats_all(TURNING_BACK_WORTH), one);
+        floats_store(choices->length + i, length);
+        floats_store(choices->worth + i, floats_choose(length < LEAST_STRIDE * outlook->stride,
+                                                       zero, worth * open * open * open));
+    }
+}
+
+#endif

@@ -1,0 +1,65 @@
+// The arithmetic of steering: how far a walker gets, in each of several directions, among others.
+// avoid.h gives the two rules. Lengths are in the world's units, and velocities are per tick.
+#pragma once
+
+#include "nav/simd.h"
+
+enum {
+    MAX_OBSTACLES = 32, // about as many as can stand within reach of a stride
+    OBSTACLE_ROOM = MAX_OBSTACLES + MOST_SIMD_LANES,
+    SWERVES = 13,
+    MAX_DIRECTIONS = 16,
+};
+
+// In any order. What lies past `count` may be read, and has no effect.
+typedef struct {
+    uint32_t count;
+    float x[OBSTACLE_ROOM], y[OBSTACLE_ROOM]; // from the walker that steers
+    float velocity_x[OBSTACLE_ROOM], velocity_y[OBSTACLE_ROOM];
+    float way_x[OBSTACLE_ROOM], way_y[OBSTACLE_ROOM]; // where its path leads; zero if nowhere
+    float radius[OBSTACLE_ROOM];
+    float held[OBSTACLE_ROOM]; // the ticks left of its stride; negative if it chooses one now
+    float firm[OBSTACLE_ROOM]; // 1 if there is no squeezing past it, and otherwise 0
+} Obstacles;
+
+typedef struct {
+    float radius, pace;
+    float way_x, way_y;
+    float squeeze; // from 0 to 1, how much of its distance from others it has conceded
+} Steerer;
+
+typedef struct {
+    // For the soft rule: its squared distance, less that of touching.
+    float apart[OBSTACLE_ROOM];
+    // For the hard rule: a stride may go no further along the normal than `room`.
+    float normal_x[OBSTACLE_ROOM], normal_y[OBSTACLE_ROOM], room[OBSTACLE_ROOM];
+    bool opposed; // somebody ahead is going the other way
+} Survey;
+
+typedef struct {
+    uint32_t count;
+    float x[MAX_DIRECTIONS], y[MAX_DIRECTIONS];
+    // How many times its length the walker gets that way by each rule, or INFINITY.
+    float soft[MAX_DIRECTIONS], hard[MAX_DIRECTIONS];
+} Fan;
+
+typedef struct {
+    float wish_x, wish_y;
+    float look, stride; // how far it looks, and the most that it goes
+    float drift;        // the share of its pace at which it is going to the right of its wish
+} Outlook;
+
+// The strides that it might take: straight on, and then ever wider to each side.
+typedef struct {
+    Fan fan;
+    float length[MAX_DIRECTIONS], worth[MAX_DIRECTIONS];
+} Choices;
+
+void survey_plain(const Steerer *steerer, const Obstacles *obstacles, Survey *survey);
+void survey_simd(const Steerer *steerer, const Obstacles *obstacles, Survey *survey);
+void fan_plain(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey, Fan *fan);
+void fan_simd(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey, Fan *fan);
+void choices_plain(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey,
+                   const Outlook *outlook, Choices *choices);
+void choices_simd(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey,
+                  const Outlook *outlook, Choices *choices);
