@@ -64,7 +64,8 @@ static void decide(Lane *lane)
             body_rules(world, slot)->decide(lane, stride);
         Vec3 step = vec3_sub(stride->motion.position, position_in(world, slot));
         Vec3 held = stride->motion.velocity;
-        note_stride(world, slot, greater(vec3_dot(step, step), vec3_dot(held, held)));
+        stride->step_squared = greater(vec3_dot(step, step), vec3_dot(held, held));
+        note_stride(world, slot, stride->step_squared);
     }
     if (world->hosted.count > 0)
         placed_overrule(lane);
@@ -83,9 +84,7 @@ static void take_stride(Lane *lane, const Stride *stride)
     }
     if (agent_in(world, slot)->alive && body_rules(world, slot)->conclude)
         body_rules(world, slot)->conclude(lane, stride);
-    if (proximity_holds(world, slot))
-        proximity_retrace(world, slot);
-    else
+    if (!proximity_follow_stride(world, slot, stride->step_squared))
         LANE_PUSH(lane, &lane->strays, slot);
 }
 
@@ -141,14 +140,15 @@ static void advance(Lane *lane)
         take_turn(lane, &lane->turns.items[turn++]);
 }
 
-// Whatever changes what others read of a body also makes it due.
+// Whatever changes what others read of a body also brings its turn forward.
 static void show_who_is_due(Lane *lane)
 {
     World *world = lane->world;
     lane_take_due(lane);
     for (uint32_t i = 0; i < lane->due.count; i++) {
         fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
-        proximity_retrace(world, lane->due.items[i]);
+        if (world->steer_at.items[lane->due.items[i]] < world->tick)
+            proximity_retrace(world, lane->due.items[i]);
     }
 }
 

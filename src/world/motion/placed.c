@@ -158,8 +158,10 @@ void placed_prepare(World *world)
         Placed *placed = &world->placed.items[i];
         placed->position = position_in(world, placed->agent);
         Tick *steer_at = &world->steer_at.items[placed->agent];
-        if (*steer_at <= world->tick && !type_in(world, placed->agent)->hosted)
+        if (*steer_at <= world->tick && !type_in(world, placed->agent)->hosted) {
             *steer_at = world->tick + 1;
+            proximity_note(world, placed->agent);
+        }
     }
 }
 

@@ -100,7 +100,16 @@ void proximity_retrace(World *world, Slot slot)
         tier->traces[at.entry] = trace_of(world, slot, tier->age);
 }
 
-bool proximity_holds(const World *world, Slot slot)
+bool proximity_follow_stride(World *world, Slot slot, double step_squared)
+{
+    Whereabouts at = whereabouts_of(&world->proximity, slot);
+    double fastest = at.tier != TIER_COUNT ? world->proximity.tiers[at.tier].fastest : INFINITY;
+    proximity_retrace(world, slot);
+    return step_squared <= fastest * fastest;
+}
+
+// Whether the index still allows for where a body is, and how it moves.
+static bool still_holds(const World *world, Slot slot)
 {
     Whereabouts at = whereabouts_of(&world->proximity, slot);
     if (at.tier == TIER_COUNT || !is_indexed(world, slot))
@@ -302,7 +311,7 @@ static bool follow_changes(World *world)
     bool whole = cover_slots(world);
     for (uint32_t i = 0; whole && i < proximity->changed.count; i++) {
         Slot slot = proximity->changed.items[i];
-        if (proximity_holds(world, slot))
+        if (still_holds(world, slot))
             proximity_retrace(world, slot);
         else
             whole = set_loose(world, slot);
@@ -331,7 +340,7 @@ bool proximity_is_true(const World *world)
         Whereabouts at = whereabouts_of(proximity, slot);
         if (!is_indexed(world, slot))
             continue;
-        if (!proximity_holds(world, slot))
+        if (!still_holds(world, slot))
             return false;
         const Tier *tier = &proximity->tiers[at.tier];
         const Trace *kept = &tier->traces[at.entry];

@@ -14,8 +14,8 @@ static inline bool proximity_refresh(World *world)
 // Round the half of the move phase in which all move.
 void proximity_begin_move(World *world);
 void proximity_end_move(World *world);
-// Whether the index still allows for where a body is, and how it moves. If not: proximity_note.
-bool proximity_holds(const World *world, Slot slot);
+// Retraces a body that has taken a stride, unless that outruns the index: then see proximity_note.
+bool proximity_follow_stride(World *world, Slot slot, double step_squared);
 // Brings a body's trace up to date. Its own lane may do that, while nobody steers.
 void proximity_retrace(World *world, Slot slot);
 // Whether it holds every body, with a true trace.

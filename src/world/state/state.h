@@ -113,6 +113,7 @@ typedef struct {
     Slot agent;
     Tick steer_at;
     Motion motion;
+    double step_squared;       // the longer of its step now and those to come
     int32_t faced;             // its heading as the tick began
     int32_t facing, turn_rate; // a `turn_rate` of 0 leaves the heading be
     Attitude attitude;
