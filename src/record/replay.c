@@ -41,12 +41,14 @@ static bool find_next_commands(Replay *replay, Error *error)
     return found || rows_end(ticks, error);
 }
 
-static bool queue_commands(Replay *replay, const char *query, Error *error)
+static bool queue_commands(Replay *replay, Error *error)
 {
     Buffer *json = &replay->json;
     buffer_clear(json);
     buffer_char(json, '[');
-    Rows rows = rows_start(replay->recording->database, query);
+    Rows rows = rows_start(
+        replay->recording->database,
+        "SELECT command FROM commands WHERE tick = ?1 AND source = 'client' ORDER BY seq");
     rows_bind_integer(&rows, 1, replay->next_commands);
     for (const char *comma = ""; rows_next(&rows); comma = ",") {
         buffer_text(json, comma);
@@ -54,20 +56,12 @@ static bool queue_commands(Replay *replay, const char *query, Error *error)
     }
     buffer_char(json, ']');
     return rows_end(&rows, error) && (!json->failed || error_memory(error)) &&
-           run_queue_text(replay->run, json->bytes, &no_files, error);
+           run_queue_recorded(replay->run, json->bytes, error);
 }
 
-#define CLIENT_COMMANDS "SELECT command FROM commands WHERE tick = ?1 AND source = 'client'"
-
-// A command that was refused may name an agent that had gone, and then cannot be read again. It
-// changed nothing, so it can be left out.
 static bool load_commands(Replay *replay, Error *error)
 {
-    const char *all = CLIENT_COMMANDS " ORDER BY seq";
-    const char *applied = CLIENT_COMMANDS " AND seq + 1 NOT IN (SELECT seq FROM events"
-                                          " WHERE tick = ?1 AND kind = 'refused') ORDER BY seq";
-    if (queue_commands(replay, all, error) ||
-        (error->kind == ERROR_INPUT && queue_commands(replay, applied, error)))
+    if (queue_commands(replay, error))
         return find_next_commands(replay, error);
     return error_prefix(error, "%s: the commands of tick %u", replay->recording->path,
                         replay->next_commands);

@@ -62,14 +62,26 @@ bool run_queue(Run *run, const Command *const *commands, uint32_t count, Error *
     return true;
 }
 
-bool run_queue_text(Run *run, const char *json, const FileReader *reader, Error *error)
+static bool queue_text(Run *run, const char *json, const FileReader *reader, bool recorded,
+                       Error *error)
 {
-    const CommandOptions options = {run->world, run->queued.items, run->queued.count, reader};
+    const CommandOptions options = {run->world, run->queued.items, run->queued.count, reader,
+                                    .recorded = recorded};
     CommandList list;
     bool queued = commands_read_text(run->scenario, json, &options, &list, error) &&
                   run_queue(run, list.commands, list.count, error);
     command_store_release(list.store);
     return queued;
+}
+
+bool run_queue_text(Run *run, const char *json, const FileReader *reader, Error *error)
+{
+    return queue_text(run, json, reader, false, error);
+}
+
+bool run_queue_recorded(Run *run, const char *json, Error *error)
+{
+    return queue_text(run, json, &no_files, true, error);
 }
 
 void run_unqueue(Run *run, uint32_t kept)

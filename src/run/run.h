@@ -57,6 +57,8 @@ void run_detach(Run *run, const void *data);
 bool run_queue(Run *run, const Command *const *commands, uint32_t count, Error *error);
 // Reads one command or a list of them, and queues those. `reader` is as in CommandOptions.
 bool run_queue_text(Run *run, const char *json, const FileReader *reader, Error *error);
+// The same for those that an earlier run had in this tick, in their recorded form.
+bool run_queue_recorded(Run *run, const char *json, Error *error);
 // Leaves only the first `kept` commands in the queue.
 void run_unqueue(Run *run, uint32_t kept);
 

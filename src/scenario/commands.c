@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "scenario/load/command.h"
+#include "scenario/load/names.h"
 
 static Scheduled read_entry(Loader *loader, const JsonValue *json, const Shape *shape)
 {
@@ -32,18 +33,21 @@ static void read_list(Loader *loader, JsonList items, bool timed, CommandList *l
         declare_agents(loader, json_list_item(items, i), shape);
         loader->error->index = i;
     }
+    uint32_t count = 0;
     for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {
-        entries[i] = read_entry(loader, json_list_item(items, i), shape);
+        const char *agent = json_get_text(json_list_item(items, i), "agent");
+        if (!loader->recorded || !agent || find_agent(loader, agent, NULL))
+            entries[count++] = read_entry(loader, json_list_item(items, i), shape);
         loader->error->index = i;
     }
     if (timed && !loader->stopped)
-        sort_by_tick(loader, entries, items.count);
-    for (uint32_t i = 0; i < items.count && !loader->stopped; i++) {
+        sort_by_tick(loader, entries, count);
+    for (uint32_t i = 0; i < count && !loader->stopped; i++) {
         commands[i] = entries[i].command;
         if (ticks)
             ticks[i] = entries[i].tick;
     }
-    *list = (CommandList){loader->store, commands, ticks, items.count};
+    *list = (CommandList){loader->store, commands, ticks, count};
 }
 
 static void declare_earlier(Loader *loader, const CommandOptions *options)
@@ -78,7 +82,7 @@ bool commands_read(const Scenario *scenario, const JsonValue *json, const Comman
                      .store = store,
                      .world = options->world,
                      .agents = &newcomers,
-                     .any_agent = options->accepted,
+                     .recorded = options->recorded,
                      .literal_numbers = !options->timed,
                      .error = error};
     declare_earlier(&loader, options);
@@ -124,7 +128,7 @@ static const Command *read_act(const void *scenario, const World *world, const c
                                Error *error)
 {
     CommandList list;
-    const CommandOptions options = {world, .reader = &no_files, .accepted = true};
+    const CommandOptions options = {world, .reader = &no_files, .recorded = true};
     if (!commands_read_text(scenario, json, &options, &list, error))
         return NULL;
     const Command *only = list.count == 1 ? list.commands[0] : NULL;

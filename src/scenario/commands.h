@@ -14,8 +14,9 @@ typedef struct {
     uint32_t earlier_count;
     const FileReader *reader; // for the `file` of add_stage
     const char *beside;       // a file, beside which that one lies
-    // It was read once before, so any agent that it names was there then.
-    bool accepted;
+    // It was read once before, and may name agents who are not known now. A command for one of
+    // those can only have been refused, which changes nothing, so it is left out.
+    bool recorded;
     // Entries of a timeline: each has a `tick`, and its numbers may be expressions over params.
     bool timed;
 } CommandOptions;

@@ -43,7 +43,7 @@ static bool queue(Run *run, const JsonValue *commands, Error *error)
 {
     Buffer text = {0};
     json_tree(&text, commands);
-    bool fine = text.failed ? error_memory(error) : run_queue_text(run, text.bytes, NULL, error);
+    bool fine = text.failed ? error_memory(error) : run_queue_recorded(run, text.bytes, error);
     buffer_free(&text);
     return fine;
 }

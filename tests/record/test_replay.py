@@ -77,6 +77,19 @@ def test_a_command_that_was_refused_does_not_stop_the_replay(tmp_path):
     assert tickfray_json("replay", forked.path)["same"]
 
 
+def test_a_command_that_names_one_who_has_gone_as_a_value_replays(tmp_path):
+    run = play(tmp_path, 10, {"actor": {"blackboard": {"Foe": "agent"}}})
+    commands = [
+        command(1, "spawn", type="actor", at=[5, 5]) | {"name": "b"},
+        command(2, "despawn", "b"),
+        command(5, "act", "a", action={"type": "move_to", "to": "b"}),
+        put(6, "Foe", "b"),
+    ]
+    forked = fork(run, 0, "fork.db", *commands_file(tmp_path, *commands))
+    assert forked.column("select tick from events where kind = 'refused'") == [6]
+    assert tickfray_json("replay", forked.path)["same"]
+
+
 @pytest.fixture
 def altered(tmp_path):
     """A run in which b sets out at tick 5 at speed 2, and whose scenario now says 4."""

@@ -227,7 +227,7 @@ const Expr *read_expression(Loader *loader, const JsonValue *json, TypeSet wante
 
 static const Expr *named_agent(Loader *loader, const JsonValue *json)
 {
-    if (!read_agent(loader, json))
+    if (!read_agent_value(loader, json))
         return NULL;
     Buffer source = {0};
     buffer_text(&source, "agent('");

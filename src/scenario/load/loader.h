@@ -64,7 +64,7 @@ typedef struct {
     CommandStore *store;         // for commands; NULL if the model owns them
     const World *world;          // may be NULL
     AgentNames *agents;          // takes the agents that are spawned
-    bool any_agent;              // a name need not be known
+    bool recorded;               // as in CommandOptions
     bool literal_numbers;        // they may not be expressions over params
     const char *default_agent;   // for a command that names none; may be NULL
     ARRAY(TextId) command_texts; // met since the latest command began

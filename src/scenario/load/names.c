@@ -34,7 +34,7 @@ bool find_agent(const Loader *loader, const char *name, const AgentType **type)
         found = entry ? entry->type : type_of_made_name(loader->scenario, name);
     if (type)
         *type = found;
-    return found || entry || loader->any_agent;
+    return found || entry;
 }
 
 void advise_on_agent(const Loader *loader, const char *name, Error *error)
@@ -69,6 +69,11 @@ const AgentType *read_agent(Loader *loader, const JsonValue *json)
         loader_pass_on(loader, json, &error);
     }
     return type;
+}
+
+bool read_agent_value(Loader *loader, const JsonValue *json)
+{
+    return loader->recorded ? check_form(loader, json, IS_TEXT) : read_agent(loader, json) != NULL;
 }
 
 const AgentType *read_type(Loader *loader, const JsonValue *json)

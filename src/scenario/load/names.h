@@ -8,6 +8,8 @@
 bool find_agent(const Loader *loader, const char *name, const AgentType **type);
 // The type of the agent that is named.
 const AgentType *read_agent(Loader *loader, const JsonValue *json);
+// The same for a name that is a value. One in a recorded command need not be known any more.
+bool read_agent_value(Loader *loader, const JsonValue *json);
 // Adds advice, if there is any, on a name that no agent has.
 void advise_on_agent(const Loader *loader, const char *name, Error *error);
 

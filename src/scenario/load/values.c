@@ -216,7 +216,8 @@ bool read_literal(Loader *loader, const JsonValue *json, ValueType type, Value *
         return read_number(loader, json, NULL, &value->scalar);
     if (type == TYPE_POINT)
         return read_point(loader, json, &value->point);
-    if (!check_form(loader, json, IS_TEXT) || (type == TYPE_AGENT && !read_agent(loader, json)))
+    if (!check_form(loader, json, IS_TEXT) ||
+        (type == TYPE_AGENT && !read_agent_value(loader, json)))
         return false;
     value->scalar = (double)loader_intern(loader, json->valuestring);
     return true;

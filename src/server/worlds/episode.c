@@ -443,7 +443,7 @@ static bool supply_history(void *data, Run *run, Tick tick, Error *error)
 {
     HistoryStack *to_come = data;
     return to_come->count == 0 || to_come->items[to_come->count - 1]->tick != tick ||
-           run_queue_text(run, to_come->items[--to_come->count]->commands, NULL, error);
+           run_queue_recorded(run, to_come->items[--to_come->count]->commands, error);
 }
 
 // Takes a run on to `goal`, with the commands that the watched episode has had.
