@@ -125,7 +125,7 @@ void brain_abort(const Brain *brain, void *memory, Mind *mind, const char *reaso
 typedef struct {
     const char *frames;
     BrainView view;
-    bool unsound;
+    bool checks, unsound;
     char *states; // the frames again, where there is a `visit`
     LeafVisitor *visit;
     void *data;
@@ -133,11 +133,26 @@ typedef struct {
 
 static void visit_task(Traversal *traversal, const Task *task);
 
+// The innermost state, and each history, is a state with none inside it.
+static bool chart_is_sound(const Chart *chart, const char *frames)
+{
+    const uint32_t *indexes = (const void *)(frames + chart->frame);
+    for (uint32_t i = 0; i < chart->frame_size / sizeof *indexes; i++) {
+        uint32_t index = indexes[i] - (i > 0);
+        if ((i == 0 || indexes[i] > 0) && (index >= chart->machine->state_count ||
+                                           chart->vertices[index].state->initial != NO_STATE))
+            return false;
+    }
+    const Vertex *innermost = chart_innermost(chart, frames);
+    for (uint32_t i = 0; i < innermost->depth; i++)
+        if (!innermost->path[i]->update && state_frame(innermost->path[i], frames)->updating)
+            return false;
+    return true;
+}
+
 static void visit_chart(Traversal *traversal, const Chart *chart)
 {
-    const uint32_t *indexes = (const void *)(traversal->frames + chart->frame);
-    for (uint32_t i = 0; i < chart->frame_size / sizeof *indexes; i++)
-        traversal->unsound |= indexes[i] >= chart->machine->state_count + (i > 0);
+    traversal->unsound |= traversal->checks && !chart_is_sound(chart, traversal->frames);
     if (traversal->unsound)
         return;
     const Vertex *innermost = chart_innermost(chart, traversal->frames);
@@ -164,6 +179,8 @@ static void visit_round(Traversal *traversal, const Task *task, uint32_t child)
                 visit_task(traversal, &task->children[i]);
     } else if (task->kind == TASK_MACHINE) {
         visit_chart(traversal, task->chart);
+    } else if (task->kind == TASK_INSTANT) {
+        traversal->unsound = true;
     } else if (traversal->visit) {
         traversal->visit(task->node, traversal->states + task->body, traversal->data);
     }
@@ -174,6 +191,8 @@ static void visit_task(Traversal *traversal, const Task *task)
     const Frame *frame = (const void *)(traversal->frames + task->frame);
     if (frame->child != BETWEEN_ROUNDS)
         visit_round(traversal, task, frame->child);
+    else
+        traversal->unsound |= !(task->flags & (TASK_LOOPS | TASK_CLAIMS));
     // A machine counts as the leaf only if none of its updates has one.
     if (!traversal->view.leaf)
         traversal->view.leaf = task->number;
@@ -199,7 +218,7 @@ BrainView brain_view(const Brain *brain, const void *memory)
 
 bool brain_is_sound(const Brain *brain, const void *memory)
 {
-    Traversal traversal = {0};
+    Traversal traversal = {.checks = true};
     visit_brain(&traversal, brain, memory);
     const BrainHeader *header = memory;
     return !traversal.unsound &&

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "support/random_commands.h"
+#include "world/state/state.h"
 
 static World *restore(const Scenario *scenario, const Buffer *saved, Error *error)
 {
@@ -160,6 +161,48 @@ TEST(validation_finds_broken_links_whatever_the_bytes)
     sample_free(&sample);
 }
 
+// It has what a forged memory could wrongly name: an instant action, a state with no update, a
+// state with others inside it, and a task's result.
+static const char thinker[] =
+    "{'types': {'mind': {'body': 'none', 'machine': {'initial': 'Out', 'states': {"
+    "   'Out': {'initial': 'Bare', 'history': true, 'states': {'Bare': {}, 'Busy': {'update':"
+    "     {'type': 'sequence', 'children': [{'type': 'succeed'}, {'type': 'parallel', 'children': ["
+    "       {'type': 'succeed'}, {'type': 'remote', 'task': 'talk'}]}]}}}},"
+    "   'Away': {}},"
+    "  'transitions': [{'from': 'Bare', 'to': 'Busy', 'when': 'time_in_state > 0'},"
+    "                  {'from': 'Out', 'to': 'Away', 'when': 'tick == 5'},"
+    "                  {'from': 'Away', 'to': 'Out'}]}}},"
+    " 'agents': [{'type': 'mind'}]}";
+
+TEST(a_brain_whose_forged_memory_passes_validation_can_think)
+{
+    static const uint8_t values[] = {0, 1, 2, 3, 4, 255};
+    Error error;
+    char text[sizeof thinker];
+    for (size_t i = 0; i < sizeof text; i++)
+        text[i] = (char)(thinker[i] == '\'' ? '"' : thinker[i]);
+    Scenario *scenario = scenario_load_text(text, strlen(text), NULL, NULL, &error);
+    assert_non_null(scenario);
+    World *world = world_create(&scenario->model, 1, NULL, &error);
+    size_t size = brain_memory_size(type_in(world, 0)->brain), refused = 0;
+    for (int tick = 1; tick <= 6; tick++) {
+        assert_true(world_step(world, NULL, 0, &error));
+        for (size_t edit = 0; edit < size * COUNT_OF(values); edit++) {
+            World *forged = world_fork(world, &error);
+            uint8_t *memory = agent_brain_memory(forged, agent_in(forged, 0));
+            memory[edit / COUNT_OF(values)] = values[edit % COUNT_OF(values)];
+            bool sound = world_validate(forged, &error);
+            for (int step = 0; sound && step < 6; step++)
+                assert_true(world_step(forged, NULL, 0, &error));
+            refused += !sound;
+            world_free(forged);
+        }
+    }
+    assert_true(refused > 0);
+    world_free(world);
+    scenario_free(scenario);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_checkpoint_that_is_cut_short_or_has_a_wrong_byte_is_refused),
         cmocka_unit_test(a_checkpoint_of_another_scenario_is_refused),
         cmocka_unit_test(validation_finds_broken_links_whatever_the_bytes),
+        cmocka_unit_test(a_brain_whose_forged_memory_passes_validation_can_think),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -49,7 +49,7 @@ typedef struct {
     double speed;     // of a roaming leg, or unset
     double allowance; // the distance still to fly before the waypoint counts as out of reach
     uint32_t index;   // the number of waypoints once it roams
-    bool jinking;     // the waypoint is a way out of a missile's path, and `index` comes after it
+    Flag jinking;     // the waypoint is a way out of a missile's path, and `index` comes after it
 } Route;
 
 typedef struct {

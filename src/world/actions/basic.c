@@ -217,7 +217,7 @@ static Status remote_tick(Actor *actor, const Action *action, void *state)
     Status result = *(const Status *)state;
     if (result == STATUS_FAILURE)
         return fail_because(actor, "the client reported failure");
-    return result == STATUS_RUNNING ? rest_until(actor, TICK_NEVER) : result;
+    return result == STATUS_RUNNING ? rest_until(actor, TICK_NEVER) : STATUS_SUCCESS;
 }
 
 static Status remote_start(Actor *actor, const Action *action, void *state)

@@ -39,7 +39,7 @@ typedef struct {
     Tick due, struck_at;
     uint32_t struck; // blows in that tick
     uint32_t blows_left;
-    bool recovering;
+    Flag recovering;
 } Attack;
 
 // False if the damage is negative.
