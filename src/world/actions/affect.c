@@ -65,8 +65,8 @@ static void make_changes(Affecting *affecting, int field, Operation operation)
     Actor *actor = affecting->actor;
     const Argument *argument = &affecting->arguments[field];
     const Agent *receiver = agent_in(actor->world, affecting->effect.receiver);
-    for (const Change *change = argument->changes; change < argument->changes + argument->count;
-         change++) {
+    for (uint32_t i = 0; i < argument->count; i++) {
+        const Change *change = &argument->changes[i];
         Effect effect = affecting->effect;
         effect.operation = change->member ? operation : OPERATION_LOCK;
         effect.variable = change->member ? member_variable(change->member, receiver->type) : NULL;
