@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/number.h"
 #include "base/shell.h"
 #include "base/suggest.h"
 #include "base/version.h"
@@ -148,7 +149,14 @@ void sweep_setting_write(const SweepPlan *plan, uint32_t setting, Buffer *out)
     json_open_field(out, "params", '{');
     for (uint32_t i = 0; i < plan->param_count; i++) {
         json_key(out, values[i].name);
-        (plan->params[i].type == TYPE_TEXT ? json_text : json_raw)(out, values[i].value);
+        double number = UNSET; // a damaged file may have anything there
+        number_parse(values[i].value, &number);
+        if (plan->params[i].type == TYPE_NUMBER)
+            json_number(out, number);
+        else if (plan->params[i].type == TYPE_BOOL)
+            json_bool(out, strcmp(values[i].value, "true") == 0);
+        else
+            json_text(out, values[i].value);
     }
     json_close(out, '}');
 }
