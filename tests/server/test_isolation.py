@@ -28,9 +28,12 @@ def field_with(kind, count):
     }
 
 
-# In one tick, each of 4,000 signals all the others 1,000 times.
-SHOUTS = {"type": "sequence", "children": [{"type": "signal", "key": "Gap", "to": 1}] * 1000}
-STORM = field_with(on_cue(SHOUTS, team="mob", blackboard={"Gap": "number"}), 4000)
+# In one tick, each of 4,000 takes 1,000 sums over all the others. Each sum needs the one before,
+# and each term both agents, so there is no short cut.
+SUM = {"type": "set", "key": "Gap", "to": "sum('mob', (distance(other) + Gap) % 1)"}
+SUMS = {"type": "sequence", "children": [SUM] * 1000}
+GAP = {"Gap": {"type": "number", "initial": 0}}
+STORM = field_with(on_cue(SUMS, team="mob", blackboard=GAP), 4000)
 BREEDER = field_with(on_cue({"type": "spawn", "agent_type": "mob", "count": 900}), 1)
 
 
