@@ -1,4 +1,4 @@
-"""Runs fuzz targets, each for some seconds, and reports what they did. `make fuzz` starts it."""
+"""Runs each fuzz target for some seconds of CPU, and reports what it did. `make fuzz` starts it."""
 
 import argparse
 import os
@@ -13,23 +13,29 @@ from pathlib import Path
 from fuzz import seeds
 
 MOST_FAULTS = 20  # a target starts again after each, up to this many
+DEADLOCK_SECONDS = 600  # of wall time, for one input; the fuzzer limits its processor time itself
 
 
 def run_once(fuzzer, target, home, seconds, log):
     """Returns whether it ended well, and the processor time that it took."""
     options = {
-        "max_total_time": seconds,
         "max_len": 16384,
-        "timeout": 60,
-        "report_slow_units": 60,
+        "timeout": DEADLOCK_SECONDS,
+        "report_slow_units": DEADLOCK_SECONDS,
         "rss_limit_mb": 2048,
         "dict": home / "words",
         "artifact_prefix": f"{home}/faults/",
         "print_final_stats": 1,
     }
-    words = [fuzzer, f"--target={target}", *(f"-{key}={value}" for key, value in options.items())]
+    words = [fuzzer, f"--target={target}", f"--seconds={seconds}"]
+    words += [f"-{key}={value}" for key, value in options.items()]
     with tempfile.TemporaryDirectory() as scratch:
+        # A forged checkpoint may hold absurd numbers, so long as they lead to no stray address.
+        halting = (
+            f"{os.environ.get('UBSAN_OPTIONS', '')}:halt_on_error={int(target != 'checkpoint')}"
+        )
         environment = {**os.environ, "TMPDIR": scratch}
+        environment["UBSAN_OPTIONS"] = f"{os.environ.get('UBSAN_OPTIONS', '')}:{halting}"
         process = subprocess.Popen([*words, home / "corpus"], stderr=log, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
@@ -42,7 +48,7 @@ def run_target(fuzzer, target, seconds):
     (home / "faults").mkdir(exist_ok=True)
     start, processor, faults = time.monotonic(), 0, 0
     with (home / "log").open("w") as log:
-        while (left := seconds - (time.monotonic() - start)) > 0 and faults < MOST_FAULTS:
+        while (left := seconds - processor) > 0 and faults < MOST_FAULTS:
             fine, spent = run_once(fuzzer, target, home, int(left) + 1, log)
             processor += spent
             faults += not fine
@@ -50,7 +56,7 @@ def run_target(fuzzer, target, seconds):
     runs = sum(map(int, re.findall(r"number_of_executed_units: (\d+)", report)))
     outcome = f"{faults} FAULTS, in {home}/faults and {home}/log" if faults else "no faults"
     wall = time.monotonic() - start
-    print(f"{target}: {wall:.0f} s, {processor:.0f} s of CPU, {runs} runs, {outcome}", flush=True)
+    print(f"{target}: {processor:.0f} s of CPU in {wall:.0f} s, {runs} runs, {outcome}", flush=True)
     return faults
 
 

@@ -1,11 +1,15 @@
-// What libFuzzer calls: `fuzzer --target=NAME [its own options] FOLDER... | FILE...`.
+// What libFuzzer calls: `fuzzer --target=NAME [--seconds=N] [its own options] FOLDER... | FILE...`.
+// libFuzzer's own limits are of wall time, which says little on a busy machine. Ours, on the whole
+// run and on each input, are of processor time.
 //
 // Changing bytes at random nearly always breaks a document's syntax, and so tests little beyond
 // its parser. Most changes here are therefore made to whole values: numbers, quoted texts, and
 // what stands in brackets.
 #include <ctype.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "fuzz/fuzz.h"
 
@@ -16,10 +20,13 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const 
                                  size_t second_size, uint8_t *out, size_t room, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
+enum { SECONDS_AN_INPUT = 60 };
+
 // libFuzzer passes no state from call to call.
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
 static const FuzzTarget *target;
 static void *state;
+static timer_t input_timer;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 static void close_target(void)
@@ -28,20 +35,51 @@ static void close_target(void)
         target->close(state);
 }
 
+static timer_t make_timer(int signal)
+{
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal};
+    REQUIRE(timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0);
+    return timer;
+}
+
+// 0 stops it.
+static void set_timer(timer_t timer, long seconds)
+{
+    REQUIRE(timer_settime(timer, 0, &(struct itimerspec){.it_value = {seconds}}, NULL) == 0);
+}
+
+// What follows `start` in the word that begins so, or `otherwise`.
+static const char *option(char **words, const char *start, const char *otherwise)
+{
+    for (; *words; words++) {
+        if (strncmp(*words, start, strlen(start)) == 0)
+            return *words + strlen(start);
+    }
+    return otherwise;
+}
+
+// libFuzzer ends well on SIGUSR1, and on SIGABRT keeps the input as a fault.
 int LLVMFuzzerInitialize(int *count, char ***words)
 {
-    const char *option = "--target=";
-    if (*count > 1 && strncmp((*words)[1], option, strlen(option)) == 0)
-        target = fuzz_find((*words)[1] + strlen(option));
+    (void)count;
+    for (const FuzzTarget *const *each = fuzz_targets; *each; each++) {
+        if (strcmp((*each)->name, option(*words, "--target=", "")) == 0)
+            target = *each;
+    }
     if (!target)
-        fuzz_abort("the first option is --target=NAME", NULL);
+        fuzz_abort("--target=NAME is given", NULL);
     state = target->open ? target->open() : NULL;
+    input_timer = make_timer(SIGABRT);
+    set_timer(make_timer(SIGUSR1), strtol(option(*words, "--seconds=", "0"), NULL, 10));
     return atexit(close_target);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    set_timer(input_timer, SECONDS_AN_INPUT);
     target->run(state, (FuzzInput){(const char *)data, size});
+    set_timer(input_timer, 0);
     return 0;
 }
 

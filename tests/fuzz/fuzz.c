@@ -6,16 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-const FuzzTarget *fuzz_find(const char *name)
-{
-    static const FuzzTarget *const targets[] = {&fuzz_scenario, &fuzz_expression, &fuzz_map,
-                                                &fuzz_rpc, &fuzz_recording};
-    for (size_t i = 0; i < COUNT_OF(targets); i++) {
-        if (strcmp(targets[i]->name, name) == 0)
-            return targets[i];
-    }
-    return NULL;
-}
+const FuzzTarget *const fuzz_targets[] = {
+    &fuzz_scenario, &fuzz_expression, &fuzz_commands, &fuzz_text,       &fuzz_tiled,
+    &fuzz_ldtk,     &fuzz_godot,      &fuzz_csv,      &fuzz_png,        &fuzz_rpc,
+    &fuzz_web,      &fuzz_recording,  &fuzz_sweep,    &fuzz_checkpoint, NULL,
+};
 
 void fuzz_abort(const char *promise, const Error *error)
 {
@@ -64,6 +59,24 @@ static bool read_known_file(void *data, const char *path, size_t limit, Buffer *
 FileReader fuzz_reader(const FuzzInput *input)
 {
     return (FileReader){read_known_file, (void *)input};
+}
+
+void *fixtures_load(void)
+{
+    static const char *const paths[FIXTURE_COUNT] = {FIXTURE_SCENARIO, FIXTURES "/marsh.json"};
+    Error error;
+    Scenario **scenarios = calloc(FIXTURE_COUNT, sizeof(Scenario *));
+    REQUIRE(scenarios);
+    for (size_t i = 0; i < FIXTURE_COUNT; i++)
+        REQUIRE_DONE(scenarios[i] = scenario_load(paths[i], NULL, &error), error);
+    return (void *)scenarios;
+}
+
+void fixtures_free(void *scenarios)
+{
+    for (size_t i = 0; i < FIXTURE_COUNT; i++)
+        scenario_free(((Scenario **)scenarios)[i]);
+    free(scenarios);
 }
 
 Scratch scratch_make(void)

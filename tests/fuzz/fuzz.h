@@ -22,10 +22,10 @@ typedef struct {
     void (*close)(void *state);
 } FuzzTarget;
 
-extern const FuzzTarget fuzz_scenario, fuzz_expression, fuzz_map, fuzz_rpc, fuzz_recording;
-
-// NULL if there is none of that name.
-const FuzzTarget *fuzz_find(const char *name);
+extern const FuzzTarget fuzz_scenario, fuzz_expression, fuzz_commands, fuzz_rpc, fuzz_web;
+extern const FuzzTarget fuzz_recording, fuzz_sweep, fuzz_checkpoint;
+extern const FuzzTarget fuzz_text, fuzz_tiled, fuzz_ldtk, fuzz_godot, fuzz_csv, fuzz_png;
+extern const FuzzTarget *const fuzz_targets[]; // all of them, and then NULL
 
 #define REQUIRE(promise) ((promise) ? (void)0 : fuzz_abort(#promise, NULL))
 #define REQUIRE_DONE(call, error) ((call) ? (void)0 : fuzz_abort(#call, &(error)))
@@ -38,6 +38,11 @@ void fuzz_require_json(const char *text, size_t length);
 // Serves `input` as the file "input", and the fixtures and the examples' libraries by the last part
 // of their paths. It reaches nothing else.
 FileReader fuzz_reader(const FuzzInput *input);
+
+// An array of the fixtures' scenarios, the yard first.
+enum { FIXTURE_COUNT = 2 };
+void *fixtures_load(void);
+void fixtures_free(void *scenarios);
 
 // A new folder, for files alone.
 typedef struct {

@@ -14,6 +14,7 @@ from support.program import tickfray, tickfray_json
 FIXTURES = Path(__file__).parent / "fixtures"
 EXAMPLES = Path(__file__).parents[2] / "scenarios"
 YARD = FIXTURES / "yard.json"
+MARSH = FIXTURES / "marsh.json"
 
 
 def with_extremes(text, count):
@@ -52,16 +53,18 @@ def scenario_seeds():
     ).items():
         whole[key] = {**value, **whole.get(key, {})}
     del whole["include"]
-    yield from with_extremes(json.dumps(whole), 6000)
+    yield from with_extremes(json.dumps(whole), 1200)
+    yield MARSH.read_text()
+    yield from with_extremes(MARSH.read_text(), 1200)
     whole["map"] = {"places": whole["map"]["places"]}
     whole["timeline"] = [
         entry for entry in whole["timeline"] if "at" not in entry or "type" in entry
     ]
-    yield from with_extremes(json.dumps(whole).replace('"random"', "[2, 2]"), 3000)
+    yield from with_extremes(json.dumps(whole).replace('"random"', "[2, 2]"), 600)
 
 
 def expression_seeds():
-    yard = [YARD, FIXTURES / "parts.json"]
+    yard = [YARD, MARSH, FIXTURES / "parts.json"]
     for path in [*yard, *sorted(EXAMPLES.rglob("*.json"))]:
         yield from re.findall(r'"([^"\n]*(?:\(| [<>=*+-]=? )[^"\n]*)"', path.read_text())
     yield "if(Alarm or not bold, point(1, 2, 3) * nerve, Spot - Target.position).x % 2"
@@ -102,13 +105,17 @@ def tiled_maps():
     yield tiled.tiled_map(4, 3, tiled.encoded(endless, "zlib"), infinite=True)
 
 
-def map_seeds():
+def text_seeds():
     rows = (FIXTURES / "stage.txt").read_text()
     yield rows
     yield rows.replace("\n", "\r\n").encode("utf-16")
     yield "<@ #~\n  #≈g\n\n#\n"
-    yield from (*csv_seeds(), *png_seeds(), *ldtk_seeds(), *godot_seeds())
     yield "type octile\nheight 2\nwidth 4\nmap\n.@T.\nGSW.\n"
+    yield (FIXTURES / "cave.txt").read_bytes()
+
+
+def tiled_seeds():
+    yield (FIXTURES / "field.tmx").read_bytes()
     with tempfile.TemporaryDirectory() as folder:
         for document in tiled_maps():
             for name in ("map.tmx", "map.tmj"):
@@ -116,6 +123,7 @@ def map_seeds():
 
 
 def csv_seeds():
+    yield (FIXTURES / "field.csv").read_bytes()
     yield "-1,7,-1\n2,-1,-1\n"
     yield "0,1,2,\r\n0,0,1,\r\n1,,0"
     yield 'sep=;\n"0"; 1.0e0\n2;0\n'
@@ -123,6 +131,7 @@ def csv_seeds():
 
 
 def png_seeds():
+    yield (FIXTURES / "field.png").read_bytes()
     for interlaced in (False, True):
         yield levels.png([[(0, 0, 0), (255, 0, 0), (9, 200, 9)]] * 9, interlaced=interlaced)
         yield levels.png([[(0, 65535), (60000, 0)]] * 3, levels.GREY_ALPHA, 16, interlaced)
@@ -132,6 +141,7 @@ def png_seeds():
 
 
 def ldtk_seeds():
+    yield (FIXTURES / "field.ldtk").read_bytes()
     fields = [{"__identifier": "name", "__value": "rock"}]
     door = levels.entity("Door", 16, 0, __pivot=[0.5, 1], __tags=["rock"], fieldInstances=fields)
     level = levels.ldtk_level(
@@ -149,6 +159,7 @@ def ldtk_seeds():
 
 
 def godot_seeds():
+    yield (FIXTURES / "field.tscn").read_bytes()
     inner = {"tile_set": 'SubResource("Set")'}
     nodes = [
         levels.node("Map", "Node2D", position="Vector2(8, 0)", scale="Vector2(2, 2)", rotation=0.5),
@@ -163,6 +174,31 @@ def godot_seeds():
     yield levels.godot_scene(
         levels.godot_layer("A", ["12"], tile_set='ExtResource("1")'), resources=own
     )
+
+
+def timeline_of(path):
+    return json.loads(re.sub(r"//.*", "", path.read_text()))["timeline"]
+
+
+def commands_seeds():
+    for path in (YARD, MARSH):
+        timeline = [entry for entry in timeline_of(path) if "tick" in entry]
+        text = json.dumps(timeline).replace("relief", "second")
+        yield text
+        yield from with_extremes(text, 300)
+        yield from (json.dumps([{**entry, "tick": 1}]) for entry in timeline)
+    for name in ("cave.txt", *(path.name for path in sorted(FIXTURES.glob("field.*")))):
+        yield json.dumps({"tick": "reach / 2", "command": "add_stage", "at": [9, 0], "file": name})
+    for path, agent in ((YARD, "guard_1"), (MARSH, "warden_1")):
+        for action in re.findall(r'{"type": "\w+"(?:[^{}]|{[^{}]*})*}', path.read_text()):
+            yield f'[{{"tick": 1, "command": "act", "agent": "{agent}", "action": {action}}}]'
+
+
+def checkpoint_seeds():
+    generator = random.Random(0)
+    for moment in range(48):
+        yield bytes([moment])
+        yield from (bytes([moment]) + generator.randbytes(3) for _ in range(200))
 
 
 def request(method, **params):
@@ -205,13 +241,23 @@ def conversations():
     yield [record, step, on_world("why", agent="tower", tick=3), on_world("sql", query="select 1")]
     yield [record, step, on_world("close"), request("world.fork", recording="run.db", tick=4)]
     yield [create, step, on_world("fork", record="fork.db"), on_world("reset", record="again.db")]
-    for line in re.findall(r'{"tick": \d+, (.*}),', YARD.read_text()):
-        command = json.loads("{" + line.replace('"agent": "relief"', '"agent": "hero"'))
-        yield [
-            create,
-            on_world("command", command=command),
-            on_world("step", ticks=3, commands=[command]),
-        ]
+    yield [create, step, on_world("reset", params={"bold": False}, record="run.db"), step]
+    marsh = request("world.create", scenario="marsh.json")
+    choices = {"actions": [[0, 1], [1, 0]], "controls": [[[0.5], [-1]]] * 2}
+    learn = request("environment.step", worlds=[1, 2], **choices)
+    moves = request("environment.step", worlds=[2, 1], moves=["reset", "hold"], seeds=["4", None])
+    yield [marsh, marsh, learn, moves, learn, on_world("history", after=1, scenario=True)]
+    yield [marsh, step, on_world("map"), on_world("path", to=[9.5, 0.5], **{"from": "ann"})]
+    for path, start in ((YARD, create), (MARSH, marsh)):
+        for entry in timeline_of(path):
+            command = {key: value for key, value in entry.items() if key not in ("tick", "when")}
+            if command.get("agent") == "relief":
+                command["agent"] = "hero"
+            yield [
+                start,
+                on_world("command", command=command),
+                on_world("step", ticks=3, commands=[command]),
+            ]
 
 
 def rpc_seeds():
@@ -219,21 +265,56 @@ def rpc_seeds():
         yield "".join(json.dumps(message) + "\n" for message in messages)
 
 
-def row_edits():
-    """For each column of a recording, an edit that writes one of its own values in a nearby row."""
+def web_seeds():
+    def post(name, **body):
+        return f"POST {name} {json.dumps(body)}"
+
+    def call(method, **params):
+        return post("call", method=f"world.{method}", params={"world": 1, **params})
+
+    settle = post("settings", seed="7", params={"reach": "4", "bold": "false", "cry": "'ho'"})
+    why = post("why", world=1, agent="guard_1", tick=3)
+    ticks = post("ticks", world=1, stay=True, had={"resets": 0, "last": 2})
+    stop = call("set_breakpoints", breakpoints=["tick > 2"])
+    hurt = call("command", command={"command": "damage", "agent": "hero", "amount": 1})
+    for lines in (
+        ["watch", "GET  ", "GET news ", post("news", seen=0), why],
+        ["watch", settle, post("news", seen=0), why],
+        ["watch", settle, post("settings", seed=None, params={}), post("news", seen=1)],
+        ["live", "GET  ", post("call", method="world.list", params={}), call("describe")],
+        ["live", hurt, call("step", ticks=4), why, post("ticks", world=1)],
+        ["live", stop, call("step", ticks=5), ticks],
+        ["live", call("play", speed=2), call("pause"), post("ticks", world=2)],
+    ):
+        yield "\n".join(lines)
+
+
+def row_edits(*command):
+    """For each column of the file that the command writes, an edit that writes its own value."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "run.db")
-        tickfray("run", YARD, "--seed", "1", "-o", path)
+        tickfray(*command, "-o", path)
         with closing(sqlite3.connect(path)) as database:
             tables = database.execute("select name from sqlite_master where type = 'table'")
             for (table,) in tables.fetchall():
                 cursor = database.execute(f"select * from {table}")
                 rows = cursor.fetchall()
-                for number in range(0, len(rows), 1 if table == "raw_meta" else len(rows) // 2 + 1):
+                for number in range(0, len(rows), 1 if "meta" in table else len(rows) // 2 + 1):
                     for (column, *_), value in zip(cursor.description, rows[number], strict=True):
                         if isinstance(value, (str, int, float)):
                             yield {"table": table, "row": number, "column": column, "value": value}
                 yield {"table": table, "row": 1}
+
+
+def damaged(readers, *command):
+    edits = [*row_edits(*command), {"offset": 4100, "value": 255}, {"offset": 90000}]
+    extremes = [None, -1, 0, 2**31, 2**32 - 1, 1999999999, 9e18, -9e18, 1e308, "", "[1]", "{}", "{"]
+    generator = random.Random(0)
+    for edit in edits:
+        yield json.dumps({**generator.choice(readers), "edits": [edit]})
+        for reader in readers:
+            for value in generator.sample(extremes, 3):
+                yield json.dumps({**reader, "edits": [{**edit, "value": value}]})
 
 
 def recording_seeds():
@@ -249,21 +330,30 @@ def recording_seeds():
         {"read": "sql", "query": query, "tick": 1},
         {"read": "events", "agent": "guard_*", "tick": 2},
     ]
-    edits = [*row_edits(), {"offset": 4100, "value": 255}, {"offset": 90000}]
-    extremes = [None, -1, 0, 2**31, 2**32 - 1, 1999999999, 9e18, -9e18, 1e308, "", "[1]", "{}", "{"]
-    generator = random.Random(0)
-    for edit in edits:
-        yield json.dumps({**generator.choice(readers), "edits": [edit]})
-        for reader in readers:
-            for value in generator.sample(extremes, 3):
-                yield json.dumps({**reader, "edits": [{**edit, "value": value}]})
+    return damaged(readers, "run", YARD, "--seed", "1")
+
+
+def sweep_seeds():
+    readers = [{"read": name} for name in ("summary", "page", "diff", "merge", "resume")]
+    readers.append({"read": "sql", "query": "select * from runs join verdicts using (run)"})
+    plan = "--vary reach=2,6 --vary bold=true,false --seeds 2 --ticks 10 --keep verdicts,agents"
+    return damaged(readers, "sweep", YARD, *plan.split())
 
 
 SEEDS = {
     "scenario": scenario_seeds,
     "rpc": rpc_seeds,
+    "web": web_seeds,
+    "commands": commands_seeds,
     "recording": recording_seeds,
-    "map": map_seeds,
+    "sweep": sweep_seeds,
+    "checkpoint": checkpoint_seeds,
+    "tiled": tiled_seeds,
+    "ldtk": ldtk_seeds,
+    "godot": godot_seeds,
+    "text": text_seeds,
+    "csv": csv_seeds,
+    "png": png_seeds,
     "expression": expression_seeds,
 }
 

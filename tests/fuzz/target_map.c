@@ -1,12 +1,13 @@
-// A map of any format is read under the usual rule for walls, under one that is named, and with
-// marks of terrain.
+// A map is read under the usual rule for walls, under one that is named, and with marks of terrain.
+// Each format has a target, which passes over inputs of the others: nearly any bytes are a text
+// map, and those would crowd out the rest.
 #include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 #include "fuzz/fuzz.h"
-#include "maps/map.h"
+#include "maps/reading.h"
 
 enum { MOST_CELLS = 1 << 16 };
 
@@ -73,9 +74,39 @@ static void mend_checksums(uint8_t *bytes, size_t length)
     }
 }
 
-static void run(void *state, FuzzInput input)
+// Tiled's takes every document that is not LDtk's, and so those that are malformed.
+static const FuzzTarget *target_for_text(const Buffer *text)
 {
-    (void)state;
+    const char *start = text->bytes + strspn(text->bytes, " \t\n");
+    if (godot_recognise(text->bytes))
+        return &fuzz_godot;
+    if (strncmp(start, "{\"", 2) != 0 && strncmp(start, "{\n", 2) != 0 &&
+        strncmp(start, "<?", 2) != 0 && strncmp(start, "<map", 4) != 0)
+        return csv_map_recognise("input", text->bytes) ? &fuzz_csv : &fuzz_text;
+    Error error;
+    Arena arena = {0};
+    const JsonValue *document = *start == '{' ? tiled_parse("input", text, &arena, &error) : NULL;
+    bool is_ldtk = document && ldtk_recognise(document);
+    arena_free(&arena);
+    return is_ldtk ? &fuzz_ldtk : &fuzz_tiled;
+}
+
+static const FuzzTarget *target_for(FuzzInput input)
+{
+    Error error;
+    Buffer bytes = {0};
+    buffer_add(&bytes, input.bytes, input.length);
+    const FuzzTarget *target = png_map_recognise(&bytes)     ? &fuzz_png
+                               : file_decode(&bytes, &error) ? target_for_text(&bytes)
+                                                             : &fuzz_text;
+    buffer_free(&bytes);
+    return target;
+}
+
+static void run(const FuzzTarget *target, FuzzInput input)
+{
+    if (target_for(input) != target)
+        return;
     static const char *const marks[] = {"rock", "~", "2", "#ff0000", "object:Door", "ground=mud"};
     static const MapKind kinds[] = {{"wall"}, {"floor"}, {"mud", {marks + 1, COUNT_OF(marks) - 1}}};
     Buffer bytes = {0};
@@ -89,4 +120,17 @@ static void run(void *state, FuzzInput input)
     buffer_free(&bytes);
 }
 
-const FuzzTarget fuzz_map = {"map", run};
+#define MAP_TARGET(format)                                                                         \
+    static void run_##format(void *state, FuzzInput input)                                         \
+    {                                                                                              \
+        (void)state;                                                                               \
+        run(&fuzz_##format, input);                                                                \
+    }                                                                                              \
+    const FuzzTarget fuzz_##format = {#format, run_##format}
+
+MAP_TARGET(text);
+MAP_TARGET(tiled);
+MAP_TARGET(ldtk);
+MAP_TARGET(godot);
+MAP_TARGET(csv);
+MAP_TARGET(png);

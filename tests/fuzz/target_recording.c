@@ -1,5 +1,5 @@
-// A sound recording is damaged, and then read. Damaged bytes seldom get past SQLite, so an input is
-// JSON that says which rows to change, and which reader to try:
+// A sound recording, or a sweep's file, is damaged, and then read. Damaged bytes seldom get past
+// SQLite, so an input is JSON that says which rows to change, and which reader to try:
 //
 //     {"read": "why", "agent": "hero", "tick": 9, "query": "select 1", "edits": [
 //       {"table": "raw_events", "row": 3, "column": "data", "value": "{}"},
@@ -12,24 +12,32 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "batch/sweep.h"
+#include "batch/sweep_diff.h"
+#include "batch/sweep_merge.h"
+#include "batch/sweep_page.h"
+#include "batch/sweep_summary.h"
 #include "explain/diff.h"
 #include "explain/why.h"
 #include "export/page.h"
 #include "fuzz/fuzz.h"
 #include "record/replay.h"
 
-enum { TICKS = 40, MOST_OUTPUT = 1 << 20 };
+enum { TICKS = 40, SWEEP_TICKS = 10, MOST_SETTINGS = 8, MOST_OUTPUT = 1 << 20 };
 
 static const QueryLimits limits = {.seconds = 1, .result_bytes = MOST_OUTPUT};
 
 typedef struct {
     Scratch scratch;
     Recording *sound;
+    SweepPlan plan; // a sweep's
 } Original;
 
 typedef struct {
     const JsonValue *request;
-    Recording *sound, *damaged;
+    const Original *original;
+    const Scratch *scratch;
+    Recording *damaged;
     Outlet outlet;
     size_t written;
 } Reading;
@@ -38,7 +46,7 @@ static void *record_original(void)
 {
     Error error;
     char path[PATH_MAX];
-    Original *original = malloc(sizeof *original);
+    Original *original = calloc(1, sizeof *original);
     REQUIRE(original);
     original->scratch = scratch_make();
     scratch_path(&original->scratch, "sound.db", path);
@@ -59,10 +67,39 @@ static void *record_original(void)
     return original;
 }
 
+// As seeds.py makes it.
+static void *sweep_original(void)
+{
+    Error error;
+    char path[PATH_MAX];
+    SweepWriter writer = {0};
+    Original *original = calloc(1, sizeof *original);
+    REQUIRE(original);
+    original->scratch = scratch_make();
+    scratch_path(&original->scratch, "sound.db", path);
+    SweepPlan *plan = &original->plan;
+    Scenario *scenario = scenario_load(FIXTURE_SCENARIO, NULL, &error);
+    REQUIRE_DONE(scenario && sweep_plan_start(plan, scenario, scenario->seed, 2, &error) &&
+                     sweep_plan_vary(plan, scenario, "reach=2,6", &error) &&
+                     sweep_plan_vary(plan, scenario, "bold=true,false", &error) &&
+                     kept_parse("verdicts,agents", &plan->kept, &error),
+                 error);
+    plan->ticks = SWEEP_TICKS;
+    REQUIRE_DONE(sweep_writer_create(&writer, path, plan, false, &error) &&
+                     sweep_play(&writer, &(BatchOptions){1}, &error) &&
+                     sweep_writer_finish(&writer, &error),
+                 error);
+    sweep_writer_free(&writer);
+    scenario_free(scenario);
+    REQUIRE_DONE(original->sound = recording_open(path, FILE_SWEEP, &error), error);
+    return original;
+}
+
 static void remove_original(void *state)
 {
     Original *original = state;
     recording_close(original->sound);
+    sweep_plan_free(&original->plan);
     scratch_remove(&original->scratch);
     free(original);
 }
@@ -179,8 +216,9 @@ static bool read_diff(Reading *reading, Error *error)
 {
     bool same;
     Buffer *out = &reading->outlet.text;
-    return diff_report(reading->sound, reading->damaged, false, out, &same, error) &&
-           diff_report(reading->damaged, reading->sound, true, out, &same, error);
+    Recording *sound = reading->original->sound;
+    return diff_report(sound, reading->damaged, false, out, &same, error) &&
+           diff_report(reading->damaged, sound, true, out, &same, error);
 }
 
 static bool read_excerpt(Reading *reading, const char *form, Error *error)
@@ -203,7 +241,7 @@ static bool read_excerpt(Reading *reading, const char *form, Error *error)
     return fine;
 }
 
-static bool read_damaged(Reading *reading, Error *error)
+static bool read_recording(Reading *reading, Error *error)
 {
     static const struct {
         const char *name;
@@ -218,6 +256,83 @@ static bool read_damaged(Reading *reading, Error *error)
     return read_excerpt(reading, name, error);
 }
 
+static bool summarize(Recording *file, const SweepPlan *plan, Buffer *out, Error *error)
+{
+    MetricSummary summaries[MAX_SWEEP_METRICS];
+    const char *hash;
+    bool fine = sweep_read_hash(file, 1, &hash, error);
+    for (uint32_t i = 0; fine && i < sweep_setting_count(plan) && i < MOST_SETTINGS; i++) {
+        sweep_setting_write(plan, i, out);
+        fine = sweep_summarize(file, plan, i, summaries, error);
+    }
+    Scenario *scenario = fine ? sweep_setting_scenario(plan, 0, error) : NULL;
+    scenario_free(scenario);
+    return scenario != NULL;
+}
+
+static DiffSide side_of(const Recording *file, const SweepPlan *plan)
+{
+    bool judged = plan->kept & KEPT_VERDICTS;
+    return (DiffSide){file->path, plan, file->database, judged, judged ? file->database : NULL};
+}
+
+static bool compare(DiffSide a, DiffSide b, Error *error)
+{
+    bool same;
+    uint32_t pair;
+    Buffer report = {0};
+    bool fine = sweep_diff_write(&(SweepDiff){{a, b}, "diff", true}, &report, &same, error);
+    if (fine)
+        fuzz_require_json(report.bytes, report.length);
+    buffer_free(&report);
+    return fine && sweep_find_pair(&a, &b, 1, &pair, error);
+}
+
+static bool resume(const char *path, const SweepPlan *plan, Error *error)
+{
+    SweepWriter writer = {0};
+    bool fine = sweep_writer_resume(&writer, path, plan, error) &&
+                (!writer.database || (sweep_play(&writer, &(BatchOptions){1}, error) &&
+                                      sweep_writer_finish(&writer, error)));
+    sweep_writer_free(&writer);
+    return fine;
+}
+
+static bool read_planned(Reading *reading, const char *name, const SweepPlan *plan, Error *error)
+{
+    const Original *original = reading->original;
+    DiffSide sound = side_of(original->sound, &original->plan);
+    DiffSide damaged = side_of(reading->damaged, plan);
+    if (strcmp(name, "diff") == 0)
+        return compare(damaged, damaged, error) && compare(sound, damaged, error) &&
+               compare(damaged, sound, error);
+    return summarize(reading->damaged, plan, &reading->outlet.text, error);
+}
+
+static bool read_sweep(Reading *reading, Error *error)
+{
+    char path[PATH_MAX];
+    const char *name = text_of(reading->request, "read");
+    if (strcmp(name, "sql") == 0)
+        return read_query(reading, error);
+    if (strcmp(name, "page") == 0)
+        return sweep_page(reading->damaged, &reading->outlet, error);
+    if (strcmp(name, "merge") == 0)
+        return sweep_merge(&reading->damaged->path, 1,
+                           scratch_path(reading->scratch, "merged.db", path), false, error);
+    if (strcmp(name, "resume") == 0) {
+        recording_close(reading->damaged);
+        reading->damaged = NULL;
+        return resume(scratch_path(reading->scratch, "damaged.db", path), &reading->original->plan,
+                      error);
+    }
+    SweepPlan plan = {0};
+    bool fine = sweep_read_plan(reading->damaged, &plan, error) &&
+                read_planned(reading, name, &plan, error);
+    sweep_plan_free(&plan);
+    return fine;
+}
+
 static void run(void *state, FuzzInput input)
 {
     const Original *original = state;
@@ -225,7 +340,7 @@ static void run(void *state, FuzzInput input)
     Arena arena = {0};
     Reading reading = {
         .request = json_parse(input.bytes, input.length, JSON_LENIENT, NULL, &arena, &error),
-        .sound = original->sound,
+        .original = original,
         .outlet = {.drain = discard, .data = &reading}};
     const JsonValue *edits = json_get(reading.request, "edits");
     if (json_is(edits, JSON_ARRAY)) {
@@ -236,8 +351,12 @@ static void run(void *state, FuzzInput input)
         REQUIRE(uv_fs_copyfile(NULL, &request, original->sound->path, path, 0, NULL) == 0);
         uv_fs_req_cleanup(&request);
         damage(path, edits);
-        reading.damaged = recording_open(path, FILE_RECORDING, &error);
-        fuzz_accepted(reading.damaged && read_damaged(&reading, &error), &error);
+        FileKind kind = original->sound->kind;
+        reading.scratch = &scratch;
+        reading.damaged = recording_open(path, kind, &error);
+        fuzz_accepted(reading.damaged &&
+                          (kind == FILE_SWEEP ? read_sweep : read_recording)(&reading, &error),
+                      &error);
         recording_close(reading.damaged);
         buffer_free(&reading.outlet.text);
         scratch_remove(&scratch);
@@ -246,3 +365,4 @@ static void run(void *state, FuzzInput input)
 }
 
 const FuzzTarget fuzz_recording = {"recording", run, record_original, remove_original};
+const FuzzTarget fuzz_sweep = {"sweep", run, sweep_original, remove_original};

@@ -95,7 +95,7 @@ static void converse(Server *server, Client *client)
 static void run(void *state, FuzzInput input)
 {
     (void)state;
-    static const char *const files[] = {"yard.json", "parts.json", "stage.txt"};
+    static const char *const files[] = {"yard.json", "parts.json", "stage.txt", "marsh.json"};
     Scratch root = scratch_make();
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         char from[PATH_MAX];

@@ -1,9 +1,12 @@
 // A scenario is loaded as `check` loads it. One that is accepted is run for a few ticks, beside the
-// copy of it that a recording would hold, and their hashes must agree.
+// copy of it that a recording would hold, and their hashes must agree. Its learners, if it has
+// any, take a few steps too.
+#include <stdlib.h>
 #include <string.h>
 
 #include "fuzz/fuzz.h"
 #include "record/recording.h"
+#include "run/learners.h"
 #include "world/actions/actions.h"
 #include "world/state/command.h"
 #include "world/world.h"
@@ -77,6 +80,33 @@ static void step_beside_twin(const Scenario *scenario, World *world, const Scena
     world_free(twin);
 }
 
+// Each takes the actions in turn, with every control at 0.
+static void step_learners(const Scenario *scenario)
+{
+    const Environment *shape = scenario->environment;
+    Error error;
+    Run run;
+    int32_t *actions = calloc(shape->learner_count + 1, sizeof *actions);
+    double *controls =
+        calloc((size_t)shape->learner_count * shape->control_count + 1, sizeof *controls);
+    REQUIRE(actions && controls);
+    bool fine =
+        run_start(&run, scenario, scenario->seed, NULL, &error) && learners_attach(&run, &error);
+    for (Tick tick = 0; fine && tick < TICKS / 2 && !run.learners->ended &&
+                        world_slot_count(run.world) <= MOST_AGENTS;
+         tick++) {
+        for (uint32_t i = 0; i < shape->learner_count && shape->action_count > 0; i++)
+            actions[i] = (int32_t)((tick + i) % shape->action_count);
+        if (tick == 0 || learners_step_is_over(&run))
+            fine = learners_choose(&run, actions, controls, &error);
+        fine = fine && run_step(&run, &error);
+    }
+    fuzz_accepted(fine, &error);
+    run_free(&run);
+    free(actions);
+    free(controls);
+}
+
 static void run_briefly(const Scenario *scenario, LoadOptions options)
 {
     Error error;
@@ -89,6 +119,8 @@ static void run_briefly(const Scenario *scenario, LoadOptions options)
                                 &(WorldOptions){.diagnostics = true}, &error);
     if (fuzz_accepted(world, &error))
         step_beside_twin(scenario, world, copy);
+    if (world && scenario->environment)
+        step_learners(scenario);
     world_free(world);
     scenario_free(copy);
 }

@@ -6,12 +6,11 @@
 #include "fuzz/fuzz.h"
 #include "support/unit.h"
 
-static void replay(const char *name)
+static void replay(const FuzzTarget *target)
 {
-    const FuzzTarget *target = fuzz_find(name);
     char pattern[64];
     glob_t found;
-    snprintf(pattern, sizeof pattern, "tests/fuzz/kept/%s/*", name);
+    snprintf(pattern, sizeof pattern, "tests/fuzz/kept/%s/*", target->name);
     assert_int_equal(glob(pattern, 0, NULL, &found), 0);
     void *state = target->open ? target->open() : NULL;
     for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -27,37 +26,14 @@ static void replay(const char *name)
     globfree(&found);
 }
 
-TEST(kept_scenarios_do_no_harm)
+TEST(kept_inputs_do_no_harm)
 {
-    replay("scenario");
-}
-
-TEST(kept_expressions_do_no_harm)
-{
-    replay("expression");
-}
-
-TEST(kept_maps_do_no_harm)
-{
-    replay("map");
-}
-
-TEST(kept_requests_do_no_harm)
-{
-    replay("rpc");
-}
-
-TEST(kept_recordings_do_no_harm)
-{
-    replay("recording");
+    for (const FuzzTarget *const *target = fuzz_targets; *target; target++)
+        replay(*target);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(kept_scenarios_do_no_harm),  cmocka_unit_test(kept_expressions_do_no_harm),
-        cmocka_unit_test(kept_maps_do_no_harm),       cmocka_unit_test(kept_requests_do_no_harm),
-        cmocka_unit_test(kept_recordings_do_no_harm),
-    };
+    const struct CMUnitTest tests[] = {cmocka_unit_test(kept_inputs_do_no_harm)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
