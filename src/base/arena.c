@@ -45,6 +45,7 @@ void *arena_take(Arena *arena, size_t count, size_t size)
         return NULL;
     void *taken = block->bytes + block->used;
     block->used += needed;
+    arena->taken = true;
     return memset(taken, 0, needed);
 }
 
@@ -101,6 +102,7 @@ void arena_reset(Arena *arena)
     free_blocks(block->older);
     block->older = NULL;
     block->used = 0;
+    arena->taken = false;
     arena->size = block->capacity;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     ArenaBlock *newest;
     ArenaCleanup *cleanups;
     size_t size; // bytes held, for those who keep to a memory limit
+    bool taken;  // from, since it was last reset
 } Arena;
 
 // Zeroed and aligned to 8 bytes. NULL only when memory runs out, also for a count of 0.

@@ -64,7 +64,7 @@ static bool supply_commands(void *data, Run *run, Tick tick, Error *error)
 
 // After each tick. Nothing ends a replay. At the fork, which is tick 0 if there is no origin, the
 // play's own commands take over.
-static void decide_next(Play *play, Tick tick)
+static inline void decide_next(Play *play, Tick tick)
 {
     Run *run = &play->run;
     if (tick < play->options.fork_tick)
@@ -149,7 +149,7 @@ static bool fail_tick(Play *play, Tick tick, Error *error)
     return false;
 }
 
-bool play_step(Play *play, Error *error)
+static inline bool step(Play *play, Error *error)
 {
     assert(play->ending == ENDING_NONE);
     if (is_interrupted(play)) {
@@ -161,6 +161,11 @@ bool play_step(Play *play, Error *error)
         return play->run.broken && fail_tick(play, tick, error);
     decide_next(play, tick);
     return true;
+}
+
+bool play_step(Play *play, Error *error)
+{
+    return step(play, error);
 }
 
 static bool finish_recording(Play *play, Error *error)
@@ -206,7 +211,7 @@ static bool settle_verdicts(Play *play, Error *error)
 bool play_to_end(Play *play, Error *error)
 {
     while (play->ending == ENDING_NONE) {
-        if (!play_step(play, error))
+        if (!step(play, error))
             return false;
     }
     return (!play->recorder || finish_recording(play, error)) &&

@@ -58,48 +58,73 @@ static void fail(const Expectation *expectation, World *world, const Expr *expr,
     json_inputs(&verdict->values, world, &explanation);
 }
 
+// A pass over the agents that an expectation is `for`. Of those who fail it, the one in the lowest
+// slot is blamed.
+typedef struct {
+    const Expectation *expectation;
+    World *world;
+    Achievers *achievers;
+    bool due;
+    const Expr *expr; // for the type in hand
+    Slot culprit;
+} Inspection;
+
+static void inspect(Inspection *inspection, void (*visit)(Slot slot, void *data), Verdict *verdict)
+{
+    World *world = inspection->world;
+    const Model *model = world_model(world);
+    const Expectation *expectation = inspection->expectation;
+    inspection->culprit = NO_SLOT;
+    for (uint32_t type = 0; type < model->type_count; type++) {
+        if ((inspection->expr = expectation->by_type[type]))
+            world_each_of_type(world, &model->types[type], visit, inspection);
+    }
+    Slot slot = inspection->culprit;
+    if (slot != NO_SLOT)
+        fail(expectation, world, expectation->by_type[world_agent(world, slot).type->index], slot,
+             verdict);
+}
+
+static void check_agent(Slot slot, void *data)
+{
+    Inspection *inspection = data;
+    bool wanted = inspection->expectation->kind != EXPECT_NEVER;
+    if (slot < inspection->culprit && holds(inspection->world, inspection->expr, slot) != wanted)
+        inspection->culprit = slot;
+}
+
 // For all kinds but `eventually`: the condition must be as wanted now, for everyone it concerns.
 static void check_now(const Expectation *expectation, World *world, Verdict *verdict)
 {
-    bool wanted = expectation->kind != EXPECT_NEVER;
-    if (!expectation->for_type) {
-        if (holds(world, expectation->expr, NO_SLOT) != wanted)
-            fail(expectation, world, expectation->expr, NO_SLOT, verdict);
+    if (expectation->for_type)
+        inspect(&(Inspection){expectation, world}, check_agent, verdict);
+    else if (holds(world, expectation->expr, NO_SLOT) != (expectation->kind != EXPECT_NEVER))
+        fail(expectation, world, expectation->expr, NO_SLOT, verdict);
+}
+
+static void await_agent(Slot slot, void *data)
+{
+    Inspection *inspection = data;
+    AgentView agent = world_agent(inspection->world, slot);
+    uint32_t *met = &inspection->achievers->met.items[slot];
+    inspection->achievers->anyone = true;
+    if (*met == agent.serial || slot > inspection->culprit)
         return;
-    }
-    for (Slot slot = 0, count = world_slot_count(world); slot < count; slot++) {
-        AgentView agent = world_agent(world, slot);
-        if (agent.presence == PRESENCE_NONE)
-            continue;
-        const Expr *expr = expectation->by_type[agent.type->index];
-        if (expr && holds(world, expr, slot) != wanted) {
-            fail(expectation, world, expr, slot, verdict);
-            return;
-        }
-    }
+    if (holds(inspection->world, inspection->expr, slot))
+        *met = agent.serial;
+    else if (inspection->due || agent.presence == PRESENCE_LEAVING)
+        inspection->culprit = slot;
 }
 
 // Each agent must meet the condition before the time is up and before it leaves.
 static bool await_each(const Expectation *expectation, World *world, bool due, Achievers *achievers,
                        Verdict *verdict)
 {
-    for (Slot slot = 0, count = world_slot_count(world); slot < count; slot++) {
-        if (slot == achievers->met.count && !ARRAY_PUSH(&achievers->met, 0))
+    while (achievers->met.count < world_slot_count(world)) {
+        if (!ARRAY_PUSH(&achievers->met, 0))
             return false;
-        AgentView agent = world_agent(world, slot);
-        if (agent.presence == PRESENCE_NONE || achievers->met.items[slot] == agent.serial)
-            continue;
-        const Expr *expr = expectation->by_type[agent.type->index];
-        if (!expr)
-            continue;
-        achievers->anyone = true;
-        if (holds(world, expr, slot)) {
-            achievers->met.items[slot] = agent.serial;
-        } else if (due || agent.presence == PRESENCE_LEAVING) {
-            fail(expectation, world, expr, slot, verdict);
-            return true;
-        }
     }
+    inspect(&(Inspection){expectation, world, achievers, due}, await_agent, verdict);
     if (due && !achievers->anyone) {
         verdict->kind = VERDICT_FAILED;
         buffer_printf(&verdict->message, "there had been no %s", expectation->for_type);

@@ -6,9 +6,14 @@
 #include "scenario/journal_json.h"
 
 // One metric so far. A zeroed Tally has seen no tick.
-struct Tally {
+typedef struct {
     double value;
     uint32_t samples; // the ticks at which it had a value
+} Tally;
+
+struct Tallies {
+    bool only_counts; // no other metric has any more use for a tick
+    Tally by_metric[];
 };
 
 bool metrics_need_diagnostics(const Scenario *scenario)
@@ -111,14 +116,14 @@ static void fold(MetricKind kind, Tally *tally, double value)
         tally->value += value;
 }
 
-static bool tally_tick(void *tallies, Run *run, Error *error)
+__attribute__((noinline)) static void tally_each(Tallies *tallies, Run *run)
 {
-    (void)error;
+    tallies->only_counts = true;
     const Scenario *scenario = run->scenario;
     World *world = run->world;
     for (uint32_t i = 0; i < scenario->metric_count; i++) {
         const Metric *metric = &scenario->metrics[i];
-        Tally *tally = (Tally *)tallies + i;
+        Tally *tally = &tallies->by_metric[i];
         switch (metric->kind) {
         case METRIC_END:
             break;
@@ -128,18 +133,28 @@ static bool tally_tick(void *tallies, Run *run, Error *error)
         case METRIC_FIRST:
             if (tally->samples == 0 && evaluate(metric, world) == 1)
                 fold(metric->kind, tally, world_tick(world) / scenario->model.tick_rate);
+            tallies->only_counts &= tally->samples > 0;
             break;
         default:
             fold(metric->kind, tally, evaluate(metric, world));
+            tallies->only_counts = false;
         }
     }
+}
+
+static bool tally_tick(void *data, Run *run, Error *error)
+{
+    (void)error;
+    Tallies *tallies = data;
+    if (!tallies->only_counts || world_journal(run->world)->records.count > 0)
+        tally_each(tallies, run);
     return true;
 }
 
 bool metrics_attach(Run *run, Error *error)
 {
     const Scenario *scenario = run->scenario;
-    if (!(run->tallies = calloc(scenario->metric_count + 1, sizeof *run->tallies)))
+    if (!(run->tallies = calloc(1, sizeof(Tallies) + scenario->metric_count * sizeof(Tally))))
         return error_memory(error);
     for (uint32_t i = 0; i < scenario->metric_count; i++) {
         if (scenario->metrics[i].kind != METRIC_END) // which needs no tick but the last
@@ -158,7 +173,7 @@ ValueType metric_type(const Metric *metric)
 Value metric_value(const Run *run, uint32_t index)
 {
     const Metric *metric = &run->scenario->metrics[index];
-    const Tally *tally = &run->tallies[index];
+    const Tally *tally = &run->tallies->by_metric[index];
     if (metric->kind == METRIC_END)
         return world_evaluate(run->world, metric->expr, NO_SLOT, NULL);
     if (tally->samples == 0)

@@ -101,18 +101,18 @@ bool run_step(Run *run, Error *error)
     run->judged = false;
     for (uint32_t i = 0; fine && i < run->observer_count; i++)
         fine = run->observers[i].observe(run->observers[i].data, run, error);
-    if (!run->broken)
+    if (run->queued.count > 0 && !run->broken)
         run_unqueue(run, 0);
     return fine;
 }
 
-bool run_is_stopped(Run *run)
+bool run_judge_stop(Run *run)
 {
-    const Expr *stop_when = run->scenario->stop_when;
-    if (stop_when && !run->judged) {
+    if (!run->judged) {
         run->judged = true;
-        run->stopped = world_tick(run->world) > 0 &&
-                       world_evaluate(run->world, stop_when, NO_SLOT, NULL).scalar == 1;
+        run->stopped =
+            world_tick(run->world) > 0 &&
+            world_evaluate(run->world, run->scenario->stop_when, NO_SLOT, NULL).scalar == 1;
     }
     return run->stopped;
 }

@@ -8,7 +8,7 @@ enum { RUN_OBSERVER_ROOM = 8 }; // more than the program ever attaches
 
 typedef struct Learners Learners;
 typedef struct Run Run;
-typedef struct Tally Tally;
+typedef struct Tallies Tallies;
 
 // Its `data` also names it.
 typedef struct {
@@ -31,7 +31,7 @@ struct Run {
     bool broken;                   // a step failed so that the world can only be freed
     CommandSupply source;          // its owner's to set; zeroed for none
     ARRAY(const Command *) queued; // for the next tick; each holds its store
-    Tally *tallies;                // by metric, after metrics_attach; otherwise NULL
+    Tallies *tallies;              // after metrics_attach; otherwise NULL
     Learners *learners;            // after learners_attach; otherwise NULL
     // Private.
     Observer observers[RUN_OBSERVER_ROOM];
@@ -65,5 +65,11 @@ void run_unqueue(Run *run, uint32_t kept);
 // One tick: asks the source, steps the world with all that is queued, and shows the observers. If
 // that breaks the world, the commands stay queued.
 bool run_step(Run *run, Error *error);
+
+bool run_judge_stop(Run *run); // for the next
+
 // Whether the scenario's `stop_when` holds after the latest step. It never does at tick 0.
-bool run_is_stopped(Run *run);
+static inline bool run_is_stopped(Run *run)
+{
+    return run->scenario->stop_when && run_judge_stop(run);
+}

@@ -526,7 +526,6 @@ static void judge_triggers(World *world)
 void apply_commands(World *world, const Command *const *commands, uint32_t count)
 {
     const Model *model = world->model;
-    world->placed.count = 0;
     if (model->trigger_count > 0 && world->tick > 0)
         judge_triggers(world);
     while (world->timeline_next < model->timeline_count &&

@@ -1,13 +1,35 @@
-// A tick, from top to bottom.
+// A tick, from top to bottom. In a small world most phases of most ticks have nothing to do, and to
+// find that out here costs less than a call.
 #include "world/motion/bodies.h"
 #include "world/motion/walking.h"
 #include "world/phases.h"
 #include "world/roster.h"
+#include "world/state/variables.h"
 
-static bool end_tick(World *world, Error *error)
+static bool has_commands(const World *world)
 {
-    queue_searches(world);
-    bool whole = lane_ask(main_lane(world));
+    const Model *model = world->model;
+    return model->trigger_count > 0 || (world->timeline_next < model->timeline_count &&
+                                        model->timeline[world->timeline_next].tick <= world->tick);
+}
+
+static bool has_terrain_to_meet(const World *world)
+{
+    return world->aircraft.count > 0 || (world->grid && world->grid->terrain->link_count > 0);
+}
+
+static bool has_anything_to_resolve(const World *world)
+{
+    return (main_lane(world)->intents.count | world->in_flight.count | world->modified.count |
+            world->fates.count | world->contested.count | world->leaving.count) > 0;
+}
+
+static inline bool end_tick(World *world, Error *error)
+{
+    Lane *lane = main_lane(world);
+    if (lane->searches.count > 0)
+        queue_searches(world);
+    bool whole = world->options.supervisor.allows ? lane_ask(lane) : !lane->journal.failed;
     world->stepping = false;
     if (!whole)
         return error_memory(error);
@@ -15,8 +37,7 @@ static bool end_tick(World *world, Error *error)
         *error = world->failure;
         return false;
     }
-    world->hash =
-        journal_hash(world_journal(world), world->tick, world->hash, world->handles.items);
+    world->hash = journal_hash(&lane->journal, world->tick, world->hash, world->handles.items);
 #ifdef TICKFRAY_VALIDATE
     if (!world_validate(world, error)) {
         error->kind = ERROR_SYSTEM; // nothing that a user wrote is at fault
@@ -40,17 +61,26 @@ bool world_step(World *world, const Command *const *commands, uint32_t count, Er
         return error_set(error, ERROR_INPUT, "a run lasts at most %u ticks", MAX_TICKS);
     if (!lanes_begin(world))
         return error_memory(error);
-    release_held_stores(world);
-    roster_release(world);
+    if (world->held.count > 0)
+        release_held_stores(world);
+    if (world->leaving.count > 0)
+        roster_release(world);
+    world->placed.count = 0;
     world->tick++;
     world->stepping = true;
 
-    apply_commands(world, commands, count);
+    if (count > 0 || has_commands(world))
+        apply_commands(world, commands, count);
     think(world);
-    ready_searches(world);
-    plan_paths(world);
+    if (main_lane(world)->searches.count > 0 || world->searches.count > 0) {
+        ready_searches(world);
+        plan_paths(world);
+    }
     move_bodies(world);
-    meet_terrain(world);
-    resolve(world);
+    if (has_terrain_to_meet(world))
+        meet_terrain(world);
+    publish_changes(world);
+    if (has_anything_to_resolve(world))
+        resolve(world);
     return end_tick(world, error);
 }

@@ -81,21 +81,32 @@ static inline Tick next_think(World *world, const Actor *actor, Slot slot)
     return mind->scope.margin < INFINITY ? pace_next_think(actor) : mind->wake;
 }
 
-// The agent is fetched in two stages, since it says where its memory is.
+// The agent is fetched in two stages, since it says where its memory is. Of a large brain, or many
+// keys, a tick reads too little for all to be worth fetching.
 FETCHING void fetch_ahead(const World *world, const Slot *due, const Slot *end)
 {
     if (end - due <= 2 * FETCH_AHEAD)
         return;
     __builtin_prefetch(agent_in(world, due[2 * FETCH_AHEAD]));
-    const Agent *agent = agent_in(world, due[FETCH_AHEAD]);
+    Slot slot = due[FETCH_AHEAD];
+    const Agent *agent = agent_in(world, slot);
+    const char *cells = (const char *)(agent_cells(world, agent) + CELL_SPEED);
     const char *brain = agent_brain_memory(world, agent);
-    __builtin_prefetch(agent_cells(world, agent) + COMMON_CELLS);
+    __builtin_prefetch(cells);
+    __builtin_prefetch(cells + CACHE_LINE);
     __builtin_prefetch(agent_public_cells(world, agent) - 1);
     __builtin_prefetch(brain);
     __builtin_prefetch(brain + CACHE_LINE);
-    __builtin_prefetch(motion_in(world, due[FETCH_AHEAD]));
-    if (agent->body == BODY_WALKER && agent->body_row != NO_ROW)
-        __builtin_prefetch(&world->walkers.items[agent->body_row]);
+    __builtin_prefetch(brain + 2 * (size_t)CACHE_LINE);
+    __builtin_prefetch(motion_in(world, slot));
+    __builtin_prefetch(&motion_in(world, slot)->position.z);
+    __builtin_prefetch(heading_in(world, slot));
+    if (agent->body != BODY_WALKER || agent->body_row == NO_ROW)
+        return;
+    const Walker *walker = &world->walkers.items[agent->body_row];
+    __builtin_prefetch(&walker->pace);
+    __builtin_prefetch(&walker->walk);
+    __builtin_prefetch(&world->stances.items[agent->body_row].status);
 }
 
 static void think_lane(Lane *lane)
@@ -143,14 +154,20 @@ static void drop_act(World *world, Row row)
     pool_remove(world, POOL_ACTS, world->act_slots.items[row]);
 }
 
-void think(World *world)
+__attribute__((noinline)) static void rouse_for_options(World *world)
 {
     if (watched_slot(world) != NO_SLOT)
         rouse(world, watched_slot(world));
-    if (world->jumped)
-        rouse_watchers(world);
     for (Slot slot = 0; world->options.restless && slot < world->agents.count; slot++)
         rouse(world, slot);
+}
+
+void think(World *world)
+{
+    if (world->watched || world->options.restless)
+        rouse_for_options(world);
+    if (world->jumped)
+        rouse_watchers(world);
     uint32_t strides = world->due.count; // of the tick before
     bool anybody = list_due(world, &world->thinkers, world->think_at.items);
     lanes_share(world, world->due.count + strides);

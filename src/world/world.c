@@ -5,6 +5,7 @@
 
 #include "world/motion/walking.h"
 #include "world/phases.h"
+#include "world/sense/groups.h"
 #include "world/sense/proximity.h"
 #include "world/state/fields.h"
 
@@ -69,6 +70,26 @@ void world_free(World *world)
     table_free(&world->taken_cells);
     proximity_free(&world->proximity);
     free(world);
+}
+
+void world_each_of_type(const World *world, const AgentType *type,
+                        void (*visit)(Slot slot, void *data), void *data)
+{
+    const Group *group = type->body != BODY_MISSILE ? group_named(world, type->id) : NULL;
+    for (Slot slot = group ? group->first : NO_SLOT; slot != NO_SLOT;
+         slot = group_next(world, group, slot)) {
+        if (type_in(world, slot) == type)
+            visit(slot, data);
+    }
+    for (Row row = 0; type->body == BODY_MISSILE && row < world->missiles.count; row++) {
+        Slot slot = world->missile_slots.items[row];
+        if (type_in(world, slot) == type && agent_in(world, slot)->presence == PRESENCE_HERE)
+            visit(slot, data);
+    }
+    for (uint32_t i = 0; i < world->leaving.count; i++) {
+        if (type_in(world, world->leaving.items[i]) == type)
+            visit(world->leaving.items[i], data);
+    }
 }
 
 size_t world_bytes(const World *world)

@@ -22,6 +22,10 @@ bool world_check_commands(const World *world, const Command *const *commands, ui
 // failure (memory, or a limit) the world can only be freed.
 bool world_step(World *world, const Command *const *commands, uint32_t count, Error *error);
 
+// Visits the agents of just that type, those who left in the latest tick too, in no set order.
+void world_each_of_type(const World *world, const AgentType *type,
+                        void (*visit)(Slot slot, void *data), void *data);
+
 size_t world_bytes(const World *world); // the memory that it holds alone
 
 // Evaluates as the agent in `slot` would, whose type the expression was compiled for, or with

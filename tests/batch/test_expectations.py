@@ -95,6 +95,16 @@ def test_a_newcomer_inherits_nothing_from_an_agent_that_left(tmp_path):
     assert (found["status"], found["agent"]) == ("failed", "late")
 
 
+@pytest.mark.parametrize("kind", ["at_end", "eventually"])
+def test_of_several_who_fail_the_one_in_the_lowest_slot_is_named(tmp_path, kind):
+    spawn = command(6, "spawn", type="victim", at=[20, 0]) | {"name": "late"}
+    expectation = {kind: "tick == 3", "for": "victim"}
+    later = command(5, "spawn", type="victim", at=[30, 0]) | {"name": "earlier"}
+    timeline = [later, command(5, "despawn", "a"), spawn]
+    [found] = judge(tmp_path, [expectation], timeline=timeline)
+    assert (found["status"], found["agent"]) == ("failed", "late")
+
+
 def test_eventually_for_nobody_is_not_a_pass(tmp_path):
     [found] = judge(tmp_path, [{"eventually": "alive", "for": "victim"}], agents=[], timeline=[])
     assert found["message"] == "there had been no victim"

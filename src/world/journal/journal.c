@@ -148,9 +148,7 @@ static inline uint64_t *put_record(uint64_t *out, const double *handles, const R
     __builtin_unreachable();
 }
 
-// Out of line, so that a tick with no records does not pay for the block.
-__attribute__((noinline)) static uint64_t hash_records(const Journal *journal, Tick tick,
-                                                       uint64_t previous, const double *handles)
+uint64_t hash_records(const Journal *journal, Tick tick, uint64_t previous, const double *handles)
 {
     uint64_t words[BLOCK_WORDS + MOST_WORDS];
     uint64_t *out = put_word(words, tick);
@@ -165,10 +163,4 @@ __attribute__((noinline)) static uint64_t hash_records(const Journal *journal, T
         }
     }
     return hash_bytes(words, (size_t)(out - words) * sizeof *words, hash);
-}
-
-uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, const double *handles)
-{
-    return journal->records.count > 0 ? hash_records(journal, tick, previous, handles)
-                                      : hash_word(tick, previous);
 }

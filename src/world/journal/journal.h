@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "brain/brain.h"
 #include "nav/grid.h"
 
@@ -185,9 +186,16 @@ typedef struct {
     bool failed;      // memory ran out, and records were lost
 } Journal;
 
+uint64_t hash_records(const Journal *journal, Tick tick, uint64_t previous, const double *handles);
+
 // Chains the state-changing records of a tick onto the hash of the tick before. `handles` has
 // each agent's, by slot.
-uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous, const double *handles);
+static inline uint64_t journal_hash(const Journal *journal, Tick tick, uint64_t previous,
+                                    const double *handles)
+{
+    return journal->records.count > 0 ? hash_records(journal, tick, previous, handles)
+                                      : hash_word(tick, previous);
+}
 
 // The agent in a value of type agent, which must be set. It is below 2^53, and a signed cast is
 // one instruction where an unsigned one is six.

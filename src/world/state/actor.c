@@ -26,16 +26,21 @@ static void report(Actor *actor, const BrainEvent *event)
 void actor_begin(Actor *actor, Lane *lane, Slot slot)
 {
     World *world = lane->world;
-    *actor = (Actor){
-        .mind = {.scope = {.random = &world->random, .actor = actor},
-                 .now = world->tick,
-                 .tick_rate = world->model->tick_rate,
-                 .detail = world->options.diagnostics ? DETAIL_REASONS : DETAIL_CHANGES,
-                 .report = report},
-        .world = world,
-        .lane = lane,
-        .slot = NO_SLOT,
-    };
+    // In parts, each of which the compiler fills with a few stores, and not with a slow loop.
+    actor->mind.scope = (Scope){.random = &world->random, .actor = actor};
+    actor->mind.now = world->tick;
+    actor->mind.tick_rate = world->model->tick_rate;
+    actor->mind.detail = world->options.diagnostics ? DETAIL_REASONS : DETAIL_CHANGES;
+    actor->mind.report = report;
+    actor->mind.focus = (StateFocus){0};
+    actor->mind.reason = NULL;
+    actor->mind.rest_until = actor->mind.wake = 0;
+    actor->world = world;
+    actor->lane = lane;
+    actor->slot = NO_SLOT;
+    actor->agent = NULL;
+    actor->type = NULL;
+    actor->stirred = false;
     if (slot != NO_SLOT)
         actor_become(actor, slot);
 }

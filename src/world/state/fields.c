@@ -85,21 +85,44 @@ static Row *row_of_slot(const World *world, Pool pool, Slot slot)
     return (Row *)(void *)((char *)agent_in(world, slot) + pools[pool].link);
 }
 
+// Spawning is too frequent to go through the table of fields, so these spell each column out.
+#define ON_VALUE(...)
+#define ON_COLUMN(Type, name, in)                                                                  \
+    if (pool == (in)) {                                                                            \
+        TO_COLUMN(&world->name)                                                                    \
+    }
+#define ON_POINTERS ON_COLUMN
+#define ON_LIST(...)
+#define ON_TABLE(...)
+#define ON_STORE(...)
+#define ON_SCRATCH(...)
+#define ON_FIELD(kind, ...) ON_##kind(__VA_ARGS__)
+
+// NOLINTBEGIN(readability-function-*,bugprone-sizeof-expression)
+
 // All columns get their room before any grows, so that a failure leaves them equally long.
 static bool add_row(World *world, Pool pool)
 {
-    Row row = row_count(world, pool);
-    EACH_FIELD (field) {
-        if (field->pool == pool && !reserve(field_at(world, field->offset), row + 1, field->size))
-            return false;
-    }
-    EACH_FIELD (field) {
-        AnyArray *column = field_at(world, field->offset);
-        if (field->pool == pool)
-            memset(column->items + column->count++ * field->size, 0, field->size);
-    }
+    bool roomy = true;
+#define TO_COLUMN(column) roomy = roomy && ARRAY_RESERVE(column, (column)->count + 1);
+    WORLD_FIELDS(ON_FIELD)
+#undef TO_COLUMN
+    if (!roomy)
+        return false;
+#define TO_COLUMN(column) memset(&(column)->items[(column)->count++], 0, sizeof *(column)->items);
+    WORLD_FIELDS(ON_FIELD)
+#undef TO_COLUMN
     return true;
 }
+
+static void replace_with_last(World *world, Pool pool, Row row)
+{
+#define TO_COLUMN(column) (column)->items[row] = (column)->items[--(column)->count];
+    WORLD_FIELDS(ON_FIELD)
+#undef TO_COLUMN
+}
+
+// NOLINTEND(readability-function-*,bugprone-sizeof-expression)
 
 bool pool_add_slot(World *world)
 {
@@ -126,13 +149,7 @@ void pool_remove(World *world, Pool pool, Slot slot)
     assert(*slot_of_row(world, pool, row) == slot);
     *row_of_slot(world, pool, *slot_of_row(world, pool, last)) = row;
     *row_of_slot(world, pool, slot) = NO_ROW;
-    EACH_FIELD (field) {
-        if (field->pool != pool)
-            continue;
-        AnyArray *column = field_at(world, field->offset);
-        memmove(column->items + row * field->size, column->items + last * field->size, field->size);
-        column->count--;
-    }
+    replace_with_last(world, pool, row);
 }
 
 bool pools_are_linked(const World *world)

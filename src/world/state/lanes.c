@@ -13,23 +13,35 @@ enum { PATIENCE = 128 };
     X(journal.records)                                                                             \
     X(intents) X(searches) X(strays) X(turns) X(strides) X(nearby) X(corners) X(onward) X(discs)
 
-bool lanes_begin(World *world)
+__attribute__((noinline)) static bool add_lanes(World *world, uint32_t wanted)
 {
-    uint32_t threads = world->options.parallel.threads;
-    uint32_t wanted = threads > 1 ? threads * LANES_PER_THREAD : 1;
     while (world->lanes.count < wanted) {
         if (!ARRAY_PUSH(&world->lanes, (Lane){.world = world}))
             return false;
     }
-    for (uint32_t i = 0; i < world->lanes.count; i++) {
-        Lane *lane = &world->lanes.items[i];
+    return true;
+}
+
+static inline void empty_lane(Lane *lane)
+{
 #define EMPTY(name) lane->name.count = 0;
-        LANE_ARRAYS(EMPTY)
+    LANE_ARRAYS(EMPTY)
 #undef EMPTY
+    lane->journal.has_failure = false;
+    if (lane->journal.details.taken)
         arena_reset(&lane->journal.details);
-        lane->journal.has_failure = false;
-    }
+}
+
+bool lanes_begin(World *world)
+{
+    uint32_t threads = world->options.parallel.threads;
+    uint32_t wanted = threads > 1 ? threads * LANES_PER_THREAD : 1;
+    if (world->lanes.count < wanted && !add_lanes(world, wanted))
+        return false;
+    for (uint32_t i = world->lanes_in_use; i > 1; i--)
+        empty_lane(&world->lanes.items[i - 1]);
     world->published = 0;
+    empty_lane(main_lane(world));
     return true;
 }
 
@@ -111,13 +123,13 @@ static void join(Lane *main, Lane *lane)
     main->journal.has_failure |= lane->journal.has_failure;
 }
 
-void lanes_share(World *world, uint32_t work)
+void lanes_share_split(World *world, uint32_t work)
 {
     uint32_t least = world->options.lane_slots;
     uint64_t slots = world->agents.count,
              count = least ? slots / least : work / LEAST_WORK_PER_LANE;
     count = count < world->lanes.count ? count : world->lanes.count;
-    count = count > 1 && world->options.parallel.threads > 1 ? count : 1;
+    count = count > 1 ? count : 1;
     world->lanes_in_use = (uint32_t)count;
     Lane *lanes = world->lanes.items;
     for (uint32_t i = 1; i < count; i++)

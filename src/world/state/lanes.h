@@ -46,13 +46,20 @@ bool lanes_begin(World *world);
 void lanes_free(World *world);
 size_t lanes_bytes(const World *world);
 
-// Shares the slots out for the rest of the tick, among as many lanes as are worth it for so many
-// agents with work to do.
-void lanes_share(World *world, uint32_t work);
-
-// For the two that follow.
+// For the three that follow.
+void lanes_share_split(World *world, uint32_t work);
 void lanes_run_split(World *world, void (*work)(Lane *lane));
 void lane_find_due(Lane *lane);
+
+// Shares the slots out for the rest of the tick, among as many lanes as are worth it for so many
+// agents with work to do.
+static inline void lanes_share(World *world, uint32_t work)
+{
+    world->lanes_in_use = 1;
+    main_lane(world)->end = world->agents.count;
+    if (world->options.parallel.threads > 1)
+        lanes_share_split(world, work);
+}
 
 // Calls `work` for each lane, and joins their records, intents and searches onto the main lane.
 static inline void lanes_run(World *world, void (*work)(Lane *lane))

@@ -37,40 +37,53 @@ static bool lay_out(Schedule *schedule, uint32_t count)
     return true;
 }
 
-// This and the next return the new bound.
-static inline Tick list_block(Listing *listing, Slot first, uint32_t count)
+// This and the next two return the new bound.
+static inline Tick list_block(Listing *listing, Slot first)
 {
     const Tick *ticks = listing->ticks + first;
     Tick by = listing->by;
     Slot *out = listing->out;
     size_t found = 0;
 #pragma GCC unroll 16
-    for (uint32_t i = 0; i < count; i++) { // with no branch to mispredict
+    for (uint32_t i = 0; i < SCHEDULE_FAN; i++) { // with no branch to mispredict
         out[found] = first + i;
         found += ticks[i] <= by;
     }
     listing->out += found;
     Tick soonest = found > 0 ? 0 : TICK_NEVER;
-    for (uint32_t i = 0; found == 0 && i < count; i++)
-        soonest = ticks[i] < soonest ? ticks[i] : soonest;
+    for (uint32_t i = 0; found == 0 && i < SCHEDULE_FAN; i++)
+        soonest = sooner(soonest, ticks[i]);
     return soonest;
 }
 
-static Tick list_beneath(Listing *listing, uint32_t node)
+static Tick list_children(Listing *listing, uint32_t node);
+
+static inline Tick list_beneath(Listing *listing, uint32_t node)
+{
+    if (node < listing->schedule->first_block)
+        return list_children(listing, node);
+    Slot first = (node - listing->schedule->first_block) * SCHEDULE_FAN;
+    if (first + SCHEDULE_FAN <= listing->count)
+        return list_block(listing, first);
+    Tick soonest = TICK_NEVER;
+    for (Slot slot = first; slot < listing->count; slot++) {
+        Tick tick = listing->ticks[slot];
+        if (tick <= listing->by)
+            *listing->out++ = slot;
+        soonest = sooner(soonest, tick > listing->by ? tick : 0);
+    }
+    return soonest;
+}
+
+static Tick list_children(Listing *listing, uint32_t node)
 {
     const Schedule *schedule = listing->schedule;
-    if (node >= schedule->first_block) {
-        Slot first = (node - schedule->first_block) * SCHEDULE_FAN;
-        uint32_t left = first < listing->count ? listing->count - first : 0;
-        return left >= SCHEDULE_FAN ? list_block(listing, first, SCHEDULE_FAN)
-                                    : list_block(listing, first, left);
-    }
     Tick *bounds = schedule->bounds.items, soonest = TICK_NEVER, by = listing->by;
     uint32_t first = node * SCHEDULE_FAN + 1;
     for (uint32_t child = first; child < first + SCHEDULE_FAN; child++) {
         if (bounds[child] <= by)
             bounds[child] = list_beneath(listing, child);
-        soonest = bounds[child] < soonest ? bounds[child] : soonest;
+        soonest = sooner(soonest, bounds[child]);
     }
     return soonest;
 }
