@@ -100,7 +100,7 @@ def test_of_several_who_fail_the_one_in_the_lowest_slot_is_named(tmp_path, kind)
     spawn = command(6, "spawn", type="victim", at=[20, 0]) | {"name": "late"}
     expectation = {kind: "tick == 3", "for": "victim"}
     later = command(5, "spawn", type="victim", at=[30, 0]) | {"name": "earlier"}
-    timeline = [later, command(5, "despawn", "a"), spawn]
+    timeline = [later, command(5, "despawn", "b"), spawn]
     [found] = judge(tmp_path, [expectation], timeline=timeline)
     assert (found["status"], found["agent"]) == ("failed", "late")
 
