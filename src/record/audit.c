@@ -23,7 +23,7 @@ typedef struct {
 // For the two tracks that have no view. Columns go by place, as the first release named them
 // otherwise.
 #define RAW_TRACK(table, start, keys)                                                              \
-    "(WITH r (epoch, id, extent) AS (SELECT * FROM raw_roster),"                                   \
+    "(WITH r (epoch, id, extent) AS (SELECT * FROM temp.layered_roster),"                          \
     " k (type, key, extent, holds) AS (SELECT * FROM raw_keys)"                                    \
     " SELECT a.name AS agent, (epoch << 7) + t.id - " start " AS tick, *"                          \
     " FROM r CROSS JOIN raw_agents a ON a.id = r.id" keys " CROSS JOIN " table " t"                \
@@ -146,12 +146,26 @@ static bool name_difference(Audit *audit, const Sort *sort, Tick tick, Buffer *o
                      audit->files[0]->path, tick);
 }
 
+// The first release has no layers.
+static bool define_roster(const Recording *recording, Error *error)
+{
+#define ROSTER "CREATE TEMP VIEW IF NOT EXISTS layered_roster AS SELECT "
+    Rows layers = rows_start(recording->database,
+                             "SELECT 1 FROM main.sqlite_master WHERE name = 'raw_layers'");
+    const char *view = rows_next(&layers) ? ROSTER
+                           "epoch, agent, extent + shift FROM raw_roster CROSS JOIN raw_layers"
+                           " ON first BETWEEN epoch << 7 AND (epoch << 7) + 127 AND extent < bound"
+                                          : ROSTER "* FROM raw_roster";
+    return rows_end(&layers, error) && database_run(recording->database, view, error);
+}
+
 bool audit_rows(Recording *recorded, Recording *simulated, Tick *first, Buffer *out, Error *error)
 {
     const char *version = NULL;
     Audit audit = {{recorded, simulated}, .last = simulated->last_tick};
     audit.balances = calloc((size_t)audit.last + 1, sizeof *audit.balances);
-    bool fine = (audit.balances || error_memory(error)) &&
+    bool fine = (audit.balances || error_memory(error)) && define_roster(recorded, error) &&
+                define_roster(simulated, error) &&
                 recording_meta(recorded, "version", &version, error);
     audit.whole =
         recorded->rules == TICKFRAY_RULES && version && strcmp(version, TICKFRAY_VERSION) == 0;

@@ -27,6 +27,8 @@ enum {
     // Simulating this much takes some hundredths of a second, and needs no checkpoint.
     LEAST_AGENT_TICKS = 120000,
     AGENTS_FOR_A_TICK = 20, // what a tick costs by itself
+    // Taking and packing one costs as much as some tens of ticks, whether it is then stored or not.
+    LEAST_TICKS = 4 * 128 - 1,
     MAX_CHECKPOINT_BYTES = 512 << 20,
     COMPRESSION_LEVEL = 1,
     MOST_TRIES = 64, // those of another build all fail, and each is read whole to find that out
@@ -66,7 +68,8 @@ static int64_t seal_of(uint64_t stamp, const Packed *packed)
 
 static Tick least_gap(const World *world)
 {
-    return 1 + LEAST_AGENT_TICKS / (world_slot_count(world) + AGENTS_FOR_A_TICK);
+    Tick gap = 1 + LEAST_AGENT_TICKS / (world_slot_count(world) + AGENTS_FOR_A_TICK);
+    return gap > LEAST_TICKS ? gap : LEAST_TICKS;
 }
 
 void snapshot_take(Snapshot *snapshot, const World *world)

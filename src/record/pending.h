@@ -29,6 +29,8 @@ typedef enum {
     TABLE_INPUTS,
     TABLE_ALIASES,
     TABLE_ROSTER,
+    TABLE_LAYERS,
+    TABLE_LAYER_ENDS,
     TABLE_MOTIONS,
     TABLE_CLIMBS,
     TABLE_HEADINGS,
@@ -40,17 +42,21 @@ typedef enum {
 } TableId;
 
 enum { EPOCH_TICKS = 128 }; // views.sql knows this too
+// With so many agents at tick 0, an epoch may well take longer than a commit can wait.
+enum { LARGE_WORLD = 20000 };
 
 // Every cell is a double: a number, or where a text starts in `texts`, or NaN for NULL.
 typedef struct {
     ARRAY(double) cells[TABLE_COUNT];
     Buffer texts;
+    bool large;   // whether its tracks may have any steps, as tables.sql explains
+    double shift; // of the layers that its tracks are in
     bool failed;
 } Pending;
 
 // One table's rows, to be read.
 typedef struct {
-    const char *kinds; // a letter for each cell of a row: i is an integer, r a real and t a text
+    const char *kinds; // a letter for each cell of a row: an integer, a real, a text or a blob
     const double *cells, *end;
     size_t width;
     const char *texts;

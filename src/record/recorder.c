@@ -20,6 +20,7 @@ enum {
     // ...unless this much is pending, or the oldest row has waited this long. Storing takes about
     // as long again at worst, which keeps the file within a second of the run.
     MOST_PENDING_BYTES = 32 << 20,
+    MOST_PENDING_BYTES_IF_LARGE = 64 << 20, // the more ticks to a commit, the more steps to a row
     LONGEST_WAIT_NANOSECONDS = 450 * 1000 * 1000,
 };
 
@@ -123,9 +124,9 @@ static void hand_over(Recorder *recorder)
 static bool swap_is_due(const Recorder *recorder)
 {
     bool between_epochs = recorder->next_tick % EPOCH_TICKS == 0;
+    size_t most = recorder->filling.large ? MOST_PENDING_BYTES_IF_LARGE : MOST_PENDING_BYTES;
     return recorder->taken.tick > 0 ||
-           pending_bytes(&recorder->filling) >=
-               (between_epochs ? WORTH_STORING_BYTES : MOST_PENDING_BYTES);
+           pending_bytes(&recorder->filling) >= (between_epochs ? WORTH_STORING_BYTES : most);
 }
 
 // Whether one is to follow the next tick, as far as is known.

@@ -10,6 +10,7 @@
 
 extern const unsigned char src_record_tables_sql[];
 extern const unsigned char src_record_views_sql[];
+extern const unsigned char src_record_views_large_sql[];
 
 // Large pages take fewer system calls, and small ones waste less in the tables of a small run.
 enum { CROWD = 200, SMALL_PAGE = 4096, LARGE_PAGE = 32768 };
@@ -18,6 +19,7 @@ typedef struct {
     const char *cells; // their kinds, as in a RowSet
     const char *statement;
     bool track; // its rows come in order of time, and are stored in order of extent
+    bool (*join)(Sorter *sorter, RowSet *rows, bool large); // for a track whose rows have steps
 } Layout;
 
 // OR FAIL spares SQLite a journal for each statement.
@@ -36,7 +38,7 @@ static const Layout layouts[TABLE_COUNT] = {
     [TABLE_SPAN_ENDS] = {"ii", END_IN("raw_spans")},
     [TABLE_TICKS] = {"itii", INSERT("raw_ticks", "a, b, c, d")},
     [TABLE_COMMANDS] = {"iitt", INSERT("raw_commands", "a, b, c, d")},
-    [TABLE_EVENTS] = {"iiiiit", INSERT("raw_events", "a, b, c, d, e, f")},
+    [TABLE_EVENTS] = {"iiiiitii", INSERT("raw_events", "a, b, c, d, e, f, g, h")},
     [TABLE_WRITES] = {"iiiiiitiri", INSERT("raw_writes", "a, b, c, d, e, f, coalesce(g, h, i), j")},
     [TABLE_STATS] = {"iiiiiirri", INSERT("raw_stats", "a, b, c, d, e, f, g, h, i")},
     [TABLE_TRANSITIONS] = {"iiiiiiit", INSERT("raw_transitions", "a, b, c, d, e, f, g, h")},
@@ -45,9 +47,14 @@ static const Layout layouts[TABLE_COUNT] = {
     [TABLE_INPUTS] = {"it", INSERT("raw_inputs", "a, b")},
     [TABLE_ALIASES] = {"it", INSERT("raw_aliases", "a, b")},
     [TABLE_ROSTER] = {"iii", INSERT("raw_roster", "a, b, c")},
-    [TABLE_MOTIONS] = {"iiiii", INSERT("raw_motions", "a, b, c, d, e"), true},
+    [TABLE_LAYERS] = {"ii", INSERT("raw_layers", "a, b, 1 << 62")},
+    [TABLE_LAYER_ENDS] = {"ii",
+                          "UPDATE OR FAIL raw_layers SET bound = b FROM pending WHERE first = a"},
+    [TABLE_MOTIONS] = {"iiiii", INSERT("raw_motions", "a, b, c, d, e, f, g"), true,
+                       tracks_join_motions},
     [TABLE_CLIMBS] = {"iii", INSERT("raw_climbs", "a, b, c"), true},
-    [TABLE_HEADINGS] = {"iiiit", INSERT("raw_headings", "a, b, c, d, CAST(e AS BLOB)"), true},
+    [TABLE_HEADINGS] = {"iiii", INSERT("raw_headings", "a, b, c, d, e, f, g"), true,
+                        tracks_join_headings},
     [TABLE_ATTITUDES] = {"iii", INSERT("raw_attitudes", "a, b, c"), true},
     [TABLE_VITALS] = {"irr", INSERT("raw_vitals", "a, b, c"), true},
     [TABLE_ACTIVITIES] = {"iii", INSERT("raw_activities", "a, b, c"), true},
@@ -147,14 +154,18 @@ static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int
     const PendingCursor *cursor = (PendingCursor *)base;
     double cell = cursor->row[column];
     char kind = cursor->shown.kinds[column];
+    const char *texts = cursor->shown.texts;
     if (isnan(cell))
         return SQLITE_OK;
     if (kind == 'i')
         sqlite3_result_int64(result, (int64_t)cell);
     else if (kind == 'r')
         sqlite3_result_double(result, cell);
+    else if (kind == 't')
+        sqlite3_result_text(result, texts + (size_t)cell, -1, SQLITE_STATIC);
     else
-        sqlite3_result_text(result, cursor->shown.texts + (size_t)cell, -1, SQLITE_STATIC);
+        sqlite3_result_blob64(result, texts + (size_t)cell, strlen(texts + (size_t)cell),
+                              SQLITE_STATIC);
     return SQLITE_OK;
 }
 
@@ -191,19 +202,31 @@ static int64_t cell_bytes(double cell, char kind, const char *texts)
     return 1 + (size > 1) + (size > 1 << 7) + (size > 1 << 15) + (size > 1 << 23);
 }
 
-// No more than they will take, whichever of them are joined.
-static int64_t rows_bytes(const RowSet *rows, TableId table)
+static int64_t step_bytes(const double *row, TableId table, bool large)
+{
+    enum { TURN = 2 };
+    if (table == TABLE_HEADINGS && row[TURN] == 0)
+        return ANGLE_BYTES;
+    if (table == TABLE_HEADINGS && large)
+        return ANGLE_BYTES + ANGLE_BYTES;
+    return table == TABLE_MOTIONS && large ? MOTION_STEP_BYTES : INT64_MAX;
+}
+
+// No more than they will take, whichever of them are joined, and whatever their `shift`.
+static int64_t rows_bytes(const RowSet *rows, TableId table, bool large, double shift)
 {
     enum { ROW_OVERHEAD = 4 }; // its place in the page, its length, and its header's
     if (table == TABLE_META || table == TABLE_AGENT_ENDS || table == TABLE_SPAN_ENDS)
         return 0; // they amend other rows
-    if (table == TABLE_HEADINGS)
-        return (rows->end - rows->cells) / (int64_t)rows->width * ANGLE_DIGITS;
+    if (table == TABLE_LAYERS || table == TABLE_LAYER_ENDS)
+        return 0; // they depend on when rows are committed
     int64_t bytes = 0;
     for (const double *row = rows->cells; row < rows->end; row += rows->width) {
-        bytes += ROW_OVERHEAD;
-        for (size_t i = 0; i < rows->width; i++)
-            bytes += cell_bytes(row[i], rows->kinds[i], rows->texts);
+        int64_t as_step = step_bytes(row, table, large), as_row = ROW_OVERHEAD;
+        as_row += cell_bytes(row[0] - shift, rows->kinds[0], rows->texts);
+        for (size_t i = 1; i < rows->width && as_row < as_step; i++)
+            as_row += cell_bytes(row[i], rows->kinds[i], rows->texts);
+        bytes += as_row < as_step ? as_row : as_step;
     }
     return bytes;
 }
@@ -222,10 +245,11 @@ static bool write_table(Store *store, const Pending *pending, TableId table, Err
     store->shown =
         (RowSet){layout->cells, cells, cells + count, strlen(layout->cells), pending->texts.bytes};
     assert(count % store->shown.width == 0);
-    bool arranged = !layout->track || tracks_sort(&store->sorter, &store->shown);
-    store->added[table] += rows_bytes(&store->shown, table);
-    if (arranged && table == TABLE_HEADINGS)
-        arranged = tracks_join_headings(&store->sorter, &store->shown);
+    double shift = layout->track ? pending->shift : 0;
+    bool arranged = !layout->track || tracks_sort(&store->sorter, &store->shown, shift);
+    store->added[table] += rows_bytes(&store->shown, table, pending->large, shift);
+    arranged =
+        arranged && (!layout->join || layout->join(&store->sorter, &store->shown, pending->large));
     bool written = arranged || error_memory(error);
     if (written && sqlite3_step(*statement) != SQLITE_DONE)
         written = database_fail(store->database, error);
@@ -256,6 +280,8 @@ bool store_lay_out(sqlite3 *database, uint32_t agent_count, Error *error)
                   RECORDING_APPLICATION_ID, RECORDING_FORMAT);
     buffer_text(&script, (const char *)src_record_tables_sql);
     buffer_text(&script, (const char *)src_record_views_sql);
+    if (agent_count >= LARGE_WORLD)
+        buffer_text(&script, (const char *)src_record_views_large_sql);
     buffer_text(&script, "COMMIT");
     bool done = script.failed ? error_memory(error) : database_run(database, script.bytes, error);
     buffer_free(&script);

@@ -36,8 +36,10 @@ CREATE TABLE raw_ticks (tick INTEGER PRIMARY KEY, hash TEXT, first INTEGER, last
 
 CREATE TABLE raw_commands (id INTEGER PRIMARY KEY, tick INTEGER, source TEXT, command TEXT);
 
+-- The commonest event is a path straight to its goal. That has no `data`, but the goal in 65536ths.
 CREATE TABLE raw_events (
-    id INTEGER PRIMARY KEY, tick INTEGER, kind INTEGER, agent INTEGER, other INTEGER, data TEXT
+    id INTEGER PRIMARY KEY, tick INTEGER, kind INTEGER, agent INTEGER, other INTEGER, data TEXT,
+    x INTEGER, y INTEGER
 );
 
 -- A value is stored once: `previous` is the write that this one replaced.
@@ -76,20 +78,39 @@ CREATE TABLE raw_aliases (id INTEGER PRIMARY KEY, aliases TEXT);
 -- extent: 128 ids, one for each tick, and a further 128 for each of its keys after the first. A row
 -- holds until the next one in its extent. An extent begins with how things stood, unless that is all
 -- zero or unset, so no search goes back beyond its epoch.
+--
+-- Layers and steps make tracks much quicker to write, and slower for SQL to read. Only a large world
+-- has them in full, and views_large.sql to go with them. In any other, each epoch is one layer with
+-- no shift, and the only steps are the angles of a turn that follows a target from tick to tick.
 
 CREATE TABLE raw_roster (
     epoch INTEGER, agent INTEGER, extent INTEGER, PRIMARY KEY (epoch, agent)
 ) WITHOUT ROWID;
 
+-- An epoch that is committed in parts gains rows all along its ids, and each part would write every
+-- page of it anew. So it is stored in layers, each of which holds the ticks from its `first`
+-- on, at ids that are greater by its `shift` and follow all those before. It has no extent from
+-- `bound` up, since those were given out later. Each epoch begins a layer.
+CREATE TABLE raw_layers (first INTEGER PRIMARY KEY, shift INTEGER, bound INTEGER);
+
 -- Lengths and angles are in 65536ths, and velocities and rates for one tick.
-CREATE TABLE raw_motions (id INTEGER PRIMARY KEY, x INTEGER, y INTEGER, vx INTEGER, vy INTEGER);
+--
+-- A row of motions or headings may have further changes joined to it, as steps. `times` has 7 bits
+-- for each, from the lowest up: the ticks since the row. Without it there is a step in every tick.
+-- Their numbers are characters of UTF-8, which are the densest thing that plain SQL can read:
+-- unicode() takes 20 bits from a wide character, of 4 bytes. A motion's step in `later` is four of
+-- those, for how each number differs from the row's own.
+CREATE TABLE raw_motions (
+    id INTEGER PRIMARY KEY, x INTEGER, y INTEGER, vx INTEGER, vy INTEGER, later BLOB, times INTEGER
+);
 
 CREATE TABLE raw_climbs (id INTEGER PRIMARY KEY, z INTEGER, vz INTEGER);
 
--- A turn that follows a target has a new angle in every tick. Those of the ticks straight after a
--- row's own are in `later`, as 8 digits each.
+-- A heading's is the angle, as a wide character and a byte. `turns` has the steps' turns in the same
+-- way, up to the last that is not 0. They share one rate.
 CREATE TABLE raw_headings (
-    id INTEGER PRIMARY KEY, angle INTEGER, turn INTEGER, rate INTEGER, later BLOB
+    id INTEGER PRIMARY KEY, angle INTEGER, turn INTEGER, rate INTEGER, later BLOB, times INTEGER,
+    turns BLOB
 );
 
 CREATE TABLE raw_attitudes (id INTEGER PRIMARY KEY, pitch INTEGER, bank INTEGER);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "record/pending.h"
+#include "record/tracks.h"
 
 enum { MOST_CELLS = 5 };
 
@@ -22,6 +22,8 @@ enum {
     QUERY_ROSTER,
     QUERY_ROSTER_BY_NAME,
     QUERY_EXTENT,
+    QUERY_LAYERED,
+    QUERY_LAYERS,
     QUERY_TRACKS, // for each Track: its latest row, and all of them
     QUERY_COUNT = QUERY_TRACKS + 2 * (TRACK_VALUES + 1),
 };
@@ -42,9 +44,12 @@ static const char *const queries[QUERY_COUNT] = {
     "SELECT r.* FROM raw_roster r CROSS JOIN raw_agents ON id = agent WHERE epoch = ?1 ORDER BY "
     "name",
     "SELECT * FROM raw_roster WHERE epoch = ?1 AND agent = ?2",
-    TRACK_QUERIES("id, x, y, vx, vy", "raw_motions"),
+    "SELECT 1 FROM main.sqlite_master WHERE name = 'raw_layers'",
+    "SELECT first - ?1, shift, bound FROM raw_layers WHERE first BETWEEN ?1 AND ?1 + 127"
+    " ORDER BY first",
+    TRACK_QUERIES("*", "raw_motions"),
     TRACK_QUERIES("id, z, vz", "raw_climbs"),
-    TRACK_QUERIES("id, angle, turn, rate, later", "raw_headings"),
+    TRACK_QUERIES("*", "raw_headings"),
     TRACK_QUERIES("id, pitch, bank", "raw_attitudes"),
     TRACK_QUERIES("id, hp, mp", "raw_vitals"),
     TRACK_QUERIES("id, state, node", "raw_activities"),
@@ -53,7 +58,7 @@ static const char *const queries[QUERY_COUNT] = {
 
 // A track's cells: the offset, and then numbers, words and values.
 static const char *const track_cells[] = {
-    [TRACK_MOTIONS] = "onnnn", [TRACK_CLIMBS] = "onn", [TRACK_HEADINGS] = "onnnv",
+    [TRACK_MOTIONS] = "onnnn", [TRACK_CLIMBS] = "onn", [TRACK_HEADINGS] = "onnn",
     [TRACK_ATTITUDES] = "onn", [TRACK_VITALS] = "onn", [TRACK_ACTIVITIES] = "oww",
     [TRACK_VALUES] = "ov",
 };
@@ -64,11 +69,22 @@ typedef struct {
     ARRAY(const void *) items;
 } Memo;
 
+typedef struct {
+    int64_t offset, shift, bound;
+} Layer;
+
+// An epoch's, in order of time.
+typedef struct {
+    uint32_t count;
+    Layer items[];
+} Layers;
+
 struct TrackStore {
     sqlite3 *database;
     sqlite3_stmt *statements[QUERY_COUNT]; // each is prepared when it is first needed
     Memo words, agents;                    // by id
     Memo types;                            // an agent of each, by the hash of its name
+    Memo layers;                           // by epoch, plus 1
     Arena arena;
 };
 
@@ -106,6 +122,7 @@ void track_store_close(TrackStore *store)
     memo_free(&store->words);
     memo_free(&store->agents);
     memo_free(&store->types);
+    memo_free(&store->layers);
     arena_free(&store->arena);
     free(store);
 }
@@ -326,30 +343,155 @@ static TrackCell read_cell(TrackReader *reader, Rows *rows, int column, char kin
     return cell;
 }
 
-// Reads all the rows of the extent that begins at the id `first`, or the one that holds at
-// `offset`.
-static int read_rows(TrackReader *reader, Track track, int64_t first, int offset, Stretch *stretch)
+// A file with no table of them has one layer, which is not shifted.
+static int find_layers(TrackStore *store, int64_t epoch, const Layers **found)
 {
-    bool whole = stretch->until > 0;
-    const char *kinds = track_cells[track];
-    size_t width = strlen(kinds), count = 0;
-    TrackCell cells[EPOCH_TICKS * MOST_CELLS];
-    Rows rows = start(reader->store, QUERY_TRACKS + 2 * (int)track + whole);
-    rows_bind_integer(&rows, 1, first);
-    rows_bind_integer(&rows, 2, first + (whole ? EPOCH_TICKS - 1 : offset));
-    for (; count < EPOCH_TICKS && rows_next(&rows); count++) {
-        TrackCell *row = &cells[count * width];
-        row->offset = (int64_t)(((uint64_t)rows_integer(&rows, 0) - (uint64_t)first) % EPOCH_TICKS);
-        for (size_t i = 1; i < width; i++)
-            row[i] = read_cell(reader, &rows, (int)i, kinds[i]);
+    if ((*found = recall(&store->layers, (uint64_t)epoch + 1)))
+        return SQLITE_OK;
+    Layer items[EPOCH_TICKS] = {{.bound = INT64_MAX}};
+    uint32_t count = 1;
+    Rows rows = start(store, QUERY_LAYERED);
+    if (rows_next(&rows)) {
+        finish(&rows);
+        rows = start(store, QUERY_LAYERS);
+        rows_bind_integer(&rows, 1, epoch * EPOCH_TICKS);
+        for (count = 0; count < EPOCH_TICKS && rows_next(&rows); count++)
+            items[count] = (Layer){rows_integer(&rows, 0), rows_integer(&rows, 1) % (INT64_MAX / 4),
+                                   rows_integer(&rows, 2)};
     }
-    const TrackCell *copy =
-        count > 0 ? arena_copy(&reader->arena, cells, count * width, sizeof *cells) : NULL;
-    check_memory(&rows, copy || count == 0);
     int status = finish(&rows);
-    if (status == SQLITE_OK)
-        *stretch = (Stretch){.count = (uint8_t)count, .whole = whole, .rows = copy};
-    return status;
+    if (status != SQLITE_OK)
+        return status;
+    Layers *layers = arena_take(&store->arena, 1, sizeof *layers + count * sizeof *items);
+    if (!layers || !remember(&store->layers, (uint64_t)epoch + 1, layers))
+        return SQLITE_NOMEM;
+    layers->count = count;
+    memcpy(layers->items, items, count * sizeof *items);
+    *found = layers;
+    return SQLITE_OK;
+}
+
+// The rows of one track in one extent, as they are read.
+typedef struct {
+    Track track;
+    bool whole; // or only the one that holds at `offset`
+    int offset;
+    size_t width, count;
+    TrackCell *cells;
+} Reading;
+
+typedef struct {
+    const unsigned char *bytes;
+    size_t length;
+} Blob;
+
+static Blob read_blob(Rows *rows, int column)
+{
+    if (column >= sqlite3_column_count(rows->statement) || rows_null(rows, column))
+        return (Blob){0};
+    Blob blob = {sqlite3_column_blob(rows->statement, column)};
+    blob.length = blob.bytes ? (size_t)sqlite3_column_bytes(rows->statement, column) : 0;
+    check_memory(rows, blob.bytes || sqlite3_errcode(rows->database) != SQLITE_NOMEM);
+    return blob;
+}
+
+// A copy of the row at the time of that step; or NULL if a damaged file's do not fit in an epoch.
+static TrackCell *add_step(Reading *reading, const TrackCell *row, int64_t times, size_t step)
+{
+    if (reading->count == EPOCH_TICKS)
+        return NULL;
+    int64_t offset = row->offset + tracks_step_time(times, (int)step + 1);
+    if (offset >= EPOCH_TICKS)
+        return NULL;
+    TrackCell *added = &reading->cells[reading->count++ * reading->width];
+    memcpy(added, row, reading->width * sizeof *row);
+    added->offset = offset;
+    return added;
+}
+
+static void add_motion_steps(Reading *reading, const TrackCell *row, Rows *rows)
+{
+    enum { LATER = 5, TIMES };
+    Blob later = read_blob(rows, LATER);
+    TrackCell *added = NULL;
+    for (size_t i = 0; i < later.length / MOTION_STEP_BYTES &&
+                       (added = add_step(reading, row, rows_integer(rows, TIMES), i));
+         i++) {
+        double differences[4];
+        tracks_read_motion(later.bytes + i * MOTION_STEP_BYTES, differences);
+        for (size_t j = 0; j < COUNT_OF(differences); j++)
+            added[1 + j].number += differences[j];
+    }
+}
+
+static double read_digits(const unsigned char *digits, size_t count)
+{
+    double number = 0;
+    for (size_t i = 0; i < count; i++)
+        number = number * 10 + (digits[i] - '0');
+    return number;
+}
+
+// The first release has only `later`, in which an angle is 8 digits.
+static void add_heading_steps(Reading *reading, const TrackCell *row, Rows *rows)
+{
+    enum { ANGLE = 1, TURN, LATER = 4, TIMES, TURNS, DIGITS = 8 };
+    Blob later = read_blob(rows, LATER), turns = read_blob(rows, TURNS);
+    bool first_release = sqlite3_column_count(rows->statement) <= TIMES;
+    int64_t times = first_release ? 0 : rows_integer(rows, TIMES);
+    size_t size = first_release ? DIGITS : ANGLE_BYTES;
+    TrackCell *added = NULL;
+    for (size_t i = 0; i < later.length / size && (added = add_step(reading, row, times, i)); i++) {
+        const unsigned char *angle = later.bytes + i * size;
+        added[ANGLE].number = first_release ? read_digits(angle, size) : tracks_read_angle(angle);
+        added[TURN].number =
+            i < turns.length / ANGLE_BYTES ? tracks_read_angle(turns.bytes + i * ANGLE_BYTES) : 0;
+    }
+}
+
+// Adds those of the layer in which the extent begins at the id `first`.
+static int read_layer(TrackReader *reader, Reading *reading, int64_t first)
+{
+    Rows rows = start(reader->store, QUERY_TRACKS + 2 * (int)reading->track + reading->whole);
+    rows_bind_integer(&rows, 1, first);
+    rows_bind_integer(&rows, 2, first + (reading->whole ? EPOCH_TICKS - 1 : reading->offset));
+    while (reading->count < EPOCH_TICKS && rows_next(&rows)) {
+        TrackCell *row = &reading->cells[reading->count++ * reading->width];
+        row->offset = (int64_t)(((uint64_t)rows_integer(&rows, 0) - (uint64_t)first) % EPOCH_TICKS);
+        for (size_t i = 1; i < reading->width; i++)
+            row[i] = read_cell(reader, &rows, (int)i, track_cells[reading->track][i]);
+        if (reading->track == TRACK_MOTIONS)
+            add_motion_steps(reading, row, &rows);
+        else if (reading->track == TRACK_HEADINGS)
+            add_heading_steps(reading, row, &rows);
+    }
+    return finish(&rows);
+}
+
+// Reads all the rows of the extent's track that begins at the id `first`, or the one that holds at
+// `offset`.
+static int read_rows(TrackReader *reader, const Extent *extent, Track track, int64_t first,
+                     int offset, Stretch *stretch)
+{
+    const Layers *layers = NULL;
+    int status = find_layers(reader->store, reader->epoch, &layers);
+    bool whole = stretch->until > 0;
+    TrackCell cells[EPOCH_TICKS * MOST_CELLS];
+    Reading reading = {track, whole, offset, strlen(track_cells[track]), 0, cells};
+    for (uint32_t i = 0; status == SQLITE_OK && i < layers->count && (whole || !reading.count);
+         i++) {
+        const Layer *layer = &layers->items[whole ? i : layers->count - 1 - i];
+        if (extent->extent < layer->bound && (whole || layer->offset <= offset))
+            status = read_layer(reader, &reading, first + layer->shift);
+    }
+    if (status != SQLITE_OK)
+        return status;
+    const TrackCell *copy = NULL;
+    if (reading.count > 0 &&
+        !(copy = arena_copy(&reader->arena, cells, reading.count * reading.width, sizeof *cells)))
+        return SQLITE_NOMEM;
+    *stretch = (Stretch){.count = (uint8_t)reading.count, .whole = whole, .rows = copy};
+    return SQLITE_OK;
 }
 
 int track_reader_seek(TrackReader *reader, Extent *extent, uint32_t track, int offset)
@@ -360,7 +502,8 @@ int track_reader_seek(TrackReader *reader, Extent *extent, uint32_t track, int o
         first += extent->agent->keys[track - TRACK_VALUES].extent;
         track = TRACK_VALUES;
     }
-    int status = stretch->whole ? SQLITE_OK : read_rows(reader, track, first, offset, stretch);
+    int status =
+        stretch->whole ? SQLITE_OK : read_rows(reader, extent, track, first, offset, stretch);
     if (status != SQLITE_OK)
         return status;
     size_t width = strlen(track_cells[track]);

@@ -18,6 +18,16 @@
 enum {
     DICTIONARY_SIZE = 1 << 16, // entries, after which it starts afresh
     MAX_PHRASE_STEPS = 24,
+    // A commit goes on with the layer before, unless that has this many bytes and ticks. The second
+    // bounds the layers that a query may have to search.
+    LAYER_BYTES = 1 << 20,
+    LAYER_TICKS = 12,
+    // So many records ahead, an agent's trail is asked into the cache, and then what that points
+    // at.
+    TRAIL_AHEAD = 16,
+    LANDMARKS_AHEAD = 8,
+    CACHE_LINE = 64,
+    MOST_LINES_AHEAD = 8,
 };
 
 // Numbers things by their hashes. What it has forgotten gets a new number when it is met again.
@@ -33,9 +43,16 @@ typedef struct {
     const State *state; // two machines may each have a state of one name
     uint32_t serial;
     bool aloft;           // whether its extent of raw_climbs has a row
+    const Variable *keys; // its type's first
     ARRAY(double) writes; // for each key, the id of its latest write, or NaN
     Landmarks landmarks;
 } Trail;
+
+// The latest row of raw_layers.
+typedef struct {
+    double first, shift;
+    size_t bytes; // of the rows of its ticks, while they were pending
+} Layer;
 
 struct Transcriber {
     ARRAY(Trail) trails;
@@ -43,7 +60,9 @@ struct Transcriber {
     Table node_numbers; // by address: where each is in its type's landmarks_list_nodes
     Dictionary words, phrases;
     Buffer json;
-    double next_extent;
+    double next_extent, epoch_extent; // the second is the first of this epoch
+    Layer layer;
+    bool large;
     double first; // the id of this tick's first record
     // These hold for one tick.
     const World *world;
@@ -213,7 +232,7 @@ static void track_motion(Transcriber *self, Trail *trail, Motion motion)
 static void track_heading(Transcriber *self, const Trail *trail, const Heading *heading)
 {
     PENDING_ADD(self->pending, TABLE_HEADINGS, trail->extent + self->offset, heading->angle,
-                heading->turn, heading->turn != 0 ? heading->rate : 0, NAN);
+                heading->turn, heading->turn != 0 ? heading->rate : 0);
 }
 
 static void track_attitude(Transcriber *self, const Trail *trail, int32_t pitch, int32_t bank)
@@ -251,9 +270,27 @@ static void assign_extent(Transcriber *self, Trail *trail)
                 trail->serial, trail->extent);
 }
 
+static void begin_layer(Transcriber *self, double shift)
+{
+    self->layer = (Layer){self->tick, shift};
+    PENDING_ADD(self->pending, TABLE_LAYERS, self->tick, shift);
+}
+
+// For the first tick of a commit, within an epoch.
+static void resume_epoch(Transcriber *self)
+{
+    const Layer *layer = &self->layer;
+    if (!self->large || layer->bytes < LAYER_BYTES || self->tick - layer->first < LAYER_TICKS)
+        return;
+    PENDING_ADD(self->pending, TABLE_LAYER_ENDS, layer->first, self->next_extent);
+    begin_layer(self, layer->shift + self->next_extent - self->epoch_extent);
+}
+
 // This tick's own records follow, and replace what they touch.
 static void begin_epoch(Transcriber *self)
 {
+    self->epoch_extent = self->next_extent;
+    begin_layer(self, self->layer.shift);
     for (Slot slot = 0; slot < world_slot_count(self->world); slot++) {
         AgentView agent = world_agent(self->world, slot);
         if (agent.presence == PRESENCE_NONE || agent.spawn_tick == self->tick)
@@ -274,12 +311,26 @@ static void begin_epoch(Transcriber *self)
     }
 }
 
+static bool is_fine(double steps)
+{
+    return steps >= 0 && steps <= 0x1p52 && steps == (double)(int64_t)steps;
+}
+
 static void log_event(Transcriber *self, const Record *record)
 {
-    json_event_data(&self->json, self->world, record);
-    PENDING_ADD(self->pending, TABLE_EVENTS, id_of(self, record), self->tick, record_topic(record),
-                agent_cell(self, record->agent), agent_cell(self, record_other(record)),
-                take_json(self));
+    Topic topic = record_topic(record);
+    Vec2 goal = {NAN, NAN};
+    if (topic == TOPIC_PATH && record->event->corner_count == 1)
+        goal = vec2_scale(record->event->corners[0], FINE_STEPS);
+    double data = NAN;
+    if (!is_fine(goal.x) || !is_fine(goal.y)) {
+        json_event_data(&self->json, self->world, record);
+        data = take_json(self);
+        goal = (Vec2){NAN, NAN};
+    }
+    PENDING_ADD(self->pending, TABLE_EVENTS, id_of(self, record), self->tick, topic,
+                agent_cell(self, record->agent), agent_cell(self, record_other(record)), data,
+                goal.x, goal.y);
 }
 
 static void begin_life(Transcriber *self, const Record *record, Trail *trail)
@@ -287,7 +338,7 @@ static void begin_life(Transcriber *self, const Record *record, Trail *trail)
     Pending *pending = self->pending;
     AgentView agent = world_agent(self->world, record->agent);
     uint32_t key_count = 0;
-    first_key(agent.type, &key_count);
+    trail->keys = first_key(agent.type, &key_count);
     if (!ARRAY_RESERVE(&trail->writes, key_count)) {
         pending->failed = true;
         return;
@@ -310,9 +361,7 @@ static void begin_life(Transcriber *self, const Record *record, Trail *trail)
 static void log_key(Transcriber *self, const Record *record, Trail *trail)
 {
     const Variable *variable = record->change.variable;
-    uint32_t key_count = 0;
-    const AgentType *type = world_agent(self->world, record->agent).type;
-    uint32_t key = (uint32_t)(variable - first_key(type, &key_count));
+    uint32_t key = (uint32_t)(variable - trail->keys);
     assert(key < trail->writes.count);
     Value value = record_after(record);
     double *latest = &trail->writes.items[key];
@@ -492,10 +541,36 @@ static void take_record(Transcriber *self, const Record *record)
     }
 }
 
+// In a large world, waiting for these would be most of the time that a record takes.
+static void fetch_ahead(const Transcriber *self, const Record *record, const Record *end)
+{
+    if (end - record <= TRAIL_AHEAD)
+        return;
+    const Record *far = record + TRAIL_AHEAD, *near = record + LANDMARKS_AHEAD;
+    if (far->agent != NO_SLOT) {
+        __builtin_prefetch(&self->trails.items[far->agent].extent);
+        __builtin_prefetch(&self->trails.items[far->agent].landmarks.count);
+    }
+    if (far->kind == RECORD_EVENT)
+        __builtin_prefetch(&far->event->corners);
+    if (near->kind == RECORD_EVENT)
+        __builtin_prefetch(near->event->corners);
+    if ((near->kind != RECORD_BRAIN && near->kind != RECORD_VARIABLE) ||
+        (near[-1].agent == near->agent && near[-1].kind == near->kind))
+        return;
+    const Trail *trail = &self->trails.items[near->agent];
+    size_t bytes = trail->landmarks.count * sizeof(Landmark);
+    for (size_t at = 0; at < bytes && at < (size_t)MOST_LINES_AHEAD * CACHE_LINE; at += CACHE_LINE)
+        __builtin_prefetch((const char *)trail->landmarks.items + at);
+    if (near->kind == RECORD_VARIABLE)
+        __builtin_prefetch(trail->writes.items);
+}
+
 static void take_records(Transcriber *self, const Record *end)
 {
     const Record *undecided = self->records; // node events before this one are in a decision
     for (const Record *record = self->records; record < end && !self->pending->failed; record++) {
+        fetch_ahead(self, record, end);
         if (!is_step(record))
             take_record(self, record);
         else if (record >= undecided)
@@ -518,8 +593,14 @@ void transcribe_tick(Transcriber *self, const World *world, Pending *pending)
             return;
         }
     }
+    self->large |= self->tick == 0 && world_slot_count(world) >= LARGE_WORLD;
+    pending->large = self->large;
+    size_t bytes_before = pending_bytes(pending);
     if (self->offset == 0)
         begin_epoch(self);
+    else if (pending->cells[TABLE_TICKS].count == 0)
+        resume_epoch(self);
+    pending->shift = self->layer.shift;
     if (count > 0)
         take_records(self, self->records + count);
     char hash[HASH_TEXT_SIZE];
@@ -527,6 +608,7 @@ void transcribe_tick(Transcriber *self, const World *world, Pending *pending)
     PENDING_ADD(pending, TABLE_TICKS, self->tick, pending_text(pending, hash), self->first,
                 self->first + count - 1);
     self->first += count;
+    self->layer.bytes += pending_bytes(pending) - bytes_before;
 }
 
 void transcriber_save_landmarks(const Transcriber *self, const World *world, Buffer *out)

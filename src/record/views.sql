@@ -43,7 +43,8 @@ SELECT
     CAST(ifnull((SELECT z + vz * (now - id) FROM raw_climbs
             WHERE id BETWEEN extent AND now ORDER BY id DESC LIMIT 1), 0) / 65536.0 AS REAL),
     CAST(ifnull((SELECT CASE WHEN later IS NOT NULL AND now > id
-                THEN CAST(substr(later, min(8 * (now - id), length(later)) - 7, 8) AS INTEGER)
+                THEN (unicode(substr(later, min(5 * (now - id), length(later)) - 4, 4)) - 0x90000)
+                    * 64 + unicode(substr(later, min(5 * (now - id), length(later)), 1)) - 64
                 ELSE (angle + max(min(turn, rate * (now - id)), rate * (id - now)) + 360 * 65536)
                     % (360 * 65536)
             END FROM raw_headings
@@ -131,9 +132,14 @@ CREATE VIEW node_events (tick, seq, agent, tree, node, event, reason, inputs) AS
 SELECT tick, seq, agent, tree, node, event, reason, inputs FROM raw_node_events;
 
 -- The + keeps SQLite from indexing a join's events by their kind alone, which it takes for rare.
+-- A 65536th is 0.0000152587890625.
 CREATE VIEW events (tick, seq, kind, agent, other, data) AS
 SELECT t.tick, CAST(e.id - t.first AS INTEGER), k.kind, a.name,
-    (SELECT name FROM raw_agents WHERE id = e.other), e.data
+    (SELECT name FROM raw_agents WHERE id = e.other),
+    CAST(ifnull(e.data, printf('{"corners":[[%s,%s]]}',
+        rtrim(rtrim(printf('%d.%016lld', e.x >> 16, (e.x & 65535) * 152587890625), '0'), '.'),
+        rtrim(rtrim(printf('%d.%016lld', e.y >> 16, (e.y & 65535) * 152587890625), '0'), '.')))
+        AS TEXT)
 FROM raw_ticks t
 JOIN raw_events e ON t.tick = e.tick AND e.id BETWEEN t.first AND t.last
 JOIN raw_kinds k ON k.id = +e.kind
@@ -155,6 +161,36 @@ SELECT max(r.epoch << 7, a.first_tick), min((r.epoch << 7) + 127, a.last_tick), 
 FROM raw_roster r
 JOIN raw_agents a ON a.id = r.agent;
 
+-- The same for each layer, with the ids that it has there.
+CREATE VIEW raw_layered (since, until, agent, extent, start, epoch) AS
+SELECT since, until, agent, extent + shift, start, epoch
+FROM raw_extents CROSS JOIN raw_layers ON first BETWEEN start AND until AND extent < bound;
+
+-- These two give a row's own values as step 0, and then those of its steps, each under the id that
+-- it would have had as a row. The ticks only serve to count, so a query must stop them at `steps`.
+CREATE VIEW raw_motion_steps (base, step, steps, id, x, y, vx, vy) AS
+SELECT id, tick, ifnull(length(later), 0) / 16,
+    id + ifnull(times << 7 >> 7 * tick & 127, tick),
+    x + CASE tick WHEN 0 THEN 0 ELSE unicode(substr(later, 16 * tick - 15, 4)) - 0x90000 END,
+    y + CASE tick WHEN 0 THEN 0 ELSE unicode(substr(later, 16 * tick - 11, 4)) - 0x90000 END,
+    vx + CASE tick WHEN 0 THEN 0 ELSE unicode(substr(later, 16 * tick - 7, 4)) - 0x90000 END,
+    vy + CASE tick WHEN 0 THEN 0 ELSE unicode(substr(later, 16 * tick - 3, 4)) - 0x90000 END
+FROM raw_motions CROSS JOIN raw_ticks;
+
+CREATE VIEW raw_heading_steps (base, step, steps, id, angle, turn, rate) AS
+SELECT id, tick, ifnull(length(later), 0) / 5,
+    id + ifnull(times << 7 >> 7 * tick & 127, tick),
+    CASE tick WHEN 0 THEN angle
+        ELSE (unicode(substr(later, 5 * tick - 4, 4)) - 0x90000) * 64
+            + unicode(substr(later, 5 * tick, 1)) - 64
+    END,
+    CASE tick WHEN 0 THEN turn
+        ELSE ifnull((unicode(substr(turns, 5 * tick - 4, 4)) - 0x90000) * 64
+            + unicode(substr(turns, 5 * tick, 1)) - 64, 0)
+    END,
+    rate
+FROM raw_headings CROSS JOIN raw_ticks;
+
 CREATE VIEW track_keys (type, key, holds) AS
 SELECT type, key, holds FROM raw_keys;
 
@@ -171,37 +207,36 @@ SELECT name, body FROM raw_agents WHERE id > 0;
 
 CREATE VIEW track_motions (since, until, tick, agent, x, y, vx, vy, epoch) AS
 SELECT since, until, start + id - extent, agent, x, y, vx, vy, epoch
-FROM raw_extents CROSS JOIN raw_motions ON id BETWEEN extent AND extent + 127;
+FROM raw_layered
+CROSS JOIN raw_motion_steps ON base BETWEEN extent AND extent + 127 AND step <= steps;
 
 CREATE VIEW track_headings (since, until, tick, agent, angle, turn, rate, epoch) AS
-SELECT since, until, t.tick, agent,
-    CASE WHEN t.tick = start + id - extent THEN angle
-        ELSE CAST(substr(later, 8 * (t.tick - (start + id - extent)) - 7, 8) AS INTEGER)
-    END,
-    turn, rate, epoch
-FROM raw_extents CROSS JOIN raw_headings ON id BETWEEN extent AND extent + 127
-CROSS JOIN raw_ticks t
-    ON t.tick BETWEEN start + id - extent AND start + id - extent + ifnull(length(later), 0) / 8;
+SELECT since, until, start + id - extent, agent, angle, turn, rate * (turn <> 0), epoch
+FROM raw_layered
+CROSS JOIN raw_heading_steps ON base BETWEEN extent AND extent + 127 AND step <= steps;
 
 CREATE VIEW track_climbs (since, until, tick, agent, z, vz, epoch) AS
 SELECT since, until, start + id - extent, agent, z, vz, epoch
-FROM raw_extents CROSS JOIN raw_climbs ON id BETWEEN extent AND extent + 127
+FROM raw_layered CROSS JOIN raw_climbs ON id BETWEEN extent AND extent + 127
 UNION ALL
 SELECT since, until, since, agent, 0, 0, epoch FROM raw_extents
-WHERE NOT EXISTS (SELECT 1 FROM raw_climbs WHERE id = extent + since - start);
+WHERE NOT EXISTS (SELECT 1 FROM raw_climbs WHERE id = extent + since - start
+    + (SELECT shift FROM raw_layers WHERE first <= since ORDER BY first DESC LIMIT 1));
 
 CREATE VIEW track_attitudes (since, until, tick, agent, pitch, bank, epoch) AS
 SELECT since, until, start + id - extent, agent, pitch, bank, epoch
-FROM raw_extents CROSS JOIN raw_attitudes ON id BETWEEN extent AND extent + 127
+FROM raw_layered CROSS JOIN raw_attitudes ON id BETWEEN extent AND extent + 127
 UNION ALL
 SELECT since, until, since, agent, 0, 0, epoch FROM raw_extents
-WHERE NOT EXISTS (SELECT 1 FROM raw_attitudes WHERE id = extent + since - start);
+WHERE NOT EXISTS (SELECT 1 FROM raw_attitudes WHERE id = extent + since - start
+    + (SELECT shift FROM raw_layers WHERE first <= since ORDER BY first DESC LIMIT 1));
 
 CREATE VIEW track_activities (since, until, tick, agent, state, node, epoch) AS
 SELECT since, until, start + id - extent, agent,
     (SELECT word FROM raw_words WHERE id = state), (SELECT word FROM raw_words WHERE id = node),
     epoch
-FROM raw_extents CROSS JOIN raw_activities ON id BETWEEN extent AND extent + 127
+FROM raw_layered CROSS JOIN raw_activities ON id BETWEEN extent AND extent + 127
 UNION ALL
 SELECT since, until, since, agent, NULL, NULL, epoch FROM raw_extents
-WHERE NOT EXISTS (SELECT 1 FROM raw_activities WHERE id = extent + since - start);
+WHERE NOT EXISTS (SELECT 1 FROM raw_activities WHERE id = extent + since - start
+    + (SELECT shift FROM raw_layers WHERE first <= since ORDER BY first DESC LIMIT 1));

@@ -13,6 +13,7 @@
 #include "record/view_columns.h"
 
 extern const unsigned char src_record_views_sql[];
+extern const unsigned char src_record_views_large_sql[];
 
 static const char *const state_views[] = {"agent_state", "blackboard"};
 static const char *const log_views[] = {
@@ -22,7 +23,8 @@ static const char *const log_views[] = {
 // Ends the terms of a plan that reads the whole run. EXPLAIN shows it.
 #define WHOLE_TABLE "*"
 
-// The hashes of earlier definitions of raw_lives, agent_state and blackboard, over the same tracks.
+// The hashes of earlier definitions of raw_lives, agent_state and blackboard, which the reader
+// follows too.
 static const uint64_t earlier_views[] = {
     0xB57EA202897A55F4,
     0xB03B9F4BB0D5727A,
@@ -48,6 +50,7 @@ static bool is_known(const char *definition)
 {
     size_t length = strlen(definition);
     const char *own = strstr((const char *)src_record_views_sql, definition);
+    own = own ? own : strstr((const char *)src_record_views_large_sql, definition);
     bool known = own && own[length] == ';';
     for (size_t i = 0; i < COUNT_OF(earlier_views); i++)
         known |= hash_bytes(definition, length, 0) == earlier_views[i];
@@ -57,16 +60,20 @@ static bool is_known(const char *definition)
 // A later release may lay its tracks out otherwise, and then only the file's views can read them.
 static bool create_states(const Recording *recording, const char *view, Error *error)
 {
-    Rows rows = rows_start(recording->database, "SELECT sql FROM main.sqlite_master"
-                                                " WHERE name IN ('raw_lives', ?1)");
+    Rows rows =
+        rows_start(recording->database,
+                   "SELECT sql FROM main.sqlite_master"
+                   " WHERE name IN ('raw_lives', 'raw_motion_steps', 'raw_heading_steps', ?1)");
     rows_bind_text(&rows, 1, view);
-    int known = 0;
-    while (rows_next(&rows))
-        known += is_known(rows_text(&rows, 0));
+    int count = 0;
+    bool known = true;
+    for (; rows_next(&rows); count++)
+        known &= is_known(rows_text(&rows, 0));
     char sql[128];
     snprintf(sql, sizeof sql, "CREATE VIRTUAL TABLE temp.%s USING states(%" PRIu32 ")", view,
              recording->last_tick);
-    return rows_end(&rows, error) && (known < 2 || database_run(recording->database, sql, error));
+    return rows_end(&rows, error) &&
+           (count < 2 || !known || database_run(recording->database, sql, error));
 }
 
 // Takes the columns from the file's view, whichever those are.

@@ -354,19 +354,10 @@ static int cursor_ended(sqlite3_vtab_cursor *base)
 
 static double heading_after(const TrackCell *row, int ticks)
 {
-    enum { ANGLE = 1, TURN, RATE, LATER, DIGITS = 8 };
-    if (!row[LATER].value || ticks == 0) {
-        double most = row[RATE].number * ticks;
-        double turned = greater(lesser(row[TURN].number, most), -most);
-        return fmod(row[ANGLE].number + turned + FULL_TURN, FULL_TURN);
-    }
-    const char *later = sqlite3_value_blob(row[LATER].value);
-    int length = sqlite3_value_bytes(row[LATER].value);
-    int end = DIGITS * ticks < length ? DIGITS * ticks : length;
-    double angle = 0;
-    for (int i = end - DIGITS; i >= 0 && i < end; i++)
-        angle = angle * 10 + (later[i] - '0');
-    return angle;
+    enum { ANGLE = 1, TURN, RATE };
+    double most = row[RATE].number * ticks;
+    double turned = greater(lesser(row[TURN].number, most), -most);
+    return fmod(row[ANGLE].number + turned + FULL_TURN, FULL_TURN);
 }
 
 static double number_at(const TrackCell *row, int column, int offset)

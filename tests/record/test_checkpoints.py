@@ -105,7 +105,7 @@ def test_a_world_that_hardly_changes_is_stored_once(tmp_path):
         "map": {"width": 100, "height": 100},
     }
     sizes = "select length(world) + length(landmarks) from raw_checkpoints"
-    first, *later = record(tmp_path, idlers, "--ticks", 3000).column(sizes)
+    first, *later = record(tmp_path, idlers, "--ticks", 4200).column(sizes)
     assert len(later) > 5 and max(later) < first / 10
 
 

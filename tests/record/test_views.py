@@ -246,3 +246,22 @@ def test_a_span_is_not_cut_by_another_machines_state_of_the_same_name(tmp_path):
     run = play(tmp_path, 8, types, machines=machines)
     assert run.column("select tick from transitions where from_state = 'Idle'") == [4]
     assert run.rows("select state, from_tick, to_tick from state_spans") == [("Idle", 1, 8)]
+
+
+def test_a_straight_path_has_its_goal_to_the_last_digit(tmp_path):
+    goals = [[10, 1], [0.5, 100 + 1 / 65536], [0.1, 7], [2 - 1 / 65536, 20.5]]
+    legs = [{"type": "move_to", "to": goal} for goal in goals]
+    walker = {"stats": {"speed": 200, "radius": 0}, "tree": {"type": "sequence", "children": legs}}
+    scenario = {
+        "map": {"width": 20, "height": 110},
+        "types": {"walker": walker},
+        "agents": [{"type": "walker", "at": [1, 1]}],
+    }
+    run = record(tmp_path, scenario, "--ticks", 130)
+    texts = run.column("select data from events where kind = 'path' order by tick limit 4")
+    assert texts == [
+        '{"corners":[[10,1]]}',
+        '{"corners":[[0.5,100.0000152587890625]]}',
+        '{"corners":[[0.100006103515625,7]]}',  # the nearest 65536th
+        '{"corners":[[1.9999847412109375,20.5]]}',
+    ]

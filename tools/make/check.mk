@@ -78,7 +78,8 @@ test-versions: $(BUILD)/tickfray $(VERSIONS)/ready
 	@CI= $(ON_VERSIONS) -m pytest -q --collect-only tests >$(BUILD)/collected.log || \
 	    { cat $(BUILD)/collected.log; exit 1; }
 	@$(ON_VERSIONS) -m pytest -q -k 'not stock_shell' \
-	    $(patsubst %,tests/record/test_%.py,views virtual_tables sql cookbook format_1 why)
+	    $(patsubst %,tests/record/test_%.py,views virtual_tables grouping large_worlds sql \
+	        cookbook format_1 why)
 
 .PHONY: test-install
 test-install:
