@@ -270,7 +270,7 @@ static bool rewrite_call(Query *query, uint32_t place)
 {
     const Token *tokens = query->tokens.items, *name = &tokens[place];
     Span value = {place + 2, tokens[place + 1].after - 1};
-    if (is(query, value.end + 1, "over "))
+    if (is(query, value.end + 1, "over ") && is(query, value.end + 2, "( ")) // or it is an alias
         return true;
     size_t which = 0;
     int length = (int)(name->end - name->start);

@@ -46,6 +46,7 @@ def check(query):
         "and (select count(*) from events e where e.tick = s.tick) = 0 group by node",
         "select distinct count(*) > 5 from node_events group by event, node order by 1",
         "select value is null from blackboard group by 1",
+        "select node, count(*) over from agent_state group by node",
         f"{MIXED} select quote(k), count(*), count(v), sum(v), typeof(sum(v)), total(v), avg(v), "
         "quote(min(v)), quote(max(v)) from t group by k",
         f"{MIXED} select n, quote(max(v)) from t where v not null group by k",
