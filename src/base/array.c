@@ -5,6 +5,16 @@
 
 enum { FIRST_CAPACITY = 8 };
 
+static void *resize_aligned(void *memory, size_t old_size, size_t size)
+{
+    void *grown = aligned_alloc(CACHE_LINE, size);
+    if (grown && memory) {
+        memcpy(grown, memory, old_size);
+        free(memory);
+    }
+    return grown;
+}
+
 bool array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
 {
     size_t grown = (size_t)*capacity + *capacity / 2 + FIRST_CAPACITY;
@@ -14,7 +24,9 @@ bool array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size
         return false;
     void *memory;
     memcpy(&memory, items, sizeof memory);
-    memory = realloc(memory, grown * item_size);
+    memory = item_size % CACHE_LINE == 0
+                 ? resize_aligned(memory, *capacity * item_size, grown * item_size)
+                 : realloc(memory, grown * item_size);
     if (!memory)
         return false;
     memcpy(items, &memory, sizeof memory);

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { CACHE_LINE = 64 }; // items of a whole number of these are aligned to them
+
 #define COUNT_OF(items) (sizeof(items) / sizeof((items)[0]))
 
 #define ARRAY(Type)                                                                                \

@@ -36,6 +36,16 @@ static inline uint64_t neighbours_line(const Neighbours *index, double coordinat
 // What follows is always inlined, which lets the compiler inline the visitor as well.
 #define VISITING static inline __attribute__((always_inline))
 
+// Starts to bring into the cache where the buckets round a point begin.
+VISITING void neighbours_fetch(const Neighbours *index, Vec2 centre)
+{
+    uint64_t column = neighbours_line(index, centre.x) & (index->columns - 1);
+    uint64_t middle = neighbours_line(index, centre.y);
+    for (uint64_t row = middle - 1; index->sorted.count > 0 && row <= middle + 1; row++)
+        __builtin_prefetch(index->starts.items + (row & (index->rows - 1)) * index->columns +
+                           column);
+}
+
 typedef void StretchVisitor(uint32_t first, uint32_t end, void *data);
 
 // Calls `visit` for stretches of `sorted` that hold, once each, all that is within `reach` of

@@ -174,7 +174,7 @@ static bool check_walker(const World *world, Slot slot, Census *census, Error *e
             walker->count * sizeof(Vec2) <= walker->path.words * sizeof(double));
     REQUIRE(walker->queued ||
             !(walker->wants_path || walker->wants_review || walker->wants_shortcut));
-    REQUIRE(isnan(walker->blocker) || is_handle(world, walker->blocker));
+    REQUIRE(!walker->was_blocked || is_handle(world, walker->blocker));
     REQUIRE(walker->link <= (world->grid ? world->grid->terrain->link_count : 0));
     REQUIRE(walker->link != 0 || walker->crosses_at == 0);
     census->words += walker->path.words;

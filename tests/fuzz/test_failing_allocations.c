@@ -41,6 +41,11 @@ WRAP(void *, malloc, size_t size)
     return may_allocate() ? counted(__real_malloc(size)) : NULL;
 }
 
+WRAP(void *, aligned_alloc, size_t alignment, size_t size)
+{
+    return may_allocate() ? counted(__real_aligned_alloc(alignment, size)) : NULL;
+}
+
 WRAP(void *, calloc, size_t count, size_t size)
 {
     return may_allocate() ? counted(__real_calloc(count, size)) : NULL;

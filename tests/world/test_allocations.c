@@ -36,6 +36,8 @@ __attribute__((visibility("default"))) void __sanitizer_malloc_hook(const volati
 COUNTED(malloc, (size_t size), (size), size)
 COUNTED(calloc, (size_t count, size_t size), (count, size), (count * size))
 COUNTED(realloc, (void *memory, size_t size), (memory, size), size)
+#define __libc_aligned_alloc __libc_memalign
+COUNTED(aligned_alloc, (size_t alignment, size_t size), (alignment, size), size)
 #endif
 // NOLINTEND
 

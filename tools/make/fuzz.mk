@@ -27,5 +27,5 @@ $(FUZZ_TESTS): $(FUZZ_TARGETS)
 $(FUZZ_TESTS): private ALL_LIBS := $(CORE) $(ALL_LIBS)
 $(BUILD)/fuzzer $(FUZZ_TESTS): private ALL_LIBS += $(shell $(PKG_CONFIG) --libs libmicrohttpd)
 
-ALLOCATORS := malloc calloc realloc strdup free arena_take arena_copy arena_text
+ALLOCATORS := aligned_alloc malloc calloc realloc strdup free arena_take arena_copy arena_text
 $(BUILD)/tests/fuzz/test_failing_allocations: private LINK += $(ALLOCATORS:%=-Wl,--wrap=%)

@@ -54,7 +54,8 @@ static Status walk_set_out(Actor *actor, Walk *walk)
     walker->within = walk->planned_within = walk->within;
     walker->partial = walk->partial;
     walker->needs_sight = walk->needs_sight;
-    walker->goal_height = walk->goal_height;
+    if (walk->needs_sight)
+        walker->goal_height = walk->goal_height;
     footing_read(actor);
     Slot following = walk->keeps_station ? NO_SLOT : slot_here(actor->world, walk->target);
     if (!walker_go(actor->lane, actor->slot, walk->goal, following))
@@ -66,7 +67,7 @@ static const char *blocked_reason(Actor *actor, const char *otherwise)
 {
     static const char words[] = " stands in the way";
     const World *world = actor->world;
-    Slot blocker = slot_here(world, walker_in(world, actor->slot)->blocker);
+    Slot blocker = walker_was_blocked_by(world, actor->slot);
     if (blocker == NO_SLOT || !world->options.diagnostics)
         return otherwise;
     char reason[AGENT_NAME_SIZE + sizeof words];

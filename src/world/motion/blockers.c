@@ -1,8 +1,7 @@
-// Every answer here is a choice by a total order, or a list that is sorted, so none depends on the
-// order in which the proximity index offers agents.
+// Every answer here is a count, a choice by a total order, or a set, so none depends on the order
+// in which the proximity index offers agents.
 #include "world/motion/blockers.h"
 
-#include "base/sort.h"
 #include "base/trig.h"
 #include "world/motion/walking.h"
 #include "world/sense/ground.h"
@@ -14,18 +13,13 @@
 #define SQUEEZED_PATH_BERTH 0.52
 #define BLOCKING_BERTH 0.98
 
-#define INSIDE_THE_RIM 0.99
+#define INSIDE_THE_RIM 0.99 // of the reach
 enum { THRONG = 5 };
 enum { MOST_PLACES = 256 }; // that are tried round a goal
 
-static Vec2 place_of(const World *world, Slot slot)
+static double touch_of(const Seeker *seeker, const Trace *other)
 {
-    return vec3_flat(position_in(world, slot));
-}
-
-static double touch_of(const World *world, Slot slot, Slot other)
-{
-    return radius_in(world, slot) + radius_in(world, other);
+    return seeker->radius + other->radius;
 }
 
 static bool is_nearer(Vec2 a, Vec2 b, double distance)
@@ -34,155 +28,178 @@ static bool is_nearer(Vec2 a, Vec2 b, double distance)
     return vec2_dot(offset, offset) < distance * distance;
 }
 
-bool shares_goal(const World *world, Slot slot, Slot other)
+bool shares_goal(const Seeker *seeker, const Trace *other)
 {
-    return agent_in(world, other)->body == BODY_WALKER && walker_in(world, other)->walk > 0 &&
-           is_nearer(stance_in(world, other)->goal, stance_in(world, slot)->goal,
-                     touch_of(world, slot, other));
+    const World *world = seeker->world;
+    return other->flags & TRACE_WALKER &&
+           is_nearer(stance_in(world, other->slot)->goal, seeker->goal, touch_of(seeker, other));
 }
 
-static bool stands_at_goal(const World *world, Slot slot, Slot other, double beyond_reach)
+static bool stands_at_goal(const Seeker *seeker, Other other, double beyond_reach)
 {
-    const Stance *stance = stance_of_solid(world, other);
-    Vec2 goal = stance_in(world, slot)->goal;
-    return stance_is_still(stance) && (is_nearer(place_of(world, other), goal,
-                                                 walker_in(world, slot)->within + beyond_reach) ||
-                                       (stance->settled && shares_goal(world, slot, other)));
+    return other.trace->flags & TRACE_STANDING &&
+           (is_nearer(other.place, seeker->goal, seeker->within + beyond_reach) ||
+            (other.trace->flags & TRACE_SETTLED && shares_goal(seeker, other.trace)));
 }
 
-bool holds_goal(const World *world, Slot slot, Slot other)
+bool holds_goal(const Seeker *seeker, Other other)
 {
-    return stands_at_goal(world, slot, other, touch_of(world, slot, other));
+    return stands_at_goal(seeker, other, touch_of(seeker, other.trace));
 }
 
 // Fighters often stop a little short of the reach that they followed with.
-bool has_a_place(const World *world, Slot slot, Slot other)
+bool has_a_place(const Seeker *seeker, Other other)
 {
-    bool follows = stance_in(world, slot)->following != NO_SLOT;
-    return stands_at_goal(world, slot, other, follows ? touch_of(world, slot, other) : 0);
+    return stands_at_goal(seeker, other,
+                          seeker->following != NO_SLOT ? touch_of(seeker, other.trace) : 0);
 }
 
-bool is_firm(const World *world, Slot slot, Slot other)
+static inline bool may_block(const Seeker *seeker, const Trace *other)
 {
-    Seeker seeker = seeker_of(world, slot);
-    Trace trace = trace_of(world, other, 0);
-    return is_firm_to(&seeker, &trace, trace.origin);
+    return other->flags & (TRACE_STANDING | TRACE_SHUFFLES) && other->slot != seeker->slot &&
+           other->slot != seeker->following;
 }
 
-static bool may_block(const World *world, Slot slot, Slot other)
+// The share of a leg at which one at `place` is in its way, or INFINITY.
+static inline double meeting(const Seeker *seeker, Other other, Vec2 from, Vec2 along)
 {
-    return world->solid.items[other] && other != slot &&
-           other != stance_in(world, slot)->following &&
-           stays_in_the_way(stance_of_solid(world, other));
+    Vec2 offset = vec2_sub(other.place, from);
+    double ahead = vec2_dot(offset, along), squared = vec2_dot(along, along);
+    if (ahead <= 0 && squared > 0) // it is walking away
+        return INFINITY;
+    double at = squared > 0 ? lesser(ahead / squared, 1) : 0;
+    return is_nearer(offset, vec2_scale(along, at), BLOCKING_BERTH * touch_of(seeker, other.trace))
+               ? at
+               : INFINITY;
 }
 
 typedef struct {
-    const World *world;
-    Slot slot, only; // NO_SLOT, or the one whom it looks for
+    const Seeker *seeker;
+    Slot only; // NO_SLOT, or the one whom it looks for
     Vec2 from, along;
-    Slot first;
-    double first_at; // as a share of `along`
+    Other first;
+    double first_at;
 } Sweep;
 
-static inline void sweep_past(const Neighbour *neighbour, void *data)
+static inline void sweep_past(const Trace *other, Vec2 place, void *data)
 {
     Sweep *sweep = data;
-    const World *world = sweep->world;
-    Slot other = neighbour->id;
-    if (!(neighbour->tag & TAG_SOLID) || !may_block(world, sweep->slot, other) ||
-        (sweep->only != NO_SLOT && other != sweep->only))
+    if (!may_block(sweep->seeker, other) || (sweep->only != NO_SLOT && other->slot != sweep->only))
         return;
-    Vec2 offset = vec2_sub(place_of(world, other), sweep->from);
-    double ahead = vec2_dot(offset, sweep->along), squared = vec2_dot(sweep->along, sweep->along);
-    if (ahead <= 0 && squared > 0) // it is walking away
-        return;
-    double at = squared > 0 ? lesser(ahead / squared, 1) : 0;
-    if (is_nearer(offset, vec2_scale(sweep->along, at),
-                  BLOCKING_BERTH * touch_of(world, sweep->slot, other)) &&
-        (at < sweep->first_at || (at == sweep->first_at && other < sweep->first))) {
-        sweep->first = other;
+    double at = meeting(sweep->seeker, (Other){other, place}, sweep->from, sweep->along);
+    if (at < sweep->first_at ||
+        (at == sweep->first_at && sweep->first.trace && other->slot < sweep->first.trace->slot)) {
+        sweep->first = (Other){other, place};
         sweep->first_at = at;
     }
 }
 
-static Slot sweep_leg(const World *world, Slot slot, Slot only, Vec2 from, Vec2 to)
+static Other sweep_legs(const Seeker *seeker, Slot only, const Vec2 *corners, uint32_t count,
+                        double most)
 {
-    Sweep sweep = {world, slot, only, from, vec2_sub(to, from), NO_SLOT, INFINITY};
-    double reach = vec2_length(sweep.along) / 2 + radius_in(world, slot);
-    proximity_visit(world, vec2_scale(vec2_add(from, to), 0.5), reach, BY_SOLID_EDGES, sweep_past,
-                    &sweep);
+    Sweep sweep = {seeker, only, seeker->position, .first_at = INFINITY};
+    for (uint32_t i = 0; i < count && most > 0 && !sweep.first.trace; sweep.from = corners[i++]) {
+        Vec2 leg = vec2_sub(corners[i], sweep.from);
+        double length = vec2_length(leg);
+        if (length == 0)
+            continue;
+        sweep.along = vec2_scale(leg, lesser(most / length, 1));
+        proximity_visit_solid(seeker->world, vec2_add(sweep.from, vec2_scale(sweep.along, 0.5)),
+                              lesser(most, length) / 2 + seeker->radius, sweep_past, &sweep);
+        most -= length;
+    }
     return sweep.first;
 }
 
-static Slot sweep_legs(const World *world, Slot slot, Slot only, const Vec2 *corners,
-                       uint32_t count, double most)
+Other blocker_along(const Seeker *seeker, const Vec2 *corners, uint32_t count, double most)
 {
-    Slot blocker = NO_SLOT;
-    Vec2 from = place_of(world, slot);
-    for (uint32_t i = 0; i < count && most > 0 && blocker == NO_SLOT; from = corners[i++]) {
-        Vec2 leg = vec2_sub(corners[i], from);
-        double length = vec2_length(leg);
-        if (length > 0)
-            blocker = sweep_leg(world, slot, only, from,
-                                vec2_add(from, vec2_scale(leg, lesser(most / length, 1))));
-        most -= length;
-    }
-    return blocker;
+    return sweep_legs(seeker, NO_SLOT, corners, count, most);
 }
 
-Slot blocker_between(const World *world, Slot slot, Vec2 from, Vec2 to)
+Slot blocker_to_blame(const Seeker *seeker, Slot blocker)
 {
-    return sweep_leg(world, slot, NO_SLOT, from, to);
-}
-
-Slot blocker_along(const World *world, Slot slot, const Vec2 *corners, uint32_t count, double most)
-{
-    return sweep_legs(world, slot, NO_SLOT, corners, count, most);
-}
-
-Slot blocker_to_blame(const World *world, Slot slot, Slot blocker)
-{
-    const Walker *walker = walker_in(world, slot);
+    const World *world = seeker->world;
+    const Walker *walker = walker_in(world, seeker->slot);
     Slot cause = agent_in(world, blocker)->body == BODY_WALKER
-                     ? slot_here(world, walker_in(world, blocker)->blocker)
+                     ? walker_was_blocked_by(world, blocker)
                      : NO_SLOT;
-    if (cause != NO_SLOT)
-        cause = sweep_legs(world, slot, cause, walker_corners_left(world, walker),
-                           walker_count_left(walker), INFINITY);
-    return cause != NO_SLOT ? cause : blocker;
+    bool meets = cause != NO_SLOT && sweep_legs(seeker, cause, walker_corners_left(world, walker),
+                                                walker_count_left(walker), INFINITY)
+                                         .trace;
+    return meets ? cause : blocker;
+}
+
+Other blocker_ahead(const Seeker *seeker)
+{
+    const Walker *walker = walker_in(seeker->world, seeker->slot);
+    if (!walker->has_path || walker->stalled == 0)
+        return (Other){0};
+    return blocker_along(seeker, walker_corners_left(seeker->world, walker),
+                         walker_count_left(walker),
+                         3 * seeker->radius + walker->pace * walker->stalled);
 }
 
 Slot walker_blocker(const World *world, Slot slot)
 {
     if (agent_in(world, slot)->body != BODY_WALKER || !world->solid.items[slot])
         return NO_SLOT;
-    const Walker *walker = walker_in(world, slot);
-    if (!walker->has_path || walker->stalled == 0)
-        return NO_SLOT;
-    double most = 3 * radius_in(world, slot) + walker->pace * walker->stalled;
-    return blocker_along(world, slot, walker_corners_left(world, walker), walker_count_left(walker),
-                         most);
+    Seeker seeker = seeker_of(world, slot);
+    Other blocker = blocker_ahead(&seeker);
+    return blocker.trace ? blocker.trace->slot : NO_SLOT;
+}
+
+// The places round a goal that nobody is yet known to be in the way of.
+typedef struct {
+    const Seeker *seeker;
+    Vec2 ways[MOST_PLACES]; // from the goal
+    uint32_t count;
+} Places;
+
+static Vec2 place_toward(const Seeker *seeker, Vec2 way, double beyond)
+{
+    return vec2_add(seeker->goal, vec2_scale(way, seeker->within * INSIDE_THE_RIM + beyond));
+}
+
+static inline void strike_out_places(const Trace *other, Vec2 place, void *data)
+{
+    Places *places = data;
+    const Seeker *seeker = places->seeker;
+    if (!may_block(seeker, other))
+        return;
+    double step = seeker->within > 0 ? seeker->radius : 0;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < places->count; i++) {
+        Vec2 way = places->ways[kept] = places->ways[i];
+        kept += meeting(seeker, (Other){other, place}, place_toward(seeker, way, step),
+                        vec2_scale(way, -step)) == INFINITY;
+    }
+    places->count = kept;
 }
 
 // Only the rim of the reach is tried, since the walker stops as it crosses that.
-bool goal_has_room(const World *world, Slot slot, Vec2 *nearest)
+bool goal_has_room(const Seeker *seeker, Vec2 *nearest)
 {
-    const Walker *walker = walker_in(world, slot);
-    Vec2 goal = stance_in(world, slot)->goal, position = place_of(world, slot);
-    double radius = radius_in(world, slot), within = walker->within, least = INFINITY;
-    uint32_t places = within > 0 ? (uint32_t)clamp(4 * PI * within / radius, 8, MOST_PLACES) : 1;
-    Vec2 turn = trig_direction(360.0 / places), way = {1, 0};
-    for (uint32_t i = 0; i < places; i++, way = vec2_rotate(way, turn)) {
-        Vec2 place = vec2_add(goal, vec2_scale(way, within * INSIDE_THE_RIM));
-        Vec2 outside = vec2_add(place, vec2_scale(way, within > 0 ? radius : 0));
-        if (vec2_distance(position, place) >= least ||
-            blocker_between(world, slot, outside, place) != NO_SLOT ||
-            (within > 0 && !ground_connects(world, footing_in(world, slot).grid, position, place)))
+    const World *world = seeker->world;
+    double within = seeker->within, least = INFINITY;
+    Places places;
+    places.seeker = seeker;
+    places.count =
+        within > 0 ? (uint32_t)clamp(4 * PI * within / seeker->radius, 8, MOST_PLACES) : 1;
+    Vec2 turn = trig_direction(360.0 / places.count), way = {1, 0};
+    for (uint32_t i = 0; i < places.count; i++, way = vec2_rotate(way, turn))
+        places.ways[i] = way;
+    proximity_visit_solid(world, seeker->goal, within + 2 * seeker->radius, strike_out_places,
+                          &places);
+    for (uint32_t i = 0; i < places.count; i++) {
+        Vec2 place = place_toward(seeker, places.ways[i], 0);
+        if (vec2_distance(seeker->position, place) >= least ||
+            (within > 0 && !ground_connects(world, footing_in(world, seeker->slot).grid,
+                                            seeker->position, place)))
             continue;
         if (!nearest)
             return true;
-        if (walker_fits(world, slot, goal, place, radius)) {
-            least = vec2_distance(position, place);
+        if (walker_fits(world, seeker->slot, seeker->goal, place, seeker->radius)) {
+            least = vec2_distance(seeker->position, place);
             *nearest = place;
         }
     }
@@ -190,65 +207,50 @@ bool goal_has_room(const World *world, Slot slot, Vec2 *nearest)
 }
 
 typedef struct {
-    const World *world;
-    Slot slot;
+    const Seeker *seeker;
     double range;
     uint32_t count;
 } Headcount;
 
-static inline void count_one(const Neighbour *neighbour, void *data)
+static inline void count_one(const Trace *other, Vec2 place, void *data)
 {
     Headcount *heads = data;
-    const World *world = heads->world;
-    heads->count += may_block(world, heads->slot, neighbour->id) &&
-                    is_nearer(place_of(world, neighbour->id), stance_in(world, heads->slot)->goal,
-                              heads->range);
+    heads->count +=
+        may_block(heads->seeker, other) && is_nearer(place, heads->seeker->goal, heads->range);
 }
 
-bool goal_is_thronged(const World *world, Slot slot)
+bool goal_is_thronged(const Seeker *seeker)
 {
-    double range = walker_in(world, slot)->within + 2 * PACK_DEPTH * radius_in(world, slot);
-    Headcount heads = {world, slot, range};
-    proximity_visit(world, stance_in(world, slot)->goal, range, BY_CENTRES, count_one, &heads);
+    Headcount heads = {seeker, seeker->within + 2 * PACK_DEPTH * seeker->radius};
+    proximity_visit_solid(seeker->world, seeker->goal, heads.range, count_one, &heads);
     return heads.count >= THRONG;
 }
 
 typedef struct {
     Lane *lane;
-    Slot slot;
+    const Seeker *seeker;
     Wariness wariness;
 } Listing;
 
-static inline void list_one(const Neighbour *neighbour, void *data)
+static inline void list_one(const Trace *trace, Vec2 place, void *data)
 {
     const Listing *listing = data;
-    const World *world = listing->lane->world;
-    Slot slot = listing->slot, other = neighbour->id;
-    if (may_block(world, slot, other) &&
-        is_nearer(place_of(world, slot), place_of(world, other),
-                  listing->wariness.range + radius_in(world, other)) &&
-        !(listing->wariness.spares_goal && holds_goal(world, slot, other)))
-        LANE_PUSH(listing->lane, &listing->lane->nearby, other);
+    const Seeker *seeker = listing->seeker;
+    Wariness wariness = listing->wariness;
+    Other other = {trace, place};
+    if (!may_block(seeker, trace) ||
+        !is_nearer(seeker->position, place, wariness.range + trace->radius) ||
+        (wariness.spares_goal && holds_goal(seeker, other)))
+        return;
+    bool squeezed = wariness.pressing ? trace->flags & TRACE_WALKER
+                                      : wariness.squeezing && !is_firm(seeker, other);
+    double berth = (squeezed ? SQUEEZED_PATH_BERTH : PATH_BERTH) * touch_of(seeker, trace);
+    LANE_PUSH(listing->lane, &listing->lane->discs, (Disc){place, berth});
 }
 
-void list_blockers(Lane *lane, Slot slot, Wariness wariness)
+void list_blockers(Lane *lane, const Seeker *seeker, Wariness wariness)
 {
-    const World *world = lane->world;
-    lane->nearby.count = lane->discs.count = 0;
-    proximity_visit(world, place_of(world, slot), wariness.range, BY_SOLID_EDGES, list_one,
-                    &(Listing){lane, slot, wariness});
-    uint32_t count = lane->nearby.count;
-    if (!ARRAY_RESERVE(&lane->nearby, 2 * (size_t)count)) {
-        lane_fail(lane);
-        return;
-    }
-    sort_numbers(lane->nearby.items, count);
-    for (uint32_t i = 0; i < count; i++) {
-        Slot other = (Slot)lane->nearby.items[i];
-        bool squeezed = wariness.pressing ? agent_in(world, other)->body == BODY_WALKER
-                                          : wariness.squeezing && !is_firm(world, slot, other);
-        double berth = (squeezed ? SQUEEZED_PATH_BERTH : PATH_BERTH) * touch_of(world, slot, other);
-        LANE_PUSH(lane, &lane->discs, (Disc){place_of(world, other), berth});
-    }
-    lane->nearby.count = 0;
+    lane->discs.count = 0;
+    proximity_visit_solid(seeker->world, seeker->position, wariness.range, list_one,
+                          &(Listing){lane, seeker, wariness});
 }

@@ -5,33 +5,14 @@
 
 #include "world/state/lanes.h"
 
-// That of a fixed body is idle.
-static inline const Stance *stance_of_solid(const World *world, Slot slot)
-{
-    static const Stance idle = {.following = NO_SLOT, .status = WALK_IDLE};
-    return agent_in(world, slot)->body == BODY_WALKER ? stance_in(world, slot) : &idle;
-}
-
-static inline bool stays_in_the_way(const Stance *stance)
-{
-    return stance_is_still(stance) || stance->shuffles;
-}
-
-// Whether the latest walk of `other` was to the same place.
-bool shares_goal(const World *world, Slot slot, Slot other);
-// Whether `other` stands on ground within reach of the walker's goal, or has settled round it.
-bool holds_goal(const World *world, Slot slot, Slot other);
-// Whether `other` is, besides, where the walker itself would be content to stop.
-bool has_a_place(const World *world, Slot slot, Slot other);
-
 // In sums of radii beyond its reach: how near its target a follower is one of the pack.
 #define PACK_DEPTH 4.0
 
-// A walker, as far as it bears on whom that may squeeze past.
+// A walker, as far as it bears on what others are to it.
 typedef struct {
     const World *world;
     Slot slot, following;
-    Vec2 goal;
+    Vec2 position, goal;
     double radius, within;
     bool takes_a_place;
 } Seeker;
@@ -43,46 +24,59 @@ static inline Seeker seeker_of(const World *world, Slot slot)
     return (Seeker){world,
                     slot,
                     stance->following,
+                    vec3_flat(position_in(world, slot)),
                     stance->goal,
                     radius_in(world, slot),
                     walker->within,
                     (walker->within > 0 || stance->following != NO_SLOT) && !walker->pressing};
 }
 
-// Whether there is no squeezing past the other, who is at `place`: it is a building, has a place at
-// the walker's goal, or is one of the same pack.
-static inline bool is_firm_to(const Seeker *seeker, const Trace *other, Vec2 place)
+// Another solid body, and where it is.
+typedef struct {
+    const Trace *trace; // NULL for nobody
+    Vec2 place;
+} Other;
+
+// Whether the other's latest walk was to the same place.
+bool shares_goal(const Seeker *seeker, const Trace *other);
+// Whether it stands on ground within reach of the walker's goal, or has settled round it.
+bool holds_goal(const Seeker *seeker, Other other);
+// Whether it is, besides, where the walker itself would be content to stop.
+bool has_a_place(const Seeker *seeker, Other other);
+
+// Whether there is no squeezing past it: it is a building, has a place at the walker's goal, or is
+// one of the same pack.
+static inline bool is_firm(const Seeker *seeker, Other other)
 {
-    if (!(other->flags & TRACE_WALKER) || !seeker->takes_a_place)
-        return !(other->flags & TRACE_WALKER);
-    bool follows = seeker->following != NO_SLOT,
-         fellow = follows & (other->following == seeker->following);
+    uint32_t flags = other.trace->flags;
+    if (!(flags & TRACE_WALKER) || !seeker->takes_a_place)
+        return !(flags & TRACE_WALKER);
+    bool follows = seeker->following != NO_SLOT;
+    bool fellow = follows & (other.trace->following == seeker->following);
     double depth = follows + (PACK_DEPTH - 1) * fellow;
-    double range = seeker->within + depth * (seeker->radius + other->radius);
-    Vec2 offset = vec2_sub(place, seeker->goal);
-    bool near = (vec2_dot(offset, offset) < range * range) &
-                (fellow | ((other->flags & TRACE_STANDING) != 0));
-    return near | (other->flags & TRACE_SETTLED &&
-                   (fellow || shares_goal(seeker->world, seeker->slot, other->slot)));
+    double range = seeker->within + depth * (seeker->radius + other.trace->radius);
+    Vec2 offset = vec2_sub(other.place, seeker->goal);
+    bool near = vec2_dot(offset, offset) < range * range, settled = flags & TRACE_SETTLED;
+    bool firm = (near & (fellow | ((flags & TRACE_STANDING) != 0))) | (settled & fellow);
+    return firm || (settled && shares_goal(seeker, other.trace));
 }
 
-bool is_firm(const World *world, Slot slot, Slot other);
 // Whether there is floor within reach of the goal that the walker could step onto from outside. If
-// so, and `place` is not NULL, it is set to the nearest such that has a clear line to the goal.
-bool goal_has_room(const World *world, Slot slot, Vec2 *place);
+// so, and `nearest` is not NULL, it is set to the nearest such that has a clear line to the goal.
+bool goal_has_room(const Seeker *seeker, Vec2 *nearest);
 // Whether enough stand near the goal to fence it off.
-bool goal_is_thronged(const World *world, Slot slot);
+bool goal_is_thronged(const Seeker *seeker);
 
-// The first who stands in the way of a straight walk, or NO_SLOT.
-Slot blocker_between(const World *world, Slot slot, Vec2 from, Vec2 to);
-// The same for the first `most` units of a walk from where the walker is, by these corners.
-Slot blocker_along(const World *world, Slot slot, const Vec2 *corners, uint32_t count, double most);
+// The first who stands in the way of the first `most` units of a walk by these corners.
+Other blocker_along(const Seeker *seeker, const Vec2 *corners, uint32_t count, double most);
 // Who stands in the way of a walker that is getting nowhere: the first on as much of its path as it
-// could have walked in the time that it has lost. NO_SLOT for any other agent.
+// could have walked in the time that it has lost.
+Other blocker_ahead(const Seeker *seeker);
+// The same for any agent, or NO_SLOT.
 Slot walker_blocker(const World *world, Slot slot);
 // In a queue at a held door, that is whoever the blocker itself gave up on, if the walker's path
 // meets them too.
-Slot blocker_to_blame(const World *world, Slot slot, Slot blocker);
+Slot blocker_to_blame(const Seeker *seeker, Slot blocker);
 
 typedef struct {
     double range;     // from the walker; those further off are left out
@@ -91,5 +85,5 @@ typedef struct {
     bool spares_goal; // those who hold its goal are left out
 } Wariness;
 
-// Fills `lane->discs`, in slot order, with the ground that its centre must keep off.
-void list_blockers(Lane *lane, Slot slot, Wariness wariness);
+// Fills `lane->discs`, in no order, with the ground that its centre must keep off.
+void list_blockers(Lane *lane, const Seeker *seeker, Wariness wariness);

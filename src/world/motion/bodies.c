@@ -4,7 +4,9 @@
 // that it holds, which needs no record.
 #include "world/motion/bodies.h"
 
+#include "world/motion/crowd.h"
 #include "world/motion/placed.h"
+#include "world/motion/walking.h"
 #include "world/sense/proximity.h"
 #include "world/state/pace.h"
 #include "world/state/pose.h"
@@ -28,21 +30,59 @@ void body_stop(World *world, Slot slot)
         body_rules(world, slot)->stop(world, slot);
 }
 
-// The agent is fetched in two stages, since it says where the rest is.
-FETCHING void fetch_ahead(const World *world, const Slot *due, uint32_t left)
+// A large world is far larger than the cache, so a body is fetched ahead of its turn, in three
+// stages, each of which says where the next is.
+FETCHING void fetch_by_slot(const World *world, Slot slot)
 {
-    if (left <= 2 * FETCH_AHEAD)
-        return;
-    __builtin_prefetch(agent_in(world, due[2 * FETCH_AHEAD]));
-    Slot slot = due[FETCH_AHEAD];
-    const Agent *agent = agent_in(world, slot);
-    __builtin_prefetch(agent_cells(world, agent) + CELL_TURN_RATE);
+    __builtin_prefetch(agent_in(world, slot));
     __builtin_prefetch(motion_in(world, slot));
+    __builtin_prefetch(&motion_in(world, slot)->velocity.z);
+    __builtin_prefetch(heading_in(world, slot));
+    __builtin_prefetch(&world->radii.items[slot]);
+    __builtin_prefetch(&world->proximity.whereabouts.items[slot]);
+}
+
+FETCHING void fetch_walker(const World *world, Slot slot)
+{
+    const Agent *agent = agent_in(world, slot);
     if (agent->body != BODY_WALKER || agent->body_row == NO_ROW)
         return;
     __builtin_prefetch(stance_in(world, slot));
+    __builtin_prefetch(&stance_in(world, slot)->status);
     __builtin_prefetch(walker_in(world, slot));
-    __builtin_prefetch((const char *)walker_in(world, slot) + CACHE_LINE);
+    __builtin_prefetch(&walker_in(world, slot)->from);
+    __builtin_prefetch(agent_cells(world, agent) + CELL_TURN_RATE);
+    __builtin_prefetch(origin_in(world, slot));
+    __builtin_prefetch(&world->paces.items[slot]);
+    neighbours_fetch(&world->proximity.tiers[TIER_USUAL].index,
+                     vec3_flat(position_in(world, slot)));
+}
+
+FETCHING void fetch_to_decide(const World *world, const Slot *due, uint32_t left)
+{
+    if (left <= 3 * FETCH_AHEAD)
+        return;
+    fetch_by_slot(world, due[3 * FETCH_AHEAD]);
+    fetch_walker(world, due[2 * FETCH_AHEAD]);
+    Slot slot = due[FETCH_AHEAD / 2];
+    const Agent *agent = agent_in(world, slot);
+    if (agent->body != BODY_WALKER || agent->body_row == NO_ROW ||
+        !walker_in(world, slot)->has_path)
+        return;
+    crowd_fetch(world, slot);
+    if (walker_in(world, slot)->count > 1)
+        __builtin_prefetch(walker_corners_left(world, walker_in(world, slot)));
+}
+
+FETCHING void fetch_to_show(const World *world, Slot far, Slot near)
+{
+    fetch_by_slot(world, far);
+    const Agent *agent = agent_in(world, near);
+    if (agent->body == BODY_WALKER && agent->body_row != NO_ROW) {
+        __builtin_prefetch(stance_in(world, near));
+        __builtin_prefetch(&stance_in(world, near)->status);
+    }
+    __builtin_prefetch(proximity_trace(world, near), 1);
 }
 
 static void decide(Lane *lane)
@@ -54,7 +94,7 @@ static void decide(Lane *lane)
         return;
     }
     for (uint32_t i = 0; i < lane->due.count && lane_goes_on(lane, 1); i++) {
-        fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
+        fetch_to_decide(world, &lane->due.items[i], lane->due.count - i);
         Slot slot = lane->due.items[i];
         Stride *stride = &lane->strides.items[lane->strides.count++];
         *stride = (Stride){slot, TICK_NEVER};
@@ -132,6 +172,9 @@ static void advance(Lane *lane)
     uint32_t turn = 0;
     for (uint32_t i = 0; i < lane->strides.count; i++) {
         const Stride *stride = &lane->strides.items[i];
+        if (i + 4 * FETCH_AHEAD < lane->strides.count)
+            fetch_to_show(lane->world, stride[4 * FETCH_AHEAD].agent,
+                          stride[2 * FETCH_AHEAD].agent);
         while (turn < lane->turns.count && lane->turns.items[turn].agent < stride->agent)
             take_turn(lane, &lane->turns.items[turn++]);
         take_stride(lane, stride);
@@ -140,25 +183,12 @@ static void advance(Lane *lane)
         take_turn(lane, &lane->turns.items[turn++]);
 }
 
-// Whatever changes what others read of a body also brings its turn forward.
-static void show_who_is_due(Lane *lane)
-{
-    World *world = lane->world;
-    lane_take_due(lane);
-    for (uint32_t i = 0; i < lane->due.count; i++) {
-        fetch_ahead(world, &lane->due.items[i], lane->due.count - i);
-        if (world->steer_at.items[lane->due.items[i]] < world->tick)
-            proximity_retrace(world, lane->due.items[i]);
-    }
-}
-
 void move_bodies(World *world)
 {
     placed_prepare(world);
     if (!proximity_refresh(world))
         return;
     if (list_due(world, &world->steerers, world->steer_at.items) || world->hosted.count > 0) {
-        lanes_run(world, show_who_is_due);
 #ifdef TICKFRAY_VALIDATE
         assert(main_lane(world)->journal.failed || proximity_is_true(world));
 #endif

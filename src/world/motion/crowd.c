@@ -89,15 +89,14 @@ static inline void sift_stretch(uint32_t first, uint32_t end, void *data)
             SIMD_CALL(sift, &gathering->sieve, tier->x.items + first, tier->y.items + first,
                       end - first < SIFT_MOST ? end - first : SIFT_MOST);
         for (; near; near &= near - 1)
-            notice(gathering, &tier->traces[first + (uint32_t)__builtin_ctzll(near)]);
+            notice(gathering, &tier->traces.items[first + (uint32_t)__builtin_ctzll(near)]);
     }
 }
 
-// With a margin for the rounding of positions to floats.
-static Sieve sieve_for(Vec2 centre, double reach)
+// Where in a tier to look for those who matter to a stride.
+static double reach_in(const Tier *tier, double radius, double stride)
 {
-    reach += (reach + fabs(centre.x) + fabs(centre.y)) * 0x1p-20;
-    return (Sieve){(float)centre.x, (float)centre.y, (float)(reach * reach)};
+    return avoid_reach(radius, stride, tier->widest) + tier_drift(tier);
 }
 
 static void list_obstacles(const World *world, const Gathering *gathering, Obstacles *obstacles)
@@ -116,7 +115,8 @@ static void list_obstacles(const World *world, const Gathering *gathering, Obsta
         obstacles->radius[i] = (float)trace->radius;
         int64_t held = (int64_t)trace->steer_at - world->tick;
         obstacles->held[i] = (float)(held - (held == 0)) * goes;
-        obstacles->firm[i] = is_firm_to(&seeker, trace, vec2_add(gathering->position, offset));
+        obstacles->firm[i] =
+            is_firm(&seeker, (Other){trace, vec2_add(gathering->position, offset)});
     }
 }
 
@@ -133,8 +133,7 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
     gathering.traces = crowd->traces;
     for (uint32_t used = world->proximity.used; used; used &= used - 1) {
         const Tier *tier = gathering.tier = &world->proximity.tiers[__builtin_ctz(used)];
-        double reach =
-            avoid_reach(gathering.radius, gathering.stride, tier->widest) + tier_drift(tier);
+        double reach = reach_in(tier, gathering.radius, gathering.stride);
         gathering.sieve = sieve_for(gathering.position, reach);
         neighbours_visit_stretches(&tier->index, gathering.position, reach, sift_stretch,
                                    &gathering);
@@ -142,6 +141,25 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
     crowd->obstacles.count = gathering.buried_by < MAX_OBSTACLES ? gathering.count : 0;
     if (crowd->obstacles.count > 0)
         list_obstacles(world, &gathering, &crowd->obstacles);
+}
+
+FETCHING void fetch_stretch(uint32_t first, uint32_t end, void *data)
+{
+    enum { MOST = 16 };
+    const Tier *tier = data;
+    __builtin_prefetch(tier->x.items + first);
+    __builtin_prefetch(tier->y.items + first);
+    for (uint32_t i = first; i < end && i < first + MOST; i++)
+        __builtin_prefetch(&tier->traces.items[i]);
+}
+
+void crowd_fetch(const World *world, Slot slot)
+{
+    const Proximity *proximity = &world->proximity;
+    const Tier *tier = &proximity->tiers[TIER_USUAL];
+    double radius = radius_in(world, slot);
+    neighbours_visit_stretches(&tier->index, vec3_flat(position_in(world, slot)),
+                               reach_in(tier, radius, radius), fetch_stretch, (void *)tier);
 }
 
 // Somebody in the way stands on the goal. Or one who holds the goal is in the way, and there has
@@ -154,14 +172,16 @@ bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd)
         return false;
     Vec2 position = vec3_flat(position_in(world, slot));
     Vec2 to_goal = vec2_sub(stance->goal, position), ahead = vec2_sub(walker->corner, position);
-    double radius = radius_in(world, slot);
+    Seeker seeker = seeker_of(world, slot);
+    double radius = seeker.radius;
     for (uint32_t i = 0; i < crowd->obstacles.count; i++) {
         const Trace *other = crowd->traces[i];
         Vec2 offset = {crowd->obstacles.x[i], crowd->obstacles.y[i]};
         double touch = radius + other->radius;
         double near = touch + (TOUCHING - 1) * lesser(touch, 2 * radius);
         if (!(other->flags & TRACE_STANDING) || vec2_dot(offset, offset) > near * near ||
-            vec2_dot(offset, ahead) <= 0 || !holds_goal(world, slot, other->slot))
+            vec2_dot(offset, ahead) <= 0 ||
+            !holds_goal(&seeker, (Other){other, vec2_add(position, offset)}))
             continue;
         double left = vec2_distance(offset, to_goal);
         if (walker->within == 0 && left < ON_THE_GOAL * touch)

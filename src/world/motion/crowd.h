@@ -11,6 +11,8 @@ typedef struct {
 
 // How many ticks a walker holds a stride for.
 uint32_t crowd_stride_ticks(const World *world, double radius, double pace);
+// Starts to bring what crowd_gather will read into the cache.
+void crowd_fetch(const World *world, Slot slot);
 // Those who matter to a stride of that many ticks.
 void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd);
 

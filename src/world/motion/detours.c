@@ -71,7 +71,7 @@ static double close_range(const World *world, Slot slot)
 static bool find_close(Planner *planner, Wariness wariness, Latitude latitude)
 {
     wariness.range = close_range(planner->lane->world, planner->slot);
-    list_blockers(planner->lane, planner->slot, wariness);
+    list_blockers(planner->lane, &planner->seeker, wariness);
     latitude.wary = latitude.close = true;
     return planner_find(planner, latitude);
 }
@@ -87,10 +87,10 @@ static bool find_far(Planner *planner, Wariness wariness, Latitude latitude)
     if (latitude.longest > 0)
         wariness.range = lesser(wariness.range, latitude.longest);
     uint32_t nodes =
-        goal_is_thronged(world, slot) ? SHORT_SEARCH_NODES : efforts[planner->effort].nodes;
+        goal_is_thronged(&planner->seeker) ? SHORT_SEARCH_NODES : efforts[planner->effort].nodes;
     if (latitude.most_nodes == 0 || latitude.most_nodes > nodes)
         latitude.most_nodes = nodes;
-    list_blockers(planner->lane, slot, wariness);
+    list_blockers(planner->lane, &planner->seeker, wariness);
     latitude.wary = true;
     return planner_find(planner, latitude);
 }
@@ -104,9 +104,9 @@ static bool find_past(Planner *planner, Wariness wariness, Latitude latitude)
            (planner->path.undecided && find_far(planner, wariness, latitude));
 }
 
-static Wariness wariness_of(const World *world, Slot slot)
+static Wariness wariness_of(const Planner *planner)
 {
-    return (Wariness){.spares_goal = !goal_has_room(world, slot, NULL)};
+    return (Wariness){.spares_goal = !goal_has_room(&planner->seeker, NULL)};
 }
 
 // A far search that fails is the dear one. So a way with room to spare is not looked for for long,
@@ -114,7 +114,7 @@ static Wariness wariness_of(const World *world, Slot slot)
 static bool find_detour(Planner *planner, bool close_first)
 {
     const World *world = planner->lane->world;
-    Wariness roomy = wariness_of(world, planner->slot), tight = roomy;
+    Wariness roomy = wariness_of(planner), tight = roomy;
     Latitude latitude = {.partial = walker_in(world, planner->slot)->falls_short}, brief = latitude;
     bool (*find)(Planner *, Wariness, Latitude) = close_first ? find_past : find_far;
     tight.squeezing = true;
@@ -129,14 +129,14 @@ bool keep_to_detour(Planner *planner)
     const Walker *walker = walker_in(world, slot);
     const Path *path = &planner->path;
     double close = close_range(world, slot) / 2;
-    Slot blocker = blocker_along(world, slot, path->corners, path->on_foot,
-                                 walker->effort > 0 ? INFINITY : close);
-    if (blocker == NO_SLOT || has_a_place(world, slot, blocker))
+    planner->seeker = seeker_of(world, slot);
+    Other blocker = blocker_along(&planner->seeker, path->corners, path->on_foot,
+                                  walker->effort > 0 ? INFINITY : close);
+    if (!blocker.trace || has_a_place(&planner->seeker, blocker))
         return false;
     planner_keep_way(planner, path->corners, path->on_foot);
     planner->effort = walker->effort;
-    return find_detour(
-        planner, vec3_distance(position_in(world, slot), position_in(world, blocker)) < close);
+    return find_detour(planner, vec2_distance(planner->seeker.position, blocker.place) < close);
 }
 
 // However much longer it is, walking it is progress.
@@ -162,9 +162,9 @@ static bool seek_a_place(Planner *planner)
     // Of those who wait, only the nearest look again.
     bool looks = stance->settled ? distance < walker->within + SECOND_RANK * radius
                                  : walker->setbacks < SETBACKS_WITH_A_WAY;
-    bool room = looks && goal_has_room(world, slot, NULL);
+    bool room = looks && goal_has_room(&planner->seeker, NULL);
     bool found = room && find_past(planner, (Wariness){0}, (Latitude){.longest = longest});
-    if (room && !found && !goal_is_thronged(world, slot))
+    if (room && !found && !goal_is_thronged(&planner->seeker))
         return false;
     walker->crowded_out = !found;
     if (found) {
@@ -181,7 +181,7 @@ static bool press_to_a_place(Planner *planner)
 {
     World *world = planner->lane->world;
     Vec2 place;
-    if (!goal_has_room(world, planner->slot, &place) ||
+    if (!goal_has_room(&planner->seeker, &place) ||
         !find_past(planner, (Wariness){.squeezing = true, .pressing = true},
                    (Latitude){.place = &place, .most_nodes = SHORT_SEARCH_NODES}))
         return false;
@@ -205,30 +205,27 @@ static bool go_round(Planner *planner)
     return true;
 }
 
-static void give_up(Planner *planner, Slot blocker)
+static void give_up(Planner *planner, Other blocker)
 {
     World *world = planner->lane->world;
     Walker *walker = walker_in(world, planner->slot);
-    walker->blocker = blocker != NO_SLOT
-                          ? handle_in(world, blocker_to_blame(world, planner->slot, blocker))
-                          : UNSET;
+    walker->was_blocked = blocker.trace;
+    if (blocker.trace)
+        walker->blocker = handle_in(world, blocker_to_blame(&planner->seeker, blocker.trace->slot));
     if (walker->partial && !walker->falls_short &&
-        find_past(planner, wariness_of(world, planner->slot), (Latitude){.partial = true}))
+        find_past(planner, wariness_of(planner), (Latitude){.partial = true}))
         take_detour(planner);
     else
-        walker_fail(world, planner->slot, blocker != NO_SLOT ? WALK_BLOCKED : WALK_NO_WAY);
+        walker_fail(world, planner->slot, blocker.trace ? WALK_BLOCKED : WALK_NO_WAY);
 }
 
 // Whether it may be a place at the goal that the walker lacks, rather than a way there.
-static bool is_rival(const World *world, Slot slot, Slot blocker)
+static bool is_rival(const Seeker *seeker, Other blocker)
 {
-    const Walker *walker = walker_in(world, slot);
-    if (blocker == NO_SLOT || walker->falls_short)
-        return false;
-    return has_a_place(world, slot, blocker) ||
-           (stance_in(world, slot)->following != NO_SLOT && is_firm(world, slot, blocker) &&
-            agent_in(world, blocker)->body == BODY_WALKER && goal_is_thronged(world, slot)) ||
-           (holds_goal(world, slot, blocker) && !goal_has_room(world, slot, NULL));
+    return has_a_place(seeker, blocker) ||
+           (seeker->following != NO_SLOT && blocker.trace->flags & TRACE_WALKER &&
+            is_firm(seeker, blocker) && goal_is_thronged(seeker)) ||
+           (holds_goal(seeker, blocker) && !goal_has_room(seeker, NULL));
 }
 
 void review_way(Planner *planner)
@@ -238,21 +235,22 @@ void review_way(Planner *planner)
     Walker *walker = walker_in(world, slot);
     if (!walker->has_path || !proximity_refresh(world))
         return;
-    Slot blocker = walker_blocker(world, slot);
-    if (blocker == NO_SLOT && (walker->jostled || stance_in(world, slot)->settled))
+    planner->seeker = seeker_of(world, slot);
+    Other blocker = blocker_ahead(&planner->seeker);
+    if (!blocker.trace && (walker->jostled || stance_in(world, slot)->settled))
         return;
     walker->setbacks = setbacks_here(world, slot) + 1;
     if (walker->setbacks == 1)
         walker->stalled_at = vec3_flat(position_in(world, slot));
     planner_keep_way(planner, walker_corners_left(world, walker), walker_count_left(walker));
     planner->effort = (uint8_t)lesser(greater(walker->effort + 1, walker->setbacks), MOST_EFFORT);
-    bool rival = is_rival(world, slot, blocker);
+    bool rival = blocker.trace && !walker->falls_short && is_rival(&planner->seeker, blocker);
     if (rival && seek_a_place(planner))
         return;
     bool tries = walker->setbacks < (walker->jostled ? SETBACKS_IN_A_JAM : SETBACKS_WITH_A_WAY);
     if (tries && (go_round(planner) || (rival && press_to_a_place(planner))))
         return;
-    if (rival && shares_goal(world, slot, blocker))
+    if (rival && shares_goal(&planner->seeker, blocker.trace))
         walker->crowded_out = true;
     else if (walker->setbacks >= SETBACKS_WITH_NO_WAY)
         give_up(planner, blocker);

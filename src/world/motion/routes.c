@@ -91,6 +91,12 @@ static PathQuery query_for(const Planner *planner, Vec2 from)
     };
 }
 
+void walker_reconsider(World *world, Slot slot)
+{
+    steer_now(world, slot);
+    proximity_restate(world, slot);
+}
+
 // One who is on a link, and whose new path takes it too, does not start across again.
 static void make_for_link(const World *world, Walker *walker, const Link *link)
 {
@@ -106,6 +112,7 @@ static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count
     Walker *walker = walker_in(lane->world, slot);
     assert(count == 1 || count * sizeof *corners <= walker->path.words * sizeof(double));
     walker->from = vec3_flat(position_in(lane->world, slot));
+    Vec2 end_before = walker->count > 1 ? walker->end : walker->corner;
     double left_before = walker_way_left(walker, walker->from);
     walker->corner = corners[0];
     walker->beyond = 0;
@@ -113,16 +120,17 @@ static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count
         walker->beyond += vec2_distance(corners[i - 1], corners[i]);
     // Another path to the same place gives it no ground to win again.
     double left = walker_way_left(walker, walker->from);
-    double added = lesser(left - left_before, vec2_distance(walker->end, corners[count - 1]));
+    double added = lesser(left - left_before, vec2_distance(end_before, corners[count - 1]));
     walker->nearest = walker->has_path ? walker->nearest + added : left;
-    walker->end = corners[count - 1];
+    if (count > 1)
+        walker->end = corners[count - 1];
     walker->has_path = true;
     walker->wants_path = walker->astray = walker->falls_short = walker->detouring = false;
     walker->pressing = false;
     walker->next = 1;
     walker->count = count;
     walker->aimed_at = TICK_NEVER;
-    steer_now(lane->world, slot);
+    walker_reconsider(lane->world, slot);
     if (lane->world->options.diagnostics) {
         Event event = event_with(EVENT_PATH, NO_SLOT);
         event.corners = lane_keep(lane, corners, count * sizeof *corners);
@@ -153,12 +161,19 @@ void walker_ask_for_review(Lane *lane, Slot slot, bool jostled)
     walker->reviewed = walker->stalled;
 }
 
-static bool has_floor_in_reach(Lane *lane, Slot slot, Vec2 from)
+// Whether its region has the goal, or floor within reach of it.
+static bool could_get_there(Lane *lane, Slot slot)
 {
+    const World *world = lane->world;
+    const Grid *grid = footing_in(world, slot).grid;
+    // One that cannot walk its own cell steps out before its search.
+    Vec2 start = vec3_flat(ground_nearest(world, grid, position_in(world, slot)));
+    if (ground_connects(world, grid, start, stance_in(world, slot)->goal))
+        return true;
     Planner planner = {lane, slot};
-    PathQuery query = query_for(&planner, from);
+    PathQuery query = query_for(&planner, start);
     Goal goal;
-    return query.reach > 0 && goal_prepare(&goal, footing_in(lane->world, slot).grid, &query);
+    return query.reach > 0 && goal_prepare(&goal, grid, &query);
 }
 
 bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
@@ -169,25 +184,25 @@ bool walker_go(Lane *lane, Slot slot, Vec2 goal, Slot following)
     Vec2 position = vec3_flat(position_in(world, slot));
     goal = (Vec2){snap(goal.x), snap(goal.y)};
     Footing footing = footing_in(world, slot);
-    // One that cannot walk its own cell steps out before its search.
-    Vec3 start = ground_nearest(world, footing.grid, position_in(world, slot));
     stance->settled &= vec2_equal(goal, stance->goal);
     stance->goal = goal;
-    if (!ground_connects(world, footing.grid, vec3_flat(start), goal) && !walker->partial &&
-        !has_floor_in_reach(lane, slot, vec3_flat(start)))
+    PathQuery query = query_of(world, footing, position, goal, radius_in(world, slot));
+    bool straight = !footing.grid || path_is_straight(footing.grid, &query);
+    if (!straight && !walker->partial && !could_get_there(lane, slot)) {
+        proximity_restate(world, slot);
         return false;
+    }
     stance->following = following;
     stance->shuffles =
         following == NO_SLOT && vec2_distance(position, goal) < SHUFFLE * radius_in(world, slot);
-    walker->blocker = UNSET;
+    walker->was_blocked = false;
     stance->status = WALK_UNDER_WAY;
-    PathQuery query = query_of(world, footing, position, goal, radius_in(world, slot));
-    if (!walker->wary && (!footing.grid || path_is_straight(footing.grid, &query))) {
+    if (straight && !walker->wary) {
         make_for_link(world, walker, NULL);
         take_path(lane, slot, &goal, 1);
     } else {
         walker_ask_for_path(lane, slot);
-        proximity_retrace(world, slot);
+        proximity_restate(world, slot);
     }
     return true;
 }
@@ -200,7 +215,7 @@ void walker_set_speed(World *world, Slot slot, double speed)
         return;
     walker->pace = walker->full_pace = pace;
     walker->aimed_at = TICK_NEVER;
-    steer_now(world, slot);
+    walker_reconsider(world, slot);
 }
 
 void walker_look_away(World *world, Slot slot)
@@ -208,7 +223,7 @@ void walker_look_away(World *world, Slot slot)
     Walker *walker = walker_in(world, slot);
     walker->turned_at = world->tick;
     if (walker->has_path)
-        steer_now(world, slot);
+        walker_reconsider(world, slot);
 }
 
 void walker_stop(World *world, Slot slot)
@@ -224,14 +239,14 @@ void walker_stop(World *world, Slot slot)
     walker->pressing = false;
     walker->wary = walker->crowded_out = walker->wants_review = walker->wants_shortcut = false;
     make_for_link(world, walker, NULL);
-    steer_now(world, slot);
+    walker_reconsider(world, slot);
 }
 
 void walker_fail(World *world, Slot slot, WalkStatus status)
 {
     make_for_link(world, walker_in(world, slot), NULL);
     stance_in(world, slot)->status = status;
-    steer_now(world, slot);
+    walker_reconsider(world, slot);
     rouse(world, slot);
 }
 
@@ -239,11 +254,12 @@ void walker_lose_path(World *world, Slot slot)
 {
     Walker *walker = walker_in(world, slot);
     Stance *stance = stance_in(world, slot);
-    walker->has_path = stance->settled = false;
+    walker->has_path = false;
+    stance->settled = false;
     make_for_link(world, walker, NULL);
-    steer_now(world, slot);
     if (stance->status == WALK_ARRIVED) // its action has not yet seen that, and it is no longer so
         stance->status = WALK_UNDER_WAY;
+    walker_reconsider(world, slot);
     if (stance->status == WALK_UNDER_WAY)
         walker_ask_for_path(main_lane(world), slot);
 }
@@ -365,7 +381,7 @@ static void meet_edit(World *world, Slot slot, const Patch *patch)
             return;
         }
         if (ground_has_terrain(world) && footing_has_speeds(world, slot))
-            steer_now(world, slot);
+            walker_reconsider(world, slot);
     }
     if (patch->kinds || kinds_have(footing_in(world, slot).grid->walks, patch->fill))
         look_for_shortcut(world, slot, patch);

@@ -26,6 +26,8 @@ enum { LINGERING_IMPATIENCE = 8 };
 enum { STRIDES_IN_A_WHIM = 4 };
 // In radii: how far past its next corner a walker looks to tell which way it is going.
 #define WAY_AHEAD 5.0
+// And how far a cut is checked for those who stand.
+#define CUT_CHECKED_FOR 30.0
 
 // One tick along the path, and how the walk would go on from there.
 typedef struct {
@@ -172,11 +174,14 @@ static void keep_to_course(const World *world, Walker *walker, const Course *cou
 static bool may_cut_corner(const World *world, Slot slot, const Walker *walker, Vec2 after)
 {
     double radius = radius_in(world, slot);
-    return walker_fits(world, slot, walker->from, after,
-                       avoid_clearance(radius, walker->impatience)) &&
-           walker_may_cut(world, slot, walker->from, after) &&
-           (!walker->detouring || vec2_distance(walker->from, walker->corner) < radius / 2 ||
-            blocker_between(world, slot, walker->from, after) == NO_SLOT);
+    if (!walker_fits(world, slot, walker->from, after,
+                     avoid_clearance(radius, walker->impatience)) ||
+        !walker_may_cut(world, slot, walker->from, after))
+        return false;
+    if (!walker->detouring || vec2_distance(walker->from, walker->corner) < radius / 2)
+        return true;
+    Seeker seeker = seeker_of(world, slot);
+    return !blocker_along(&seeker, &after, 1, CUT_CHECKED_FOR * radius).trace;
 }
 
 // After a swerve, makes for the next corner if it can, since somebody may stand on this one.
@@ -345,7 +350,7 @@ static void walker_conclude(Lane *lane, const Stride *stride)
 static void walker_begin(World *world, Slot slot)
 {
     stance_in(world, slot)->following = NO_SLOT;
-    walker_in(world, slot)->blocker = UNSET;
+    stance_in(world, slot)->goal = (Vec2){UNSET, UNSET};
 }
 
 static void walker_stray(World *world, Slot slot, bool far)
@@ -354,7 +359,7 @@ static void walker_stray(World *world, Slot slot, bool far)
     walker->aimed_at = TICK_NEVER;
     if (far && walker->has_path) {
         walker->astray = true;
-        steer_now(world, slot);
+        walker_reconsider(world, slot);
     }
 }
 

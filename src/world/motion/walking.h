@@ -2,6 +2,7 @@
 // those get them nowhere (detours.c).
 #pragma once
 
+#include "world/motion/blockers.h"
 #include "world/sense/ground.h"
 #include "world/state/lanes.h"
 
@@ -25,6 +26,16 @@ static inline double walker_way_left(const Walker *walker, Vec2 position)
 {
     return vec2_distance(position, walker->corner) + walker->beyond;
 }
+
+// Whoever ended its latest walk, or NO_SLOT.
+static inline Slot walker_was_blocked_by(const World *world, Slot slot)
+{
+    const Walker *walker = walker_in(world, slot);
+    return walker->was_blocked ? slot_here(world, walker->blocker) : NO_SLOT;
+}
+
+// Its orders or its stance have changed: it decides in the next move phase, and others are shown.
+void walker_reconsider(World *world, Slot slot);
 
 // These four may be called while the walker itself is thinking.
 
@@ -67,6 +78,7 @@ typedef struct {
     bool detours;   // it goes round `lane->discs`
     uint8_t effort; // how hard a far search for one tries; at 0 there is none
     bool went_far;  // the latest detour was such a one
+    Seeker seeker;  // set by those that look for a detour
     uint64_t work;
 } Planner;
 

@@ -10,7 +10,7 @@
 // that is done.
 //
 // Beside each entry is a trace of what walkers read of that body, so that a walker finds its
-// neighbours side by side in memory. A trace changes only when its body takes a new stride.
+// neighbours side by side in memory. A trace changes only with a new stride or a new order.
 #include "world/sense/proximity.h"
 
 #include <stdlib.h>
@@ -55,56 +55,59 @@ static double step_of(const World *world, Slot slot)
     return moves ? world->paces.items[slot] : 0;
 }
 
-Trace trace_of(const World *world, Slot slot, uint32_t age)
+// The part of a trace that can change between strides.
+static inline void state_intent(const World *world, Slot slot, Trace *trace)
+{
+    bool solid = world->solid.items[slot];
+    if (!solid || agent_in(world, slot)->body != BODY_WALKER) {
+        trace->flags = solid ? TRACE_SOLID | TRACE_STANDING : 0;
+        return;
+    }
+    const Stance *stance = stance_in(world, slot);
+    bool under_way = stance->status == WALK_UNDER_WAY;
+    trace->way_x = (float)stance->way.x;
+    trace->way_y = (float)stance->way.y;
+    trace->steer_at = world->steer_at.items[slot];
+    trace->following = stance->following;
+    trace->flags = TRACE_SOLID | TRACE_WALKER | TRACE_UNDER_WAY * under_way |
+                   TRACE_STANDING * (!under_way || stance->settled || stance->halted) |
+                   TRACE_SETTLED * stance->settled | TRACE_SHUFFLES * stance->shuffles;
+}
+
+static inline void write_trace(const World *world, Slot slot, uint32_t age, Trace *trace)
 {
     const Motion *motion = motion_in(world, slot);
     Vec2 velocity = vec3_flat(motion->velocity);
-    Trace trace = {
+    *trace = (Trace){
         .origin = vec2_sub(vec3_flat(motion->position), vec2_scale(velocity, age)),
         .velocity = velocity,
         .radius = radius_in(world, slot),
         .slot = slot,
         .following = NO_SLOT,
     };
-    if (!world->solid.items[slot])
-        return trace;
-    trace.flags = TRACE_SOLID | TRACE_STANDING;
-    if (agent_in(world, slot)->body != BODY_WALKER)
-        return trace;
-    const Stance *stance = stance_in(world, slot);
-    trace.way_x = (float)stance->way.x;
-    trace.way_y = (float)stance->way.y;
-    trace.steer_at = world->steer_at.items[slot];
-    trace.following = stance->following;
-    trace.flags = TRACE_SOLID | TRACE_WALKER |
-                  TRACE_UNDER_WAY * (stance->status == WALK_UNDER_WAY) |
-                  TRACE_STANDING * stance_is_still(stance) | TRACE_SETTLED * stance->settled |
-                  TRACE_SHUFFLES * stance->shuffles;
-    return trace;
+    state_intent(world, slot, trace);
 }
 
-static Whereabouts whereabouts_of(const Proximity *proximity, Slot slot)
+void proximity_restate(World *world, Slot slot)
 {
-    return proximity->assigned && slot < proximity->whereabouts.count
-               ? proximity->whereabouts.items[slot]
-               : (Whereabouts){TIER_COUNT};
+    Trace *trace = proximity_trace(world, slot);
+    if (trace)
+        state_intent(world, slot, trace);
 }
 
-void proximity_retrace(World *world, Slot slot)
+static void retrace(World *world, Slot slot)
 {
-    Whereabouts at = whereabouts_of(&world->proximity, slot);
-    if (at.tier == TIER_COUNT)
-        return;
-    const Tier *tier = &world->proximity.tiers[at.tier];
-    if (at.entry < tier->index.sorted.count)
-        tier->traces[at.entry] = trace_of(world, slot, tier->age);
+    const Proximity *proximity = &world->proximity;
+    Trace *trace = proximity_trace(world, slot);
+    if (trace)
+        write_trace(world, slot, proximity->tiers[whereabouts_of(proximity, slot).tier].age, trace);
 }
 
 bool proximity_follow_stride(World *world, Slot slot, double step_squared)
 {
     Whereabouts at = whereabouts_of(&world->proximity, slot);
     double fastest = at.tier != TIER_COUNT ? world->proximity.tiers[at.tier].fastest : INFINITY;
-    proximity_retrace(world, slot);
+    retrace(world, slot);
     return step_squared <= fastest * fastest;
 }
 
@@ -152,11 +155,8 @@ void proximity_end_move(World *world)
 static bool make_room(Tier *tier, uint32_t count)
 {
     if (!ARRAY_RESERVE(&tier->x, count + SIFT_WIDTH) ||
-        !ARRAY_RESERVE(&tier->y, count + SIFT_WIDTH) ||
-        !ARRAY_RESERVE(&tier->trace_room, count + 1))
+        !ARRAY_RESERVE(&tier->y, count + SIFT_WIDTH) || !ARRAY_RESERVE(&tier->traces, count))
         return false;
-    char *room = (char *)tier->trace_room.items;
-    tier->traces = (Trace *)(room + -(uintptr_t)room % CACHE_LINE);
     for (uint32_t i = count; i < count + SIFT_WIDTH; i++)
         tier->x.items[i] = tier->y.items[i] = NAN;
     return true;
@@ -216,7 +216,7 @@ static bool sort_tier(World *world, TierName name)
         proximity->whereabouts.items[thing->id].entry = entry;
         tier->x.items[entry] = thing->tag & TAG_SOLID ? (float)thing->position.x : NAN;
         tier->y.items[entry] = (float)thing->position.y;
-        tier->traces[entry] = trace_of(world, thing->id, 0);
+        write_trace(world, thing->id, 0, &tier->traces.items[entry]);
     }
     tier->age = 0;
     tier->sorted = true;
@@ -312,7 +312,7 @@ static bool follow_changes(World *world)
     for (uint32_t i = 0; whole && i < proximity->changed.count; i++) {
         Slot slot = proximity->changed.items[i];
         if (still_holds(world, slot))
-            proximity_retrace(world, slot);
+            retrace(world, slot);
         else
             whole = set_loose(world, slot);
     }
@@ -343,8 +343,9 @@ bool proximity_is_true(const World *world)
         if (!still_holds(world, slot))
             return false;
         const Tier *tier = &proximity->tiers[at.tier];
-        const Trace *kept = &tier->traces[at.entry];
-        Trace trace = trace_of(world, slot, 0);
+        const Trace *kept = &tier->traces.items[at.entry];
+        Trace trace;
+        write_trace(world, slot, 0, &trace);
         if (kept->flags != trace.flags ||
             (trace.flags & TRACE_SOLID &&
              !(vec2_equal(trace_position(kept, tier->age), trace.origin) &&
@@ -356,7 +357,7 @@ bool proximity_is_true(const World *world)
     return true;
 }
 
-#define TIER_ARRAYS(X) X(tier->x) X(tier->y) X(tier->trace_room) X(tier->members)
+#define TIER_ARRAYS(X) X(tier->x) X(tier->y) X(tier->traces) X(tier->members)
 #define PROXIMITY_ARRAYS(X) X(proximity->whereabouts) X(proximity->changed) X(proximity->things)
 
 void proximity_free(Proximity *proximity)
@@ -450,8 +451,11 @@ uint32_t agents_near(Lane *lane, Vicinity *vicinity)
         !proximity_refresh(lane->world))
         return first;
     Collecting collecting = {lane, *vicinity};
-    proximity_visit(lane->world, vec3_flat(vicinity->centre), vicinity->range, BY_CENTRES, collect,
-                    &collecting);
+    for (uint32_t used = lane->world->proximity.used; used; used &= used - 1) {
+        const Tier *tier = &lane->world->proximity.tiers[__builtin_ctz(used)];
+        neighbours_visit(&tier->index, vec3_flat(vicinity->centre),
+                         vicinity->range + tier_drift(tier), collect, &collecting);
+    }
     vicinity->seen = collecting.vicinity.seen;
     uint32_t count = lane->nearby.count - first;
     if (count > 1 && ARRAY_RESERVE(&lane->nearby, first + 2 * (size_t)count))

@@ -1,6 +1,7 @@
 // Who is near whom.
 #pragma once
 
+#include "nav/sift.h"
 #include "world/state/lanes.h"
 
 bool proximity_update(World *world);
@@ -16,8 +17,8 @@ void proximity_begin_move(World *world);
 void proximity_end_move(World *world);
 // Retraces a body that has taken a stride, unless that outruns the index: then see proximity_note.
 bool proximity_follow_stride(World *world, Slot slot, double step_squared);
-// Brings a body's trace up to date. Its own lane may do that, while nobody steers.
-void proximity_retrace(World *world, Slot slot);
+// Shows in a walker's trace a change of its stance or its `steer_at`. It may be thinking.
+void proximity_restate(World *world, Slot slot);
 // Whether it holds every body, with a true trace.
 bool proximity_is_true(const World *world);
 void proximity_free(Proximity *proximity);
@@ -26,8 +27,21 @@ size_t proximity_bytes(const Proximity *proximity);
 // Set in a Neighbour's tag if it was solid when the index was built.
 enum { TAG_SOLID = 1 };
 
-// As it would be in a tier of that age.
-Trace trace_of(const World *world, Slot slot, uint32_t age);
+static inline Whereabouts whereabouts_of(const Proximity *proximity, Slot slot)
+{
+    return proximity->assigned && slot < proximity->whereabouts.count
+               ? proximity->whereabouts.items[slot]
+               : (Whereabouts){TIER_COUNT};
+}
+
+// NULL if it has none.
+static inline Trace *proximity_trace(const World *world, Slot slot)
+{
+    Whereabouts at = whereabouts_of(&world->proximity, slot);
+    return at.tier != TIER_COUNT && at.entry != NO_ENTRY
+               ? &world->proximity.tiers[at.tier].traces.items[at.entry]
+               : NULL;
+}
 
 static inline Vec2 trace_position(const Trace *trace, uint32_t age)
 {
@@ -40,17 +54,39 @@ static inline double tier_drift(const Tier *tier)
     return tier->fastest * tier->age + 1.0 / FINE_STEPS;
 }
 
-typedef enum { BY_CENTRES, BY_SOLID_EDGES } Measure;
+typedef void SolidVisitor(const Trace *trace, Vec2 place, void *data);
 
-// Visits at least those who are within `reach` of `centre`, in no order that a result may depend
-// on.
-VISITING void proximity_visit(const World *world, Vec2 centre, double reach, Measure measure,
-                              NeighbourVisitor *visit, void *data)
+typedef struct {
+    const Tier *tier;
+    Sieve sieve;
+    SolidVisitor *visit;
+    void *data;
+} SolidVisit;
+
+static inline void visit_solid_stretch(uint32_t first, uint32_t end, void *data)
+{
+    const SolidVisit *visit = data;
+    const Tier *tier = visit->tier;
+    for (; first < end; first += SIFT_MOST) {
+        uint64_t near = SIMD_CALL(sift, &visit->sieve, tier->x.items + first, tier->y.items + first,
+                                  end - first < SIFT_MOST ? end - first : SIFT_MOST);
+        for (; near; near &= near - 1) {
+            const Trace *trace = &tier->traces.items[first + (uint32_t)__builtin_ctzll(near)];
+            visit->visit(trace, trace_position(trace, tier->age), visit->data);
+        }
+    }
+}
+
+// Visits at least the solid bodies whose edges are within `reach` of `centre`, in no order that a
+// result may depend on.
+VISITING void proximity_visit_solid(const World *world, Vec2 centre, double reach,
+                                    SolidVisitor *visit, void *data)
 {
     for (uint32_t used = world->proximity.used; used; used &= used - 1) {
         const Tier *tier = &world->proximity.tiers[__builtin_ctz(used)];
-        double more = tier_drift(tier) + (measure == BY_SOLID_EDGES ? tier->widest : 0);
-        neighbours_visit(&tier->index, centre, reach + more, visit, data);
+        double far = reach + tier->widest + tier_drift(tier);
+        neighbours_visit_stretches(&tier->index, centre, far, visit_solid_stretch,
+                                   &(SolidVisit){tier, sieve_for(centre, far), visit, data});
     }
 }
 

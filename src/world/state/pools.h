@@ -134,45 +134,50 @@ enum { MOST_EFFORT = 3 }; // see motion/detours.c
 
 // What only the walker itself reads.
 typedef struct {
+    // The first cache line has all that thinking reads, and the second the rest of a stride's.
     double pace;            // units a tick
     double full_pace;       // the same, before terrain has its say
     double within;          // how near to the goal is near enough
-    double nearest;         // the least that has been left of its way; to beat that is progress
-    double beyond;          // the length of its path after `corner`
-    Vec2 from, corner;      // the leg that it is on
-    Block path;             // corners
-    uint32_t next, count;   // the corner after `corner`, and how many there are
     uint32_t walk;          // numbers the walk, so that an action can tell if it is still its own
     Tick turned_at;         // by `turn_to`, away from where it is going
     Tick aimed_at;          // when the velocity was aimed along this leg; TICK_NEVER if it is not
     uint32_t impatience;    // strides without progress, less those with
     Tick stalled, reviewed; // ticks since any progress; what that was at its latest review
-    Flag queued;            // it has a place in the queue for searches
-    Flag wants_path;        // and still has a use for it
-    Flag has_path;          // the leg and the corners are meaningful only then
-    Flag astray;            // it left its path, and the line to `corner` is unchecked
+    Tick crosses_at;        // when it comes out at the other end of `link`; 0 until it is on it
     uint32_t link;          // that its corners end at, from 1; 0 if they end at its goal
-    Tick crosses_at;        // when it comes out at the other end; 0 until it is on the link
-    Flag partial;           // its orders: to go as near as it can,
-    Flag needs_sight;       // and to end where it sees the goal, at `goal_height`
-    Flag falls_short;       // its path is a partial one
-    Flag detouring;         // its path goes round those who stand
-    Flag wary;              // and so will the next, if they are still in the way
-    Flag crowded_out;       // its latest review found no place at the goal
-    Flag jostled;           // as it asked for that review, somebody near it was moving
-    Flag wants_review;
-    Flag wants_shortcut; // through the cells from `opened_low` up to `opened_high`
-    Flag pressing; // it squeezes past those at its goal, and stops only at the end of that path
-    uint8_t spare;
-    uint8_t effort;    // that of the latest far search which found this walk a way round
-    uint32_t setbacks; // reviews near `stalled_at`
-    uint32_t unused;
+    uint32_t setbacks;      // reviews near `stalled_at`
+    uint8_t effort;         // that of the latest far search which found this walk a way round
+    bool queued : 1;        // it has a place in the queue for searches
+    bool wants_path : 1;    // and still has a use for it
+    bool wants_review : 1;
+    bool wants_shortcut : 1; // through the cells from `opened_low` up to `opened_high`
+    bool has_path : 1;       // the leg and the corners are meaningful only then
+    bool astray : 1;         // it left its path, and the line to `corner` is unchecked
+    bool partial : 1;        // its orders: to go as near as it can,
+    bool needs_sight : 1;    // and to end where it sees the goal, at `goal_height`
+    bool falls_short : 1;    // its path is a partial one
+    bool detouring : 1;      // its path goes round those who stand
+    bool wary : 1;           // and so will the next, if they are still in the way
+    bool crowded_out : 1;    // its latest review found no place at the goal
+    bool jostled : 1;        // as it asked for that review, somebody near it was moving
+    bool pressing : 1;       // it squeezes past those at its goal, and stops only at its path's end
+    bool was_blocked : 1;    // by `blocker`, in its latest walk
+    uint8_t unused_bits : 1;
+    uint8_t unused;
+
+    Vec2 from, corner;    // the leg that it is on
+    double beyond;        // the length of its path after `corner`
+    double nearest;       // the least that has been left of its way; to beat that is progress
+    Block path;           // corners
+    uint32_t next, count; // the corner after `corner`, and how many there are
+
     Vec2 stalled_at;
-    Vec2 end; // its last corner
+    Vec2 end; // its last corner, if it has more than one
     Cell opened_low, opened_high;
     double goal_height;
-    double blocker; // the handle of whoever ended its walk, or unset
+    double blocker; // a handle
 } Walker;
+_Static_assert(sizeof(Walker) == 3 * CACHE_LINE, "a walker is aligned");
 
 typedef enum { STAGE_FIRST_PASS, STAGE_EXTENDING, STAGE_RETURNING } StrafingStage;
 

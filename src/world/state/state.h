@@ -13,8 +13,6 @@
 #include "world/state/schedule.h"
 #include "world/state/tiers.h"
 
-enum { CACHE_LINE = 64 };
-
 // The damage of an agent's hits, and of those on it.
 typedef struct {
     double dealt, taken;
@@ -252,11 +250,6 @@ static inline Walker *walker_in(const World *world, Slot slot)
 static inline Stance *stance_in(const World *world, Slot slot)
 {
     return &world->stances.items[agent_in(world, slot)->body_row];
-}
-
-static inline bool stance_is_still(const Stance *stance)
-{
-    return stance->status != WALK_UNDER_WAY || stance->settled || stance->halted;
 }
 
 static inline Aircraft *aircraft_in(const World *world, Slot slot)

@@ -27,8 +27,7 @@ typedef struct {
 typedef struct {
     Neighbours index;
     ARRAY(float) x, y; // of the solid ones, and unset for the rest
-    Trace *traces;     // aligned, within `trace_room`
-    ARRAY(Trace) trace_room;
+    ARRAY(Trace) traces;
     ARRAY(Slot) members; // and perhaps some who have left
     double spacing;
     double fastest, largest; // no member's step or radius is greater
