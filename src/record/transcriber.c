@@ -26,7 +26,6 @@ enum {
     // at.
     TRAIL_AHEAD = 16,
     LANDMARKS_AHEAD = 8,
-    CACHE_LINE = 64,
     MOST_LINES_AHEAD = 8,
 };
 
