@@ -7,9 +7,12 @@
 #include "world/combat/claims.h"
 #include "world/combat/effects.h"
 #include "world/combat/missiles.h"
+#include "world/combat/signals.h"
 #include "world/phases.h"
 #include "world/roster.h"
 #include "world/sense/ground.h"
+#include "world/sense/populations.h"
+#include "world/state/modifiers.h"
 #include "world/state/pose.h"
 #include "world/state/variables.h"
 
@@ -144,12 +147,29 @@ static const Intent *intent_on_agenda(World *world, uint32_t place)
     return &main_lane(world)->intents.items[world->agenda.items[place] % (1U << INDEX_BITS)];
 }
 
+// Receivers lie all over memory, and each step of the way to what an effect changes tells the next.
+FETCHING void fetch_receivers(World *world, uint32_t next)
+{
+    if (next + 4 * FETCH_AHEAD >= world->agenda.count ||
+        world->agenda.items[next + 4 * FETCH_AHEAD] >> KIND_SHIFT > INTENT_HARM)
+        return;
+    __builtin_prefetch(intent_on_agenda(world, next + 4 * FETCH_AHEAD));
+    __builtin_prefetch(
+        agent_in(world, intent_on_agenda(world, next + 3 * FETCH_AHEAD)->effect.receiver));
+    Slot later = intent_on_agenda(world, next + 2 * FETCH_AHEAD)->effect.receiver;
+    __builtin_prefetch(cells_in(world, later));
+    __builtin_prefetch(target_in(world, later));
+    Slot sooner = intent_on_agenda(world, next + FETCH_AHEAD)->effect.receiver;
+    fetch_modifiers(world, target_in(world, sooner));
+}
+
 static inline void carry_out_before(Round *round, unsigned kind)
 {
     World *world = round->world;
     while (round->next < world->agenda.count &&
            world->agenda.items[round->next] >> KIND_SHIFT < kind &&
            lane_goes_on(main_lane(world), 1)) {
+        fetch_receivers(world, round->next);
         Intent intent = *intent_on_agenda(world, round->next++); // a copy, since more may be added
         if (!intent.withdrawn)
             carry_out[intent.kind](world, &intent);
@@ -167,7 +187,7 @@ static void turn_timed_effects(Round *round)
         end_timed_effects(world);
     for (uint32_t i = first; i < round->next; i++) {
         const Effect *effect = &intent_on_agenda(world, i)->effect;
-        if (agent_in(world, effect->receiver)->alive)
+        if (is_maximum(effect->variable) && agent_in(world, effect->receiver)->alive)
             cap_vital(lane, effect->receiver, effect->variable, effect->writer, effect->sender);
     }
 }
@@ -203,6 +223,9 @@ void resolve(World *world)
         carry_out_before(&round, INTENT_SIGNAL);
         settle_fates(world);
         if (round.next < world->agenda.count) {
+            still_begin(world);
+            carry_out_before(&round, INTENT_SIGNAL + 1);
+            still_end(world);
             carry_out_before(&round, INTENT_KINDS);
             settle_fates(world);
         }

@@ -4,6 +4,7 @@
 #include "world/motion/walking.h"
 #include "world/phases.h"
 #include "world/roster.h"
+#include "world/sense/populations.h"
 #include "world/state/variables.h"
 
 static bool has_commands(const World *world)
@@ -44,6 +45,7 @@ static inline bool end_tick(World *world, Error *error)
         return error_prefix(error, "tick %u", world->tick);
     }
 #endif
+    still_begin(world);
     return true;
 }
 
@@ -61,6 +63,7 @@ bool world_step(World *world, const Command *const *commands, uint32_t count, Er
         return error_set(error, ERROR_INPUT, "a run lasts at most %u ticks", MAX_TICKS);
     if (!lanes_begin(world))
         return error_memory(error);
+    still_end(world);
     if (world->held.count > 0)
         release_held_stores(world);
     if (world->leaving.count > 0)

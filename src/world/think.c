@@ -5,7 +5,7 @@
 // end of a walk, a command. One that watches a distance rests as pace.c says.
 #include "world/motion/bodies.h"
 #include "world/phases.h"
-#include "world/sense/proximity.h"
+#include "world/sense/populations.h"
 #include "world/state/fields.h"
 #include "world/state/pace.h"
 #include "world/state/variables.h"
@@ -173,7 +173,9 @@ void think(World *world)
     lanes_share(world, world->due.count + strides);
     if (!anybody || !proximity_refresh(world))
         return;
+    still_begin(world);
     lanes_run(world, think_lane);
+    still_end(world);
     for (Row row = world->acts.count; row-- > 0;) {
         if (!world->acts.items[row].running)
             drop_act(world, row);

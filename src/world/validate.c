@@ -317,7 +317,8 @@ static bool check_claim(const World *world, const Claim *claim, Error *error)
     const Ticket *ticket = heap_at(&world->heap, (Block){claim->ticket});
     REQUIRE(ticket->subject == claim->subject);
     REQUIRE(ticket->standing == (claim->granted ? STANDING_GRANTED : STANDING_ASKED));
-    REQUIRE(claim->granted || claim->waits);
+    REQUIRE((claim->granted || claim->waits) && !claim->fresh);
+    REQUIRE(claim->limit <= claim_highest_limit(world, claim->subject));
     REQUIRE(claim->type == TYPE_TEXT || claim->type == TYPE_POINT || claim->type == TYPE_AGENT);
     const uint32_t *index = table_find(&world->claims_by_ticket, claim_key(claim));
     REQUIRE(index && *index == claim - world->claims.items);

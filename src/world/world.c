@@ -6,7 +6,7 @@
 #include "world/motion/walking.h"
 #include "world/phases.h"
 #include "world/sense/groups.h"
-#include "world/sense/proximity.h"
+#include "world/sense/populations.h"
 #include "world/state/fields.h"
 
 World *world_empty(const Model *model, Grid *grid, Error *error)
@@ -69,6 +69,7 @@ void world_free(World *world)
     lanes_free(world);
     table_free(&world->taken_cells);
     proximity_free(&world->proximity);
+    populations_free(&world->populations);
     free(world);
 }
 
@@ -95,7 +96,7 @@ void world_each_of_type(const World *world, const AgentType *type,
 size_t world_bytes(const World *world)
 {
     return sizeof *world + fields_bytes(world) + lanes_bytes(world) +
-           proximity_bytes(&world->proximity) +
+           proximity_bytes(&world->proximity) + populations_bytes(&world->populations) +
            (world->grid != world->model->grid ? grid_bytes(world->grid) : 0);
 }
 

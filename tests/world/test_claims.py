@@ -1,5 +1,7 @@
 """The `claim` decorator, and a type's own services."""
 
+import random
+
 import pytest
 
 from support.program import tickfray, write_scenario
@@ -86,6 +88,32 @@ def test_one_who_gives_up_waiting_leaves_the_queue(tmp_path):
         "m0",
         "m2",
     ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_in_a_long_queue_is_answered_by_its_own_limit(tmp_path, seed):
+    rng = random.Random(seed)
+    men = [
+        {"delay": rng.randint(1, 60), "room": rng.randint(0, 3), "patient": int(rng.random() < 0.7)}
+        for _ in range(80)
+    ]
+    forced = {"type": "force", "result": "success"}
+    asking = work(2, claim(limit="room", wait="patient > 0"), forced)
+    tree = once(node("wait", "Delay", seconds="delay / 10"), asking)
+    cast = [agent(f"m{i}", "man", 2 * i, stats=stats) for i, stats in enumerate(men)]
+    seen = tenures(play(tmp_path, 200, {"man": {"tree": tree, "stats": men[0]}}, cast))
+    holders, queue, granted = 0, [], []
+    for tick in range(1, 201):
+        holders -= sum(at == tick and kind == "release" for at, kind, _ in seen)
+        queue += [i for i, man in enumerate(men) if man["delay"] + 1 == tick]
+        for i in queue.copy():
+            has_room = holders < men[i]["room"]
+            holders += has_room
+            granted += [(tick, "claim", f"m{i}")] * has_room
+            if has_room or not men[i]["patient"]:
+                queue.remove(i)
+    assert len(granted) > 30
+    assert [event for event in seen if event[1] == "claim"] == granted
 
 
 def test_things_and_labels_are_claimed_apart_and_counted(tmp_path):

@@ -4,7 +4,7 @@
 // for the resolve phase is a list of plain effects, each filed under the stage in which it lands.
 #include "world/actions/actions.h"
 #include "world/combat/effects.h"
-#include "world/sense/proximity.h"
+#include "world/sense/search.h"
 
 // An `on_hit` has all but the first two, and counts from the third.
 enum { AFFECT_TARGET, AFFECT_AROUND, AFFECT_ONLY };
@@ -106,8 +106,10 @@ static void reach_area(Affecting *affecting, Vec3 centre, double radius)
     TextId team = affecting->arguments[TEAM].text;
     if (lane->intents.count > MAX_TICK_INTENTS)
         return;
-    uint32_t first = agents_near(lane, &(Vicinity){centre, radius, team ? AMONG_TEAM : AMONG_ALL,
-                                                   team, .in_spawn_order = true});
+    uint32_t first = search_all(
+        lane,
+        &(Vicinity){centre, radius, team ? AMONG_TEAM : AMONG_ALL, team, .in_spawn_order = true},
+        NULL);
     for (uint32_t i = first; i < lane->nearby.count; i++)
         reach(affecting, nearby_slot(lane, i));
     lane->nearby.count = first;

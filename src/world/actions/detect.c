@@ -1,8 +1,11 @@
-// The `detect` action: perception.
+// The `detect` action: perception. It looks outward, and stops at the first who passes its tests.
+// With `best` it has to try everybody in range; and so it does with a `where` that draws random
+// numbers, since the order of those draws is part of the rules.
 #include "world/actions/actions.h"
 #include "world/sense/ground.h"
 #include "world/sense/looks.h"
-#include "world/sense/proximity.h"
+#include "world/sense/outward.h"
+#include "world/sense/search.h"
 #include "world/state/pose.h"
 
 enum {
@@ -40,37 +43,71 @@ typedef struct {
     uint64_t seen_at; // a Tick, widened so that there is no padding
 } Sighting;
 
-static double look(Actor *actor, const Action *action, bool dead)
+enum { FEW_TRIES = 3 }; // that it usually takes to find one who passes a test
+
+typedef struct {
+    Vicinity vicinity;
+    double fov;
+    bool walls_hide;
+    Choosing choosing;
+} Looking;
+
+static inline void consider(Actor *actor, Looking *looking, Slot slot)
 {
     const World *world = actor->world;
+    const Choosing *choosing = &looking->choosing;
+    Vec3 position = looking->vicinity.centre, place = position_in(world, slot);
+    double distance = vec3_distance(position, place);
+    if (slot == actor->slot ||
+        (choosing->found && !choosing->best && distance >= choosing->distance))
+        return;
+    if ((looking->fov >= 360 || angle_off_nose(world, actor->slot, place) <= looking->fov / 2) &&
+        (!looking->walls_hide || ground_in_sight(world, position, place)))
+        choosing_offer(actor, &looking->choosing, (Value){handle_in(world, slot)}, distance);
+}
+
+static void look_at_all(Actor *actor, Looking *looking)
+{
+    Lane *lane = actor->lane;
+    uint32_t first = search_all(lane, &looking->vicinity, NULL);
+    for (uint32_t i = first; i < lane->nearby.count; i++)
+        consider(actor, looking, nearby_slot(lane, i));
+    lane->nearby.count = first;
+}
+
+static void look_outward(Actor *actor, Looking *looking)
+{
+    Outward search;
+    bool picky = looking->walls_hide || looking->choosing.where;
+    outward_begin(&search, actor->lane, &looking->vicinity, actor->slot, picky ? FEW_TRIES : 1);
+    if (looking->fov < 360)
+        outward_narrow(&search, looking->fov / 2);
+    for (Slot slot; !looking->choosing.found && (slot = outward_next(&search)) != NO_SLOT;)
+        consider(actor, looking, slot);
+    outward_end(&search);
+}
+
+static double look(Actor *actor, const Action *action, bool dead)
+{
     const Argument *arguments = action->arguments;
     double range = number_or(actor, action, DETECT_RANGE, INFINITY);
     double fov = number_or(actor, action, DETECT_FOV, 360);
     bool walls_hide = number_in(actor, action, DETECT_LINE_OF_SIGHT) == 1;
     TextId team = arguments[DETECT_TEAM].text;
-    Vec3 position = place_in(world, actor->slot);
-    Lane *lane = actor->lane;
-    uint32_t first =
-        agents_near(lane, &(Vicinity){position, range, team ? AMONG_TEAM : AMONG_OTHER_TEAMS,
-                                      team ? team : actor->agent->team, dead});
-
-    Choosing choosing = {arguments[DETECT_WHERE].expr, arguments[DETECT_BEST].expr};
-    for (uint32_t i = first; i < lane->nearby.count; i++) {
-        Slot slot = nearby_slot(lane, i);
-        Vec3 place = position_in(world, slot);
-        double distance = vec3_distance(position, place);
-        if (slot == actor->slot ||
-            (choosing.found && !choosing.best && distance >= choosing.distance))
-            continue;
-        if ((fov >= 360 || angle_off_nose(world, actor->slot, place) <= fov / 2) &&
-            (!walls_hide || ground_in_sight(world, position, place)))
-            choosing_offer(actor, &choosing, (Value){handle_in(world, slot)}, distance);
-    }
-    lane->nearby.count = first;
-    double found = choosing.found ? choosing.chosen.scalar : UNSET;
+    const Expr *where = arguments[DETECT_WHERE].expr, *best = arguments[DETECT_BEST].expr;
+    Looking looking = {{place_in(actor->world, actor->slot), range,
+                        team ? AMONG_TEAM : AMONG_OTHER_TEAMS, team ? team : actor->agent->team,
+                        dead},
+                       fov,
+                       walls_hide,
+                       {where, best}};
+    if (best || (where && where->flags & EXPR_RANDOM) || actor->world->options.plain)
+        look_at_all(actor, &looking);
+    else if (fov >= 0)
+        look_outward(actor, &looking);
+    double found = looking.choosing.found ? looking.choosing.chosen.scalar : UNSET;
     if (look_is_wanted(actor))
-        look_report(actor,
-                    &(Look){action, team, range, fov, walls_hide, dead, choosing.where, found});
+        look_report(actor, &(Look){action, team, range, fov, walls_hide, dead, where, found});
     return found;
 }
 

@@ -8,12 +8,20 @@
 #include "world/sense/ground.h"
 #include "world/state/pose.h"
 
+#define NOBODY 0.5 // a handle that is set, and is no agent's
+
 // The agent that a property or a member is read from: the one before the dot, or the actor's own.
 static Slot subject(const Expr *expr, Scope *scope)
 {
     if (expr->argument_count == 0)
         return scope->actor->slot;
     return slot_here(scope->actor->world, expr_scalar(&expr->arguments[0], scope));
+}
+
+// Whether a member or a property is the actor's own, of which it sees more than is public.
+static bool is_own(const Expr *expr, const Actor *actor, Slot slot)
+{
+    return slot == actor->slot && !(actor->stranger && expr->flags & EXPR_OF_OTHER);
 }
 
 static Value read_member(const Expr *expr, Scope *scope)
@@ -24,8 +32,9 @@ static Value read_member(const Expr *expr, Scope *scope)
     const Variable *variable = agent ? member_variable(expr->member, agent->type) : NULL;
     if (!variable)
         return (Value){.point = UNSET_POINT};
-    return variable_read(variable, slot == scope->actor->slot ? scope->cells
-                                                              : agent_public_cells(world, agent));
+    return variable_read(variable, is_own(expr, scope->actor, slot)
+                                       ? scope->cells
+                                       : agent_public_cells(world, agent));
 }
 
 double world_member_scalar(const Expr *expr, Scope *scope)
@@ -66,21 +75,19 @@ static double seconds_since(const World *world, Tick tick)
         return value;                                                                              \
     }
 
-static bool is_missile_near(const World *world, Slot slot, const Actor *actor)
+static bool is_missile_near(const World *world, Slot slot, bool own)
 {
     const Agent *agent = agent_in(world, slot);
-    const double *cells =
-        slot == actor->slot ? agent_cells(world, agent) : agent_public_cells(world, agent);
+    const double *cells = own ? agent_cells(world, agent) : agent_public_cells(world, agent);
     Slot missile = cells[CELL_WARNING_DISTANCE] > 0 ? nearest_missile(world, slot) : NO_SLOT;
     return missile != NO_SLOT &&
            vec3_distance(position_in(world, missile), position_in(world, slot)) <
                cells[CELL_WARNING_DISTANCE];
 }
 
-static double state_name(const World *world, Slot slot, const Actor *actor)
+static double state_name(const World *world, Slot slot, const Actor *actor, bool own)
 {
     const Agent *agent = agent_in(world, slot);
-    bool own = slot == actor->slot;
     if (own && actor->mind.focus.state)
         return (double)actor->mind.focus.state->id;
     uint32_t state = own ? agent->state : agent->public_state;
@@ -91,7 +98,7 @@ PROPERTY(get_heading, degrees_of(heading_in(world, slot)->angle))
 PROPERTY(get_desired_heading, world_body(world, slot).desired_heading)
 PROPERTY(get_pitch, degrees_of(attitude_in(world, slot)->pitch))
 PROPERTY(get_alive, agent->alive)
-PROPERTY(get_state, state_name(world, slot, scope->actor))
+PROPERTY(get_state, state_name(world, slot, scope->actor, is_own(expr, scope->actor, slot)))
 PROPERTY(get_team, text_or_unset(agent->team))
 PROPERTY(get_type, (double)type_in(world, slot)->id)
 PROPERTY(get_last_attacker,
@@ -103,7 +110,7 @@ PROPERTY(get_time_since_evade, seconds_since(world, target_in(world, slot)->evad
 PROPERTY(get_locked_on,
          handle_of(world, agent->body == BODY_MISSILE ? missile_in(world, slot)->target : NO_SLOT))
 PROPERTY(get_missile_alert, target_in(world, slot)->first_missile != NO_SLOT)
-PROPERTY(get_missile_near, is_missile_near(world, slot, scope->actor))
+PROPERTY(get_missile_near, is_missile_near(world, slot, is_own(expr, scope->actor, slot)))
 PROPERTY(get_nearest_missile, handle_of(world, nearest_missile(world, slot)))
 
 Vec3 agent_position(const Expr *expr, Scope *scope)
@@ -126,10 +133,10 @@ static Vec3 get_desired_velocity(const Expr *expr, Scope *scope)
     return slot != NO_SLOT ? world_body(scope->actor->world, slot).desired_velocity : UNSET_POINT;
 }
 
-static double get_self(const Expr *expr, Scope *scope)
+double get_self(const Expr *expr, Scope *scope)
 {
     (void)expr;
-    return actor_handle(scope->actor);
+    return scope->actor->stranger ? NOBODY : actor_handle(scope->actor);
 }
 
 static double get_tick(const Expr *expr, Scope *scope)
@@ -297,6 +304,20 @@ static double can_fire(const Expr *expr, Scope *scope)
     uint32_t index = weapon_named(expr, scope);
     Aim aim = aim_at(scope->actor, &expr->arguments[1]);
     return index < scope->actor->type->weapon_count && !weapon_hindrance(scope->actor, index, aim);
+}
+
+bool function_reads_unpublished(const ExprFunction *function)
+{
+    return function->scalar == get_state || function->scalar == get_missile_near;
+}
+
+bool call_reads_asker(const Expr *call)
+{
+    const ExprFunction *function = call->function;
+    bool shortened =
+        call->argument_count < EXPR_MAX_ARGUMENTS && function->parameters[call->argument_count];
+    return function->flags & EXPR_OWN || (function->flags & EXPR_TARGETED && shortened) ||
+           function->scalar == path_distance || function->data || function->per_member;
 }
 
 #define OF_AGENT(type) FORM_PROPERTY, type, {TYPES_AGENT}, 1, EXPR_VOLATILE | EXPR_TARGETED

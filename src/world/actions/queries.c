@@ -2,16 +2,22 @@
 //
 // Each goes through the group's living members in the order of spawning, with `other` standing for
 // each in turn. If one of the condition's terms bounds a distance to `other`, only the members
-// within that bound are asked at all. `nearest` with no such bound looks in circles that double,
-// until it has found enough, or has done more work than asking everybody would take.
+// within that bound are asked at all. `nearest` asks them from the nearest outward, until it has
+// found enough.
+//
+// A question that many ask alike (questions.h) is answered once, as for a stranger. A member sees
+// more of itself than that, so it takes its public share out of the answer and puts its own in. For
+// a sum, that gives the same bits as adding up in order only if no addition rounds, which none does
+// while all the terms are on the lattice of positions and their sizes come to less than EXACT_BULK.
 #include "world/actions/queries.h"
 
-#include <string.h>
-
-#include "base/sort.h"
 #include "world/actions/actions.h"
+#include "world/actions/questions.h"
 #include "world/sense/groups.h"
-#include "world/sense/proximity.h"
+#include "world/sense/outward.h"
+#include "world/sense/search.h"
+
+#define EXACT_BULK (0x1p52 / FINE_STEPS)
 
 // One call, and the members that it is going through, which are on top of the lane's `nearby`.
 typedef struct {
@@ -21,9 +27,10 @@ typedef struct {
     const Expr *condition;
     Vec3 centre;
     double range;
-    double outer; // `other`, as it was before this call
+    const Expr *bound; // the term that gave those two, or NULL
+    double outer;      // `other`, as it was before this call
+    bool was_stranger; // and the actor
     uint32_t first, next, end;
-    uint64_t work;
 } Poll;
 
 static bool is_other(const Expr *expr)
@@ -59,19 +66,39 @@ static void find_bound(Poll *poll, const Expr *term)
         return;
     poll->range = isnan(range) ? -1 : range;
     poll->centre = place_of(poll->scope->actor, centre);
+    poll->bound = term;
 }
 
-static void gather(Poll *poll, Vec3 centre, double range)
+static Vicinity vicinity_of(const Poll *poll, Vec3 centre)
 {
-    poll->lane->nearby.count = poll->next = poll->first;
-    if (poll->group)
-        members_near(poll->lane, poll->group, centre, range, &poll->work);
-    poll->end = poll->lane->nearby.count;
+    return (Vicinity){centre, poll->range, AMONG_GROUP, poll->group->name, .in_spawn_order = true};
+}
+
+// With no bound, that is all the living, wherever and whatever they are. See search_all for
+// `inside`.
+static void gather(Poll *poll, uint32_t *inside)
+{
+    Lane *lane = poll->lane;
+    const Group *group = poll->group;
+    lane->nearby.count = poll->next = poll->first;
+    if (group && poll->bound) {
+        Vicinity vicinity = vicinity_of(poll, poll->centre);
+        search_all(lane, &vicinity, inside);
+    } else if (group && lane_goes_on(lane, 1 + (int32_t)(group->members / SMALL_GROUP))) {
+        for (Slot slot = group->first; slot != NO_SLOT;
+             slot = group_next(lane->world, group, slot)) {
+            if (agent_in(lane->world, slot)->alive)
+                LANE_PUSH(lane, &lane->nearby, slot);
+        }
+    }
+    poll->end = lane->nearby.count;
 }
 
 // `condition` is the index of that argument, which may have been left out.
 static Poll poll_begin(const Expr *call, uint32_t condition, Scope *scope)
 {
+    bool was_stranger = scope->actor->stranger;
+    scope->actor->stranger = false;
     double name = expr_scalar(call->arguments, scope);
     Poll poll = {
         .scope = scope,
@@ -80,6 +107,7 @@ static Poll poll_begin(const Expr *call, uint32_t condition, Scope *scope)
         .condition = condition < call->argument_count ? &call->arguments[condition] : NULL,
         .range = INFINITY,
         .outer = scope->other,
+        .was_stranger = was_stranger,
         .first = scope->actor->lane->nearby.count,
     };
     if (poll.condition)
@@ -87,13 +115,19 @@ static Poll poll_begin(const Expr *call, uint32_t condition, Scope *scope)
     return poll;
 }
 
+// Makes `other` that member.
+static inline bool meets_condition(const Poll *poll, Slot slot)
+{
+    poll->scope->other = handle_in(poll->lane->world, slot);
+    return !poll->condition || expr_holds(poll->condition, poll->scope);
+}
+
 // Makes `other` the next member that meets the condition, and returns it; or NO_SLOT.
-static Slot poll_next(Poll *poll)
+static inline Slot poll_next(Poll *poll)
 {
     while (poll->next < poll->end && !poll->lane->journal.failed) {
         Slot slot = nearby_slot(poll->lane, poll->next++);
-        poll->scope->other = handle_in(poll->lane->world, slot);
-        if (!poll->condition || expr_holds(poll->condition, poll->scope))
+        if (meets_condition(poll, slot))
             return slot;
     }
     return NO_SLOT;
@@ -103,31 +137,139 @@ static void poll_end(const Poll *poll)
 {
     poll->lane->nearby.count = poll->first;
     poll->scope->other = poll->outer;
+    poll->scope->actor->stranger = poll->was_stranger;
+}
+
+// ---- Counts, sums and the best ----
+
+typedef enum { ASKS_COUNT, ASKS_SUM, ASKS_BEST } Asks;
+
+static const Summary nothing = {.first = {UNSET, UNSET}, .second = {UNSET, UNSET}};
+
+static double bulk_of(double number)
+{
+    double steps = fabs(number) * FINE_STEPS;
+    return steps < 0x1p52 && steps == (double)(int64_t)steps ? fabs(number) : INFINITY;
+}
+
+static inline void contend(Summary *summary, Contender one)
+{
+    const Contender *first = &summary->first;
+    if (isnan(one.score))
+        return;
+    if (!(one.score <= first->score) || (one.score == first->score && one.handle < first->handle)) {
+        summary->second = *first;
+        summary->first = one;
+    } else if (!(one.score <= summary->second.score)) {
+        summary->second = one;
+    }
+}
+
+// Adds `other`, who meets the condition.
+static inline void add_share(Summary *summary, const Expr *call, Asks asks, Scope *scope)
+{
+    summary->count++;
+    if (asks == ASKS_BEST) {
+        double score = call->argument_count > 1 ? expr_scalar(&call->arguments[1], scope) : 0;
+        contend(summary, (Contender){scope->other, score});
+    } else if (asks == ASKS_SUM) {
+        Value value = expr_value(&call->arguments[1], scope);
+        Vec3 term = call->type == TYPE_POINT ? value.point : (Vec3){value.scalar};
+        if (!value_is_set(value))
+            return;
+        summary->total = vec3_add(summary->total, term);
+        if (scope->actor->stranger)
+            summary->bulk += bulk_of(term.x) + bulk_of(term.y) + bulk_of(term.z);
+    }
+}
+
+static Summary ask_each(Poll *poll, const Expr *call, Asks asks)
+{
+    Summary summary = nothing;
+    bool only_distance = asks == ASKS_COUNT && poll->bound == poll->condition;
+    for (gather(poll, only_distance ? &summary.count : NULL); poll_next(poll) != NO_SLOT;)
+        add_share(&summary, call, asks, poll->scope);
+    return summary;
+}
+
+static Summary share_of_asker(const Poll *poll, const Expr *call, Asks asks, bool stranger)
+{
+    Actor *actor = poll->scope->actor;
+    Summary share = nothing;
+    actor->stranger = stranger;
+    if (meets_condition(poll, actor->slot))
+        add_share(&share, call, asks, poll->scope);
+    actor->stranger = false;
+    return share;
+}
+
+static bool asker_is_member(const Poll *poll)
+{
+    const Actor *actor = poll->scope->actor;
+    TextId names[2];
+    uint32_t count = actor->agent && actor->agent->alive && actor->agent->presence == PRESENCE_HERE
+                         ? groups_of(actor->world, actor->slot, names)
+                         : 0;
+    return (count > 0 && names[0] == poll->group->name) ||
+           (count > 1 && names[1] == poll->group->name);
+}
+
+// Makes a stranger's answer the asker's own. False if that cannot be done exactly.
+static bool make_own(const Poll *poll, const Expr *call, Asks asks, Summary *summary)
+{
+    if (!asker_is_member(poll))
+        return true;
+    Summary public = share_of_asker(poll, call, asks, true);
+    Summary own = share_of_asker(poll, call, asks, false);
+    summary->count += own.count - public.count;
+    if (summary->first.handle == public.first.handle)
+        summary->first = summary->second;
+    contend(summary, own.first);
+    if (vec3_equal(own.total, public.total))
+        return true;
+    summary->total = vec3_add(vec3_sub(summary->total, public.total), own.total);
+    return summary->bulk + bulk_of(own.total.x) + bulk_of(own.total.y) + bulk_of(own.total.z) <
+           EXACT_BULK;
+}
+
+static bool recall(Poll *poll, const Expr *call, Asks asks, Summary *summary)
+{
+    Question question;
+    if (!poll->group || poll->group->members <= SMALL_GROUP ||
+        !question_is_shared(call, poll->scope, &question))
+        return false;
+    const Summary *known = answer_to(poll->lane, &question);
+    if (known) {
+        *summary = *known;
+    } else {
+        poll->scope->actor->stranger = true;
+        *summary = ask_each(poll, call, asks);
+        poll->scope->actor->stranger = false;
+        answer_keep(poll->lane, &question, summary);
+    }
+    return make_own(poll, call, asks, summary);
+}
+
+static Summary summarise(const Expr *call, Scope *scope, Asks asks)
+{
+    Poll poll = poll_begin(call, asks == ASKS_COUNT ? 1 : 2, scope);
+    Summary summary;
+    if (asks == ASKS_COUNT && !poll.condition)
+        summary = (Summary){poll.group ? poll.group->living : 0};
+    else if (!recall(&poll, call, asks, &summary))
+        summary = ask_each(&poll, call, asks);
+    poll_end(&poll);
+    return summary;
 }
 
 double group_count(const Expr *expr, Scope *scope)
 {
-    Poll poll = poll_begin(expr, 1, scope);
-    if (!poll.condition)
-        return poll.group ? poll.group->living : 0;
-    uint32_t count = 0;
-    for (gather(&poll, poll.centre, poll.range); poll_next(&poll) != NO_SLOT;)
-        count++;
-    poll_end(&poll);
-    return count;
+    return summarise(expr, scope, ASKS_COUNT).count;
 }
 
 Vec3 group_sum_of_points(const Expr *expr, Scope *scope)
 {
-    Poll poll = poll_begin(expr, 2, scope);
-    Vec3 total = {0};
-    for (gather(&poll, poll.centre, poll.range); poll_next(&poll) != NO_SLOT;) {
-        Value value = expr_value(&expr->arguments[1], scope);
-        if (value_is_set(value))
-            total = vec3_add(total, expr->type == TYPE_POINT ? value.point : (Vec3){value.scalar});
-    }
-    poll_end(&poll);
-    return total;
+    return summarise(expr, scope, ASKS_SUM).total;
 }
 
 double group_sum(const Expr *expr, Scope *scope)
@@ -137,81 +279,47 @@ double group_sum(const Expr *expr, Scope *scope)
 
 double group_best(const Expr *expr, Scope *scope)
 {
-    Poll poll = poll_begin(expr, 2, scope);
-    double best = UNSET, highest = UNSET;
-    for (gather(&poll, poll.centre, poll.range); poll_next(&poll) != NO_SLOT;) {
-        double score = expr->argument_count > 1 ? expr_scalar(&expr->arguments[1], scope) : 0;
-        if (!isnan(score) && !(score <= highest)) {
-            highest = score;
-            best = scope->other;
-        }
-    }
-    poll_end(&poll);
-    return best;
+    return summarise(expr, scope, ASKS_BEST).first.handle;
 }
 
-// A distance as a whole number that sorts as it does.
-static uint64_t distance_key(const Poll *poll, uint32_t index, Vec3 from)
-{
-    double distance =
-        vec3_distance(place_in(poll->lane->world, nearby_slot(poll->lane, index)), from);
-    uint64_t key;
-    memcpy(&key, &distance, sizeof key);
-    return key;
-}
+// ---- The nearest ----
 
-// Leaves gathered only those, other than the asker, who have a place and meet the condition.
-static uint32_t keep_those_that_meet(Poll *poll)
-{
-    uint32_t kept = poll->first;
-    for (Slot slot; (slot = poll_next(poll)) != NO_SLOT;) {
-        if (slot != poll->scope->actor->slot &&
-            agent_in(poll->lane->world, slot)->body != BODY_NONE)
-            poll->lane->nearby.items[kept++] = slot;
-    }
-    poll->end = poll->lane->nearby.count = kept;
-    return kept - poll->first;
-}
-
-// The nth distance is found by sorting. Of those at just that distance, the earlier spawned is the
-// nearer.
-static Slot nth_nearest(const Poll *poll, uint32_t nth, Vec3 from)
+// For a condition that draws random numbers, which is put to all of them in their order, or one
+// that bounds their distance from somewhere else.
+static void keep_those_that_meet(Poll *poll)
 {
     Lane *lane = poll->lane;
-    uint32_t count = poll->end - poll->first;
-    if (!ARRAY_RESERVE(&lane->nearby, poll->end + 2 * (size_t)count)) {
-        lane_fail(lane);
-        return NO_SLOT;
+    uint32_t kept = poll->first;
+    gather(poll, NULL);
+    for (Slot slot; (slot = poll_next(poll)) != NO_SLOT;) {
+        if (agent_in(lane->world, slot)->body != BODY_NONE)
+            lane->nearby.items[kept++] = slot;
     }
-    uint64_t *keys = lane->nearby.items + poll->end;
-    for (uint32_t i = 0; i < count; i++)
-        keys[i] = distance_key(poll, poll->first + i, from);
-    sort_numbers(keys, count);
-    uint32_t ties = 0; // before it
-    while (ties + 1 < nth && keys[nth - 2 - ties] == keys[nth - 1])
-        ties++;
-    uint32_t at = poll->first;
-    while (distance_key(poll, at, from) != keys[nth - 1] || ties-- > 0)
-        at++;
-    return nearby_slot(lane, at);
+    lane->nearby.count = kept;
+    poll->condition = NULL;
 }
 
-// How far the circles go depends on the age of the index, so a condition that draws random numbers
-// is put to everybody at once.
-static uint32_t gather_enough(Poll *poll, double wanted, Vec3 from)
+static Slot nth_nearest(Poll *poll, double nth, Vec3 from)
 {
-    bool in_circles = poll->group && poll->range == INFINITY &&
-                      !(poll->condition && poll->condition->flags & EXPR_RANDOM);
-    double range = proximity_spacing(poll->lane->world);
-    for (; in_circles && poll->work + SMALL_GROUP < poll->group->members; poll->work++) {
-        gather(poll, from, range);
-        uint32_t count = keep_those_that_meet(poll);
-        if (count >= wanted)
-            return count;
-        range *= 2;
+    Vicinity vicinity = vicinity_of(poll, from);
+    bool listed = (poll->condition && poll->condition->flags & EXPR_RANDOM) ||
+                  (poll->bound && !vec3_equal(poll->centre, from));
+    if (listed) {
+        keep_those_that_meet(poll);
+        vicinity.range = INFINITY;
     }
-    gather(poll, poll->centre, poll->range);
-    return keep_those_that_meet(poll);
+    if (nth > poll->group->living)
+        return NO_SLOT;
+    Outward search;
+    Slot slot = NO_SLOT, asker = poll->scope->actor->slot;
+    if (listed)
+        outward_begin_among(&search, poll->lane, &vicinity, asker, (uint32_t)nth, poll->first);
+    else
+        outward_begin(&search, poll->lane, &vicinity, asker, (uint32_t)nth);
+    for (uint32_t found = 0; found < nth && (slot = outward_next(&search)) != NO_SLOT;)
+        found += meets_condition(poll, slot);
+    outward_end(&search);
+    return slot;
 }
 
 double group_nearest(const Expr *expr, Scope *scope)
@@ -219,9 +327,7 @@ double group_nearest(const Expr *expr, Scope *scope)
     Poll poll = poll_begin(expr, 2, scope);
     double nth = expr->argument_count > 1 ? floor(expr_scalar(&expr->arguments[1], scope)) : 1;
     Vec3 from = place_of(scope->actor, NULL);
-    Slot slot = NO_SLOT;
-    if (nth >= 1 && is_place(from) && gather_enough(&poll, nth, from) >= nth)
-        slot = nth_nearest(&poll, (uint32_t)nth, from);
+    Slot slot = nth >= 1 && is_place(from) && poll.group ? nth_nearest(&poll, nth, from) : NO_SLOT;
     poll_end(&poll);
     return slot != NO_SLOT ? handle_in(scope->actor->world, slot) : UNSET;
 }

@@ -12,3 +12,10 @@ ScalarFunction count_claims;
 // Those of functions.c by which a condition can bound a distance.
 ScalarFunction straight_distance;
 PointFunction agent_position;
+
+// What questions.c has to know of functions.c.
+ScalarFunction get_self;
+// Whether an agent gets more from it about itself than others would.
+bool function_reads_unpublished(const ExprFunction *function);
+// Whether it may depend on who makes it, other than through its arguments.
+bool call_reads_asker(const Expr *call);

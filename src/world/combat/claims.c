@@ -1,6 +1,8 @@
 // The claims on one subject form a ring, in the order in which they were made, and within a tick in
 // that of their agents' spawning. Asking and letting go only change the ring and mark it. When the
-// tick ends, each marked ring is gone through once, and whoever has room is granted it.
+// tick ends, each marked ring is gone through once, and whoever has room is granted it. Once
+// there are as many holders as any claim in it allows, that skips to this tick's, which are the
+// only ones left that may need an answer. So a long queue costs no more than a short one.
 #include "world/combat/claims.h"
 
 #include <string.h>
@@ -52,6 +54,12 @@ static void report(World *world, const Claim *claim, EventKind kind)
     lane_event(lane, claim->agent, event);
 }
 
+uint32_t claim_highest_limit(const World *world, uint64_t subject)
+{
+    const uint32_t *limit = table_find(&world->claim_limits, subject);
+    return limit ? *limit : 0;
+}
+
 static void enqueue(World *world, Claim claim)
 {
     if (world->free_claims.count == 0 &&
@@ -65,11 +73,14 @@ static void enqueue(World *world, Claim claim)
     const uint32_t *first = table_find(&world->first_claims, claim.subject);
     claim.next = first ? *first : index;
     claim.previous = first ? claims[*first].previous : index;
+    claim.fresh = true;
     claims[index] = claim;
     claims[claim.previous].next = claims[claim.next].previous = index;
     set_or_fail(world, &world->claims_by_ticket, claim_key(&claim), index);
     if (!first)
         set_or_fail(world, &world->first_claims, claim.subject, index);
+    if (claim.limit > claim_highest_limit(world, claim.subject))
+        set_or_fail(world, &world->claim_limits, claim.subject, claim.limit);
 }
 
 static void dequeue(World *world, uint32_t index)
@@ -81,10 +92,12 @@ static void dequeue(World *world, uint32_t index)
     LANE_PUSH(main_lane(world), &world->free_claims, index);
     table_remove(&world->claims_by_ticket, claim_key(&claim));
     uint32_t *first = table_find(&world->first_claims, claim.subject);
-    if (claim.next == index)
+    if (claim.next == index) {
         table_remove(&world->first_claims, claim.subject);
-    else if (*first == index)
+        table_remove(&world->claim_limits, claim.subject);
+    } else if (*first == index) {
         *first = claim.next;
+    }
     if (!claim.granted)
         return;
     report(world, &claim, EVENT_RELEASE);
@@ -118,23 +131,35 @@ static void answer(World *world, Claim *claim, Standing standing)
     report(world, claim, EVENT_CLAIM);
 }
 
+// The first of this tick's claims, in a ring that ends with `last` and does not begin with one.
+static uint32_t first_fresh(const Claim *claims, uint32_t last)
+{
+    while (claims[claims[last].previous].fresh)
+        last = claims[last].previous;
+    return last;
+}
+
 static void grant_in_order(World *world, uint64_t subject)
 {
     const Claim *first = claim_first(world, subject);
     if (!first)
         return;
-    uint32_t holders = claim_holders(world, subject), last = first->previous;
-    uint32_t next = (uint32_t)(first - world->claims.items), index;
+    Claim *claims = world->claims.items;
+    uint32_t holders = claim_holders(world, subject), most = claim_highest_limit(world, subject);
+    uint32_t next = (uint32_t)(first - claims), last = first->previous, index;
     do {
-        Claim *claim = &world->claims.items[index = next];
+        if (holders >= most && !claims[next].fresh)
+            next = claims[last].fresh ? first_fresh(claims, last) : last;
+        Claim *claim = &claims[index = next];
         next = claim->next;
+        claim->fresh = false;
         if (!claim->granted && holders < claim->limit) {
             holders++;
             answer(world, claim, STANDING_GRANTED);
         } else if (!claim->granted && !claim->waits) {
             answer(world, claim, STANDING_REFUSED);
         }
-    } while (index != last && !main_lane(world)->journal.failed);
+    } while (index != last && lane_goes_on(main_lane(world), 1));
 }
 
 void grant_claims(World *world)

@@ -20,6 +20,9 @@ uint32_t claim_holders(const World *world, uint64_t subject);
 const Claim *claim_first(const World *world, uint64_t subject);
 const Claim *claim_next(const World *world, const Claim *claim);
 
+// No claim in its queue has a higher limit than this.
+uint32_t claim_highest_limit(const World *world, uint64_t subject);
+
 // Puts an INTENT_CLAIM's claim in its queue, or takes it out.
 void file_claim(World *world, const Intent *intent);
 // For the end of the tick: answers in every queue that has changed.

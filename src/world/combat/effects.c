@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "world/sense/ground.h"
-#include "world/sense/proximity.h"
 #include "world/state/actor.h"
 #include "world/state/fields.h"
 #include "world/state/modifiers.h"
@@ -168,10 +167,29 @@ static void end_modifiers(World *world, Slot slot, Target *target)
     target->modifier_count = kept;
 }
 
+static Slot modified_slot(const World *world, uint32_t index)
+{
+    return slot_of_handle(world->modified.items[index]);
+}
+
+FETCHING void fetch_modified(const World *world, uint32_t index)
+{
+    if (index + 4 * FETCH_AHEAD >= world->modified.count)
+        return;
+    __builtin_prefetch(agent_in(world, modified_slot(world, index + 4 * FETCH_AHEAD)));
+    __builtin_prefetch(target_in(world, modified_slot(world, index + 2 * FETCH_AHEAD)));
+    Slot soon = modified_slot(world, index + FETCH_AHEAD);
+    if (target_in(world, soon)->next_ending <= world->tick) {
+        fetch_modifiers(world, target_in(world, soon));
+        __builtin_prefetch(cells_in(world, soon));
+    }
+}
+
 void end_timed_effects(World *world)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < world->modified.count; i++) {
+        fetch_modified(world, i);
         Slot slot = slot_here(world, world->modified.items[i]);
         if (slot == NO_SLOT)
             continue;
@@ -284,30 +302,4 @@ void deliver_round(World *world, const Intent *intent)
     if (!missed)
         follow_through(world, shooter, type_in(world, shooter)->on_hits[intent->shot.weapon],
                        (Impact){target, position_in(world, target)});
-}
-
-void deliver_signal(World *world, const Intent *intent)
-{
-    Lane *lane = main_lane(world);
-    // Everybody can signal everybody, and nothing else makes changes by the square of the agents.
-    if (lane->journal.records.count > MAX_TICK_CHANGES) {
-        (void)world_fail(world,
-                         "signals would pass the limit of %d changes in a tick; give them a radius",
-                         MAX_TICK_CHANGES);
-        return;
-    }
-    Effect effect = {intent->agent, .operation = OPERATION_SET, .value = intent->signal.value,
-                     .writer = intent->source->label};
-    // One with no body can signal everybody, but is near nobody.
-    Vec3 centre = intent->signal.radius == INFINITY ? (Vec3){0} : place_in(world, intent->agent);
-    uint32_t first = agents_near(
-        lane, &(Vicinity){centre, intent->signal.radius, AMONG_TEAM, intent->signal.team});
-    for (uint32_t i = first; i < lane->nearby.count; i++) {
-        effect.receiver = nearby_slot(lane, i);
-        effect.variable =
-            member_variable(intent->signal.key, agent_in(world, effect.receiver)->type);
-        if (effect.variable && effect.receiver != effect.sender)
-            effect_land(world, &effect);
-    }
-    lane->nearby.count = first;
 }

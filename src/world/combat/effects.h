@@ -28,7 +28,6 @@ void end_timed_effects(World *world);
 void deliver_effect(World *world, const Intent *intent);
 void deliver_blow(World *world, const Intent *intent);
 void deliver_round(World *world, const Intent *intent);
-void deliver_signal(World *world, const Intent *intent);
 
 // The agent's row in the pool of targets, which is added if need be. NULL, with the step failed,
 // when memory runs out.

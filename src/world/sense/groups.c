@@ -2,8 +2,6 @@
 // An agent has two pairs of links: one for the group of its type, and one for that of its team.
 #include "world/sense/groups.h"
 
-#include "world/sense/proximity.h"
-
 uint32_t groups_of(const World *world, Slot slot, TextId names[2])
 {
     const Agent *agent = agent_in(world, slot);
@@ -49,6 +47,7 @@ bool groups_join(World *world, Slot slot)
             slot;
         group->last = slot;
         group->members++;
+        world->populations.arrivals++;
     }
     return true;
 }
@@ -72,25 +71,4 @@ void groups_count_life(World *world, Slot slot, int change)
     TextId names[2];
     for (uint32_t i = 0, count = groups_of(world, slot, names); i < count; i++)
         find_group(world, names[i])->living += (uint32_t)change;
-}
-
-uint32_t members_near(Lane *lane, const Group *group, Vec3 centre, double range, uint64_t *work)
-{
-    const World *world = lane->world;
-    uint32_t first = lane->nearby.count;
-    if (range < INFINITY && group->members > SMALL_GROUP) {
-        Vicinity vicinity = {centre, range, AMONG_GROUP, group->name, .in_spawn_order = true};
-        agents_near(lane, &vicinity);
-        *work += vicinity.seen;
-        return first;
-    }
-    *work += group->members;
-    if (!lane_goes_on(lane, 1 + (int32_t)(group->members / SMALL_GROUP)))
-        return first;
-    for (Slot slot = group->first; slot != NO_SLOT; slot = group_next(world, group, slot)) {
-        if (agent_in(world, slot)->alive &&
-            (range == INFINITY || vec3_distance(place_in(world, slot), centre) <= range))
-            LANE_PUSH(lane, &lane->nearby, slot);
-    }
-    return first;
 }

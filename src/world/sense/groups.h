@@ -19,8 +19,3 @@ uint32_t groups_of(const World *world, Slot slot, TextId names[2]);
 const Group *group_named(const World *world, TextId name);
 // The member, alive or dead, that spawned after this one; or NO_SLOT.
 Slot group_next(const World *world, const Group *group, Slot slot);
-
-// Adds to `lane->nearby` the living members within `range` of `centre`, in the order of spawning,
-// and returns where they begin. With a range of INFINITY that is all, wherever and whatever they
-// are. `*work` is raised by how many agents it looked at, which may depend on the age of the index.
-uint32_t members_near(Lane *lane, const Group *group, Vec3 centre, double range, uint64_t *work);

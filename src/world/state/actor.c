@@ -40,7 +40,7 @@ void actor_begin(Actor *actor, Lane *lane, Slot slot)
     actor->slot = NO_SLOT;
     actor->agent = NULL;
     actor->type = NULL;
-    actor->stirred = false;
+    actor->stirred = actor->stranger = false;
     if (slot != NO_SLOT)
         actor_become(actor, slot);
 }

@@ -11,7 +11,9 @@ enum { PATIENCE = 128 };
 
 #define LANE_ARRAYS(X)                                                                             \
     X(journal.records)                                                                             \
-    X(intents) X(searches) X(strays) X(turns) X(strides) X(nearby) X(corners) X(onward) X(discs)
+    X(intents)                                                                                     \
+    X(searches)                                                                                    \
+    X(strays) X(turns) X(strides) X(nearby) X(corners) X(onward) X(discs) X(rankings) X(answers)
 
 __attribute__((noinline)) static bool add_lanes(World *world, uint32_t wanted)
 {

@@ -83,7 +83,7 @@ typedef struct {
     uint32_t limit;
     uint8_t type;
     Flag waits, granted;
-    uint8_t unused;
+    Flag fresh; // it was made in this tick, and has yet to be looked at
 } Claim;
 
 // One timed effect on one stat; see modifiers.h.

@@ -11,6 +11,7 @@
 #include "world/state/intent.h"
 #include "world/state/pools.h"
 #include "world/state/schedule.h"
+#include "world/state/sensing.h"
 #include "world/state/tiers.h"
 
 // The damage of an agent's hits, and of those on it.
@@ -97,6 +98,7 @@ static inline AgentBits agent_bit(Slot slot)
     X(TABLE, Table, groups_by_name)                                                                \
     X(TABLE, Table, first_claims)  /* by subject */                                                \
     X(TABLE, Table, claim_holders) /* by subject, how many */                                      \
+    X(TABLE, Table, claim_limits)  /* by subject, the highest since its queue began */             \
     X(TABLE, Table, claims_by_ticket)                                                              \
     X(STORE, Heap, heap, words, free_lists)                                                        \
     X(STORE, Texts, texts, bytes, offsets)                                                         \
@@ -143,6 +145,8 @@ typedef struct {
     ARRAY(Vec2) corners;      // scratch, for a path
     ARRAY(Vec2) onward;       // scratch, for the one that it is to rejoin
     ARRAY(Disc) discs;        // scratch, for those who stand in its way
+    ARRAY(Ranking) rankings;  // scratch: a stack of the heaps of searches
+    ARRAY(Answer) answers;    // a hash table, made on first use
     Search *search;           // made on first use
     int32_t patience;         // the work left until the supervisor is next asked
     char padding[CACHE_LINE]; // keeps threads off each other's cache lines
@@ -177,6 +181,7 @@ struct World {
     const Grid *placing_on; // the view in which `free_cell` counts
     uint32_t free_cell;     // where to look on from, once random picks keep failing
     Proximity proximity;
+    Populations populations;
     Error failure; // a limit that the step has met. It goes on harmlessly, and fails at its end.
 };
 
@@ -188,7 +193,8 @@ struct Actor {
     Slot slot;
     Agent *agent;
     const AgentType *type;
-    bool stirred; // a node or state was entered or left
+    bool stirred;  // a node or state was entered or left
+    bool stranger; // it sees a group as one who is not in it would; see actions/questions.h
 };
 
 static inline Agent *agent_in(const World *world, Slot slot)

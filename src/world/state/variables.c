@@ -27,7 +27,7 @@ const BuiltinVariable builtin_variables[AIRCRAFT_CELLS] = {
      MAX_COORDINATE},
 };
 
-static Value finite_or_unset(ValueType type, Value value)
+Value finite_or_unset(ValueType type, Value value)
 {
     if (type != TYPE_POINT)
         return (Value){.scalar = isfinite(value.scalar) ? value.scalar : UNSET};
@@ -88,7 +88,7 @@ bool variable_receive_uncapped(Lane *lane, Slot slot, const Variable *variable, 
 
 void cap_vital(Lane *lane, Slot slot, const Variable *changed, const char *writer, Slot sender)
 {
-    if (changed->cell != CELL_MAX_HP && changed->cell != CELL_MAX_MP)
+    if (!is_maximum(changed))
         return;
     const Variable *vital =
         &type_in(lane->world, slot)->variables[changed->cell == CELL_MAX_HP ? CELL_HP : CELL_MP];

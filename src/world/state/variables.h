@@ -3,6 +3,9 @@
 
 #include "world/state/lanes.h"
 
+// What a key would hold of the value.
+Value finite_or_unset(ValueType type, Value value);
+
 // Sets a variable, and journals it if that is a change. A number that is not finite becomes unset;
 // hp and mp stay between 0 and their maximum. Of a stat, it sets the own value; see modifiers.h.
 void variable_receive(Lane *lane, Slot slot, const Variable *variable, Value value,
@@ -12,6 +15,11 @@ void variable_receive(Lane *lane, Slot slot, const Variable *variable, Value val
 bool variable_receive_uncapped(Lane *lane, Slot slot, const Variable *variable, Value value,
                                const char *writer, Slot sender);
 void cap_vital(Lane *lane, Slot slot, const Variable *changed, const char *writer, Slot sender);
+
+static inline bool is_maximum(const Variable *variable)
+{
+    return variable->cell == CELL_MAX_HP || variable->cell == CELL_MAX_MP;
+}
 
 static inline void variable_set(Lane *lane, Slot slot, const Variable *variable, Value value,
                                 const char *writer)

@@ -28,6 +28,7 @@ typedef struct {
     bool diagnostics;      // produce reasons, inputs, blocked nodes, paths and logs
     const char *watched;   // an agent whose passed-over conditions are journalled too; or NULL
     bool restless;         // think every agent in every tick, even one with nothing to do
+    bool plain;            // every search goes through all in range, and no answer is shared
     Parallel parallel;     // zeroed: one thread
     uint32_t lane_slots;   // the fewest slots to hand to a thread; with 0, it goes by who is due
     Supervisor supervisor; // only for a world on one thread; zeroed for none

@@ -1,0 +1,207 @@
+// It finds a batch of the nearest, and if the caller gets through those, starts again for a batch
+// several times as large. While a batch is being found it is a heap, with the furthest on top. Once
+// that is full, the top bounds the search: it goes down the tree by the nearer child first, and
+// into no node that cannot beat the top, by distance or else by rank.
+#include "world/sense/outward.h"
+
+#include "world/sense/search.h"
+#include "world/state/pose.h"
+
+enum { BATCH_GROWTH = 6 };
+#define CONE_MARGIN 0.001 // degrees, which covers the rounding of headings
+
+typedef struct {
+    const Outward *search;
+    const KdTree *tree;
+    Vec3 centre;
+    Ranking *heap;
+    uint32_t count, room;
+    Ranking bound; // whoever is to be kept must come before this
+} Batch;
+
+static inline bool comes_before(Ranking a, Ranking b)
+{
+    return a.distance < b.distance || (a.distance == b.distance && a.rank < b.rank);
+}
+
+static inline void replace_top(Ranking *heap, uint32_t count, Ranking ranking)
+{
+    uint32_t at = 0;
+    for (uint32_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && comes_before(heap[child], heap[child + 1]);
+        if (!comes_before(ranking, heap[child]))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = ranking;
+}
+
+static void offer(Batch *batch, Ranking ranking)
+{
+    Ranking *heap = batch->heap;
+    if (!comes_before(ranking, batch->bound) || ranking.rank % MAX_SLOTS == batch->search->seeker)
+        return;
+    if (batch->count == batch->room) {
+        replace_top(heap, batch->count, ranking);
+    } else {
+        uint32_t at = batch->count++;
+        for (; at > 0 && comes_before(heap[(at - 1) / 2], ranking); at = (at - 1) / 2)
+            heap[at] = heap[(at - 1) / 2];
+        heap[at] = ranking;
+    }
+    if (batch->count == batch->room)
+        batch->bound = heap[0];
+}
+
+// Whether the ball round a box is wholly behind the seeker, or beyond the edge of its cone.
+static bool is_out_of_view(const Outward *search, Vec3 low, Vec3 high)
+{
+    Vec3 half = vec3_scale(vec3_sub(high, low), 0.5);
+    Vec3 offset = vec3_sub(vec3_add(low, half), search->vicinity->centre);
+    if (search->flat)
+        half.z = offset.z = 0;
+    double radius = vec3_length(half) + 1.0 / FINE_STEPS, along = vec3_dot(search->axis, offset);
+    double across = vec3_length(vec3_cross(search->axis, offset));
+    return across * search->edge.x - along * search->edge.y > radius ||
+           (search->edge.x > 0 && along < -radius);
+}
+
+static void offer_leaf(Batch *batch, uint32_t leaf)
+{
+    const Outward *search = batch->search;
+    const KdTree *tree = batch->tree;
+    Vec3 centre = batch->centre;
+    search->lane->patience--;
+    for (const KdMember *at = kd_first(tree, leaf), *end = kd_first(tree, leaf + 1); at < end;
+         at++) {
+        double distance = vec3_distance(at->position, centre);
+        if (distance <= batch->bound.distance &&
+            search_wants(search->lane->world, search->vicinity, &tree->nodes.items[leaf], at) &&
+            !(search->narrow && is_out_of_view(search, at->position, at->position)))
+            offer(batch, (Ranking){distance, search_rank(search->vicinity, at->handle)});
+    }
+}
+
+// The best that anybody beneath a node could be.
+static inline Ranking promise_of(const Batch *batch, uint32_t index)
+{
+    const KdNode *node = &batch->tree->nodes.items[index];
+    return (Ranking){kd_least_distance(node, batch->centre), batch->search->vicinity->in_spawn_order
+                                                                 ? node->least_handle
+                                                                 : node->least_slot};
+}
+
+// For as long as the split alone shows one child to be too far, there is no box to measure.
+static inline uint32_t descend(const Batch *batch, uint32_t index)
+{
+    const KdSplit *splits = batch->tree->splits.items;
+    double reach = batch->bound.distance;
+    for (uint32_t leaves = batch->tree->leaves; index < leaves;) {
+        double along = kd_along(&batch->centre, splits[index].axis);
+        bool past_first = along - splits[index].first_high > reach;
+        bool short_of_second = splits[index].second_low - along > reach;
+        if (past_first == short_of_second)
+            break;
+        index = 2 * index + past_first;
+    }
+    return index;
+}
+
+static void offer_beneath(Batch *batch, uint32_t index)
+{
+    const Outward *search = batch->search;
+    index = descend(batch, index);
+    const KdNode *node = &batch->tree->nodes.items[index];
+    if (node->count == 0 || search_leaves_out(search->vicinity, node->team) ||
+        (search->narrow && is_out_of_view(search, node->low, node->high)))
+        return;
+    if (kd_is_leaf(batch->tree, index)) {
+        offer_leaf(batch, index);
+        return;
+    }
+    Ranking promises[] = {promise_of(batch, 2 * index), promise_of(batch, 2 * index + 1)};
+    bool nearer = comes_before(promises[1], promises[0]);
+    if (comes_before(promises[nearer], batch->bound))
+        offer_beneath(batch, 2 * index + nearer);
+    if (comes_before(promises[!nearer], batch->bound))
+        offer_beneath(batch, 2 * index + !nearer);
+}
+
+static void offer_listed(Batch *batch)
+{
+    const Outward *search = batch->search;
+    const World *world = search->lane->world;
+    for (uint32_t i = search->listed; i < search->lane->nearby.count; i++) {
+        Slot slot = nearby_slot(search->lane, i);
+        offer(batch, (Ranking){vec3_distance(position_in(world, slot), batch->centre),
+                               search_rank(search->vicinity, (uint64_t)handle_in(world, slot))});
+    }
+}
+
+static void find_batch(Outward *search)
+{
+    Lane *lane = search->lane;
+    uint32_t all = search->tree ? search->tree->members.count : lane->nearby.count - search->listed;
+    uint32_t room = search->batch < all ? search->batch : all;
+    search->exhausted = true;
+    if (room == 0)
+        return;
+    if (!ARRAY_RESERVE(&lane->rankings, (size_t)search->first + room)) {
+        lane_fail(lane);
+        return;
+    }
+    Ranking *heap = lane->rankings.items + search->first;
+    Batch batch = {search, search->tree, search->vicinity->centre,
+                   heap,   .room = room, .bound = {search->vicinity->range, UINT64_MAX}};
+    if (search->tree)
+        offer_beneath(&batch, KD_ROOT);
+    else
+        offer_listed(&batch);
+    lane->rankings.count = search->first + batch.count;
+    search->exhausted = batch.count < room || room == all;
+    search->batch = room * BATCH_GROWTH;
+    for (uint32_t left = batch.count; left-- > 1;) {
+        Ranking furthest = heap[0];
+        replace_top(heap, left, heap[left]);
+        heap[left] = furthest;
+    }
+}
+
+void outward_begin_among(Outward *search, Lane *lane, const Vicinity *vicinity, Slot seeker,
+                         uint32_t expected, uint32_t listed)
+{
+    assert(expected > 0);
+    *search =
+        (Outward){lane, vicinity, NULL, listed, lane->rankings.count, expected, .seeker = seeker};
+}
+
+void outward_begin(Outward *search, Lane *lane, const Vicinity *vicinity, Slot seeker,
+                   uint32_t expected)
+{
+    Population *population;
+    outward_begin_among(search, lane, vicinity, seeker, expected, lane->nearby.count);
+    search->tree = search_tree_or_list(lane, vicinity, &population);
+}
+
+void outward_narrow(Outward *search, double degrees)
+{
+    const World *world = search->lane->world;
+    if (!search->tree || degrees + CONE_MARGIN >= 180)
+        return;
+    search->narrow = true;
+    search->flat = !body_flies(agent_in(world, search->seeker)->body);
+    search->axis = direction_of(heading_in(world, search->seeker)->angle,
+                                search->flat ? 0 : attitude_in(world, search->seeker)->pitch);
+    search->edge = trig_direction(degrees + CONE_MARGIN);
+}
+
+Slot outward_next(Outward *search)
+{
+    Lane *lane = search->lane;
+    uint32_t next = search->first + search->given++;
+    if (next == lane->rankings.count && !search->exhausted)
+        find_batch(search);
+    if (next >= lane->rankings.count || !lane_goes_on(lane, 1))
+        return NO_SLOT;
+    return (Slot)(lane->rankings.items[next].rank % MAX_SLOTS);
+}

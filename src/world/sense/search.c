@@ -1,0 +1,102 @@
+// A search goes by the tree of its population if there is one (populations.c). If not, it goes
+// through a group that is small or all in range, and otherwise asks the index of everybody.
+#include "world/sense/search.h"
+
+#include "base/sort.h"
+#include "world/sense/populations.h"
+
+// So few are quicker to go through than a tree is. A group of under one in RARE is found sooner in
+// its own tree than in the index, however short the range.
+enum { FEW_MEMBERS = 8, RARE = 8 };
+enum { SEARCH_WORK = 32 }; // as many looked at in the index take as long as a search of a tree
+
+static bool is_void(const Vicinity *vicinity)
+{
+    return !(vicinity->range >= 0) || isnan(vicinity->centre.x);
+}
+
+void search_sort(Lane *lane, uint32_t first)
+{
+    uint32_t count = lane->nearby.count - first;
+    if (count > 1 && ARRAY_RESERVE(&lane->nearby, first + 2 * (size_t)count))
+        sort_numbers(lane->nearby.items + first, count);
+    else if (count > 1)
+        lane_fail(lane);
+}
+
+static void list_members(Lane *lane, const Vicinity *vicinity, const Group *group)
+{
+    const World *world = lane->world;
+    uint32_t first = lane->nearby.count;
+    if (!lane_goes_on(lane, 1 + (int32_t)(group->members / SMALL_GROUP)))
+        return;
+    for (Slot slot = group->first; slot != NO_SLOT; slot = group_next(world, group, slot)) {
+        if (vec3_distance(place_in(world, slot), vicinity->centre) <= vicinity->range &&
+            agent_in(world, slot)->alive != vicinity->dead &&
+            vicinity_is_among(world, vicinity, slot))
+            LANE_PUSH(lane, &lane->nearby, search_rank(vicinity, (uint64_t)handle_in(world, slot)));
+    }
+    search_sort(lane, first);
+}
+
+const KdTree *search_tree_or_list(Lane *lane, const Vicinity *vicinity, Population **population)
+{
+    World *world = lane->world;
+    const Group *group = vicinity_group(world, vicinity);
+    bool named =
+        vicinity->name && (vicinity->among == AMONG_TEAM || vicinity->among == AMONG_GROUP);
+    if (is_void(vicinity) || (named && !group))
+        return NULL;
+    uint32_t members = group ? group->members : UINT32_MAX;
+    *population = members <= FEW_MEMBERS ? NULL : population_for(world, vicinity);
+    const KdTree *tree = population_tree(lane, *population);
+    if (tree)
+        return tree;
+    Vicinity plain = *vicinity;
+    if (members <= SMALL_GROUP || (group && vicinity->range == INFINITY)) {
+        list_members(lane, vicinity, group);
+        plain.seen = members;
+    } else {
+        agents_near(lane, &plain);
+        lane->patience -= (int32_t)(plain.seen / SMALL_GROUP);
+    }
+    uint32_t unavoidable = members < world->present / RARE ? 0 : SEARCH_WORK;
+    if (*population && plain.seen > unavoidable)
+        population_charge(world, *population, plain.seen - unavoidable);
+    return NULL;
+}
+
+static void list_beneath(Lane *lane, const Vicinity *vicinity, const KdTree *tree, uint32_t index,
+                         uint32_t *inside)
+{
+    const KdNode *node = &tree->nodes.items[index];
+    if (node->count == 0 || search_leaves_out(vicinity, node->team) ||
+        kd_least_distance(node, vicinity->centre) > vicinity->range)
+        return;
+    if (inside && kd_most_distance(node, vicinity->centre) < vicinity->range) {
+        *inside += node->count;
+    } else if (!kd_is_leaf(tree, index)) {
+        list_beneath(lane, vicinity, tree, 2 * index, inside);
+        list_beneath(lane, vicinity, tree, 2 * index + 1, inside);
+    } else {
+        lane->patience--;
+        for (const KdMember *at = kd_first(tree, index); at < kd_first(tree, index + 1); at++) {
+            if (vec3_distance(at->position, vicinity->centre) <= vicinity->range &&
+                search_wants(lane->world, vicinity, node, at))
+                LANE_PUSH(lane, &lane->nearby, search_rank(vicinity, at->handle));
+        }
+    }
+}
+
+uint32_t search_all(Lane *lane, const Vicinity *vicinity, uint32_t *inside)
+{
+    assert(!inside || vicinity->among != AMONG_OTHER_TEAMS);
+    uint32_t first = lane->nearby.count;
+    Population *population;
+    const KdTree *tree = search_tree_or_list(lane, vicinity, &population);
+    if (tree && lane_goes_on(lane, 1)) {
+        list_beneath(lane, vicinity, tree, KD_ROOT, inside);
+        search_sort(lane, first);
+    }
+    return first;
+}
