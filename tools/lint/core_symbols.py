@@ -23,8 +23,6 @@ ALLOWED = {
     # Chooses between two functions that give the same bits: see nav/simd.h.
     "__cpu_model",
     *("__popcountdi2", "__clzdi2", "__ctzdi2"),
-    # It chooses between two forms of a function that give the same bits.
-    "__cpu_model",
 }
 # Hardened builds call __memcpy_chk for memcpy, and newer C libraries __isoc23_strtol for strtol.
 VARIANT = re.compile(r"__(?:isoc\d+_(\w+)|(\w+)_chk)")
