@@ -89,6 +89,18 @@ def test_a_short_step_passes_any_number_of_long_ones(server, rpc):
     assert moved < len(worlds) / 2
 
 
+def test_more_slow_ticks_than_there_are_workers_leave_room_for_a_short_request(server, rpc):
+    first = rpc.create(field_with(STORM["types"]["mob"], 500))
+    rpc("world.command", world=first, command=score(1))
+    worlds = [rpc("world.fork", world=first)["world"] for _ in range(300)]
+    lines, before = [server.connect() for _ in worlds], processor_time(server)
+    for line, world in zip(lines, worlds, strict=True):
+        line.send(request("world.step", world=world))
+    eventually(lambda: processor_time(server) > before + 0.3)
+    assert rpc.create()
+    assert not any(world["tick"] for world in rpc("world.list")["worlds"])
+
+
 @pytest.mark.parametrize("record", [None, "run.db"])
 def test_a_cancelled_tick_is_undone_and_keeps_its_commands(server, rpc, root, record):
     world, twin = rpc.create(STORM, record=record), rpc.create(STORM)

@@ -5,10 +5,14 @@
 // go to the job that has had least, and among equals the latest, so that a short job passes any
 // number of long ones: a multilevel feedback queue.
 //
-// Threads. As many items run at once as there are cores. More would not finish anything sooner, but
-// a short request must not wait behind long ticks. So while items wait a watchdog looks every 10
-// ms, and if none has ended since its last look it lets in 1, then 3, then 7 more, and so on. Each
-// item that has itself taken that long takes one of those places away again.
+// Threads. More items at once than there are cores would not finish anything sooner, and would
+// leave the loop little of the processor. But a short request must not wait behind long ticks. So
+// there are two tiers, each with a place for every core. A job's first item is *prompt*, unless it
+// is known to be slow or has waited too long to be answered promptly. All else is *patient*. While
+// items wait, a watchdog looks every 10 ms for a tier in which no place has come free. To the
+// prompt one it adds 1, then 3, then 7 places at a look. To the patient one it adds one, after a
+// wait that grows with the places there are. Each item that has itself taken 10 ms takes an added
+// place away.
 //
 // Quick items. The trip to a worker and back costs more than a small world's tick, so the loop's
 // own thread does such work, between two calls of uv_run. Nobody can know that a tick will be
@@ -23,6 +27,7 @@
 #include "platform/thread_pool.h"
 
 enum { LEAST_USUAL_THREADS = 2, WATCHDOG_MILLISECONDS = 10 };
+enum { MOST_ADDED_AT_A_LOOK = 7, LOOKS_FOR_EACH_PATIENT_PLACE = 3 };
 enum {
     QUICK_ROUND = 2000000, // nanoseconds of quick items, before the sockets are seen to again
     DEPUTY_PERIOD = 4000000,
@@ -83,18 +88,36 @@ static void hand_back_locked(Executor *executor, WorkItem *item)
     uv_async_send(&executor->wake_loop);
 }
 
-static void end_work_locked(Executor *executor, WorkItem *item, bool was_long)
+static void enqueue_locked(Executor *executor, WorkItem *item)
 {
-    executor->working--;
-    executor->allowed -= was_long && executor->allowed > executor->usual_count;
-    executor->any_ended = true;
+    bool prompt = item->slices == 0 && !item->likely_slow;
+    queue_push(prompt ? &executor->prompt.waiting : &executor->patient.waiting, item);
+}
+
+static void end_work_locked(Executor *executor, WorkTier *tier, WorkItem *item, bool was_long)
+{
+    tier->working--;
+    if (was_long && tier->allowed > executor->usual_count)
+        tier->allowed--;
+    else
+        tier->stuck_looks = 0;
     hand_back_locked(executor, item);
+}
+
+static unsigned count_startable(const WorkTier *tier)
+{
+    unsigned room = tier->allowed - tier->working;
+    return tier->waiting.count < room ? tier->waiting.count : room;
 }
 
 static unsigned count_startable_locked(const Executor *executor)
 {
-    unsigned room = executor->allowed - executor->working;
-    return executor->waiting.count < room ? executor->waiting.count : room;
+    return count_startable(&executor->prompt) + count_startable(&executor->patient);
+}
+
+static unsigned count_waiting_locked(const Executor *executor)
+{
+    return executor->prompt.waiting.count + executor->patient.waiting.count;
 }
 
 static void run_thread(void *data);
@@ -120,27 +143,46 @@ static void staff_locked(Executor *executor)
         continue;
     for (unsigned i = 0; i < wanted; i++)
         uv_cond_signal(&executor->wake_worker);
-    if (executor->waiting.count > count_startable_locked(executor) &&
+    if (count_waiting_locked(executor) > count_startable_locked(executor) &&
         !uv_is_active((uv_handle_t *)&executor->watchdog)) {
-        executor->any_ended = false;
-        executor->growth = 0;
+        executor->prompt.stuck_looks = executor->patient.stuck_looks = 1; // the period from now
         uv_timer_start(&executor->watchdog, let_more_in_if_stuck, WATCHDOG_MILLISECONDS,
                        WATCHDOG_MILLISECONDS);
     }
 }
 
+// How many whole periods of the watchdog its items have waited, with no place for them.
+static unsigned look_at(WorkTier *tier)
+{
+    if (tier->waiting.count == 0 || tier->working < tier->allowed) {
+        tier->stuck_looks = 0;
+        return 0;
+    }
+    return tier->stuck_looks++;
+}
+
+static void add_places_locked(Executor *executor, WorkTier *tier, unsigned count)
+{
+    for (unsigned i = 0; i < count && i < tier->waiting.count; i++)
+        tier->allowed += executor->prompt.allowed + executor->patient.allowed < SERVER_MAX_WORKERS;
+}
+
 static void let_more_in_if_stuck(uv_timer_t *timer)
 {
     Executor *executor = timer->data;
+    WorkTier *prompt = &executor->prompt, *patient = &executor->patient;
     uv_mutex_lock(&executor->lock);
-    bool stuck = !executor->any_ended && executor->working == executor->allowed &&
-                 executor->allowed < SERVER_MAX_WORKERS;
-    executor->growth = stuck ? 2 * executor->growth + 1 : 0;
-    executor->any_ended = false;
-    for (unsigned i = 0; i < executor->growth && i < executor->waiting.count; i++)
-        executor->allowed += executor->allowed < SERVER_MAX_WORKERS;
+    const WorkList *firsts = &prompt->waiting.levels[0];
+    while (firsts->first && uv_now(timer->loop) - firsts->first->submitted > PROMPT_MILLISECONDS)
+        queue_push(&patient->waiting, queue_take(&prompt->waiting, true));
+    unsigned looks = look_at(prompt);
+    add_places_locked(executor, prompt, looks < 3 ? (1U << looks) - 1 : MOST_ADDED_AT_A_LOOK);
+    if (look_at(patient) >= LOOKS_FOR_EACH_PATIENT_PLACE * patient->allowed) {
+        add_places_locked(executor, patient, 1);
+        patient->stuck_looks = 0;
+    }
     staff_locked(executor);
-    if (executor->waiting.count == 0)
+    if (count_waiting_locked(executor) == 0)
         uv_timer_stop(timer);
     uv_mutex_unlock(&executor->lock);
 }
@@ -168,7 +210,7 @@ static void collect(uv_async_t *handle)
 static void give_quick_items_to_workers_locked(Executor *executor)
 {
     while (executor->quick.count > 0)
-        queue_push(&executor->waiting, queue_take(&executor->quick, true));
+        enqueue_locked(executor, queue_take(&executor->quick, true));
     staff_locked(executor);
 }
 
@@ -187,7 +229,7 @@ static bool run_quick_item_locked(Executor *executor)
     item->work(item->data);
     uv_mutex_lock(&executor->lock);
     if (executor->term != term) {
-        end_work_locked(executor, item, true);
+        end_work_locked(executor, &executor->prompt, item, true);
         return false;
     }
     executor->loop_is_held = false;
@@ -248,22 +290,24 @@ static void deputise_locked(Executor *executor)
         return;
     executor->has_deputy = executor->loop_is_held = false;
     executor->term++;
-    executor->working++;
-    executor->allowed++;
+    executor->prompt.working++;
+    executor->prompt.allowed++;
     give_quick_items_to_workers_locked(executor);
     lead_locked(executor);
 }
 
 static void work_locked(Executor *executor)
 {
-    WorkItem *item = queue_take_fairly(&executor->waiting);
-    executor->working++;
+    WorkTier *tier =
+        count_startable(&executor->prompt) > 0 ? &executor->prompt : &executor->patient;
+    WorkItem *item = queue_take_fairly(&tier->waiting);
+    tier->working++;
     uv_mutex_unlock(&executor->lock);
     uint64_t began = uv_hrtime();
     item->work(item->data);
     bool was_long = (uv_hrtime() - began) / 1000000 >= WATCHDOG_MILLISECONDS;
     uv_mutex_lock(&executor->lock);
-    end_work_locked(executor, item, was_long);
+    end_work_locked(executor, tier, item, was_long);
 }
 
 static void run_thread(void *data)
@@ -292,7 +336,7 @@ bool executor_start(Executor *executor, uv_loop_t *loop, Error *error)
 {
     uint32_t cores = cores_available();
     executor->usual_count = cores > LEAST_USUAL_THREADS ? cores : LEAST_USUAL_THREADS;
-    executor->allowed = executor->usual_count;
+    executor->prompt.allowed = executor->patient.allowed = executor->usual_count;
     executor->wake_loop.data = executor->watchdog.data = executor;
     uv_timer_init(loop, &executor->watchdog);
     bool started =
@@ -334,6 +378,7 @@ void executor_submit(Executor *executor, WorkItem *item)
 {
     assert(item->work && item->done);
     count_out(executor);
+    item->submitted = uv_now(executor->wake_loop.loop);
     if (item->likely_quick && executor->is_run) {
         queue_push(&executor->quick, item);
         if (executor->polling)
@@ -341,7 +386,7 @@ void executor_submit(Executor *executor, WorkItem *item)
         return;
     }
     uv_mutex_lock(&executor->lock);
-    queue_push(&executor->waiting, item);
+    enqueue_locked(executor, item);
     staff_locked(executor);
     uv_mutex_unlock(&executor->lock);
 }

@@ -10,15 +10,19 @@
 #include "base/error.h"
 #include "server/base/limits.h"
 
+enum { PROMPT_MILLISECONDS = 50 }; // within which a short request is to be answered
+
 // Its owner keeps it until `done` has been called.
 typedef struct WorkItem {
     void (*work)(void *data); // on any thread; it may not use what is the loop's
     void (*done)(void *data); // afterwards, on the loop
     void *data;
     bool likely_quick; // not worth the trip to a worker. A wrong guess costs others a few ms.
+    bool likely_slow;  // it could not be answered promptly, even if it began at once
     uint32_t slices;   // how many items of the same job went before
     // Private.
     uint64_t arrival;
+    uint64_t submitted; // by the loop's clock
     struct WorkItem *earlier, *later;
 } WorkItem;
 
@@ -35,12 +39,18 @@ typedef struct {
     bool oldest_next;
 } FairQueue;
 
+// Some places for items to run in, and those that wait for one.
+typedef struct {
+    FairQueue waiting;
+    unsigned working, allowed;
+    unsigned stuck_looks; // the watchdog's, since a place last came free
+} WorkTier;
+
 typedef struct {
     // For the loop.
     uv_async_t wake_loop; // keeps the loop running only while items are out
     unsigned out;
     uv_timer_t watchdog; // for items that wait while none ends
-    unsigned growth;     // the items to let in if it finds that
     FairQueue quick;
     bool is_run;                                 // by executor_run
     bool polling;                                // uv_run is on the stack
@@ -49,14 +59,12 @@ typedef struct {
 
     uv_mutex_t lock; // over all that follows
     uv_cond_t wake_worker, wake_deputy, wake_owner;
-    FairQueue waiting;
+    WorkTier prompt, patient;
     WorkList finished;
-    unsigned idle;             // threads
-    unsigned working, allowed; // items
-    bool any_ended;            // since the watchdog last looked
-    uint64_t quick_begun;      // how many items the loop's thread has begun
-    bool loop_is_held;         // it is at one now
-    uint64_t term;             // how often the loop has been taken over
+    unsigned idle;        // threads
+    uint64_t quick_begun; // how many items the loop's thread has begun
+    bool loop_is_held;    // it is at one now
+    uint64_t term;        // how often the loop has been taken over
     bool has_deputy, deputy_dozes;
     bool owner_is_back, loop_has_ended, stopping;
 } Executor;

@@ -140,6 +140,8 @@ static void proceed(Call *call)
                                          .done = come_back,
                                          .data = call,
                                          .likely_quick = needs(call, LIKELY_QUICK),
+                                         .likely_slow = needs(call, NEEDS_WORLD) &&
+                                                        session_is_slow(call->session),
                                          .slices = call->slices};
             executor_submit(&call->server->executor, &call->work_item);
             return;

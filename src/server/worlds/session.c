@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "run/learners.h"
+#include "server/base/executor.h"
 #include "server/worlds/subscription.h"
 #include "json/write.h"
 
@@ -109,6 +110,11 @@ bool session_is_quick(const Session *session)
     return session->slowest_tick < LOOP_SLICE && !episode->set_back &&
            episode_footprint(episode) < QUICK_FOOTPRINT &&
            !(episode->recorder && recorder_would_wait(episode->recorder));
+}
+
+bool session_is_slow(const Session *session)
+{
+    return session->slowest_tick / 1000000 >= PROMPT_MILLISECONDS;
 }
 
 void session_write_state(const Session *session, Buffer *out)

@@ -52,6 +52,7 @@ void session_release(Session *session);
 // For its holder.
 bool session_is_usable(Session *session, bool accepts_lost_world, Fault *fault);
 bool session_is_quick(const Session *session);
+bool session_is_slow(const Session *session); // too slow for a step of it to be answered promptly
 // The members "world", "tick" and "hash".
 void session_write_state(const Session *session, Buffer *out);
 // Lets the loop and the subscribers know what the holder's latest stage did.
