@@ -23,7 +23,8 @@ static ArenaBlock *add_block(Arena *arena, size_t needed)
     size_t capacity = arena->newest ? 2 * arena->newest->capacity : FIRST_BLOCK_SIZE;
     if (capacity < needed)
         capacity = needed;
-    ArenaBlock *block = malloc(sizeof *block + capacity);
+    ArenaBlock *block =
+        meter_allows(arena->meter, capacity) ? malloc(sizeof *block + capacity) : NULL;
     if (!block)
         return NULL;
     *block = (ArenaBlock){.older = arena->newest, .capacity = capacity};

@@ -1,8 +1,7 @@
 // Memory for many small things that die together. A zeroed Arena is empty and ready.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/meter.h"
 
 typedef struct ArenaBlock ArenaBlock;
 typedef struct ArenaCleanup ArenaCleanup;
@@ -10,8 +9,9 @@ typedef struct ArenaCleanup ArenaCleanup;
 typedef struct {
     ArenaBlock *newest;
     ArenaCleanup *cleanups;
-    size_t size; // bytes held, for those who keep to a memory limit
-    bool taken;  // from, since it was last reset
+    bool taken;   // from, since it was last reset
+    size_t size;  // bytes held, for those who keep to a memory limit
+    Meter *meter; // its owner's to set, and asked also for what is parsed into it; may be NULL
 } Arena;
 
 // Zeroed and aligned to 8 bytes. NULL only when memory runs out, also for a count of 0.

@@ -14,7 +14,7 @@ bool buffer_grow(Buffer *buffer, size_t length)
     if (buffer->failed)
         return false;
     size_t capacity = 2 * buffer->length + length + SPARE_BYTES;
-    char *bytes = realloc(buffer->bytes, capacity);
+    char *bytes = meter_allows(buffer->meter, capacity) ? realloc(buffer->bytes, capacity) : NULL;
     if (!bytes) {
         buffer->failed = true;
         return false;

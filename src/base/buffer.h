@@ -6,11 +6,13 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/meter.h"
 
 typedef struct {
     char *bytes; // NUL-terminated, or NULL while nothing was added
     size_t length, capacity;
     bool failed;
+    Meter *meter; // its owner's to set; may be NULL
 } Buffer;
 
 // For buffer_room.

@@ -18,6 +18,8 @@ typedef struct {
     const char *file;
 } JsonDocument;
 
+enum { TEXT_COPIES = 3 }; // while it is parsed: decoded, for cJSON, and in the tree
+
 // Gives the nodes of a tree their notes, which are in the order of a walk from the root down.
 typedef struct {
     JsonNote *notes;
@@ -137,6 +139,8 @@ static bool scan_bytes(const char *bytes, size_t length, JsonMode mode, Arena *a
 {
     if (length > JSON_MAX_BYTES)
         return error_set(error, ERROR_INPUT, "it is over the limit of %d bytes", JSON_MAX_BYTES);
+    if (!meter_allows(arena->meter, TEXT_COPIES * length))
+        return error_memory(error);
     Buffer text = {0};
     buffer_add(&text, bytes, length);
     bool fine = (!text.failed || error_memory(error)) &&
@@ -185,7 +189,9 @@ static bool list_notes(const JsonValue *value, const JsonPosition *positions, Ar
                        JsonScan *scan)
 {
     JsonNote note = positions ? (JsonNote){.at = positions[value->valueint]} : *json_note(value);
-    if (!keep_text(arena, note.spelling, &note.spelling) || !ARRAY_PUSH(&scan->notes, note))
+    if ((!positions &&
+         !meter_allows(arena->meter, JSON_VALUE_BYTES + text_bytes(value->valuestring))) ||
+        !keep_text(arena, note.spelling, &note.spelling) || !ARRAY_PUSH(&scan->notes, note))
         return false;
     JSON_EACH (item, value) {
         if (!list_notes(item, positions, arena, scan))

@@ -11,7 +11,12 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 
-enum { JSON_MAX_DEPTH = 256, JSON_MAX_VALUES = 8000000, JSON_MAX_BYTES = 1 << 30 };
+enum {
+    JSON_MAX_DEPTH = 256,
+    JSON_VALUE_BYTES = 160, // about what a value takes once it is parsed, its text apart
+    JSON_MAX_VALUES = 8000000,
+    JSON_MAX_BYTES = 1 << 30
+};
 
 typedef enum { JSON_NULL, JSON_BOOL, JSON_NUMBER, JSON_TEXT, JSON_ARRAY, JSON_OBJECT } JsonKind;
 

@@ -358,7 +358,9 @@ static bool scan_value(Scanner *scanner)
 {
     if (scanner->scan->notes.count == JSON_MAX_VALUES)
         return FAIL(scanner, "there are more values than the limit of %d", JSON_MAX_VALUES);
-    JsonNote *note = ARRAY_ADD(&scanner->scan->notes);
+    JsonNote *note = meter_allows(scanner->arena->meter, JSON_VALUE_BYTES)
+                         ? ARRAY_ADD(&scanner->scan->notes)
+                         : NULL;
     if (!note)
         return error_memory(scanner->error);
     *note = (JsonNote){.at = here(scanner), .key_at = scanner->key_at};

@@ -88,8 +88,9 @@ bool map_load(const char *path, const MapOptions *options, const FileReader *rea
 {
     static const MapOptions no_options = {0};
     *map = (Map){0};
-    MapReading reading = {path, options ? options : &no_options, reader, map, arena};
-    Buffer contents = {0};
+    MapReading reading = {path,  options ? options : &no_options, reader, map,
+                          arena, .scratch.meter = arena->meter};
+    Buffer contents = {.meter = arena->meter};
     bool fine = file_read(reader, path, MAP_MAX_FILE_SIZE, &contents, error);
     reading.bytes_read = contents.length;
     fine = fine && read_contents(&reading, &contents, error) && finish(&reading, error);

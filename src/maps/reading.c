@@ -33,6 +33,7 @@ bool map_read_part(MapReading *reading, const char *path, Buffer *text, Error *e
                          "the map's files are together over the limit of %d MiB",
                          MAP_MAX_FILE_SIZE >> 20);
     }
+    text->meter = reading->arena->meter;
     bool fine = file_read_text(reading->reader, path, MAP_MAX_FILE_SIZE, text, error);
     reading->bytes_read += text->length;
     return fine;

@@ -173,19 +173,26 @@ int64_t database_log_size(const char *path)
 }
 
 // Every connection to a file with a write-ahead log holds a lock for as long as it is open.
-static bool is_in_use(const char *path)
+bool database_check_unshared(sqlite3 *database, const char *path, Error *error)
 {
-    if (database_log_size(path) < 0)
-        return false;
+    sqlite3_file *file = file_of(database);
+    int status = file->pMethods->xLock(file, SQLITE_LOCK_SHARED);
+    if (status == SQLITE_OK) {
+        status = file->pMethods->xLock(file, SQLITE_LOCK_EXCLUSIVE);
+        file->pMethods->xUnlock(file, SQLITE_LOCK_SHARED);
+    }
+    return status != SQLITE_BUSY ||
+           error_set(error, ERROR_INPUT, "%s is being written or read by another program", path);
+}
+
+static bool check_unused(const char *path, Error *error)
+{
     Error ignored;
-    sqlite3 *database = database_open(path, SQLITE_OPEN_READWRITE, &ignored);
-    if (!database)
-        return false;
-    sqlite3_busy_timeout(database, 0);
-    const char *lock = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE";
-    bool busy = sqlite3_exec(database, lock, NULL, NULL, NULL) == SQLITE_BUSY;
+    sqlite3 *database =
+        database_log_size(path) < 0 ? NULL : database_open(path, SQLITE_OPEN_READWRITE, &ignored);
+    bool unused = !database || database_check_unshared(database, path, error);
     sqlite3_close(database);
-    return busy;
+    return unused;
 }
 
 static bool already_exists(const char *path, Error *error)
@@ -205,10 +212,7 @@ static bool check_vacant(const char *path, bool overwrite, Error *error)
     if (!S_ISREG(facts.st_mode))
         return error_set(error, ERROR_INPUT, "%s is %s; give the name of a file to write", path,
                          S_ISDIR(facts.st_mode) ? "a folder" : "not an ordinary file");
-    if (!overwrite)
-        return already_exists(path, error);
-    return !is_in_use(path) ||
-           error_set(error, ERROR_INPUT, "%s is being written or read by another program", path);
+    return overwrite ? check_unused(path, error) : already_exists(path, error);
 }
 
 // SQLite would play an earlier file's log into the new one.

@@ -45,6 +45,9 @@ int64_t database_log_size(const char *path);
 // is using it. Logs left beside it by an earlier file are removed, and its own is started.
 sqlite3 *database_create_from(sqlite3 *source, const char *path, bool overwrite, Error *error);
 
+// Fails if any other connection has the file open, which has a log and is called `path`.
+bool database_check_unshared(sqlite3 *database, const char *path, Error *error);
+
 // From here on, commits go to a write-ahead log: they survive a crash, and readers do not wait.
 bool database_start_log(sqlite3 *database, Error *error);
 // Fails if another program has written over a file with a log. Call it before a commit, which could

@@ -270,6 +270,14 @@ Recording *recorder_read(Recorder *recorder, Error *error)
                           : recording_borrow(store_database(recorder->store), error);
 }
 
+bool recorder_check_unshared(Recorder *recorder, Error *error)
+{
+    assert(recorder->path && recorder->running);
+    Error unheard;
+    recorder_flush(recorder, &unheard); // which leaves the connection to us, even if it fails
+    return database_check_unshared(store_database(recorder->store), recorder->path, error);
+}
+
 static void stop_writer(Recorder *recorder)
 {
     uv_mutex_lock(&recorder->lock);

@@ -36,6 +36,9 @@ bool recorder_flush(Recorder *recorder, Error *error);
 // recorder is used again.
 Recording *recorder_read(Recorder *recorder, Error *error);
 
+// Fails if anyone else has its file open, so that another recorder could not replace that.
+bool recorder_check_unshared(Recorder *recorder, Error *error);
+
 // Writes the rest and the `status`, and folds the write-ahead log into the one file. Nothing more
 // can be taken. A run that was cut short is `interrupted`, and otherwise as good as any.
 bool recorder_finish(Recorder *recorder, bool interrupted, Error *error);

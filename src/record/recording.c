@@ -383,6 +383,7 @@ Scenario *recording_scenario(Recording *recording, const LoadOptions *host, Erro
         options.functions = host->functions;
         options.function_count = host->function_count;
         options.host_state_size = host->host_state_size;
+        options.meter = host->meter;
     }
     const char *text = NULL;
     if (!check_host(recording, &options, error) ||

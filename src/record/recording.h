@@ -56,7 +56,7 @@ void rows_bind_buffer(Rows *rows, int parameter, Buffer *text);
 // that trait. They must come after its numbered parameters.
 void recording_bind_traits(Rows *rows);
 
-// Loads the scenario from the recording alone. Only the host program's parts of `host`, which may
-// be NULL, matter: if the run used a host program's own actions and `host` lacks them, the error
-// names them.
+// Loads the scenario from the recording alone. Only the meter and the host program's parts of
+// `host`, which may be NULL, matter: if the run used a host program's own actions and `host` lacks
+// them, the error names them.
 Scenario *recording_scenario(Recording *recording, const LoadOptions *host, Error *error);

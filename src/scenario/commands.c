@@ -72,10 +72,12 @@ bool commands_read(const Scenario *scenario, const JsonValue *json, const Comman
     CommandStore *store = command_store_new();
     if (!store)
         return error_memory(error);
+    store->arena.meter = options->meter;
     AgentNames newcomers = {0};
     error->kind = ERROR_NONE;
     Loader loader = {.scenario = scenario,
                      .arena = &store->arena,
+                     .scratch.meter = options->meter,
                      .texts = &store->texts,
                      .reader = options->reader,
                      .beside = options->beside ? options->beside : "",
@@ -87,6 +89,7 @@ bool commands_read(const Scenario *scenario, const JsonValue *json, const Comman
                      .error = error};
     declare_earlier(&loader, options);
     read_list(&loader, json_as_list(json), options->timed, list);
+    store->arena.meter = NULL;
     agent_names_free(&newcomers);
     loader_free(&loader);
     if (loader.faults == 0)

@@ -19,6 +19,7 @@ typedef struct {
     bool recorded;
     // Entries of a timeline: each has a `tick`, and its numbers may be expressions over params.
     bool timed;
+    Meter *meter; // for all that reading takes
 } CommandOptions;
 
 typedef struct {

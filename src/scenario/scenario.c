@@ -132,7 +132,7 @@ static const JsonValue *parse_source(Loader *loader, const ScenarioSource *sourc
     Error error;
     const JsonValue *json = NULL;
     Arena *arena = &loader->builder->documents;
-    Buffer file = {0};
+    Buffer file = {.meter = arena->meter};
     JsonPosition at = {0};
     if (source->json) {
         json = json_copy(source->json, arena); // so that paths begin at the scenario
@@ -164,10 +164,13 @@ static Scenario *load(const ScenarioSource *source, const LoadOptions *options, 
     const char *beside =
         options->beside && (source->text || source->json) ? options->beside : source->path;
     Error first = {0};
-    ScenarioBuilder builder = {.scenario = scenario, .options = options};
+    ScenarioBuilder builder = {
+        .scenario = scenario, .options = options, .documents.meter = options->meter};
+    scenario->arena.meter = options->meter;
     Loader loader = {.scenario = scenario,
                      .builder = &builder,
                      .arena = &scenario->arena,
+                     .scratch.meter = options->meter,
                      .texts = &scenario->model.texts,
                      .reader = options->reader,
                      .beside = beside ? beside : "",
@@ -176,6 +179,7 @@ static Scenario *load(const ScenarioSource *source, const LoadOptions *options, 
     const JsonValue *json = parse_source(&loader, source);
     if (json)
         read_document(&loader, json);
+    scenario->arena.meter = NULL;
     builder_free(&builder);
     loader_free(&loader);
     assert(loader.faults == 0 || first.kind != ERROR_NONE);

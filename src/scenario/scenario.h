@@ -109,6 +109,7 @@ typedef struct {
     const ExprFunction *functions;
     uint32_t function_count;
     size_t host_state_size;
+    Meter *meter; // for all that loading takes
     // With a list, loading goes on past an error and also looks for likely mistakes.
     Diagnostics *diagnostics;
     // The file is loaded only to be checked. If it holds nothing but definitions, their brains may

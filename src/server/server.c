@@ -52,7 +52,7 @@ static bool check_default_scenario(Server *server, Error *error)
     if (options->root && realpath(options->scenario, real.text) &&
         root_find(&server->root, real.text, &real, error))
         server->scenario = real;
-    Scenario *scenario = server_load_default(server, NULL, error);
+    Scenario *scenario = server_load_default(server, NULL, NULL, error);
     scenario_free(scenario);
     return scenario != NULL;
 }
@@ -142,7 +142,7 @@ void server_init(Server *server, const ServerOptions *options)
     server->budget.limit = options->max_memory;
     server->sessions.budget = server->transport.budget = &server->budget;
     clients_attach(&server->transport);
-    allocator_tune(&server->allocator);
+    allocator_tune(&server->allocator, options->max_memory);
 }
 
 Server *server_open(const ServerOptions *options, Error *error)

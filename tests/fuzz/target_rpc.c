@@ -112,7 +112,7 @@ static void run(void *state, FuzzInput input)
     Server *server = start_server(&root);
     converse(server, add_client(server, input));
     REQUIRE_DONE(server_run(server, &error), error);
-    REQUIRE(atomic_load(&server->budget.used) == 0);
+    REQUIRE(atomic_load(&server->budget.used) == 0 && atomic_load(&server->budget.lent) == 0);
     server_free(server);
     pthread_sigmask(SIG_SETMASK, &signals, NULL);
     scratch_remove(&root);

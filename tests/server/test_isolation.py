@@ -1,8 +1,11 @@
 """One world never harms another. Nothing here is timed: a tick of minutes counts as endless."""
 
+import base64
+import json
 import os
 import resource
 import subprocess
+import zlib
 
 import pytest
 
@@ -169,6 +172,47 @@ def test_only_the_world_that_outgrows_the_memory_stops(root):
         assert rpc("world.eval", world=breeder, expression="count('mob')")["value"] == 901
         assert rpc("world.step", world=breeder, commands=[score(0)])["tick"] == 12
         assert SANITIZED or server.resident_bytes(peak=True) < 2 * 64 * MIB
+
+
+def greedy_requests(root, world):
+    """Each is small, or its file is, and would take over 100 MiB for a moment."""
+    trees = {"t0": {"type": "wait", "seconds": 1}}
+    for level in range(4):
+        children = [{"type": "subtree", "tree": f"t{level}"}] * 12
+        trees[f"t{level + 1}"] = {"type": "sequence", "children": children}
+    (root / "ones.json").write_text(json.dumps({"description": [1] * 1_000_000}))
+    (root / "ones.tmx").write_text(f"<map>{'<a/>' * 1_000_000}</map>")
+    size = {"width": 4096, "height": 8192}
+    data = base64.b64encode(zlib.compress(bytes(4 * 4096 * 8192), 1)).decode()
+    layer = {"type": "tilelayer", "encoding": "base64", "compression": "zlib", "data": data, **size}
+    level = {"tilewidth": 8, "tileheight": 8, "layers": [layer], **size}
+    (root / "bare.tmj").write_text(json.dumps(level))
+    for scenario in (
+        {"map": {"width": 8192, "height": 8192}},
+        {"map": {"file": "ones.tmx"}},
+        {"trees": trees, "types": {f"t{i}": {"tree": "t4"} for i in range(100)}},
+        {"include": ["ones.json"]},
+        "ones.json",
+    ):
+        yield request("world.create", scenario=scenario)
+    stage = {"command": "add_stage", "at": [0, 0], "file": "bare.tmj"}
+    yield request("world.command", world=world, command=stage)
+    yield request("world.eval", world=world, agent="hero", expression=["Motto"] * 30000)
+    yield request("world.step", world=world, until=["tick" + "<1 or tick" * 400 + "<1"] * 1000)
+    yield [1] * 1_000_000
+
+
+def test_what_a_request_takes_for_a_moment_counts_too(root):
+    with Server(root, "--max-memory", 16) as server:
+        rpc = server.connect()
+        world = rpc.create()
+        rpc("world.step", world=world, commands=[{**score("x" * 4000), "key": "Motto"}])
+        idle = server.resident_bytes()
+        for greedy in greedy_requests(root, world):
+            error = rpc.exchange(greedy)["error"]
+            assert error["code"] == -32005 and "--max-memory" in error["message"], error
+            assert SANITIZED or server.resident_bytes(peak=True) < idle + 2 * 16 * MIB, error
+        assert rpc("world.step", world=world)["tick"] == 2
 
 
 def test_small_worlds_go_on_when_forks_have_filled_the_memory(root):

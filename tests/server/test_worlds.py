@@ -225,6 +225,35 @@ def test_a_refused_reset_loses_nothing(rpc):
     assert rpc("world.sql", world=world, query="select max(tick) from ticks")["rows"] == [[0]]
 
 
+@pytest.mark.parametrize("name", ["run.db", "other.db"])
+def test_a_refused_reset_leaves_the_file_that_it_would_have_replaced(rpc, root, name):
+    scenario = {**FIELD, "params": {"pace": 2, "crowd": 2}}
+    scenario["agents"] = [{"name": "ox", "type": "hero", "count": "crowd", "at": "random"}]
+    world, other = (rpc.create(scenario, record=each) for each in ("run.db", "other.db"))
+    rpc("world.set_breakpoints", world=world, breakpoints=[{"when": "hp < 1", "agent": "ox_2"}])
+    for each in world, other:
+        rpc("world.step", world=each, ticks=9)
+    rpc("world.close", world=other)
+    replacing = {"world": world, "record": name, "overwrite": True}
+    assert "breakpoints" in rpc.refusal(-32602, "world.reset", params={"crowd": 1}, **replacing)
+    assert Recording(root / "other.db").value("select max(tick) from ticks") == 9
+    rpc("world.step", world=world)
+    assert rpc("world.sql", world=world, query="select max(tick) from ticks")["rows"] == [[10]]
+
+
+def test_a_reset_onto_its_own_file_is_refused_while_that_is_read_and_loses_nothing(rpc, root):
+    world = rpc.create(record="run.db")
+    reader = Recording(root / "run.db")
+    assert reader.value("select max(tick) from ticks") == 0
+    replacing = {"world": world, "record": "run.db", "overwrite": True, "params": {"pace": 3}}
+    assert "another program" in rpc.refusal(-32004, "world.reset", **replacing)
+    rpc("world.step", world=world, ticks=9)
+    rpc("world.sql", world=world, query="select 1")
+    assert reader.value("select max(tick) from ticks") == 9
+    reader.database.close()
+    assert rpc("world.reset", **replacing)["tick"] == 0
+
+
 def test_worlds_outlive_connections_until_they_are_closed(server):
     first = server.connect()
     kept, closed = first.create(record="run.db"), first.create()

@@ -32,6 +32,7 @@ typedef struct {
     ARRAY(JsonPosition) positions; // of the elements, for json_adopt
     size_t value_count;
     cJSON *root; // its one member is the outermost element
+    Meter *meter;
     Error *error;
     bool failed;
 } XmlReader;
@@ -106,12 +107,15 @@ static bool open_element(XmlReader *reader, const char *tag, const char **attrib
     cJSON *container = parent ? container_for(parent, tag) : reader->root;
     Element element = {
         .object = add_node(container, tag, cJSON_CreateObject(), (int)reader->positions.count),
+        .text.meter = reader->meter,
         .is_tile_data = strcmp(tag, "data") == 0 || strcmp(tag, "chunk") == 0,
     };
-    bool fine = element.object && ARRAY_PUSH(&reader->positions, position(reader)) &&
+    bool fine = element.object && meter_allows(reader->meter, JSON_VALUE_BYTES) &&
+                ARRAY_PUSH(&reader->positions, position(reader)) &&
                 ARRAY_PUSH(&reader->open, element);
     for (reader->value_count++; fine && *attributes; attributes += 2, reader->value_count++)
-        fine = add_text_member(&element, attributes[0], attributes[1]);
+        fine = meter_allows(reader->meter, JSON_VALUE_BYTES + strlen(attributes[1])) &&
+               add_text_member(&element, attributes[0], attributes[1]);
     return fine || error_memory(reader->error);
 }
 
@@ -197,6 +201,7 @@ const JsonValue *tiled_parse_xml(const char *path, const Buffer *text, Arena *ar
 {
     // Decoding has already turned UTF-16 into UTF-8, whatever the declaration still says.
     XmlReader reader = {.parser = XML_ParserCreate(is_utf8(text) ? "UTF-8" : NULL),
+                        .meter = arena->meter,
                         .root = cJSON_CreateObject(),
                         .error = error};
     bool fine =

@@ -80,7 +80,7 @@ static void define(Loader *loader, CatalogKind kind, const JsonValue *json)
 static const JsonValue *parse_file(IncludeReader *includes, const JsonValue *name, const char *path)
 {
     Loader *loader = includes->loader;
-    Buffer text = {0};
+    Buffer text = {.meter = loader->arena->meter};
     Error error;
     JsonPosition at;
     const JsonValue *root = NULL;

@@ -96,6 +96,12 @@ static bool read_grid(Loader *loader, const Object *object, Map *map, Vec2 *shif
     if (origin && !read_pair(loader, origin, &range_cell, &map->cells.origin))
         return false;
     *shift = (Vec2){(double)map->cells.origin.x - own.x, (double)map->cells.origin.y - own.y};
+    enum { CELL_BYTES = 2 }; // its kind, and about as much in the grid's bits and regions
+    size_t cells = (size_t)map->cells.width * (size_t)map->cells.height;
+    if (!meter_allows(loader->arena->meter, cells * CELL_BYTES)) {
+        loader_out_of_memory(loader);
+        return false;
+    }
     Error error;
     map->cells.terrain = loader->scenario->symbols->terrain;
     loader->builder->scenario->model.grid = grid_new(&map->cells, &error);

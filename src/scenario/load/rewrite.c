@@ -39,7 +39,7 @@ void rewrite_value(Loader *loader, const JsonValue *json, ValueType type, Value 
 
 void rewrite_file(Loader *loader, const JsonValue *object, const Patch *cells)
 {
-    Buffer rows = {0};
+    Buffer rows = {.meter = loader->arena->meter};
     for (int32_t row = 0; row < cells->height; row++) {
         buffer_text(&rows, row == 0 ? "[\"" : "\",\"");
         map_write_row(cells, row, &rows);
@@ -124,7 +124,7 @@ void write_resolved(Loader *loader)
     ScenarioBuilder *builder = loader->builder;
     if (loader->faults > 0)
         return;
-    Buffer out = {0};
+    Buffer out = {.meter = loader->arena->meter};
     json_open(&out, '{');
     json_text_field(&out, "name", builder->scenario->name);
     json_number_field(&out, "format", SCENARIO_FORMAT);

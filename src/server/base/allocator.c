@@ -7,7 +7,7 @@
 #include <malloc.h>
 #include <sys/mman.h>
 
-enum { LARGEST_IN_HEAP = 4 << 20, GROWTH = 16 << 20, KEPT = 32 << 20 };
+enum { LARGEST_IN_HEAP = 4 << 20, MOST_KEPT = 32 << 20, KEPT_SHARE = 64 };
 
 static char *heap_end(void)
 {
@@ -15,11 +15,13 @@ static char *heap_end(void)
     return end - (uintptr_t)end % (uintptr_t)getpagesize();
 }
 
-void allocator_tune(Allocator *allocator)
+void allocator_tune(Allocator *allocator, size_t max_memory)
 {
+    // Each thread's heap keeps this much of what was freed.
+    int kept = max_memory / KEPT_SHARE < MOST_KEPT ? (int)(max_memory / KEPT_SHARE) : MOST_KEPT;
     mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
-    mallopt(M_TOP_PAD, GROWTH);
-    mallopt(M_TRIM_THRESHOLD, KEPT);
+    mallopt(M_TOP_PAD, kept / 2);
+    mallopt(M_TRIM_THRESHOLD, kept);
     allocator->advised_end = heap_end();
 }
 
@@ -33,9 +35,9 @@ void allocator_advise(Allocator *allocator)
 
 #else
 
-void allocator_tune(Allocator *allocator)
+void allocator_tune(Allocator *allocator, size_t max_memory)
 {
-    (void)allocator;
+    (void)allocator, (void)max_memory;
 }
 
 void allocator_advise(Allocator *allocator)

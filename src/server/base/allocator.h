@@ -3,11 +3,13 @@
 // a page at a time.
 #pragma once
 
+#include <stddef.h>
+
 typedef struct {
     char *advised_end; // of the heap
 } Allocator;
 
-// Keeps the memory of closed worlds for the next forks, up to a bound.
-void allocator_tune(Allocator *allocator);
+// Keeps the memory of closed worlds for the next forks, up to a small share of the limit.
+void allocator_tune(Allocator *allocator, size_t max_memory);
 // Asks for huge pages in the part by which the heap has grown since the last call.
 void allocator_advise(Allocator *allocator);

@@ -43,3 +43,38 @@ void budget_return_from_cache(Budget *budget, size_t bytes)
 {
     atomic_fetch_sub(&budget->cached, bytes);
 }
+
+// So much is always allowed and never counted, so that a full server can still be asked things.
+enum { PETTY_BYTES = 1 << 20 };
+
+static size_t counted(size_t taken)
+{
+    return taken > PETTY_BYTES ? taken - PETTY_BYTES : 0;
+}
+
+static bool lend(Meter *meter, size_t bytes)
+{
+    Loan *loan = (Loan *)meter;
+    Budget *budget = loan->budget;
+    size_t more = counted(loan->taken + bytes) - counted(loan->taken);
+    if (more > 0 && atomic_fetch_add(&budget->lent, more) + more + atomic_load(&budget->used) >
+                        budget->limit + budget->limit / 2) {
+        atomic_fetch_sub(&budget->lent, more);
+        loan->refused = true;
+        return false;
+    }
+    loan->taken += bytes;
+    return true;
+}
+
+Loan loan_open(Budget *budget)
+{
+    return (Loan){{lend}, budget};
+}
+
+void loan_repay(Loan *loan)
+{
+    if (counted(loan->taken) > 0)
+        atomic_fetch_sub(&loan->budget->lent, counted(loan->taken));
+    loan->taken = 0;
+}

@@ -5,11 +5,13 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
+#include "base/meter.h"
 #include "server/base/fault.h"
 
 typedef struct {
     atomic_size_t used;
     atomic_size_t cached; // apart from that, in copies that only save time
+    atomic_size_t lent;   // and in loans
     size_t limit;
 } Budget;
 
@@ -27,3 +29,17 @@ void budget_charge(Budget *budget, size_t *charged, size_t bytes);
 // Caches have a quarter of the limit to themselves, so that nothing is ever refused for their sake.
 bool budget_take_for_cache(Budget *budget, size_t bytes);
 void budget_return_from_cache(Budget *budget, size_t bytes);
+
+// Memory that a request takes only for a moment: to be parsed, to load a scenario, to write its
+// reply. Loans may take what is used to one and a half times the limit. They count against nothing
+// else, so a large one stops no world.
+typedef struct {
+    Meter meter;
+    Budget *budget;
+    size_t taken;
+    bool refused; // since it was opened
+} Loan;
+
+Loan loan_open(Budget *budget);
+// It can be drawn on again afterwards.
+void loan_repay(Loan *loan);

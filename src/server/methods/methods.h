@@ -23,7 +23,8 @@ Next method_reply_with_state(Call *call);
 void playback_stop(Session *session);
 
 // Loads the scenario that `serve` was given, on any thread. `params` may be NULL.
-Scenario *server_load_default(const Server *server, const JsonValue *params, Error *error);
+Scenario *server_load_default(const Server *server, const JsonValue *params, Meter *meter,
+                              Error *error);
 
 // Takes no more connections or requests, cancels those under way, and so lets server_run return.
 void server_stop(Server *server);

@@ -65,6 +65,7 @@ static bool read_step(Call *call, StepRequest *request, Error *error)
     const Episode *episode = &call->session->episode;
     const JsonValue *observe = call_param(call, "observe");
     const JsonValue *until = call_param(call, "until");
+    request->goal.until.arena.meter = &call->loan.meter;
     request->first_tick = episode->tick;
     request->observes = json_is(observe, JSON_OBJECT) || call_flag(call, "observe");
     return read_goal(call, &request->goal.tick, error) &&
@@ -84,8 +85,10 @@ static Next begin_step(Call *call)
     if (atomic_load(&call->cancelled))
         fault_cancelled(&call->fault);
     if (call->fault.code || !episode_can_step(episode, &call->fault) ||
-        (commands && !episode_queue(episode, commands, &call->server->root, &call->fault)))
+        (commands &&
+         !episode_queue(episode, commands, &call->server->root, &call->loan.meter, &call->fault)))
         return CALL_ENDS;
+    loan_repay(&call->loan);
     return step_slice(call);
 }
 
@@ -149,7 +152,8 @@ static const JsonValue *commands_of(const Call *call)
 static Next queue_commands(Call *call)
 {
     Episode *episode = &call->session->episode;
-    if (!episode_queue(episode, commands_of(call), &call->server->root, &call->fault))
+    if (!episode_queue(episode, commands_of(call), &call->server->root, &call->loan.meter,
+                       &call->fault))
         return CALL_ENDS;
     episode_account(episode);
     json_open(&call->result, '{');
@@ -193,7 +197,7 @@ const Method method_command = {
 static Next set_breakpoints(Call *call)
 {
     Session *session = call->session;
-    Conditions breakpoints = {0};
+    Conditions breakpoints = {.arena.meter = &call->loan.meter};
     if (!breakpoints_read(&breakpoints, call_param(call, "breakpoints"),
                           session->episode.run.scenario, session->episode.run.world,
                           &call->fault.error)) {
@@ -201,6 +205,7 @@ static Next set_breakpoints(Call *call)
         return call_fail(call, RPC_INVALID_PARAMS);
     }
     conditions_free(&session->breakpoints);
+    breakpoints.arena.meter = NULL;
     session->breakpoints = breakpoints;
     json_open(&call->result, '{');
     json_number_field(&call->result, "breakpoints", breakpoints.count);

@@ -109,11 +109,12 @@ static Next add_world(Call *call)
     return CALL_ENDS;
 }
 
-Scenario *server_load_default(const Server *server, const JsonValue *params, Error *error)
+Scenario *server_load_default(const Server *server, const JsonValue *params, Meter *meter,
+                              Error *error)
 {
     const FileReader reader = root_reader(&server->root);
-    const LoadOptions options = {.params = params,
-                                 .reader = server->scenario.text[0] ? &reader : NULL};
+    const LoadOptions options = {
+        .params = params, .meter = meter, .reader = server->scenario.text[0] ? &reader : NULL};
     return scenario_load(options.reader ? server->scenario.text : server->options.scenario,
                          &options, error);
 }
@@ -123,7 +124,8 @@ static Scenario *load_scenario(Call *call)
     const Server *server = call->server;
     const JsonValue *source = call_param(call, "scenario");
     const FileReader reader = root_reader(&server->root);
-    const LoadOptions options = {.params = call_param(call, "params"), .reader = &reader};
+    const LoadOptions options = {
+        .params = call_param(call, "params"), .reader = &reader, .meter = &call->loan.meter};
     Error *error = &call->fault.error;
     RealPath real;
     if (json_is(source, JSON_TEXT) &&
@@ -131,7 +133,7 @@ static Scenario *load_scenario(Call *call)
         fault_as(&call->fault, RPC_FILE);
         return NULL;
     }
-    Scenario *scenario = !source ? server_load_default(server, options.params, error)
+    Scenario *scenario = !source ? server_load_default(server, options.params, options.meter, error)
                          : json_kind(source) == JSON_TEXT
                              ? scenario_load(source->valuestring, &options, error)
                              : scenario_load_json(source, &options, error);
@@ -148,8 +150,10 @@ static Next load_world(Call *call)
     RecordTarget target;
     Scenario *scenario = find_target(call, &real, &target) ? load_scenario(call) : NULL;
     bool fine = scenario && episode_adopt_scenario(episode, scenario, &call->fault) &&
-                episode_begin(episode, pending->has_seed ? pending->seed : scenario->seed, &target,
-                              (Cancellation){&call->cancelled}, &call->fault);
+                episode_begin(episode, pending->has_seed ? pending->seed : scenario->seed,
+                              (Cancellation){&call->cancelled}, &call->fault) &&
+                (!target.name || (episode_may_record(episode, &call->fault) &&
+                                  episode_start_recording(episode, &target, &call->fault)));
     return fine ? (Next){add_world, 0} : abandon(pending);
 }
 
@@ -232,9 +236,9 @@ static Next replay_recording(Call *call)
     if (!root_find_database(&call->server->root, call_param(call, "recording")->valuestring, false,
                             &real, &call->fault.error))
         return call_fail(call, RPC_FILE);
-    bool fine = episode_from_recording(&pending->episode, real.text,
-                                       tick ? (Tick)tick->valuedouble : TICK_NEVER,
-                                       (Cancellation){&call->cancelled}, &call->fault);
+    bool fine = episode_from_recording(
+        &pending->episode, real.text, tick ? (Tick)tick->valuedouble : TICK_NEVER,
+        &call->loan.meter, (Cancellation){&call->cancelled}, &call->fault);
     return fine ? after_forking(call) : abandon(pending);
 }
 
@@ -320,7 +324,8 @@ static bool complete_old_recording(Episode *old, Fault *fault)
 // The scenario is loaded again from its own text, so a file that has changed since is not read.
 static bool choose_scenario(Call *call, Episode *episode, const Episode *old)
 {
-    const LoadOptions options = {.params = call_param(call, "params"), .reader = &no_files};
+    const LoadOptions options = {
+        .params = call_param(call, "params"), .reader = &no_files, .meter = &call->loan.meter};
     if (!options.params) {
         episode_share_scenario(episode, old);
         return true;
@@ -344,31 +349,47 @@ static bool carry_breakpoints_over(Call *call, PendingEpisode *pending)
            fault_as(&call->fault, RPC_INVALID_PARAMS);
 }
 
-// The old episode stays as it is until the new one has begun, so that a refusal loses nothing.
-static Next begin_new_episode(Call *call)
+static bool change_recordings(Episode *episode, Episode *old, const RecordTarget *target,
+                              Fault *fault)
 {
-    PendingEpisode *pending = call->state;
-    Episode *old = &call->session->episode;
-    RealPath real;
-    RecordTarget target;
-    pending->episode.credit = episode_holding(old);
-    if (!find_target(call, &real, &target) || !choose_scenario(call, &pending->episode, old))
-        return abandon(pending);
-    bool same_file = target.name && old->recorder && strcmp(target.path, old->recording_path) == 0;
+    if (!target->name)
+        return complete_old_recording(old, fault);
+    bool same_file = old->recorder && strcmp(target->path, old->recording_path) == 0;
     if (same_file) {
+        if (!recorder_check_unshared(old->recorder, &fault->error))
+            return fault_as(fault, RPC_FILE);
         run_detach(&old->run, old->recorder);
         old->recorder = NULL;
     }
-    bool begun = episode_begin(&pending->episode, pending->has_seed ? pending->seed : old->seed,
-                               &target, (Cancellation){&call->cancelled}, &call->fault);
-    if (begun && carry_breakpoints_over(call, pending) && complete_old_recording(old, &call->fault))
-        return (Next){swap_episodes, NEEDS_WORLD};
-    if (same_file && !old->failure)
-        old->failure = strdup("its recording was ended by a reset that then failed");
-    abandon(pending);
-    if (begun && target.name)
-        unlink(target.path);
-    return CALL_ENDS;
+    if (!episode_start_recording(episode, target, fault)) {
+        if (same_file && !old->failure)
+            old->failure = strdup("its recording was ended by a reset that then failed");
+        return false;
+    }
+    if (complete_old_recording(old, fault))
+        return true;
+    episode_end(episode);
+    unlink(target->path);
+    return false;
+}
+
+// The old episode and all files stay as they are until the new one has begun, so that a refusal
+// loses nothing.
+static Next begin_new_episode(Call *call)
+{
+    PendingEpisode *pending = call->state;
+    Episode *episode = &pending->episode, *old = &call->session->episode;
+    Fault *fault = &call->fault;
+    RealPath real;
+    RecordTarget target;
+    episode->credit = episode_holding(old);
+    bool fine = find_target(call, &real, &target) && choose_scenario(call, episode, old) &&
+                episode_begin(episode, pending->has_seed ? pending->seed : old->seed,
+                              (Cancellation){&call->cancelled}, fault) &&
+                carry_breakpoints_over(call, pending) &&
+                (!target.name || episode_may_record(episode, fault)) &&
+                change_recordings(episode, old, &target, fault);
+    return fine ? (Next){swap_episodes, NEEDS_WORLD} : abandon(pending);
 }
 
 static Next reset(Call *call)

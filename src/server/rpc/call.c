@@ -89,6 +89,8 @@ static void end(Call *call)
     session_release(session);
     if (call->result.failed && !call->fault.code)
         fault_memory(&call->fault);
+    if (call->loan.refused && call->fault.code && call->fault.error.kind == ERROR_MEMORY)
+        budget_refuse(&call->server->budget, &call->fault);
     call->session = NULL;
     call->active = false;
     call->parts = NULL;
@@ -105,6 +107,7 @@ static void run_stage(void *data)
     bool usable = !needs(call, NEEDS_WORLD) ||
                   session_is_usable(session, call->method->accepts_lost_world, &call->fault);
     call->next = usable ? call->next.stage(call) : CALL_ENDS;
+    loan_repay(&call->loan);
 }
 
 static void recover_world(void *data)
@@ -160,6 +163,8 @@ void call_start(Call *call, Session *session)
     call->fault.code = RPC_FINE;
     call->next = call->method->first;
     call->slices = 0;
+    call->loan = loan_open(&call->server->budget);
+    call->result.meter = &call->loan.meter;
     atomic_store(&call->cancelled, false);
     call->state = arena_take(call->arena, 1, call->method->state_size);
     if (!call->state) {

@@ -44,6 +44,7 @@ struct Call {
     void *state;      // the method's own, zeroed
     atomic_bool cancelled;
     bool active;
+    Loan loan; // for the stage that is running
     Buffer result;
     Fault fault;
 

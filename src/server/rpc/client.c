@@ -144,15 +144,22 @@ static void refuse_long_line(Client *client, Line line)
 static void parse_line(void *data)
 {
     Client *client = data;
+    Loan *loan = &client->call.loan;
+    *loan = loan_open(&client->server->budget);
+    client->arena.meter = &loan->meter;
     client->parsed = json_parse(client->line.bytes, client->line.length, JSON_STRICT, NULL,
                                 &client->arena, &client->call.fault.error);
+    client->arena.meter = NULL;
 }
 
 static void begin_message(Client *client)
 {
     const JsonValue *message = client->parsed;
     Fault *fault = &client->call.fault;
-    if (!message) {
+    loan_repay(&client->call.loan);
+    if (client->call.loan.refused) {
+        budget_refuse(&client->server->budget, fault);
+    } else if (!message) {
         error_prefix(&fault->error, "each line must be one JSON value");
         fault_as(fault, RPC_PARSE);
     } else if (json_kind(message) == JSON_ARRAY && json_count(message) > SERVER_MAX_BATCH) {

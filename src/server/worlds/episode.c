@@ -176,10 +176,15 @@ static bool keep_history(Episode *episode, Fault *fault)
     return run_attach(&episode->run, observer, &fault->error) || fault_as(fault, RPC_INTERNAL);
 }
 
-static bool open_recorder(Episode *episode, const RecordTarget *target, Fault *fault)
+bool episode_may_record(const Episode *episode, Fault *fault)
 {
-    if (!budget_allows(episode->budget, EPISODE_RECORDER_BYTES + episode->world_bytes, fault))
-        return false;
+    size_t bytes = EPISODE_RECORDER_BYTES + episode->world_bytes;
+    return episode->charged + bytes <= episode->credit ||
+           budget_allows(episode->budget, bytes, fault);
+}
+
+bool episode_start_recording(Episode *episode, const RecordTarget *target, Fault *fault)
+{
     if (target->name && (!(episode->recording_name = strdup(target->name)) ||
                          !(episode->recording_path = strdup(target->path)) ||
                          !metrics_attach(&episode->run, &fault->error)))
@@ -190,8 +195,7 @@ static bool open_recorder(Episode *episode, const RecordTarget *target, Fault *f
     return episode->recorder || fault_as(fault, RPC_FILE);
 }
 
-bool episode_begin(Episode *episode, uint64_t seed, const RecordTarget *target,
-                   Cancellation cancellation, Fault *fault)
+bool episode_begin(Episode *episode, uint64_t seed, Cancellation cancellation, Fault *fault)
 {
     assert(episode->shared && !episode->recorder);
     Watch watch;
@@ -205,8 +209,7 @@ bool episode_begin(Episode *episode, uint64_t seed, const RecordTarget *target,
     episode->redo_time += episode->savepoint ? 0 : uv_hrtime() - began;
     note_whole_tick(episode);
     episode_account(episode);
-    return keep_history(episode, fault) &&
-           (!(target->name || target->temporary) || open_recorder(episode, target, fault));
+    return keep_history(episode, fault);
 }
 
 bool episode_fork(Episode *copy, const Episode *episode, Fault *fault)
@@ -267,7 +270,8 @@ static size_t forecast_next_tick(const Episode *episode)
            forecast_tick(&episode->run.scenario->model, world_tick(episode->run.world) + 1);
 }
 
-bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Fault *fault)
+bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Meter *meter,
+                   Fault *fault)
 {
     uint32_t first = episode->run.queued.count;
     uint32_t count = json_as_list(commands).count;
@@ -281,7 +285,8 @@ bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root
     const CommandOptions options = {.world = episode->run.world,
                                     .earlier = episode->run.queued.items,
                                     .earlier_count = first,
-                                    .reader = &reader};
+                                    .reader = &reader,
+                                    .meter = meter};
     CommandList list;
     if (!commands_read(episode->run.scenario, commands, &options, &list, &fault->error)) {
         fault->index = fault->error.index;
@@ -394,12 +399,13 @@ static bool replay_to(Episode *episode, Replay *replay, Tick tick, Watch *watch,
     return fine;
 }
 
-static bool replay_recording(Episode *episode, Recording *recording, Tick tick,
+static bool replay_recording(Episode *episode, Recording *recording, Tick tick, Meter *meter,
                              Cancellation cancellation, Fault *fault)
 {
     if (!recording_check_tick(recording, tick, &fault->error))
         return fault_as(fault, RPC_INVALID_PARAMS);
-    Scenario *scenario = recording_scenario(recording, NULL, &fault->error);
+    Scenario *scenario =
+        recording_scenario(recording, &(LoadOptions){.meter = meter}, &fault->error);
     if (!scenario)
         return fault_as(fault, RPC_SCENARIO);
     if (!episode_adopt_scenario(episode, scenario, fault))
@@ -424,7 +430,7 @@ static bool replay_recording(Episode *episode, Recording *recording, Tick tick,
     return fine;
 }
 
-bool episode_from_recording(Episode *episode, const char *path, Tick tick,
+bool episode_from_recording(Episode *episode, const char *path, Tick tick, Meter *meter,
                             Cancellation cancellation, Fault *fault)
 {
     Recording *recording = recording_open(path, FILE_RECORDING, &fault->error);
@@ -432,7 +438,7 @@ bool episode_from_recording(Episode *episode, const char *path, Tick tick,
         return fault_as(fault, RPC_FILE);
     tick = tick == TICK_NEVER ? recording->last_tick : tick;
     recording->cancelled = cancellation.cancelled;
-    bool fine = replay_recording(episode, recording, tick, cancellation, fault);
+    bool fine = replay_recording(episode, recording, tick, meter, cancellation, fault);
     recording_close(recording);
     return fine || (atomic_load(cancellation.cancelled) && fault_cancelled(fault));
 }
@@ -509,7 +515,8 @@ bool episode_record(Episode *episode, const RecordTarget *target, Cancellation c
     Watch watch;
     watch_begin(&watch, episode, cancellation, 0);
     bool fine =
-        episode_begin(episode, episode->seed, target, cancellation, fault) &&
+        episode_begin(episode, episode->seed, cancellation, fault) &&
+        episode_may_record(episode, fault) && episode_start_recording(episode, target, fault) &&
         catch_up(&episode->run, tick, &watch, true, fault) &&
         (run_queue(&episode->run, old.queued.items, old.queued.count, &fault->error) ||
          fault_memory(fault)) &&

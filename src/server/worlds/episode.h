@@ -56,12 +56,14 @@ typedef struct {
 bool episode_adopt_scenario(Episode *episode, Scenario *scenario, Fault *fault);
 void episode_share_scenario(Episode *episode, const Episode *from);
 // Makes the world at tick 0, once there is a scenario.
-bool episode_begin(Episode *episode, uint64_t seed, const RecordTarget *target,
-                   Cancellation cancellation, Fault *fault);
+bool episode_begin(Episode *episode, uint64_t seed, Cancellation cancellation, Fault *fault);
+// For one that has just begun. The first tells whether the budget has room for the second.
+bool episode_may_record(const Episode *episode, Fault *fault);
+bool episode_start_recording(Episode *episode, const RecordTarget *target, Fault *fault);
 // `copy` is empty. It is not recorded.
 bool episode_fork(Episode *copy, const Episode *episode, Fault *fault);
 // Fills an empty episode from the recording at `path`, at `tick` or with TICK_NEVER its last.
-bool episode_from_recording(Episode *episode, const char *path, Tick tick,
+bool episode_from_recording(Episode *episode, const char *path, Tick tick, Meter *meter,
                             Cancellation cancellation, Fault *fault);
 
 // Starts to record a fork. So that the file stands alone, the world is simulated again into it.
@@ -71,7 +73,8 @@ bool episode_record(Episode *episode, const RecordTarget *target, Cancellation c
 bool episode_stop_recording(Episode *episode, Fault *fault);
 
 // Queues a command or a list of them for the next tick: all, or if one would not apply, none.
-bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Fault *fault);
+bool episode_queue(Episode *episode, const JsonValue *commands, const Root *root, Meter *meter,
+                   Fault *fault);
 // Whether it has not failed.
 bool episode_can_step(const Episode *episode, Fault *fault);
 // A tick that would pass the budget, or goes on long after it was cancelled, does not happen: the
