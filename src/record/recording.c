@@ -19,6 +19,7 @@ extern const unsigned char src_record_views_sql[];
 enum {
     STEPS_FOR_ANY_FILE = 20000000, // and all that opening it may take
     STEPS_FOR_A_BYTE = 1000,
+    STEPS_FOR_A_LAYERED_BYTE = 10000, // the views of a large world search each layer for each cell
     STEPS_BETWEEN_CHECKS = 20000,
 };
 
@@ -54,7 +55,8 @@ static int count_steps(void *data)
 {
     Recording *recording = data;
     recording->steps += STEPS_BETWEEN_CHECKS;
-    return recording->steps > STEPS_FOR_ANY_FILE + STEPS_FOR_A_BYTE * recording->bytes ||
+    int64_t for_a_byte = recording->layered ? STEPS_FOR_A_LAYERED_BYTE : STEPS_FOR_A_BYTE;
+    return recording->steps > STEPS_FOR_ANY_FILE + for_a_byte * recording->bytes ||
            (recording->cancelled && atomic_load(recording->cancelled));
 }
 
@@ -173,7 +175,13 @@ static bool measure(Recording *recording, Error *error)
     DatabaseSize size = {0};
     bool measured = database_size(recording->database, &size, error);
     recording->bytes = size.used;
-    return measured;
+    if (!measured)
+        return false;
+    Rows rows =
+        rows_start(recording->database, "SELECT 1 FROM sqlite_master"
+                                        " WHERE name = 'agent_state' AND instr(sql, 'raw_layers')");
+    recording->layered = rows_next(&rows);
+    return rows_end(&rows, error);
 }
 
 // Readers do work for each tick up to the last, so a wrong number there would keep them at it for

@@ -27,6 +27,7 @@ typedef struct {
     // Private.
     Arena arena;
     bool borrowed;
+    bool layered;         // whether it has the views of a large world
     int64_t bytes, steps; // of the file, and of its latest query
     uint64_t stamp;       // of its checkpoints, once one has been looked at
 } Recording;
