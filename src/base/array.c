@@ -34,6 +34,19 @@ bool array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size
     return true;
 }
 
+void array_trim(void *items, uint32_t *capacity, uint32_t count, size_t item_size)
+{
+    if (*capacity <= (size_t)count + FIRST_CAPACITY)
+        return;
+    void *memory;
+    memcpy(&memory, items, sizeof memory);
+    memory = realloc(memory, ((size_t)count + FIRST_CAPACITY) * item_size);
+    if (!memory)
+        return;
+    memcpy(items, &memory, sizeof memory);
+    *capacity = count + FIRST_CAPACITY;
+}
+
 bool array_append(void *items, uint32_t *count, const void *source, size_t added, size_t item_size)
 {
     if (added > 0)

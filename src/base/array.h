@@ -35,8 +35,13 @@ enum { CACHE_LINE = 64 }; // items of a whole number of these are aligned to the
     (ARRAY_RESERVE(array, (size_t)(array)->count + (added)) &&                                     \
      array_append((array)->items, &(array)->count, source, added, sizeof *(array)->items))
 
+// Gives back the room beyond its items, where the allocator will take it.
+#define ARRAY_TRIM(array)                                                                          \
+    array_trim(&(array)->items, &(array)->capacity, (array)->count, sizeof *(array)->items)
+
 #define ARRAY_BYTES(array) ((array)->capacity * sizeof *(array)->items)
 
 // For the macros. `items` is the address of the array's pointer.
 bool array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size);
+void array_trim(void *items, uint32_t *capacity, uint32_t count, size_t item_size);
 bool array_append(void *items, uint32_t *count, const void *source, size_t added, size_t item_size);

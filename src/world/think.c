@@ -81,14 +81,9 @@ static inline Tick next_think(World *world, const Actor *actor, Slot slot)
     return mind->scope.margin < INFINITY ? pace_next_think(actor) : mind->wake;
 }
 
-// The agent is fetched in two stages, since it says where its memory is. Of a large brain, or many
-// keys, a tick reads too little for all to be worth fetching.
-FETCHING void fetch_ahead(const World *world, const Slot *due, const Slot *end)
+// Of a large brain, or many keys, a tick reads too little for all to be worth fetching.
+FETCHING void fetch_own(const World *world, Slot slot)
 {
-    if (end - due <= 2 * FETCH_AHEAD)
-        return;
-    __builtin_prefetch(agent_in(world, due[2 * FETCH_AHEAD]));
-    Slot slot = due[FETCH_AHEAD];
     const Agent *agent = agent_in(world, slot);
     const char *cells = (const char *)(agent_cells(world, agent) + CELL_SPEED);
     const char *brain = agent_brain_memory(world, agent);
@@ -101,12 +96,38 @@ FETCHING void fetch_ahead(const World *world, const Slot *due, const Slot *end)
     __builtin_prefetch(motion_in(world, slot));
     __builtin_prefetch(&motion_in(world, slot)->position.z);
     __builtin_prefetch(heading_in(world, slot));
+    __builtin_prefetch(&world->paces.items[slot]);
     if (agent->body != BODY_WALKER || agent->body_row == NO_ROW)
         return;
     const Walker *walker = &world->walkers.items[agent->body_row];
     __builtin_prefetch(&walker->pace);
     __builtin_prefetch(&walker->walk);
     __builtin_prefetch(&world->stances.items[agent->body_row].status);
+}
+
+// Whoever is in its first such key, which is mostly its target.
+FETCHING void fetch_named(const World *world, Slot slot)
+{
+    const AgentType *type = type_in(world, slot);
+    if (type->agent_key_count == 0 || agent_in(world, slot)->presence != PRESENCE_HERE)
+        return;
+    double handle = cells_in(world, slot)[type->agent_keys[0]->cell];
+    Slot named = isnan(handle) ? slot : slot_of_handle(handle);
+    __builtin_prefetch(agent_in(world, named));
+    __builtin_prefetch(&world->handles.items[named]);
+    __builtin_prefetch(&world->paces.items[named]);
+    __builtin_prefetch(motion_in(world, named));
+    __builtin_prefetch(&motion_in(world, named)->position.z);
+}
+
+// In three stages, since each says where the next is.
+FETCHING void fetch_ahead(const World *world, const Slot *due, const Slot *end)
+{
+    if (end - due <= 3 * FETCH_AHEAD)
+        return;
+    __builtin_prefetch(agent_in(world, due[3 * FETCH_AHEAD]));
+    fetch_own(world, due[2 * FETCH_AHEAD]);
+    fetch_named(world, due[FETCH_AHEAD]);
 }
 
 static void think_lane(Lane *lane)

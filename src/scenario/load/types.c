@@ -98,10 +98,14 @@ static bool begin_layout(Loader *loader, VariableLayout *layout, size_t room)
 static void end_layout(Loader *loader, VariableLayout *layout)
 {
     AgentType *type = layout->type;
+    const Variable **agent_keys = LOADER_NEW(loader, const Variable *, type->variable_count);
+    type->agent_keys = agent_keys;
     for (uint32_t i = 0; i < type->variable_count; i++) {
         Variable *variable = &layout->variables[i];
         variable->cell = type->cell_count;
         type->cell_count += type_cells(variable->type);
+        if (agent_keys && variable->type == TYPE_AGENT)
+            agent_keys[type->agent_key_count++] = variable;
         if (variable->kind == VARIABLE_KEY)
             variable_write(variable, layout->cells, (Value){.point = UNSET_POINT});
     }

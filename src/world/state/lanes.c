@@ -24,6 +24,17 @@ __attribute__((noinline)) static bool add_lanes(World *world, uint32_t wanted)
     return true;
 }
 
+// Everybody spawns in tick 0 and sets out in tick 1, which takes several times the room of any
+// later tick. A large world gives that back, once.
+__attribute__((noinline)) static void trim_journals(World *world)
+{
+    enum { LARGE = 4096 };
+    for (uint32_t i = 0; world->agents.count >= LARGE && i < world->lanes.count; i++) {
+        ARRAY_TRIM(&world->lanes.items[i].journal.records);
+        arena_free(&world->lanes.items[i].journal.details);
+    }
+}
+
 static inline void empty_lane(Lane *lane)
 {
 #define EMPTY(name) lane->name.count = 0;
@@ -40,6 +51,8 @@ bool lanes_begin(World *world)
     uint32_t wanted = threads > 1 ? threads * LANES_PER_THREAD : 1;
     if (world->lanes.count < wanted && !add_lanes(world, wanted))
         return false;
+    if (world->tick == 2)
+        trim_journals(world);
     for (uint32_t i = world->lanes_in_use; i > 1; i--)
         empty_lane(&world->lanes.items[i - 1]);
     world->published = 0;

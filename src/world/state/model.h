@@ -103,6 +103,8 @@ struct AgentType {
     bool hosted;               // only a host moves and turns it
     const Variable *variables; // vitals, built-in stats, the author's stats, keys
     uint32_t variable_count, cell_count;
+    const Variable *const *agent_keys; // those of them that hold an agent
+    uint32_t agent_key_count;
     const double *cells; // what the stats start as; vitals and keys are unset here
     // For each variable, NULL or a key's `initial`. They are evaluated in order as an agent spawns.
     const Expr *const *initials;

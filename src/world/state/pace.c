@@ -19,9 +19,9 @@ Tick pace_next_think(const Actor *actor)
     const Mind *mind = &actor->mind;
     double fastest = pace_in(world, actor->slot), second = 0;
     AgentBits watched = 0;
-    for (uint32_t i = COMMON_CELLS; i < type->variable_count; i++) {
-        const Variable *key = &type->variables[i];
-        if (key->type != TYPE_AGENT || isnan(mind->scope.cells[key->cell]))
+    for (uint32_t i = 0; i < type->agent_key_count; i++) {
+        const Variable *key = type->agent_keys[i];
+        if (isnan(mind->scope.cells[key->cell]))
             continue;
         Slot other = slot_of_handle(mind->scope.cells[key->cell]);
         watched |= agent_bit(other);

@@ -193,10 +193,8 @@ static void forget_in(World *world, Slot slot)
 {
     const AgentType *type = type_in(world, slot);
     world->naming.items[slot] = 0;
-    for (uint32_t i = COMMON_CELLS; i < type->variable_count; i++) {
-        const Variable *key = &type->variables[i];
-        if (key->type != TYPE_AGENT)
-            continue;
+    for (uint32_t i = 0; i < type->agent_key_count; i++) {
+        const Variable *key = type->agent_keys[i];
         Slot named = slot_here(world, cells_in(world, slot)[key->cell]);
         if (named != NO_SLOT)
             world->naming.items[slot] |= agent_bit(named);
