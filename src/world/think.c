@@ -192,7 +192,9 @@ void think(World *world)
     uint32_t strides = world->due.count; // of the tick before
     bool anybody = list_due(world, &world->thinkers, world->think_at.items);
     lanes_share(world, world->due.count + strides);
-    if (!anybody || !proximity_refresh(world))
+    // On one thread a query readies the index by itself, so a world with no walkers may need none.
+    bool needs_index = world->lanes_in_use > 1 || world->walkers.count > 0;
+    if (!anybody || (needs_index && !proximity_refresh(world)))
         return;
     still_begin(world);
     lanes_run(world, think_lane);

@@ -186,9 +186,9 @@ static void advance(Lane *lane)
 void move_bodies(World *world)
 {
     placed_prepare(world);
-    if (!proximity_refresh(world))
-        return;
     if (list_due(world, &world->steerers, world->steer_at.items) || world->hosted.count > 0) {
+        if (!proximity_refresh(world))
+            return;
 #ifdef TICKFRAY_VALIDATE
         assert(main_lane(world)->journal.failed || proximity_is_true(world));
 #endif
