@@ -7,13 +7,6 @@
 #include "world/sense/ground.h"
 #include "world/state/pose.h"
 
-static void read_footing(World *world, Slot slot)
-{
-    Actor actor;
-    actor_begin(&actor, main_lane(world), slot);
-    footing_read(&actor);
-}
-
 void edit_map(World *world, const Patch *patch, bool grow)
 {
     Error error;
@@ -23,12 +16,6 @@ void edit_map(World *world, const Patch *patch, bool grow)
     }
     lane_record(main_lane(world), RECORD_MAP, NO_SLOT)->patch = patch;
     placement_end(world);
-    for (Row row = 0; ground_has_terrain(world) && row < world->walkers.count; row++) {
-        Slot slot = world->walker_slots.items[row];
-        if (agent_in(world, slot)->alive && type_in(world, slot)->terrain.varies &&
-            patch_holds(patch, cell_under(world, vec3_flat(position_in(world, slot)))))
-            read_footing(world, slot); // for whether it may stay there
-    }
     walkers_meet_edit(world, patch);
 }
 
@@ -63,7 +50,7 @@ void ready_searches(World *world)
         if (slot == NO_SLOT || !walker_in(world, slot)->wants_path)
             continue;
         if (type_in(world, slot)->terrain.varies)
-            read_footing(world, slot);
+            footing_read_of(world, slot);
         walker_step_out(world, slot);
     }
 }

@@ -70,6 +70,7 @@ void world_free(World *world)
     table_free(&world->taken_cells);
     proximity_free(&world->proximity);
     populations_free(&world->populations);
+    way_index_free(&world->ways);
     free(world);
 }
 
@@ -97,6 +98,7 @@ size_t world_bytes(const World *world)
 {
     return sizeof *world + fields_bytes(world) + lanes_bytes(world) +
            proximity_bytes(&world->proximity) + populations_bytes(&world->populations) +
+           way_index_bytes(&world->ways) +
            (world->grid != world->model->grid ? grid_bytes(world->grid) : 0);
 }
 

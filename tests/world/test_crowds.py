@@ -173,6 +173,12 @@ def test_walkers_that_start_in_one_place_part(tmp_path):
     assert all(math.dist(track[-1], goal) < 1e-4 for track, goal in zip(tracks, goals, strict=True))
 
 
+def test_a_pile_walks_out_through_itself_at_full_speed(tmp_path):
+    goals = [(5 * math.cos(i), 5 * math.sin(i)) for i in range(40)]
+    _, tracks = walk(tmp_path, [((0, 0), goal) for goal in goals], 0.1)
+    assert [math.hypot(*track[6]) for track in tracks] == pytest.approx([0.3] * 40, abs=1e-3)
+
+
 def test_a_walker_with_nobody_near_holds_one_velocity(tmp_path):
     _, (track, _) = walk(tmp_path, [((0, 0), (9, 5))], 4, standing=[(0, 6)])
     steps = [(b[0] - a[0], b[1] - a[1]) for a, b in itertools.pairwise(track)]

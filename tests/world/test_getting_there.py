@@ -133,10 +133,11 @@ def test_with_no_way_left_it_fails_soon_and_names_who_blocks_it(tmp_path):
 
 
 @pytest.mark.parametrize("doors", [1, 2])
-def test_a_guard_in_a_door_before_the_target_is_no_rival_to_wait_for(tmp_path, doors):
+@pytest.mark.parametrize("to", ["agent('s1')", [7.4, 2.5]])
+def test_a_guard_in_a_door_before_the_goal_is_no_rival_to_wait_for(tmp_path, doors, to):
     rows = TWO_DOORS if doors == 2 else TWO_DOORS[:6]
     others = [(6.5, 2.5, 0.5), (8, 2.5, 0.4)]
-    order = {"to": "agent('s1')", "within": 1, "stander": {"team": "keep"}}
+    order = {"to": to, "within": 1}
     seconds, event, reason, _ = ending(go(tmp_path, rows, (1.5, 2.5), 20, 0.5, others, **order))
     assert (event, reason) == (("failure", "s0 stands in the way"), ("success", None))[doors - 1]
     assert seconds < 10
@@ -157,6 +158,22 @@ def test_all_in_a_queue_name_the_one_who_holds_the_door(tmp_path):
 def test_one_who_is_stunned_in_a_door_counts_as_standing(tmp_path):
     stun = command(1, "act", "s0", action={"type": "move_to", "to": [0.5, 0.5], "speed": 0})
     run = go(tmp_path, TWO_DOORS, (1.5, 2.5), 20, 0.5, [(6.5, 2.5, 0.5)], [stun], to=[11.5, 2.5])
+    assert ending(run)[1] == "success"
+
+
+@pytest.mark.parametrize(("rows", "result"), [(11, "success"), (6, "failure")])
+def test_one_who_shuffles_in_a_door_counts_as_standing(tmp_path, rows, result):
+    steps = {"type": "walk_route", "waypoints": [[6.2, 2.5], [6.8, 2.5]], "then": "loop"}
+    shuffle = command(1, "act", "s0", action=steps)
+    others = [(6.5, 2.5, 0.9)]
+    run = go(tmp_path, TWO_DOORS[:rows], (1.5, 2.5), 20, 0.5, others, [shuffle], to=[11.5, 2.5])
+    assert ending(run)[1] == result
+
+
+def test_it_is_not_sent_to_and_fro_between_two_held_doors_far_apart(tmp_path):
+    rows = ["." * 4 + ("." if y in (2, 50, 120) else "#") + "." * 4 for y in range(122)]
+    others = [(4.5, 2.5, 0.9), (4.5, 50.5, 0.9)]
+    run = go(tmp_path, rows, (1.5, 2.5), 110, others=others, rate=10, to=[7.5, 2.5])
     assert ending(run)[1] == "success"
 
 
@@ -223,6 +240,18 @@ def test_a_pack_surrounds_its_target_and_rests_without_overlap(tmp_path, count, 
     assert len(places) == count + 1
     assert min(itertools.starmap(math.dist, itertools.combinations(places, 2))) > 0.79
     assert sum(0 < math.dist(place, (15, 0)) <= within for place in places) >= fit
+
+
+@pytest.mark.parametrize(("width", "past"), [(1, 2), (1, 2.5), (2, 1.5), (2, 2)])
+def test_the_first_of_a_pack_do_not_plug_a_door_before_the_target(tmp_path, width, past):
+    rows = ["." * 12 + ("." if 0 <= y - 5 < width else "#") + "." * 10 for y in range(11)]
+    types = {"hero": {}, "orc": {"tree": node("move_to", "Go", to="agent('h')", within=1.4)}}
+    cast = [agent(f"o{i}", "orc", 1 + i, 4) for i in range(5)]
+    cast.append(agent("h", "hero", 12.5 + past, 5.5))
+    run = play(tmp_path, 0, types, cast, map={"rows": rows}, tick_rate=30, duration=15)
+    places = run.rows("select x, y from agent_state where tick = 450")
+    assert all(math.dist(place, (12.5 + past, 5.5)) <= 1.4 for place in places)
+    assert min(itertools.starmap(math.dist, itertools.combinations(places, 2))) > 0.79
 
 
 @pytest.mark.parametrize("within", [0, 1])

@@ -132,7 +132,7 @@ static bool is_within(Actor *actor, Walk *walk, Vec2 point, const Expr *within, 
     walk->within = within ? greater(least, expr_scalar(within, scope)) : least;
     double left = distance - walk->within;
     scope->margin = lesser(scope->margin, within && within->flags & EXPR_VOLATILE ? 0 : left);
-    return left <= 0 && !walker_in(actor->world, actor->slot)->pressing &&
+    return left <= 0 && !walker_in(actor->world, actor->slot)->makes_room &&
            sees_goal(actor, walk, point);
 }
 

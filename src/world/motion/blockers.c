@@ -12,8 +12,12 @@
 #define PATH_BERTH 1.02
 #define SQUEEZED_PATH_BERTH 0.52
 #define BLOCKING_BERTH 0.98
+#define AMPLE_BERTH 1.1 // at a place that is chosen beforehand
 
 #define INSIDE_THE_RIM 0.99 // of the reach
+// In radii: a way is narrow with walls this near on both sides, and a pack reaches this far back.
+#define NARROW 5.0
+#define PACK_LENGTH 40.0
 enum { THRONG = 5 };
 enum { MOST_PLACES = 256 }; // that are tried round a goal
 
@@ -57,18 +61,18 @@ bool has_a_place(const Seeker *seeker, Other other)
 static inline bool may_block(const Seeker *seeker, const Trace *other)
 {
     return other->flags & (TRACE_STANDING | TRACE_SHUFFLES) && other->slot != seeker->slot &&
-           other->slot != seeker->following;
+           other->slot != seeker->ignored;
 }
 
 // The share of a leg at which one at `place` is in its way, or INFINITY.
-static inline double meeting(const Seeker *seeker, Other other, Vec2 from, Vec2 along)
+static inline double meeting(const Seeker *seeker, Other other, Vec2 from, Vec2 along, double berth)
 {
     Vec2 offset = vec2_sub(other.place, from);
     double ahead = vec2_dot(offset, along), squared = vec2_dot(along, along);
     if (ahead <= 0 && squared > 0) // it is walking away
         return INFINITY;
     double at = squared > 0 ? lesser(ahead / squared, 1) : 0;
-    return is_nearer(offset, vec2_scale(along, at), BLOCKING_BERTH * touch_of(seeker, other.trace))
+    return is_nearer(offset, vec2_scale(along, at), berth * touch_of(seeker, other.trace))
                ? at
                : INFINITY;
 }
@@ -86,7 +90,8 @@ static inline void sweep_past(const Trace *other, Vec2 place, void *data)
     Sweep *sweep = data;
     if (!may_block(sweep->seeker, other) || (sweep->only != NO_SLOT && other->slot != sweep->only))
         return;
-    double at = meeting(sweep->seeker, (Other){other, place}, sweep->from, sweep->along);
+    double at =
+        meeting(sweep->seeker, (Other){other, place}, sweep->from, sweep->along, BLOCKING_BERTH);
     if (at < sweep->first_at ||
         (at == sweep->first_at && sweep->first.trace && other->slot < sweep->first.trace->slot)) {
         sweep->first = (Other){other, place};
@@ -151,6 +156,7 @@ Slot walker_blocker(const World *world, Slot slot)
 // The places round a goal that nobody is yet known to be in the way of.
 typedef struct {
     const Seeker *seeker;
+    double berth;
     Vec2 ways[MOST_PLACES]; // from the goal
     uint32_t count;
 } Places;
@@ -171,39 +177,40 @@ static inline void strike_out_places(const Trace *other, Vec2 place, void *data)
     for (uint32_t i = 0; i < places->count; i++) {
         Vec2 way = places->ways[kept] = places->ways[i];
         kept += meeting(seeker, (Other){other, place}, place_toward(seeker, way, step),
-                        vec2_scale(way, -step)) == INFINITY;
+                        vec2_scale(way, -step), places->berth) == INFINITY;
     }
     places->count = kept;
 }
 
 // Only the rim of the reach is tried, since the walker stops as it crosses that.
-bool goal_has_room(const Seeker *seeker, Vec2 *nearest)
+bool goal_has_room(const Seeker *seeker, Vec2 *furthest)
 {
     const World *world = seeker->world;
-    double within = seeker->within, least = INFINITY;
+    double within = seeker->within, most = -1;
     Places places;
     places.seeker = seeker;
+    places.berth = furthest ? AMPLE_BERTH : BLOCKING_BERTH;
     places.count =
         within > 0 ? (uint32_t)clamp(4 * PI * within / seeker->radius, 8, MOST_PLACES) : 1;
     Vec2 turn = trig_direction(360.0 / places.count), way = {1, 0};
     for (uint32_t i = 0; i < places.count; i++, way = vec2_rotate(way, turn))
         places.ways[i] = way;
-    proximity_visit_solid(world, seeker->goal, within + 2 * seeker->radius, strike_out_places,
+    proximity_visit_solid(world, seeker->goal, within + 3 * seeker->radius, strike_out_places,
                           &places);
     for (uint32_t i = 0; i < places.count; i++) {
         Vec2 place = place_toward(seeker, places.ways[i], 0);
-        if (vec2_distance(seeker->position, place) >= least ||
+        if (vec2_distance(seeker->position, place) <= most ||
             (within > 0 && !ground_connects(world, footing_in(world, seeker->slot).grid,
                                             seeker->position, place)))
             continue;
-        if (!nearest)
+        if (!furthest)
             return true;
         if (walker_fits(world, seeker->slot, seeker->goal, place, seeker->radius)) {
-            least = vec2_distance(seeker->position, place);
-            *nearest = place;
+            most = vec2_distance(seeker->position, place);
+            *furthest = place;
         }
     }
-    return least < INFINITY;
+    return most >= 0;
 }
 
 typedef struct {
@@ -226,6 +233,43 @@ bool goal_is_thronged(const Seeker *seeker)
     return heads.count >= THRONG;
 }
 
+static inline void count_fellow_behind(const Trace *other, Vec2 place, void *data)
+{
+    Headcount *heads = data;
+    const Seeker *seeker = heads->seeker;
+    Vec2 ahead = vec2_sub(seeker->goal, seeker->position);
+    heads->count += other->flags & TRACE_UNDER_WAY && other->following == seeker->following &&
+                    vec2_dot(vec2_sub(place, seeker->position), ahead) < 0 &&
+                    is_nearer(place, seeker->position, heads->range) && shares_goal(seeker, other);
+}
+
+static bool is_narrow(const Seeker *seeker, Vec2 place, Vec2 way)
+{
+    Vec2 side = vec2_scale((Vec2){-way.y, way.x}, NARROW * seeker->radius);
+    return !walker_fits(seeker->world, seeker->slot, place, vec2_add(place, side), 0) &&
+           !walker_fits(seeker->world, seeker->slot, place, vec2_sub(place, side), 0);
+}
+
+bool would_plug_the_way(const Seeker *seeker)
+{
+    const World *world = seeker->world;
+    const Walker *walker = walker_in(world, seeker->slot);
+    double distance = vec2_distance(seeker->position, seeker->goal),
+           left = distance - seeker->within;
+    if (!world->grid || seeker->within == 0 || walker->makes_room || left <= 0 ||
+        left > 2 * greater(seeker->radius, walker->pace))
+        return false;
+    // It is in the way from a radius or two past the narrows.
+    Vec2 way = vec2_scale(vec2_sub(seeker->goal, seeker->position), 1 / distance);
+    if (!is_narrow(seeker, vec2_add(seeker->position, vec2_scale(way, left)), way) &&
+        !is_narrow(seeker, vec2_add(seeker->position, vec2_scale(way, left - 2 * seeker->radius)),
+                   way))
+        return false;
+    Headcount heads = {seeker, PACK_LENGTH * seeker->radius};
+    proximity_visit_solid(world, seeker->position, heads.range, count_fellow_behind, &heads);
+    return heads.count > 0;
+}
+
 typedef struct {
     Lane *lane;
     const Seeker *seeker;
@@ -242,8 +286,7 @@ static inline void list_one(const Trace *trace, Vec2 place, void *data)
         !is_nearer(seeker->position, place, wariness.range + trace->radius) ||
         (wariness.spares_goal && holds_goal(seeker, other)))
         return;
-    bool squeezed = wariness.pressing ? trace->flags & TRACE_WALKER
-                                      : wariness.squeezing && !is_firm(seeker, other);
+    bool squeezed = wariness.squeezing && !is_firm(seeker, other);
     double berth = (squeezed ? SQUEEZED_PATH_BERTH : PATH_BERTH) * touch_of(seeker, trace);
     LANE_PUSH(listing->lane, &listing->lane->discs, (Disc){place, berth});
 }

@@ -15,6 +15,7 @@ typedef struct {
     Vec2 position, goal;
     double radius, within;
     bool takes_a_place;
+    Slot ignored; // whom it does not steer round: as a rule, the one that it follows
 } Seeker;
 
 static inline Seeker seeker_of(const World *world, Slot slot)
@@ -28,7 +29,8 @@ static inline Seeker seeker_of(const World *world, Slot slot)
                     stance->goal,
                     radius_in(world, slot),
                     walker->within,
-                    (walker->within > 0 || stance->following != NO_SLOT) && !walker->pressing};
+                    walker->within > 0 || stance->following != NO_SLOT,
+                    walker->makes_room ? NO_SLOT : stance->following};
 }
 
 // Another solid body, and where it is.
@@ -62,8 +64,10 @@ static inline bool is_firm(const Seeker *seeker, Other other)
 }
 
 // Whether there is floor within reach of the goal that the walker could step onto from outside. If
-// so, and `nearest` is not NULL, it is set to the nearest such that has a clear line to the goal.
-bool goal_has_room(const Seeker *seeker, Vec2 *nearest);
+// so, and `furthest` is not NULL, it is set to the furthest such that has a clear line to the goal.
+bool goal_has_room(const Seeker *seeker, Vec2 *furthest);
+// Whether it is about to come within reach in a narrow place, with others of its pack behind.
+bool would_plug_the_way(const Seeker *seeker);
 // Whether enough stand near the goal to fence it off.
 bool goal_is_thronged(const Seeker *seeker);
 
@@ -81,7 +85,6 @@ Slot blocker_to_blame(const Seeker *seeker, Slot blocker);
 typedef struct {
     double range;     // from the walker; those further off are left out
     bool squeezing;   // it may press past those who are not firm
-    bool pressing;    // and past any walker
     bool spares_goal; // those who hold its goal are left out
 } Wariness;
 

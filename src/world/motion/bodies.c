@@ -185,6 +185,7 @@ static void advance(Lane *lane)
 
 void move_bodies(World *world)
 {
+    world->ways.edits = 0;
     placed_prepare(world);
     if (list_due(world, &world->steerers, world->steer_at.items) || world->hosted.count > 0) {
         if (!proximity_refresh(world))

@@ -27,7 +27,7 @@ uint32_t crowd_stride_ticks(const World *world, double radius, double pace)
 }
 
 typedef struct {
-    Slot self, following;
+    Slot self, ignored;
     Vec2 position;
     double radius, stride;
     const Tier *tier;
@@ -71,7 +71,7 @@ static inline void notice(Gathering *gathering, const Trace *trace)
     double distance = vec2_dot(offset, offset), touch = gathering->radius + trace->radius;
     double reach = avoid_reach(gathering->radius, gathering->stride, trace->radius);
     bool counts = (distance < reach * reach) & (trace->flags & TRACE_SOLID) &
-                  (trace->slot != gathering->self) & (trace->slot != gathering->following);
+                  (trace->slot != gathering->self) & (trace->slot != gathering->ignored);
     gathering->traces[gathering->count] = trace;
     gathering->offsets[gathering->count] = offset;
     gathering->count += counts;
@@ -99,9 +99,8 @@ static double reach_in(const Tier *tier, double radius, double stride)
     return avoid_reach(radius, stride, tier->widest) + tier_drift(tier);
 }
 
-static void list_obstacles(const World *world, const Gathering *gathering, Obstacles *obstacles)
+static void list_obstacles(const Seeker *seeker, const Gathering *gathering, Obstacles *obstacles)
 {
-    Seeker seeker = seeker_of(world, gathering->self);
     for (uint32_t i = 0; i < gathering->count; i++) {
         const Trace *trace = gathering->traces[i];
         Vec2 offset = gathering->offsets[i];
@@ -113,21 +112,21 @@ static void list_obstacles(const World *world, const Gathering *gathering, Obsta
         obstacles->way_x[i] = trace->way_x * goes;
         obstacles->way_y[i] = trace->way_y * goes;
         obstacles->radius[i] = (float)trace->radius;
-        int64_t held = (int64_t)trace->steer_at - world->tick;
+        int64_t held = (int64_t)trace->steer_at - seeker->world->tick;
         obstacles->held[i] = (float)(held - (held == 0)) * goes;
-        obstacles->firm[i] =
-            is_firm(&seeker, (Other){trace, vec2_add(gathering->position, offset)});
+        obstacles->firm[i] = is_firm(seeker, (Other){trace, vec2_add(gathering->position, offset)});
     }
 }
 
-void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
+void crowd_gather(const Seeker *seeker, double stride, Crowd *crowd)
 {
+    const World *world = seeker->world;
     Gathering gathering;
-    gathering.self = slot;
-    gathering.following = stance_in(world, slot)->following;
-    gathering.position = vec3_flat(position_in(world, slot));
-    gathering.radius = radius_in(world, slot);
-    gathering.stride = walker_in(world, slot)->pace * ticks;
+    gathering.self = seeker->slot;
+    gathering.ignored = seeker->ignored;
+    gathering.position = seeker->position;
+    gathering.radius = seeker->radius;
+    gathering.stride = stride;
     gathering.count = gathering.buried_by = 0;
     gathering.furthest = MAX_OBSTACLES;
     gathering.traces = crowd->traces;
@@ -140,7 +139,7 @@ void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd)
     }
     crowd->obstacles.count = gathering.buried_by < MAX_OBSTACLES ? gathering.count : 0;
     if (crowd->obstacles.count > 0)
-        list_obstacles(world, &gathering, &crowd->obstacles);
+        list_obstacles(seeker, &gathering, &crowd->obstacles);
 }
 
 FETCHING void fetch_stretch(uint32_t first, uint32_t end, void *data)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nav/obstacles.h"
-#include "world/state/lanes.h"
+#include "world/motion/blockers.h"
 
 typedef struct {
     Obstacles obstacles;
@@ -13,8 +13,8 @@ typedef struct {
 uint32_t crowd_stride_ticks(const World *world, double radius, double pace);
 // Starts to bring what crowd_gather will read into the cache.
 void crowd_fetch(const World *world, Slot slot);
-// Those who matter to a stride of that many ticks.
-void crowd_gather(const World *world, Slot slot, uint32_t ticks, Crowd *crowd);
+// Those who matter to a stride of that length.
+void crowd_gather(const Seeker *seeker, double stride, Crowd *crowd);
 
 // Whether the walker is as near to its goal as those who have stopped there let it be.
 bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd);

@@ -5,7 +5,8 @@
 // are in the way, it goes on jostling. If those who stand round its goal are, it looks for a free
 // place there, or learns that it is crowded out. If anybody else stands in the way, it takes a path
 // round all who stand, and failing that one which squeezes past them. Each review in one spot is a
-// setback, and a few of those end the walk.
+// setback, and a few of those end the walk. One of a pack that is about to stop where it would keep
+// the rest out has a review too, and goes on to the far side.
 //
 // Each search looks close at hand first, which is cheap and nearly always decides. A far search
 // that fails may cover the whole map, so its effort grows with the setbacks, and only the last
@@ -176,21 +177,18 @@ static bool seek_a_place(Planner *planner)
     return true;
 }
 
-// Past those who have their places, as in the mouth of a door, to one that is free.
-static bool press_to_a_place(Planner *planner)
+// Round its goal to the far side, so as not to stop in the mouth of a door.
+static void make_room(Planner *planner)
 {
-    World *world = planner->lane->world;
     Vec2 place;
-    if (!goal_has_room(&planner->seeker, &place) ||
-        !find_past(planner, (Wariness){.squeezing = true, .pressing = true},
-                   (Latitude){.place = &place, .most_nodes = SHORT_SEARCH_NODES}))
-        return false;
-    stance_in(world, planner->slot)->settled = false;
+    planner->seeker.ignored = NO_SLOT;
+    if (!goal_has_room(&planner->seeker, &place))
+        return;
+    planner_keep_way(planner, &place, 1);
+    if (!find_close(planner, (Wariness){0}, (Latitude){.place = &place}))
+        return;
     take_detour(planner);
-    Walker *walker = walker_in(world, planner->slot);
-    walker->pressing = true;
-    walker->crowded_out = false;
-    return true;
+    walker_in(planner->lane->world, planner->slot)->makes_room = true;
 }
 
 static bool go_round(Planner *planner)
@@ -236,6 +234,10 @@ void review_way(Planner *planner)
     if (!walker->has_path || !proximity_refresh(world))
         return;
     planner->seeker = seeker_of(world, slot);
+    if (would_plug_the_way(&planner->seeker)) {
+        make_room(planner);
+        return;
+    }
     Other blocker = blocker_ahead(&planner->seeker);
     if (!blocker.trace && (walker->jostled || stance_in(world, slot)->settled))
         return;
@@ -248,7 +250,7 @@ void review_way(Planner *planner)
     if (rival && seek_a_place(planner))
         return;
     bool tries = walker->setbacks < (walker->jostled ? SETBACKS_IN_A_JAM : SETBACKS_WITH_A_WAY);
-    if (tries && (go_round(planner) || (rival && press_to_a_place(planner))))
+    if (tries && go_round(planner))
         return;
     if (rival && shares_goal(&planner->seeker, blocker.trace))
         walker->crowded_out = true;

@@ -10,6 +10,7 @@
 #include "nav/line.h"
 #include "world/motion/walking.h"
 #include "world/sense/ground.h"
+#include "world/state/actor.h"
 #include "world/state/pose.h"
 
 // In radii: how near to a link is near enough, for one whom others keep from its very start.
@@ -145,4 +146,11 @@ void cross_links(World *world)
         if (walker->crosses_at != 0 && walker->crosses_at <= world->tick)
             cross(world, slot, link_of(world, walker));
     }
+}
+
+void footing_read_of(World *world, Slot slot)
+{
+    Actor actor;
+    actor_begin(&actor, main_lane(world), slot);
+    footing_read(&actor);
 }

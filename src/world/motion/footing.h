@@ -14,3 +14,5 @@ void footing_limit_stride(World *world, Stride *stride, bool steady);
 
 // Once all have moved: those who have been long enough on a link come out at its end.
 void cross_links(World *world);
+// footing_read, for the phases that run on one thread.
+void footing_read_of(World *world, Slot slot);

@@ -92,6 +92,7 @@ void place_bodies(World *world, const Placement *placements, uint32_t count)
         lane_fail(lane);
         return;
     }
+    world->ways.edits = 0;
     for (const Placement *placement = placements; placement < placements + count; placement++) {
         Slot slot = slot_here(world, placement->agent);
         if (slot == NO_SLOT || agent_in(world, slot)->body == BODY_NONE)

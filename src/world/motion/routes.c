@@ -23,8 +23,6 @@ enum { SEARCH_BUDGET = 100000, LEAST_SEARCH_COST = 10 };
 
 // In radii: one whose whole walk is shorter than this stays in the way of others.
 #define SHUFFLE 3.0
-// In cells, the least that a way which opens has to save.
-#define WORTH_TURNING_FOR 0.5
 // By which a path ends inside its reach, so that rounding cannot leave it outside.
 #define REACH_MARGIN (2.0 / FINE_STEPS)
 
@@ -126,7 +124,7 @@ static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count
         walker->end = corners[count - 1];
     walker->has_path = true;
     walker->wants_path = walker->astray = walker->falls_short = walker->detouring = false;
-    walker->pressing = false;
+    walker->makes_room = false;
     walker->next = 1;
     walker->count = count;
     walker->aimed_at = TICK_NEVER;
@@ -151,6 +149,11 @@ static Walker *join_queue(Lane *lane, Slot slot)
 void walker_ask_for_path(Lane *lane, Slot slot)
 {
     join_queue(lane, slot)->wants_path = true;
+}
+
+void walker_ask_for_shortcut(Lane *lane, Slot slot)
+{
+    join_queue(lane, slot)->wants_shortcut = true;
 }
 
 void walker_ask_for_review(Lane *lane, Slot slot, bool jostled)
@@ -236,7 +239,7 @@ void walker_stop(World *world, Slot slot)
     stance->following = NO_SLOT;
     walker->impatience = walker->stalled = walker->reviewed = walker->setbacks = 0;
     walker->effort = 0;
-    walker->pressing = false;
+    walker->makes_room = false;
     walker->wary = walker->crowded_out = walker->wants_review = walker->wants_shortcut = false;
     make_for_link(world, walker, NULL);
     walker_reconsider(world, slot);
@@ -264,83 +267,6 @@ void walker_lose_path(World *world, Slot slot)
         walker_ask_for_path(main_lane(world), slot);
 }
 
-typedef struct {
-    Vec2 low, high;
-} Box;
-
-static bool leg_nears(Box box, Vec2 a, Vec2 b, double margin)
-{
-    return greater(a.x, b.x) + margin >= box.low.x && lesser(a.x, b.x) - margin <= box.high.x &&
-           greater(a.y, b.y) + margin >= box.low.y && lesser(a.y, b.y) - margin <= box.high.y;
-}
-
-// A wall beside a leg can narrow it too, so any leg that comes near the edit counts.
-static bool corners_near(const World *world, Slot slot, const Vec2 *corners, uint32_t count,
-                         Box box)
-{
-    Vec2 from = vec3_flat(position_in(world, slot));
-    // It may be holding a stride off the path.
-    double margin = 2 * radius_in(world, slot) + walker_in(world, slot)->pace;
-    for (uint32_t i = 0; i < count; from = corners[i++]) {
-        if (leg_nears(box, from, corners[i], margin))
-            return true;
-    }
-    return false;
-}
-
-static Box box_of_cells(const World *world, Cell low, Cell high)
-{
-    double size = world->model->cell_size;
-    return (Box){{low.x * size, low.y * size}, {high.x * size, high.y * size}};
-}
-
-static double distance_to_box(Box box, Vec2 point)
-{
-    Vec2 nearest = {clamp(point.x, box.low.x, box.high.x), clamp(point.y, box.low.y, box.high.y)};
-    return vec2_distance(point, nearest);
-}
-
-// As a length of the cheapest ground, with a straight line from the last corner to the goal.
-static double cost_by(const World *world, Slot slot, const Vec2 *corners, uint32_t count)
-{
-    Footing footing = footing_in(world, slot);
-    Vec2 from = vec3_flat(position_in(world, slot));
-    double cells = 0;
-    for (uint32_t i = 0; i < count; from = corners[i++])
-        cells += path_line_cost(footing.grid, footing.going, in_cells(world, from),
-                                in_cells(world, corners[i]));
-    return cells * world->model->cell_size + vec2_distance(from, stance_in(world, slot)->goal);
-}
-
-static double cost_to_beat(const World *world, Slot slot)
-{
-    const Walker *walker = walker_in(world, slot);
-    return cost_by(world, slot, walker_corners_left(world, walker), walker_count_left(walker)) -
-           WORTH_TURNING_FOR * world->model->cell_size;
-}
-
-// A way through new floor is no shorter than two straight lines, to there and on to the goal. Only
-// one whom those would serve better searches, and it walks on meanwhile.
-static void look_for_shortcut(World *world, Slot slot, const Patch *patch)
-{
-    Walker *walker = walker_in(world, slot);
-    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
-    Box box = box_of_cells(world, low, high);
-    double least = distance_to_box(box, vec3_flat(position_in(world, slot))) +
-                   distance_to_box(box, stance_in(world, slot)->goal);
-    if (!walker->falls_short && !walker->link && least >= cost_to_beat(world, slot))
-        return;
-    if (walker->wants_shortcut) {
-        low = (Cell){(int32_t)lesser(low.x, walker->opened_low.x),
-                     (int32_t)lesser(low.y, walker->opened_low.y)};
-        high = (Cell){(int32_t)greater(high.x, walker->opened_high.x),
-                      (int32_t)greater(high.y, walker->opened_high.y)};
-    }
-    walker->opened_low = low;
-    walker->opened_high = high;
-    join_queue(main_lane(world), slot)->wants_shortcut = true;
-}
-
 bool walker_step_out(World *world, Slot slot)
 {
     const Grid *grid = footing_in(world, slot).grid;
@@ -350,50 +276,6 @@ bool walker_step_out(World *world, Slot slot)
     pose_place(world, slot, ground_nearest(world, grid, position));
     walker_lose_path(world, slot);
     return true;
-}
-
-// Whether the patch is all of a kind that is as good as any to this walker, and so spoils no path.
-static bool is_no_worse(const World *world, Slot slot, const Patch *patch)
-{
-    Footing footing = footing_in(world, slot);
-    if (patch->kinds || !kinds_have(footing.grid->walks, patch->fill))
-        return false;
-    for (uint32_t kind = 0; footing.going && kind < world->grid->terrain->kind_count; kind++) {
-        if (kinds_have(footing.grid->walks, kind) &&
-            footing.going[kind].cost < footing.going[patch->fill].cost)
-            return false;
-    }
-    return true;
-}
-
-static void meet_edit(World *world, Slot slot, const Patch *patch)
-{
-    const Walker *walker = walker_in(world, slot);
-    bool covered = patch_holds(patch, cell_under(world, vec3_flat(position_in(world, slot))));
-    if (((covered || !ground_has_terrain(world)) && walker_step_out(world, slot)) ||
-        !walker->has_path)
-        return;
-    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
-    if (corners_near(world, slot, walker_corners_left(world, walker), walker_count_left(walker),
-                     box_of_cells(world, low, high))) {
-        if (!is_no_worse(world, slot, patch)) {
-            walker_lose_path(world, slot);
-            return;
-        }
-        if (ground_has_terrain(world) && footing_has_speeds(world, slot))
-            walker_reconsider(world, slot);
-    }
-    if (patch->kinds || kinds_have(footing_in(world, slot).grid->walks, patch->fill))
-        look_for_shortcut(world, slot, patch);
-}
-
-void walkers_meet_edit(World *world, const Patch *patch)
-{
-    for (Slot slot = 0; slot < world->agents.count; slot++) {
-        const Agent *agent = agent_in(world, slot);
-        if (agent->presence == PRESENCE_HERE && agent->body == BODY_WALKER)
-            meet_edit(world, slot, patch);
-    }
 }
 
 // `to` is the query's, in the world's units.
@@ -505,19 +387,6 @@ static bool find_way(Planner *planner)
     uint64_t work = planner->work;
     walker->wary = keep_to_detour(planner);
     return walker->wary || planner->work == work || planner_find(planner, latitude);
-}
-
-// A path that is shorter only for having been straightened from another start is not taken.
-static bool is_shortcut(const Planner *planner)
-{
-    const World *world = planner->lane->world;
-    Slot slot = planner->slot;
-    const Walker *walker = walker_in(world, slot);
-    const Path *path = &planner->path;
-    return walker->falls_short || walker->link || path->link ||
-           (cost_by(world, slot, path->corners, path->count) < cost_to_beat(world, slot) &&
-            corners_near(world, slot, path->corners, path->count,
-                         box_of_cells(world, walker->opened_low, walker->opened_high)));
 }
 
 // One that a host has put in a wall makes for the nearest floor, and asks again until it is there.

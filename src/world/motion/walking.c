@@ -161,7 +161,7 @@ static void keep_to_course(const World *world, Walker *walker, const Course *cou
     walker->aimed_at = course->aimed_at;
     set_out(world, stride, course->position, course->velocity, course->more_ticks);
     if (course->arrived) {
-        walker->has_path = walker->pressing = false;
+        walker->has_path = walker->makes_room = false;
         // With a search pending, this was the path to an earlier goal.
         stride->status = walker->wants_path    ? WALK_UNDER_WAY
                          : walker->falls_short ? WALK_FELL_SHORT
@@ -255,7 +255,7 @@ static bool settle(const World *world, Walker *walker, const Crowd *crowd, uint3
     stride->way = (Vec2){0};
     walker->impatience = 0;
     walker->has_path = follows;
-    walker->pressing = false;
+    walker->makes_room = false;
     if (follows)
         stride->steer_at = world->tick + ticks;
     else
@@ -304,8 +304,11 @@ static void choose_stride(Lane *lane, Stride *stride)
     uint32_t ticks = crowd_stride_ticks(world, radius, walker->pace);
     if (course.more_ticks >= ticks)
         course.more_ticks = ticks - 1;
+    Seeker seeker = seeker_of(world, slot);
+    if (seeker.within > 0 && would_plug_the_way(&seeker))
+        walker_ask_for_review(lane, slot, true);
     Crowd crowd;
-    crowd_gather(world, slot, ticks, &crowd);
+    crowd_gather(&seeker, walker->pace * ticks, &crowd);
     if (crowd.obstacles.count == 0 && !walker->astray) {
         walker->impatience = walker->stalled = walker->reviewed = 0;
         keep_to_course(world, walker, &course, stride);

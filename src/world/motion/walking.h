@@ -1,5 +1,5 @@
 // Walkers: their orders and paths (routes.c), their strides (walking.c), and what they do when
-// those get them nowhere (detours.c).
+// those get them nowhere (detours.c) or the map changes (rerouting.c).
 #pragma once
 
 #include "world/motion/blockers.h"
@@ -50,6 +50,7 @@ void walker_stop(World *world, Slot slot);
 
 // Queues a search from wherever the walker then is.
 void walker_ask_for_path(Lane *lane, Slot slot);
+void walker_ask_for_shortcut(Lane *lane, Slot slot);
 void walker_ask_for_review(Lane *lane, Slot slot, bool jostled);
 // Ends the walk from outside the think phase, for its action to see.
 void walker_fail(World *world, Slot slot, WalkStatus status);
@@ -58,6 +59,8 @@ void walker_lose_path(World *world, Slot slot);
 // After an edit, walkers under a new wall step out, and those whose path it crosses or may shorten
 // ask again.
 void walkers_meet_edit(World *world, const Patch *patch);
+void way_index_free(WayIndex *index);
+size_t way_index_bytes(const WayIndex *index);
 // Moves it off a cell that it cannot walk, to the nearest that it can. Whether it was on one.
 bool walker_step_out(World *world, Slot slot);
 // Whether a disc can slide from one point to the other, over what the walker can walk.
@@ -96,6 +99,8 @@ double search_unit(const World *world, Slot slot);
 void planner_keep_way(Planner *planner, const Vec2 *corners, uint32_t count);
 // Whether it found a path to the walker's goal.
 bool planner_find(Planner *planner, Latitude latitude);
+// Whether that path is worth turning for, after an edit.
+bool is_shortcut(const Planner *planner);
 // Gives the walker that path.
 void planner_adopt(Planner *planner);
 // If anybody stands on the latest path, looks for one round them, and says whether it found one.

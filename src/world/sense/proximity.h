@@ -54,6 +54,16 @@ static inline double tier_drift(const Tier *tier)
     return tier->fastest * tier->age + 1.0 / FINE_STEPS;
 }
 
+// Visits at least those whose centres are within `reach`, in no order that a result may depend on.
+VISITING void proximity_visit(const World *world, Vec2 centre, double reach,
+                              NeighbourVisitor *visit, void *data)
+{
+    for (uint32_t used = world->proximity.used; used; used &= used - 1) {
+        const Tier *tier = &world->proximity.tiers[__builtin_ctz(used)];
+        neighbours_visit(&tier->index, centre, reach + tier_drift(tier), visit, data);
+    }
+}
+
 typedef void SolidVisitor(const Trace *trace, Vec2 place, void *data);
 
 typedef struct {

@@ -160,7 +160,7 @@ typedef struct {
     bool wary : 1;           // and so will the next, if they are still in the way
     bool crowded_out : 1;    // its latest review found no place at the goal
     bool jostled : 1;        // as it asked for that review, somebody near it was moving
-    bool pressing : 1;       // it squeezes past those at its goal, and stops only at its path's end
+    bool makes_room : 1;     // for the rest of its pack, and so stops only at its path's end
     bool was_blocked : 1;    // by `blocker`, in its latest walk
     uint8_t unused_bits : 1;
     uint8_t unused;

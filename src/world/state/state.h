@@ -152,6 +152,16 @@ typedef struct {
     char padding[CACHE_LINE]; // keeps threads off each other's cache lines
 } Lane;
 
+enum { WAY_CLASSES = 4 };
+
+// Where walkers are going; see motion/rerouting.c.
+typedef struct {
+    Neighbours classes[WAY_CLASSES];
+    double reaches[WAY_CLASSES];
+    ARRAY(Neighbour) things; // scratch
+    uint32_t edits;          // in this phase, until there are enough to index them
+} WayIndex;
+
 #define DECLARE_VALUE(Type, name) Type name;
 #define DECLARE_COLUMN(Type, name, pool) ARRAY(Type) name;
 #define DECLARE_POINTERS DECLARE_COLUMN
@@ -182,6 +192,7 @@ struct World {
     uint32_t free_cell;     // where to look on from, once random picks keep failing
     Proximity proximity;
     Populations populations;
+    WayIndex ways;
     Error failure; // a limit that the step has met. It goes on harmlessly, and fails at its end.
 };
 

@@ -1,0 +1,264 @@
+// What an edit of the map does to walkers: those under a new wall step out, those whose path it may
+// spoil ask for another, and those whose way it may shorten ask whether it does.
+//
+// All of that happens inside an ellipse, whose foci are the walker and its goal, and whose length
+// is the cost of its way. The first few edits of a phase look at everybody. For any more, the discs
+// round those ellipses are indexed, in classes of size, and an edit looks only at those whose discs
+// it touches, and at whoever stands on it.
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/sort.h"
+#include "world/motion/footing.h"
+#include "world/motion/walking.h"
+#include "world/sense/proximity.h"
+
+// In cells, the least that a way which opens has to save.
+#define WORTH_TURNING_FOR 0.5
+// In cells, the radius of the discs of the first class, which is this many times less than the
+// next.
+#define SMALLEST_CLASS 8.0
+#define CLASS_RATIO 4.0
+// A leg is taken for its box, whose corners may lie this many radii from a disc's centre.
+#define BOX_OVERHANG 1.42
+
+enum { EDITS_WITH_NO_INDEX = 3 };
+
+typedef struct {
+    Vec2 low, high;
+} Box;
+
+static bool leg_nears(Box box, Vec2 a, Vec2 b, double margin)
+{
+    return greater(a.x, b.x) + margin >= box.low.x && lesser(a.x, b.x) - margin <= box.high.x &&
+           greater(a.y, b.y) + margin >= box.low.y && lesser(a.y, b.y) - margin <= box.high.y;
+}
+
+// A wall beside a leg can narrow it too, so any leg that comes near the edit counts.
+static bool corners_near(const World *world, Slot slot, const Vec2 *corners, uint32_t count,
+                         Box box)
+{
+    Vec2 from = vec3_flat(position_in(world, slot));
+    // It may be holding a stride off the path.
+    double margin = 2 * radius_in(world, slot) + walker_in(world, slot)->pace;
+    for (uint32_t i = 0; i < count; from = corners[i++]) {
+        if (leg_nears(box, from, corners[i], margin))
+            return true;
+    }
+    return false;
+}
+
+static Box box_of_cells(const World *world, Cell low, Cell high)
+{
+    double size = world->model->cell_size;
+    return (Box){{low.x * size, low.y * size}, {high.x * size, high.y * size}};
+}
+
+static double distance_to_box(Box box, Vec2 point)
+{
+    Vec2 nearest = {clamp(point.x, box.low.x, box.high.x), clamp(point.y, box.low.y, box.high.y)};
+    return vec2_distance(point, nearest);
+}
+
+// As a length of the cheapest ground, with a straight line from the last corner to the goal.
+static double cost_by(const World *world, Slot slot, const Vec2 *corners, uint32_t count)
+{
+    Footing footing = footing_in(world, slot);
+    Vec2 from = vec3_flat(position_in(world, slot));
+    double cells = 0;
+    for (uint32_t i = 0; i < count; from = corners[i++])
+        cells += path_line_cost(footing.grid, footing.going, in_cells(world, from),
+                                in_cells(world, corners[i]));
+    return cells * world->model->cell_size + vec2_distance(from, stance_in(world, slot)->goal);
+}
+
+static double cost_to_beat(const World *world, Slot slot)
+{
+    const Walker *walker = walker_in(world, slot);
+    return cost_by(world, slot, walker_corners_left(world, walker), walker_count_left(walker)) -
+           WORTH_TURNING_FOR * world->model->cell_size;
+}
+
+// A way through new floor is no shorter than two straight lines, to there and on to the goal. Only
+// one whom those would serve better searches, and it walks on meanwhile.
+static void look_for_shortcut(World *world, Slot slot, const Patch *patch)
+{
+    Walker *walker = walker_in(world, slot);
+    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
+    Box box = box_of_cells(world, low, high);
+    double least = distance_to_box(box, vec3_flat(position_in(world, slot))) +
+                   distance_to_box(box, stance_in(world, slot)->goal);
+    if (!walker->falls_short && !walker->link && least >= cost_to_beat(world, slot))
+        return;
+    if (walker->wants_shortcut) {
+        low = (Cell){(int32_t)lesser(low.x, walker->opened_low.x),
+                     (int32_t)lesser(low.y, walker->opened_low.y)};
+        high = (Cell){(int32_t)greater(high.x, walker->opened_high.x),
+                      (int32_t)greater(high.y, walker->opened_high.y)};
+    }
+    walker->opened_low = low;
+    walker->opened_high = high;
+    walker_ask_for_shortcut(main_lane(world), slot);
+}
+
+// Whether the patch is all of a kind that is as good as any to this walker, and so spoils no path.
+static bool is_no_worse(const World *world, Slot slot, const Patch *patch)
+{
+    Footing footing = footing_in(world, slot);
+    if (patch->kinds || !kinds_have(footing.grid->walks, patch->fill))
+        return false;
+    for (uint32_t kind = 0; footing.going && kind < world->grid->terrain->kind_count; kind++) {
+        if (kinds_have(footing.grid->walks, kind) &&
+            footing.going[kind].cost < footing.going[patch->fill].cost)
+            return false;
+    }
+    return true;
+}
+
+// A path that is shorter only for having been straightened from another start is not taken.
+bool is_shortcut(const Planner *planner)
+{
+    const World *world = planner->lane->world;
+    Slot slot = planner->slot;
+    const Walker *walker = walker_in(world, slot);
+    const Path *path = &planner->path;
+    return walker->falls_short || walker->link || path->link ||
+           (cost_by(world, slot, path->corners, path->count) < cost_to_beat(world, slot) &&
+            corners_near(world, slot, path->corners, path->count,
+                         box_of_cells(world, walker->opened_low, walker->opened_high)));
+}
+
+static void meet_edit(World *world, Slot slot, const Patch *patch)
+{
+    const Walker *walker = walker_in(world, slot);
+    bool covered = patch_holds(patch, cell_under(world, vec3_flat(position_in(world, slot))));
+    if (covered && ground_has_terrain(world) && agent_in(world, slot)->alive &&
+        type_in(world, slot)->terrain.varies)
+        footing_read_of(world, slot); // for whether it may stay there
+    if (((covered || !ground_has_terrain(world)) && walker_step_out(world, slot)) ||
+        !walker->has_path)
+        return;
+    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
+    if (corners_near(world, slot, walker_corners_left(world, walker), walker_count_left(walker),
+                     box_of_cells(world, low, high))) {
+        if (!is_no_worse(world, slot, patch)) {
+            walker_lose_path(world, slot);
+            return;
+        }
+        if (ground_has_terrain(world) && footing_has_speeds(world, slot))
+            walker_reconsider(world, slot);
+    }
+    if (patch->kinds || kinds_have(footing_in(world, slot).grid->walks, patch->fill))
+        look_for_shortcut(world, slot, patch);
+}
+
+static double reach_of_way(const World *world, Slot slot)
+{
+    const Walker *walker = walker_in(world, slot);
+    if (walker->falls_short || walker->link)
+        return INFINITY;
+    double cost =
+        cost_by(world, slot, walker_corners_left(world, walker), walker_count_left(walker));
+    return BOX_OVERHANG * (cost / 2 + 2 * radius_in(world, slot) + walker->pace);
+}
+
+static bool index_ways(World *world)
+{
+    WayIndex *index = &world->ways;
+    if (!ARRAY_RESERVE(&index->things, 2 * (size_t)world->walkers.count))
+        return false;
+    Neighbour *all = index->things.items, *some = all + world->walkers.count;
+    uint32_t count = 0;
+    memset(index->reaches, 0, sizeof index->reaches);
+    for (Row row = 0; row < world->walkers.count; row++) {
+        Slot slot = world->walker_slots.items[row];
+        if (!walker_in(world, slot)->has_path)
+            continue;
+        double reach = reach_of_way(world, slot), most = SMALLEST_CLASS * world->model->cell_size;
+        uint32_t rank = 0;
+        for (; rank + 1 < WAY_CLASSES && reach > most; rank++)
+            most *= CLASS_RATIO;
+        index->reaches[rank] = greater(index->reaches[rank], reach);
+        Vec2 ends = vec2_add(vec3_flat(position_in(world, slot)), stance_in(world, slot)->goal);
+        all[count++] = (Neighbour){vec2_scale(ends, 0.5), slot, rank};
+    }
+    for (uint32_t rank = 0; rank < WAY_CLASSES; rank++) {
+        uint32_t members = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            if (all[i].tag == rank)
+                some[members++] = all[i];
+        }
+        if (!neighbours_build(&index->classes[rank], some, members, index->reaches[rank]))
+            return false;
+    }
+    return true;
+}
+
+static inline void list_neighbour(const Neighbour *neighbour, void *data)
+{
+    Lane *lane = data;
+    LANE_PUSH(lane, &lane->nearby, neighbour->id);
+}
+
+// Adds to `lane->nearby`, in no order, and some of them twice.
+static bool list_concerned(World *world, const Patch *patch)
+{
+    Lane *lane = main_lane(world);
+    WayIndex *index = &world->ways;
+    if (index->edits <= EDITS_WITH_NO_INDEX && index->edits++ == EDITS_WITH_NO_INDEX &&
+        !index_ways(world))
+        return false;
+    if (index->edits <= EDITS_WITH_NO_INDEX) {
+        for (Row row = 0; row < world->walkers.count; row++)
+            LANE_PUSH(lane, &lane->nearby, world->walker_slots.items[row]);
+        return true;
+    }
+    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
+    Box box = box_of_cells(world, low, high);
+    Vec2 centre = vec2_scale(vec2_add(box.low, box.high), 0.5);
+    double half = vec2_distance(box.low, box.high) / 2;
+    for (uint32_t rank = 0; rank < WAY_CLASSES; rank++)
+        neighbours_visit(&index->classes[rank], centre, half + index->reaches[rank], list_neighbour,
+                         lane);
+    if (!proximity_refresh(world))
+        return false;
+    proximity_visit(world, centre, half, list_neighbour, lane);
+    return true;
+}
+
+void walkers_meet_edit(World *world, const Patch *patch)
+{
+    Lane *lane = main_lane(world);
+    uint32_t first = lane->nearby.count;
+    bool listed = list_concerned(world, patch);
+    uint32_t count = lane->nearby.count - first;
+    if (!listed || !ARRAY_RESERVE(&lane->nearby, first + 2 * (size_t)count)) {
+        lane_fail(lane);
+        count = 0;
+    }
+    if (count > 1)
+        sort_numbers(lane->nearby.items + first, count);
+    for (uint32_t i = first; i < first + count; i++) {
+        Slot slot = (Slot)lane->nearby.items[i];
+        const Agent *agent = agent_in(world, slot);
+        if ((i == first || slot != lane->nearby.items[i - 1]) && agent->presence == PRESENCE_HERE &&
+            agent->body == BODY_WALKER)
+            meet_edit(world, slot, patch);
+    }
+    lane->nearby.count = first;
+}
+
+void way_index_free(WayIndex *index)
+{
+    for (uint32_t rank = 0; rank < WAY_CLASSES; rank++)
+        neighbours_free(&index->classes[rank]);
+    free(index->things.items);
+}
+
+size_t way_index_bytes(const WayIndex *index)
+{
+    size_t bytes = ARRAY_BYTES(&index->things);
+    for (uint32_t rank = 0; rank < WAY_CLASSES; rank++)
+        bytes += neighbours_bytes(&index->classes[rank]);
+    return bytes;
+}
