@@ -8,6 +8,7 @@
 static double polynomial(const double *terms, size_t count, double x)
 {
     double sum = terms[count - 1];
+#pragma GCC unroll 8
     for (size_t i = count - 1; i-- > 0;)
         sum = sum * x + terms[i];
     return sum;
@@ -86,13 +87,14 @@ double trig_angle(Vec2 vector)
 {
     double across = fabs(vector.x), along = fabs(vector.y);
     bool steep = along > across;
-    double slope = steep ? across / along : along / across;
+    double slope = lesser(along, across) / greater(across, along);
     if (isnan(slope))
         return 0;
-    double angle = steep ? 90 - arctangent(slope) : arctangent(slope);
-    if (vector.x < 0)
-        angle = 180 - angle;
-    return vector.y < 0 ? -angle : angle;
+    // Which octant it is in is as good as random, so it is turned back into that with no branch.
+    static const double signs[] = {1, -1}, quarters[] = {0, 90};
+    double angle = quarters[steep] + signs[steep] * arctangent(slope);
+    angle = 2 * quarters[vector.x < 0] + signs[vector.x < 0] * angle;
+    return signs[vector.y < 0] * angle;
 }
 
 double trig_angle_between(Vec3 a, Vec3 b)

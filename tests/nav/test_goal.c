@@ -1,4 +1,6 @@
 // Paths to regions, partial paths and paths among discs, against plain A* to each cell in turn.
+#include <string.h>
+
 #include "base/array.h"
 #include "nav/path.h"
 #include "nav/sight.h"
@@ -167,6 +169,57 @@ TEST(a_path_keeps_out_of_discs_and_is_no_longer_than_one_round_their_cells)
     search_free(search);
 }
 
+// A flood's steps between nodes may clip a disc or a wall by a little.
+static void assert_keeps_clear(const Trip *trip, Path path)
+{
+    const PathQuery *query = &trip->query;
+    Vec2 from = query->from;
+    for (uint32_t i = 0; i < path.count; from = path.corners[i++]) {
+        assert_true(ground_clearance(&trip->ground, from, path.corners[i], RADIUS) > RADIUS - 0.03);
+        for (const Disc *disc = query->discs; disc < query->discs + query->disc_count; disc++)
+            assert_true(distance_to_leg(disc->centre, from, path.corners[i]) > disc->radius - 0.03);
+    }
+    assert_true(path.count == 0 || vec2_equal(from, query->to));
+}
+
+TEST(a_look_close_at_hand_finds_only_true_ways_and_denies_none)
+{
+    Random random = {3};
+    Search *search = search_new();
+    int found = 0, denied = 0;
+    for (int round = 0; round < 3000; round++) {
+        Trip trip;
+        Path plain = {0}, close = {0};
+        Vec2 onward[64];
+        bool sound = trip_random(&trip, &random) &&
+                     path_find(search, trip.ground.grid, &trip.query, &plain) && plain.count > 0 &&
+                     plain.count <= COUNT_OF(onward);
+        Disc discs[4];
+        for (size_t i = 0; i < COUNT_OF(discs); i++) {
+            Vec2 offset = {random_between(&random, -2, 2), random_between(&random, -2, 2)};
+            discs[i] = (Disc){vec2_add(trip.query.from, offset), random_between(&random, 0.5, 1)};
+            sound &= vec2_length(offset) > discs[i].radius;
+        }
+        if (sound) {
+            memcpy(onward, plain.corners, plain.count * sizeof *onward);
+            trip.query.onward = onward;
+            trip.query.onward_count = plain.count;
+            trip.query.discs = discs;
+            trip.query.disc_count = COUNT_OF(discs);
+            assert_true(path_find(search, trip.ground.grid, &trip.query, &close));
+            assert_keeps_clear(&trip, close);
+            found += close.count > plain.count;
+            if (close.count == 0 && !close.undecided) {
+                assert_true(length_round(&trip, discs, COUNT_OF(discs)) == INFINITY);
+                denied++;
+            }
+        }
+        trip_free(&trip);
+    }
+    assert_true(found > 30 && denied > 10);
+    search_free(search);
+}
+
 TEST(a_gap_between_discs_is_found_where_no_cell_has_its_centre)
 {
     Ground ground = ground_drawn(".......\n.......\n.......\n.......\n");
@@ -186,6 +239,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_goes_to_the_best_floor_within_reach_or_else_as_near_as_it_can),
         cmocka_unit_test(a_path_keeps_out_of_discs_and_is_no_longer_than_one_round_their_cells),
+        cmocka_unit_test(a_look_close_at_hand_finds_only_true_ways_and_denies_none),
         cmocka_unit_test(a_gap_between_discs_is_found_where_no_cell_has_its_centre),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -231,6 +231,33 @@ def test_a_gate_that_opens_is_taken_only_by_those_whom_it_helps(tmp_path):
     assert run.rows("select tick, agent from events where kind = 'path' and tick > 1") == [(3, "a")]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_an_edit_does_the_same_however_many_came_before_it_in_its_tick(tmp_path, seed):
+    """Only after a few edits are walkers looked up by where they are going."""
+    dice = random.Random(seed)
+    rows = ["".join(dice.choices(".#", (6, 1), k=60)) + "#" * 200 for _ in range(60)]
+    steps = [node("find_point", "Pick", key="Goal", radius="far"), node("move_to", "Go", to="Goal")]
+    tree = node("sequence", "Roam", *steps)
+    types = {"actor": {"stats": {"far": 5}, "blackboard": {"Goal": "point"}, "tree": tree}}
+    cast = [
+        {"name": f"a{far}", "type": "actor", "count": 40, "at": "random", "stats": {"far": far}}
+        for far in (4, 15, 50)
+    ]
+    cells = [[dice.randrange(58), dice.randrange(58)] for _ in range(40)]
+
+    def tracks(idle_edits):
+        timeline = []
+        for tick, at in enumerate(cells, 2):
+            timeline += [command(tick, "set_cells", at=[259, 0], walkable=False)] * idle_edits
+            timeline.append(command(tick, "set_cells", at=at, size=[2, 2], walkable=tick % 2 == 0))
+        folder = tmp_path / str(idle_edits)
+        folder.mkdir()
+        run = play(folder, 60, types, cast, timeline, map={"rows": rows})
+        return run.rows("select tick, agent, x, y from agent_state order by 1, 2")
+
+    assert tracks(0) == tracks(5)
+
+
 @pytest.mark.parametrize(("count", "within", "fit"), [(8, 1.4, 8), (12, 2.5, 12), (20, 1.4, 8)])
 def test_a_pack_surrounds_its_target_and_rests_without_overlap(tmp_path, count, within, fit):
     types = {"hero": {}, "orc": {"tree": node("move_to", "Go", to="agent('h')", within=within)}}

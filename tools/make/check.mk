@@ -42,7 +42,8 @@ test-golden:
 	@$(PACKAGES) install build golden
 	@$(MAKE) $(ALL_CORES) --keep-going $(NATIVE_BUILDS) golden-arm64
 
-golden-%-O0: OPTIMISE := -O0
+# These two have the plain twins of the vector code.
+golden-%-O0: OPTIMISE := -O0 -DTICKFRAY_SCALAR
 golden-%-O3: OPTIMISE := -O3 -march=native
 $(NATIVE_BUILDS): golden-%:
 	+@$(call variant,$*,-s CC=$(firstword $(subst -, ,$*)) CFLAGS='$(OPTIMISE)' $(BUILD)/$*/tickfray)
