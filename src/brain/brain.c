@@ -211,6 +211,9 @@ static void visit_brain(Traversal *traversal, const Brain *brain, const void *me
 
 BrainView brain_view(const Brain *brain, const void *memory)
 {
+    uint16_t shortcut = ((const BrainHeader *)memory)->shortcut;
+    if (shortcut && brain->shortcuts[shortcut - 1].tick)
+        return (BrainView){brain->shortcuts[shortcut - 1].leaf->number};
     Traversal traversal = {0};
     visit_brain(&traversal, brain, memory);
     return traversal.view;

@@ -12,7 +12,8 @@ typedef struct {
 } Tally;
 
 struct Tallies {
-    bool only_counts; // no other metric has any more use for a tick
+    bool needs_ticks;   // some metric has a use for every tick,
+    bool needs_records; // or for every one that has records, and not only for events
     Tally by_metric[];
 };
 
@@ -118,7 +119,7 @@ static void fold(MetricKind kind, Tally *tally, double value)
 
 __attribute__((noinline)) static void tally_each(Tallies *tallies, Run *run)
 {
-    tallies->only_counts = true;
+    tallies->needs_ticks = tallies->needs_records = false;
     const Scenario *scenario = run->scenario;
     World *world = run->world;
     for (uint32_t i = 0; i < scenario->metric_count; i++) {
@@ -129,15 +130,16 @@ __attribute__((noinline)) static void tally_each(Tallies *tallies, Run *run)
             break;
         case METRIC_COUNT:
             fold(metric->kind, tally, count_events(metric, world));
+            tallies->needs_records |= !topic_is_event(metric->counted);
             break;
         case METRIC_FIRST:
             if (tally->samples == 0 && evaluate(metric, world) == 1)
                 fold(metric->kind, tally, world_tick(world) / scenario->model.tick_rate);
-            tallies->only_counts &= tally->samples > 0;
+            tallies->needs_ticks |= tally->samples == 0;
             break;
         default:
             fold(metric->kind, tally, evaluate(metric, world));
-            tallies->only_counts = false;
+            tallies->needs_ticks = true;
         }
     }
 }
@@ -146,7 +148,9 @@ static bool tally_tick(void *data, Run *run, Error *error)
 {
     (void)error;
     Tallies *tallies = data;
-    if (!tallies->only_counts || world_journal(run->world)->records.count > 0)
+    const Journal *journal = world_journal(run->world);
+    if (tallies->needs_ticks || journal->has_event ||
+        (tallies->needs_records && journal->records.count > 0))
         tally_each(tallies, run);
     return true;
 }
@@ -156,6 +160,7 @@ bool metrics_attach(Run *run, Error *error)
     const Scenario *scenario = run->scenario;
     if (!(run->tallies = calloc(1, sizeof(Tallies) + scenario->metric_count * sizeof(Tally))))
         return error_memory(error);
+    run->tallies->needs_ticks = true;
     for (uint32_t i = 0; i < scenario->metric_count; i++) {
         if (scenario->metrics[i].kind != METRIC_END) // which needs no tick but the last
             return run_attach(run, (Observer){tally_tick, run->tallies}, error);

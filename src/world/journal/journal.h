@@ -183,6 +183,7 @@ typedef struct {
     ARRAY(Record) records;
     Arena details;    // what records point at
     bool has_failure; // of a node, so that those who look for one can pass over most ticks
+    bool has_event;   // likewise
     bool failed;      // memory ran out, and records were lost
 } Journal;
 

@@ -26,6 +26,15 @@ extern const TopicInfo topics[TOPIC_COUNT];
 // NULL if there is none of that name.
 const TopicInfo *topic_named(const char *name);
 
+static inline bool topic_is_event(Topic topic)
+{
+    static const bool events[TOPIC_COUNT] = {
+#define EVENT(NAME, id, ...) [id] = true,
+#include "world/journal/manifest.def"
+    };
+    return events[topic];
+}
+
 static inline Topic record_topic(const Record *record)
 {
     static const Topic of_variable[] = {

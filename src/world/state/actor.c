@@ -18,7 +18,12 @@ static void report(Actor *actor, const BrainEvent *event)
     lane->journal.has_failure |= event->kind == BRAIN_FAILURE;
     actor->stirred |= brain_event_changes_state(event->kind);
     BrainEvent *kept = &lane_record(lane, RECORD_BRAIN, actor->slot)->brain;
-    *kept = *event;
+    // Field by field, as it was just written: a wider read would have to wait for those writes.
+    kept->kind = event->kind;
+    kept->of_machine = event->of_machine;
+    kept->node = event->node; // or its passage
+    kept->reason = event->reason;
+    kept->explanation = event->explanation;
     if (event->explanation || event->of_machine)
         keep_details(lane, kept);
 }

@@ -40,7 +40,7 @@ static inline void empty_lane(Lane *lane)
 #define EMPTY(name) lane->name.count = 0;
     LANE_ARRAYS(EMPTY)
 #undef EMPTY
-    lane->journal.has_failure = false;
+    lane->journal.has_failure = lane->journal.has_event = false;
     if (lane->journal.details.taken)
         arena_reset(&lane->journal.details);
 }
@@ -135,6 +135,7 @@ static void join(Lane *main, Lane *lane)
     MOVE(intents)
 #undef MOVE
     main->journal.failed |= lane->journal.failed;
+    main->journal.has_event |= lane->journal.has_event;
     main->journal.has_failure |= lane->journal.has_failure;
 }
 
@@ -216,6 +217,7 @@ void *lane_keep(Lane *lane, const void *bytes, size_t size)
 void lane_event(Lane *lane, Slot agent, Event event)
 {
     const Event *kept = lane_keep(lane, &event, sizeof event);
+    lane->journal.has_event = true;
     if (kept)
         lane_record(lane, RECORD_EVENT, agent)->event = kept;
 }
