@@ -29,7 +29,9 @@ static uint64_t work_of(Crowding shape, int count)
              " `red`: {`extends`: `man`, `team`: `red`, `tree`: %s}}, `agents`: ["
              " {`type`: `red`, `count`: %d, `at`: %s},"
              " {`name`: `hero`, `type`: `man`, `team`: `gold`, `at`: [0, 0]},"
-             " {`type`: `man`, `team`: `blue`, `count`: %d, `at`: %s}]}",
+             " {`type`: `man`, `team`: `blue`, `count`: %d, `at`: %s}], `timeline`: ["
+             " {`tick`: 0, `command`: `set_cells`, `at`: [190, 0], `size`: [1, 200],"
+             " `walkable`: false}]}",
              shape.action, count, shape.red_at, count, shape.blue_at);
     for (char *quote = text; (quote = strchr(quote, '`'));)
         *quote = '"';
@@ -66,6 +68,7 @@ TEST(four_times_the_agents_take_nowhere_near_sixteen_times_the_work)
         {DETECT(", `team`: `gold`, `best`: 1"), MINGLED},
         {DETECT(", `dead`: true"), MINGLED},
         {DETECT(", `line_of_sight`: true, `where`: `candidate.position.x % 3 < 1`"), MINGLED},
+        {DETECT(", `line_of_sight`: true, `team`: `blue`"), "`random`", "[195, 100]"},
         {SIGNAL(""), MINGLED},
         {SIGNAL(", `radius`: 100, `team`: `blue`"), MINGLED},
         {SIGNAL(", `radius`: 1"), HEAPED},

@@ -98,6 +98,18 @@ def heaped(service: Json) -> Callable[[int], Json]:
     }
 
 
+def enemies_behind_a_wall(size: int) -> Json:
+    scenario = all_do(detect(line_of_sight=True))(size)
+    side = side_for(size)
+    places = [(i * 0.618 % 1 * (side / 2 - 2), i / size * side) for i in range(size)]
+    agents = [
+        {"name": f"a{i}", "type": "red" if i % 2 else "blue", "at": [1 + x + i % 2 * side / 2, y]}
+        for i, (x, y) in enumerate(places)
+    ]
+    row = "." * (side // 2) + "#" + "." * (side // 2)
+    return {**scenario, "map": {"rows": [row] * side}, "agents": agents}
+
+
 def small_teams(size: int) -> Json:
     squads = [
         {"name": f"s{i}", "type": "man", "team": f"t{i}", "count": 10, "at": "random"}
@@ -161,6 +173,7 @@ SHAPES: dict[str, Callable[[int], Json]] = {
     "detect with no range": all_do(detect()),
     "detect in a cone": all_do(detect(fov=30)),
     "detect by sight": all_do(detect(line_of_sight=True)),
+    "detect by sight, enemies behind a wall": enemies_behind_a_wall,
     "detect where one in five will do": all_do(detect(where="candidate.Luck < 0.2")),
     "detect one enemy": few_enemies(detect(), 1),
     "detect one of a team": few_enemies(detect(team="blue"), 1),

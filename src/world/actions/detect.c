@@ -1,6 +1,7 @@
-// The `detect` action: perception. It looks outward, and stops at the first who passes its tests.
-// With `best` it has to try everybody in range; and so it does with a `where` that draws random
-// numbers, since the order of those draws is part of the rules.
+// The `detect` action: perception. Plainly, it tries everybody in range, in the order of their
+// slots. Among many it looks outward, and stops at the first who passes its tests; but not with
+// `best`, nor with a `where` that draws random numbers, since the order of those draws is part of
+// the rules.
 #include "world/actions/actions.h"
 #include "world/sense/ground.h"
 #include "world/sense/looks.h"
@@ -52,39 +53,60 @@ typedef struct {
     Choosing choosing;
 } Looking;
 
-static inline void consider(Actor *actor, Looking *looking, Slot slot)
+// Returns whether it is a wall that hides the agent.
+static inline bool consider(Actor *actor, Looking *looking, Slot slot)
 {
     const World *world = actor->world;
     const Choosing *choosing = &looking->choosing;
     Vec3 position = looking->vicinity.centre, place = position_in(world, slot);
     double distance = vec3_distance(position, place);
     if (slot == actor->slot ||
-        (choosing->found && !choosing->best && distance >= choosing->distance))
-        return;
-    if ((looking->fov >= 360 || angle_off_nose(world, actor->slot, place) <= looking->fov / 2) &&
-        (!looking->walls_hide || ground_in_sight(world, position, place)))
-        choosing_offer(actor, &looking->choosing, (Value){handle_in(world, slot)}, distance);
+        (choosing->found && !choosing->best && distance >= choosing->distance) ||
+        !(looking->fov >= 360 || angle_off_nose(world, actor->slot, place) <= looking->fov / 2))
+        return false;
+    if (looking->walls_hide && !ground_in_sight(world, position, place))
+        return true;
+    choosing_offer(actor, &looking->choosing, (Value){handle_in(world, slot)}, distance);
+    return false;
 }
 
-static void look_at_all(Actor *actor, Looking *looking)
+// False if it gives up, as so many have failed.
+static bool look_outward(Actor *actor, Looking *looking, const KdTree *tree)
 {
-    Lane *lane = actor->lane;
-    uint32_t first = search_all(lane, &looking->vicinity, NULL);
-    for (uint32_t i = first; i < lane->nearby.count; i++)
-        consider(actor, looking, nearby_slot(lane, i));
-    lane->nearby.count = first;
-}
-
-static void look_outward(Actor *actor, Looking *looking)
-{
+    const Choosing *choosing = &looking->choosing;
     Outward search;
-    bool picky = looking->walls_hide || looking->choosing.where;
-    outward_begin(&search, actor->lane, &looking->vicinity, actor->slot, picky ? FEW_TRIES : 1);
+    outward_begin(&search, actor->lane, &looking->vicinity, tree, actor->lane->nearby.count,
+                  actor->slot, looking->walls_hide || choosing->where ? FEW_TRIES : 1);
     if (looking->fov < 360)
         outward_narrow(&search, looking->fov / 2);
-    for (Slot slot; !looking->choosing.found && (slot = outward_next(&search)) != NO_SLOT;)
-        consider(actor, looking, slot);
+    Slot slot;
+    while ((slot = outward_next(&search)) != NO_SLOT) {
+        if (consider(actor, looking, slot))
+            outward_note_hidden(&search, position_in(actor->world, slot));
+        if (choosing->found || outward_is_slow(&search))
+            break;
+    }
     outward_end(&search);
+    return choosing->found || slot == NO_SLOT;
+}
+
+static void choose(Actor *actor, Looking *looking)
+{
+    Lane *lane = actor->lane;
+    uint32_t first = lane->nearby.count;
+    double margin = actor->mind.scope.margin; // on which who happens to be tried must not tell
+    const Choosing *choosing = &looking->choosing;
+    Inquiry inquiry = {looking->fov >= 0 && !choosing->best &&
+                       !(choosing->where && choosing->where->flags & EXPR_RANDOM)};
+    do {
+        const KdTree *tree = search_tree_or_list(lane, &looking->vicinity, &inquiry);
+        if (tree && !(inquiry.nearest_will_do && look_outward(actor, looking, tree)))
+            search_all(lane, &looking->vicinity, NULL);
+        for (uint32_t i = first; i < lane->nearby.count; i++)
+            consider(actor, looking, nearby_slot(lane, i));
+        lane->nearby.count = first;
+    } while (inquiry.partial && !choosing->found);
+    actor->mind.scope.margin = margin;
 }
 
 static double look(Actor *actor, const Action *action, bool dead)
@@ -101,10 +123,7 @@ static double look(Actor *actor, const Action *action, bool dead)
                        fov,
                        walls_hide,
                        {where, best}};
-    if (best || (where && where->flags & EXPR_RANDOM) || actor->world->options.plain)
-        look_at_all(actor, &looking);
-    else if (fov >= 0)
-        look_outward(actor, &looking);
+    choose(actor, &looking);
     double found = looking.choosing.found ? looking.choosing.chosen.scalar : UNSET;
     if (look_is_wanted(actor))
         look_report(actor, &(Look){action, team, range, fov, walls_hide, dead, where, found});

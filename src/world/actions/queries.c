@@ -284,50 +284,80 @@ double group_best(const Expr *expr, Scope *scope)
 
 // ---- The nearest ----
 
-// For a condition that draws random numbers, which is put to all of them in their order, or one
-// that bounds their distance from somewhere else.
+// Leaves listed only those who have a place and meet the condition.
 static void keep_those_that_meet(Poll *poll)
 {
     Lane *lane = poll->lane;
-    uint32_t kept = poll->first;
-    gather(poll, NULL);
+    uint32_t kept = poll->next = poll->first;
+    poll->end = lane->nearby.count;
     for (Slot slot; (slot = poll_next(poll)) != NO_SLOT;) {
         if (agent_in(lane->world, slot)->body != BODY_NONE)
             lane->nearby.items[kept++] = slot;
     }
     lane->nearby.count = kept;
-    poll->condition = NULL;
 }
 
+// By the tree, or with none among those listed, who all meet the condition. False if it gives up.
+static bool find_nth(Poll *poll, const Vicinity *vicinity, const KdTree *tree, double nth,
+                     Slot *slot)
+{
+    *slot = NO_SLOT;
+    if (nth > poll->group->living)
+        return true;
+    Outward search;
+    outward_begin(&search, poll->lane, vicinity, tree, poll->first, poll->scope->actor->slot,
+                  (uint32_t)nth);
+    uint32_t found = 0;
+    while (found < nth && (*slot = outward_next(&search)) != NO_SLOT) {
+        if (!tree || meets_condition(poll, *slot))
+            found++;
+        else if (outward_is_slow(&search))
+            break;
+    }
+    outward_end(&search);
+    return found == nth || *slot == NO_SLOT;
+}
+
+static Slot nth_of_listed(Poll *poll, const Vicinity *vicinity, double nth)
+{
+    Slot slot;
+    keep_those_that_meet(poll);
+    find_nth(poll, vicinity, NULL, nth, &slot);
+    poll->lane->nearby.count = poll->first;
+    return slot;
+}
+
+// A condition that draws random numbers is put to all of them, in their order.
 static Slot nth_nearest(Poll *poll, double nth, Vec3 from)
 {
     Vicinity vicinity = vicinity_of(poll, from);
-    bool listed = (poll->condition && poll->condition->flags & EXPR_RANDOM) ||
-                  (poll->bound && !vec3_equal(poll->centre, from));
-    if (listed) {
-        keep_those_that_meet(poll);
+    if ((poll->condition && poll->condition->flags & EXPR_RANDOM) ||
+        (poll->bound && !vec3_equal(poll->centre, from))) {
+        gather(poll, NULL);
         vicinity.range = INFINITY;
+        return nth_of_listed(poll, &vicinity, nth);
     }
-    if (nth > poll->group->living)
-        return NO_SLOT;
-    Outward search;
-    Slot slot = NO_SLOT, asker = poll->scope->actor->slot;
-    if (listed)
-        outward_begin_among(&search, poll->lane, &vicinity, asker, (uint32_t)nth, poll->first);
-    else
-        outward_begin(&search, poll->lane, &vicinity, asker, (uint32_t)nth);
-    for (uint32_t found = 0; found < nth && (slot = outward_next(&search)) != NO_SLOT;)
-        found += meets_condition(poll, slot);
-    outward_end(&search);
+    Inquiry inquiry = {.nearest_will_do = true};
+    Slot slot;
+    do {
+        const KdTree *tree = search_tree_or_list(poll->lane, &vicinity, &inquiry);
+        if (tree && find_nth(poll, &vicinity, tree, nth, &slot))
+            break;
+        if (tree)
+            gather(poll, NULL);
+        slot = nth_of_listed(poll, &vicinity, nth);
+    } while (inquiry.partial && slot == NO_SLOT);
     return slot;
 }
 
 double group_nearest(const Expr *expr, Scope *scope)
 {
+    double margin = scope->margin; // on which who happens to be asked must not tell
     Poll poll = poll_begin(expr, 2, scope);
     double nth = expr->argument_count > 1 ? floor(expr_scalar(&expr->arguments[1], scope)) : 1;
     Vec3 from = place_of(scope->actor, NULL);
     Slot slot = nth >= 1 && is_place(from) && poll.group ? nth_nearest(&poll, nth, from) : NO_SLOT;
     poll_end(&poll);
+    scope->margin = margin;
     return slot != NO_SLOT ? handle_in(scope->actor->world, slot) : UNSET;
 }

@@ -109,9 +109,9 @@ static void list_receivers(Lane *lane, const Intent *intent, Value value)
     Vicinity vicinity = {radius == INFINITY ? (Vec3){0} : place_in(lane->world, intent->agent),
                          radius, AMONG_TEAM, intent->signal.team};
     uint32_t first = lane->nearby.count;
-    Population *population;
-    const KdTree *tree = search_tree_or_list(lane, &vicinity, &population);
-    Consensus *consensus = tree ? consensus_on(lane, population, intent->signal.key) : NULL;
+    Inquiry inquiry = {0};
+    const KdTree *tree = search_tree_or_list(lane, &vicinity, &inquiry);
+    Consensus *consensus = tree ? consensus_on(lane, inquiry.population, intent->signal.key) : NULL;
     if (!consensus)
         return;
     reach_node(&(Broadcast){lane, tree, consensus, &vicinity, intent->agent, value}, KD_ROOT);

@@ -1,13 +1,14 @@
-// It finds a batch of the nearest, and if the caller gets through those, starts again for a batch
-// several times as large. While a batch is being found it is a heap, with the furthest on top. Once
-// that is full, the top bounds the search: it goes down the tree by the nearer child first, and
-// into no node that cannot beat the top, by distance or else by rank.
+// It finds a batch of the nearest, and if the caller gets through those, a larger batch of the next
+// nearest. While a batch is being found it is a heap, with the furthest on top. Once that is full,
+// the top bounds the search: it goes down the tree by the nearer child first, and into no node that
+// cannot beat the top, by distance or else by rank, or that is out of view.
 #include "world/sense/outward.h"
 
+#include "world/sense/ground.h"
 #include "world/sense/search.h"
 #include "world/state/pose.h"
 
-enum { BATCH_GROWTH = 6 };
+enum { BATCH_GROWTH = 4 };
 #define CONE_MARGIN 0.001 // degrees, which covers the rounding of headings
 
 typedef struct {
@@ -39,7 +40,8 @@ static inline void replace_top(Ranking *heap, uint32_t count, Ranking ranking)
 static void offer(Batch *batch, Ranking ranking)
 {
     Ranking *heap = batch->heap;
-    if (!comes_before(ranking, batch->bound) || ranking.rank % MAX_SLOTS == batch->search->seeker)
+    if (!comes_before(ranking, batch->bound) || !comes_before(batch->search->latest, ranking) ||
+        ranking.rank % MAX_SLOTS == batch->search->seeker)
         return;
     if (batch->count == batch->room) {
         replace_top(heap, batch->count, ranking);
@@ -54,7 +56,7 @@ static void offer(Batch *batch, Ranking ranking)
 }
 
 // Whether the ball round a box is wholly behind the seeker, or beyond the edge of its cone.
-static bool is_out_of_view(const Outward *search, Vec3 low, Vec3 high)
+static bool is_out_of_cone(const Outward *search, Vec3 low, Vec3 high)
 {
     Vec3 half = vec3_scale(vec3_sub(high, low), 0.5);
     Vec3 offset = vec3_sub(vec3_add(low, half), search->vicinity->centre);
@@ -64,6 +66,19 @@ static bool is_out_of_view(const Outward *search, Vec3 low, Vec3 high)
     double across = vec3_length(vec3_cross(search->axis, offset));
     return across * search->edge.x - along * search->edge.y > radius ||
            (search->edge.x > 0 && along < -radius);
+}
+
+static bool is_in_shadow(const Outward *search, Vec3 low, Vec3 high)
+{
+    const World *world = search->lane->world;
+    return high.z <= 0 && shadows_hide(&search->shadows, in_cells(world, vec3_flat(low)),
+                                       in_cells(world, vec3_flat(high)));
+}
+
+static inline bool is_out_of_view(const Outward *search, Vec3 low, Vec3 high)
+{
+    return (search->narrow && is_out_of_cone(search, low, high)) ||
+           (search->shadows.count > 0 && is_in_shadow(search, low, high));
 }
 
 static void offer_leaf(Batch *batch, uint32_t leaf)
@@ -77,7 +92,7 @@ static void offer_leaf(Batch *batch, uint32_t leaf)
         double distance = vec3_distance(at->position, centre);
         if (distance <= batch->bound.distance &&
             search_wants(search->lane->world, search->vicinity, &tree->nodes.items[leaf], at) &&
-            !(search->narrow && is_out_of_view(search, at->position, at->position)))
+            !is_out_of_view(search, at->position, at->position))
             offer(batch, (Ranking){distance, search_rank(search->vicinity, at->handle)});
     }
 }
@@ -113,7 +128,7 @@ static void offer_beneath(Batch *batch, uint32_t index)
     index = descend(batch, index);
     const KdNode *node = &batch->tree->nodes.items[index];
     if (node->count == 0 || search_leaves_out(search->vicinity, node->team) ||
-        (search->narrow && is_out_of_view(search, node->low, node->high)))
+        is_out_of_view(search, node->low, node->high))
         return;
     if (kd_is_leaf(batch->tree, index)) {
         offer_leaf(batch, index);
@@ -144,6 +159,7 @@ static void find_batch(Outward *search)
     uint32_t all = search->tree ? search->tree->members.count : lane->nearby.count - search->listed;
     uint32_t room = search->batch < all ? search->batch : all;
     search->exhausted = true;
+    search->next = lane->rankings.count = search->first;
     if (room == 0)
         return;
     if (!ARRAY_RESERVE(&lane->rankings, (size_t)search->first + room)) {
@@ -167,20 +183,21 @@ static void find_batch(Outward *search)
     }
 }
 
-void outward_begin_among(Outward *search, Lane *lane, const Vicinity *vicinity, Slot seeker,
-                         uint32_t expected, uint32_t listed)
+// Field by field, to leave the cone and the shadows untouched.
+void outward_begin(Outward *search, Lane *lane, const Vicinity *vicinity, const KdTree *tree,
+                   uint32_t listed, Slot seeker, uint32_t expected)
 {
     assert(expected > 0);
-    *search =
-        (Outward){lane, vicinity, NULL, listed, lane->rankings.count, expected, .seeker = seeker};
-}
-
-void outward_begin(Outward *search, Lane *lane, const Vicinity *vicinity, Slot seeker,
-                   uint32_t expected)
-{
-    Population *population;
-    outward_begin_among(search, lane, vicinity, seeker, expected, lane->nearby.count);
-    search->tree = search_tree_or_list(lane, vicinity, &population);
+    search->lane = lane;
+    search->vicinity = vicinity;
+    search->tree = tree;
+    search->listed = listed;
+    search->first = search->next = lane->rankings.count;
+    search->batch = expected;
+    search->given = search->shadows.count = 0;
+    search->latest = (Ranking){-1};
+    search->exhausted = search->narrow = false;
+    search->seeker = seeker;
 }
 
 void outward_narrow(Outward *search, double degrees)
@@ -195,13 +212,30 @@ void outward_narrow(Outward *search, double degrees)
     search->edge = trig_direction(degrees + CONE_MARGIN);
 }
 
+void outward_note_hidden(Outward *search, Vec3 place)
+{
+    const World *world = search->lane->world;
+    if (search->vicinity->centre.z > 0 || place.z > 0)
+        return;
+    search->shadows.eye = in_cells(world, vec3_flat(search->vicinity->centre));
+    shadows_cast(&search->shadows, world->grid, in_cells(world, vec3_flat(place)));
+}
+
+// A shadow may have fallen on one since its batch was found.
 Slot outward_next(Outward *search)
 {
     Lane *lane = search->lane;
-    uint32_t next = search->first + search->given++;
-    if (next == lane->rankings.count && !search->exhausted)
-        find_batch(search);
-    if (next >= lane->rankings.count || !lane_goes_on(lane, 1))
-        return NO_SLOT;
-    return (Slot)(lane->rankings.items[next].rank % MAX_SLOTS);
+    for (;;) {
+        if (search->next == lane->rankings.count && !search->exhausted)
+            find_batch(search);
+        if (search->next == lane->rankings.count || !lane_goes_on(lane, 1))
+            return NO_SLOT;
+        search->latest = lane->rankings.items[search->next++];
+        Slot slot = (Slot)(search->latest.rank % MAX_SLOTS);
+        if (search->shadows.count == 0 ||
+            !is_in_shadow(search, position_in(lane->world, slot), position_in(lane->world, slot))) {
+            search->given++;
+            return slot;
+        }
+    }
 }

@@ -384,6 +384,14 @@ size_t proximity_bytes(const Proximity *proximity)
     return bytes;
 }
 
+double proximity_spacing(World *world)
+{
+    const Proximity *proximity = &world->proximity;
+    return proximity_refresh(world) && proximity->used
+               ? proximity->tiers[__builtin_ctz(proximity->used)].spacing
+               : LEAST_SPACING;
+}
+
 double proximity_longest_reach(const World *world)
 {
     double longest = 0;

@@ -102,6 +102,8 @@ VISITING void proximity_visit_solid(const World *world, Vec2 centre, double reac
 
 // No body's radius and step come to more than this.
 double proximity_longest_reach(const World *world);
+// A distance within which a handful of agents usually stand. It depends on the age of the index.
+double proximity_spacing(World *world);
 
 typedef enum { AMONG_ALL, AMONG_TEAM, AMONG_OTHER_TEAMS, AMONG_GROUP } Among;
 

@@ -1,5 +1,6 @@
 // A search goes by the tree of its population if there is one (populations.c). If not, it goes
-// through a group that is small or all in range, and otherwise asks the index of everybody.
+// through a group that is small or all in range, and otherwise asks the index of everybody. One
+// for the nearest asks that in circles that double, for as long as those are the cheaper way.
 #include "world/sense/search.h"
 
 #include "base/sort.h"
@@ -36,33 +37,53 @@ static void list_members(Lane *lane, const Vicinity *vicinity, const Group *grou
             vicinity_is_among(world, vicinity, slot))
             LANE_PUSH(lane, &lane->nearby, search_rank(vicinity, (uint64_t)handle_in(world, slot)));
     }
-    search_sort(lane, first);
+    if (!vicinity->in_spawn_order)
+        search_sort(lane, first);
 }
 
-const KdTree *search_tree_or_list(Lane *lane, const Vicinity *vicinity, Population **population)
+// Narrows the vicinity to the next circle, if that is worth trying. Its buckets count as work,
+// since they may be many and empty.
+static bool take_circle(World *world, Inquiry *inquiry, uint32_t members, Vicinity *vicinity)
+{
+    if (!inquiry->nearest_will_do || members <= SMALL_GROUP || world->options.plain)
+        return false;
+    uint32_t spacings = 2U << inquiry->circles++;
+    double radius = spacings * proximity_spacing(world);
+    inquiry->work += spacings * spacings;
+    if (2 * radius > vicinity->range || inquiry->work > members / 2)
+        return false;
+    vicinity->range = radius;
+    return true;
+}
+
+const KdTree *search_tree_or_list(Lane *lane, const Vicinity *vicinity, Inquiry *inquiry)
 {
     World *world = lane->world;
     const Group *group = vicinity_group(world, vicinity);
     bool named =
         vicinity->name && (vicinity->among == AMONG_TEAM || vicinity->among == AMONG_GROUP);
+    inquiry->partial = false;
     if (is_void(vicinity) || (named && !group))
         return NULL;
-    uint32_t members = group ? group->members : UINT32_MAX;
-    *population = members <= FEW_MEMBERS ? NULL : population_for(world, vicinity);
-    const KdTree *tree = population_tree(lane, *population);
+    uint32_t members = group ? group->members : world->present;
+    inquiry->population = members <= FEW_MEMBERS ? NULL : population_for(world, vicinity);
+    const KdTree *tree = population_tree(lane, inquiry->population);
     if (tree)
         return tree;
     Vicinity plain = *vicinity;
-    if (members <= SMALL_GROUP || (group && vicinity->range == INFINITY)) {
+    inquiry->partial = take_circle(world, inquiry, members, &plain);
+    if (group && (members <= SMALL_GROUP || plain.range == INFINITY)) {
         list_members(lane, vicinity, group);
         plain.seen = members;
     } else {
         agents_near(lane, &plain);
         lane->patience -= (int32_t)(plain.seen / SMALL_GROUP);
     }
-    uint32_t unavoidable = members < world->present / RARE ? 0 : SEARCH_WORK;
-    if (*population && plain.seen > unavoidable)
-        population_charge(world, *population, plain.seen - unavoidable);
+    inquiry->work += plain.seen;
+    uint32_t unavoidable =
+        members < world->present / RARE || inquiry->circles > 1 ? 0 : SEARCH_WORK;
+    if (inquiry->population && plain.seen > unavoidable)
+        population_charge(world, inquiry->population, plain.seen - unavoidable);
     return NULL;
 }
 
@@ -92,8 +113,7 @@ uint32_t search_all(Lane *lane, const Vicinity *vicinity, uint32_t *inside)
 {
     assert(!inside || vicinity->among != AMONG_OTHER_TEAMS);
     uint32_t first = lane->nearby.count;
-    Population *population;
-    const KdTree *tree = search_tree_or_list(lane, vicinity, &population);
+    const KdTree *tree = search_tree_or_list(lane, vicinity, &(Inquiry){0});
     if (tree && lane_goes_on(lane, 1)) {
         list_beneath(lane, vicinity, tree, KD_ROOT, inside);
         search_sort(lane, first);

@@ -7,9 +7,17 @@
 // As agents_near, however few of those in range are sought and however wide that is. With `inside`,
 // some that are nearer than the range may be counted there in place of being listed.
 uint32_t search_all(Lane *lane, const Vicinity *vicinity, uint32_t *inside);
-// For a search of another kind: the tree to make it in, which is that of `*population`. If it is
-// NULL, they have all been listed as by search_all.
-const KdTree *search_tree_or_list(Lane *lane, const Vicinity *vicinity, Population **population);
+
+typedef struct {
+    bool nearest_will_do; // so it may list only those in a smaller circle, and be called again
+    bool partial;         // it has done so
+    uint32_t circles, work;
+    Population *population; // whose tree it has given
+} Inquiry;
+
+// For a search of another kind: the tree to make it in. If that is NULL, they have been listed as
+// by search_all.
+const KdTree *search_tree_or_list(Lane *lane, const Vicinity *vicinity, Inquiry *inquiry);
 // Puts the slots or handles on top of `lane->nearby` in order, from `first` on.
 void search_sort(Lane *lane, uint32_t first);
 
