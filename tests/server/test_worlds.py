@@ -358,3 +358,12 @@ def test_a_recording_holds_the_metrics_of_its_whole_run_and_so_does_a_forks(rpc,
     for name, last in (("run.db", 2), ("fork.db", 3)):
         noted = Recording(root / name).value("select value from meta where key = 'metrics'")
         assert json.loads(noted) == {"last": last, "best": 7}
+
+
+def test_questions_about_a_crowd_do_not_get_each_others_answers(rpc):
+    """Each is compiled where the one before was, while the world stands still."""
+    crowd = {"type": "post", "count": 100, "at": [0, 0]}
+    world = rpc.create({"types": {"post": {"body": "fixed"}}, "agents": [crowd]})
+    for sign, count in [(">", 100), ("<", 0)] * 5:
+        question = f"count('post', other.hp {sign} 50)"
+        assert rpc("world.eval", world=world, expression=question)["value"] == count
