@@ -154,16 +154,20 @@ def one_wide_walker(size: int) -> Json:
 
 
 def one_missile_among_watchers(size: int) -> Json:
-    """Sentries wait for one who never comes. The run is longer as they are more."""
-    near = {"type": "condition", "if": "distance(agent('extra_1')) < 2", "aborts": "both"}
+    """Sentries watch an archer who never comes nearer. The run is longer as they are more."""
+    near = {"type": "condition", "if": "distance(Foe) < 2", "aborts": "both"}
     choices = [{"type": "idle", "name": "Alert", "decorators": [near]}, {"type": "idle"}]
-    sentry = {"body": "fixed", "tree": {"type": "selector", "children": choices}}
-    scenario = meadow(size, size / 1000, sentry=(sentry, size))
+    sentry = {
+        "body": "fixed",
+        "blackboard": {"Foe": {"type": "agent", "initial": "agent('archer_1')"}},
+        "tree": {"type": "selector", "children": choices},
+    }
+    archer = {"body": "fixed", "weapons": ["dart"]}
     fire = {"type": "fire", "weapon": "dart", "target": "sentry_1"}
     return {
-        **joined(scenario, {"body": "fixed", "weapons": ["dart"]}, [-100, 0]),
+        **meadow(size, size / 1000, archer=(archer, 1), sentry=(sentry, size)),
         "weapons": {"dart": {"kind": "missile", "speed": 20_000, "damage": 0}},
-        "timeline": [{"tick": 1, "command": "act", "agent": "extra_1", "action": fire}],
+        "timeline": [{"tick": 1, "command": "act", "agent": "archer_1", "action": fire}],
     }
 
 
