@@ -51,7 +51,7 @@ bool avoid_allows(const Steering *steering, Vec2 first, Vec2 last)
                {(float)steering->wish.x, (float)first.x, (float)last.x},
                {(float)steering->wish.y, (float)first.y, (float)last.y}};
     SIMD_CALL(fan, &steering->steerer, steering->obstacles, &steering->survey, &fan);
-    return fan.soft[0] >= steering->look && fan.hard[1] >= 1 && fan.hard[2] >= 1;
+    return (fan.soft[0] >= steering->look) & (float_lesser(fan.hard[1], fan.hard[2]) >= 1);
 }
 
 // One that is already too near a wall may stay as near, but get no nearer.
@@ -123,9 +123,12 @@ Vec2 avoid_velocity(const Steering *steering, Random whim)
     // Part of a stride may fit where a whole one does not, as when lining up with a door.
     for (uint32_t shortened = 0;;) {
         uint32_t best = 0;
-        for (uint32_t i = 1; i < SWERVES; i++)
-            best = choices.worth[i] > choices.worth[best] ? i : best;
-        if (choices.worth[best] == 0)
+        float most = 0;
+        for (uint32_t i = 0; i < SWERVES; i++) {
+            best = choices.worth[i] > most ? i : best;
+            most = float_greater(most, choices.worth[i]);
+        }
+        if (most == 0)
             return (Vec2){0};
         Vec2 direction = {choices.fan.x[best], choices.fan.y[best]};
         Vec2 stride = vec2_scale(direction, choices.length[best]);

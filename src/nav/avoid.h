@@ -32,15 +32,17 @@ typedef struct {
     Survey survey;
 } Steering;
 
-// How far ahead a walker looks, and within what distance of it an obstacle of a radius matters.
+// How far ahead a walker looks.
 static inline double avoid_look(double radius, double stride)
 {
     return greater(3 * radius, 2 * stride);
 }
 
-static inline double avoid_reach(double radius, double stride, double other_radius)
+// Within what distance of it an obstacle matters: this, and REACH_PER_RADIUS of the other's radii.
+#define REACH_PER_RADIUS 1.5
+static inline double avoid_reach(double radius, double stride)
 {
-    return avoid_look(radius, stride) + radius + 1.5 * other_radius;
+    return avoid_look(radius, stride) + radius;
 }
 
 // How far it keeps from walls.

@@ -20,10 +20,10 @@
 #define PASSING 0.1F
 
 // Cosines and sines of 0, 15, 30, 45, 60, 75 and 87 degrees, to the right and to the left.
-static const float cosines[MAX_DIRECTIONS] = {
+static const float cosines[FAN_ROOM] = {
     1,    0.9659258F, 0.9659258F,  0.8660254F,  0.8660254F,   0.70710677F, 0.70710677F,
     0.5F, 0.5F,       0.25881904F, 0.25881904F, 0.052335955F, 0.052335955F};
-static const float sines[MAX_DIRECTIONS] = {
+static const float sines[FAN_ROOM] = {
     0,          0.25881904F, -0.25881904F, 0.5F,        -0.5F,      0.70710677F, -0.70710677F,
     0.8660254F, -0.8660254F, 0.9659258F,   -0.9659258F, 0.9986295F, -0.9986295F};
 

@@ -8,7 +8,7 @@ enum {
     MAX_OBSTACLES = 32, // about as many as can stand within reach of a stride
     OBSTACLE_ROOM = MAX_OBSTACLES + MOST_SIMD_LANES,
     SWERVES = 13,
-    MAX_DIRECTIONS = 16,
+    FAN_ROOM = 16,
 };
 
 // In any order. What lies past `count` may be read, and has no effect.
@@ -38,9 +38,9 @@ typedef struct {
 
 typedef struct {
     uint32_t count;
-    float x[MAX_DIRECTIONS], y[MAX_DIRECTIONS];
+    float x[FAN_ROOM], y[FAN_ROOM];
     // How many times its length the walker gets that way by each rule, or INFINITY.
-    float soft[MAX_DIRECTIONS], hard[MAX_DIRECTIONS];
+    float soft[FAN_ROOM], hard[FAN_ROOM];
 } Fan;
 
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
 // The strides that it might take: straight on, and then ever wider to each side.
 typedef struct {
     Fan fan;
-    float length[MAX_DIRECTIONS], worth[MAX_DIRECTIONS];
+    float length[FAN_ROOM], worth[FAN_ROOM];
 } Choices;
 
 void survey_plain(const Steerer *steerer, const Obstacles *obstacles, Survey *survey);

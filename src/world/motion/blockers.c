@@ -35,7 +35,7 @@ static bool is_nearer(Vec2 a, Vec2 b, double distance)
 bool shares_goal(const Seeker *seeker, const Trace *other)
 {
     const World *world = seeker->world;
-    return other->flags & TRACE_WALKER &&
+    return !(other->flags & TRACE_FIXED) &&
            is_nearer(stance_in(world, other->slot)->goal, seeker->goal, touch_of(seeker, other));
 }
 

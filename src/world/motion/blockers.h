@@ -46,21 +46,20 @@ bool holds_goal(const Seeker *seeker, Other other);
 // Whether it is, besides, where the walker itself would be content to stop.
 bool has_a_place(const Seeker *seeker, Other other);
 
-// Whether there is no squeezing past it: it is a building, has a place at the walker's goal, or is
-// one of the same pack.
+// Whether there is no squeezing past it: it is a building, or the walker is after a place and this
+// one has settled, has such a place, or is of the same pack. Steering asks, so it has few branches.
 static inline bool is_firm(const Seeker *seeker, Other other)
 {
     uint32_t flags = other.trace->flags;
-    if (!(flags & TRACE_WALKER) || !seeker->takes_a_place)
-        return !(flags & TRACE_WALKER);
+    if (!seeker->takes_a_place)
+        return flags & TRACE_FIXED;
     bool follows = seeker->following != NO_SLOT;
     bool fellow = follows & (other.trace->following == seeker->following);
-    double depth = follows + (PACK_DEPTH - 1) * fellow;
-    double range = seeker->within + depth * (seeker->radius + other.trace->radius);
+    static const double depths[] = {0, 1, PACK_DEPTH};
+    double range = seeker->within + depths[follows + fellow] * (seeker->radius + other.trace->radius);
     Vec2 offset = vec2_sub(other.place, seeker->goal);
-    bool near = vec2_dot(offset, offset) < range * range, settled = flags & TRACE_SETTLED;
-    bool firm = (near & (fellow | ((flags & TRACE_STANDING) != 0))) | (settled & fellow);
-    return firm || (settled && shares_goal(seeker, other.trace));
+    bool near = vec2_dot(offset, offset) < range * range;
+    return (flags & (TRACE_FIXED | TRACE_SETTLED | TRACE_STANDING * near)) | (near & fellow);
 }
 
 // Whether there is floor within reach of the goal that the walker could step onto from outside. If

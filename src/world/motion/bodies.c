@@ -148,10 +148,9 @@ static void go_on_as_held(const Lane *lane)
             size_t slot = word * 64 + (uint32_t)__builtin_ctzll(bits);
             Vec3 velocity = motions[slot].velocity;
             motions[slot].position = vec3_add(motions[slot].position, velocity);
-            if (headings[slot].turn != 0)
-                headings[slot] = heading_after_a_tick(headings[slot]);
-            else if (vec3_dot(velocity, velocity) == 0)
-                at_rest |= bits & -bits;
+            Heading heading = headings[slot] = heading_after_a_tick(headings[slot]);
+            bool rests = (heading.turn == 0) & (vec3_dot(velocity, velocity) == 0);
+            at_rest |= (uint64_t)rests << slot % 64;
         }
         if (at_rest)
             __atomic_fetch_and(&stirring[word], ~at_rest, __ATOMIC_RELAXED);

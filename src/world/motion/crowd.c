@@ -27,57 +27,65 @@ uint32_t crowd_stride_ticks(const World *world, double radius, double pace)
 }
 
 typedef struct {
-    Slot self, ignored;
-    Vec2 position;
-    double radius, stride;
+    const Seeker *seeker;
+    double reach; // for one of no size
     const Tier *tier;
     Sieve sieve;
-    uint32_t count, buried_by;
+    Crowd *crowd;
+    uint32_t buried_by;
     uint32_t furthest; // of a full count; MAX_OBSTACLES until that is known
-    const Trace **traces;
-    Vec2 offsets[MAX_OBSTACLES + 1];
 } Gathering;
 
-static bool is_further(const Gathering *gathering, uint32_t a, uint32_t b)
+static bool is_further(const Crowd *crowd, uint32_t a, uint32_t b)
 {
-    const Trace *one = gathering->traces[a], *other = gathering->traces[b];
-    const Vec2 *offsets = gathering->offsets;
+    const Trace *one = crowd->traces[a], *other = crowd->traces[b];
+    const Vec2 *offsets = crowd->offsets;
     double first = vec2_dot(offsets[a], offsets[a]) - one->radius * one->radius;
     double second = vec2_dot(offsets[b], offsets[b]) - other->radius * other->radius;
     return first > second || (first == second && one->slot > other->slot);
 }
 
-static void drop_furthest(Gathering *gathering)
+__attribute__((noinline)) static void drop_furthest(Gathering *gathering)
 {
-    gathering->count = MAX_OBSTACLES;
+    Crowd *crowd = gathering->crowd;
     if (gathering->furthest == MAX_OBSTACLES) {
         gathering->furthest = 0;
         for (uint32_t i = 1; i < MAX_OBSTACLES; i++)
-            gathering->furthest =
-                is_further(gathering, i, gathering->furthest) ? i : gathering->furthest;
+            gathering->furthest = is_further(crowd, i, gathering->furthest) ? i : gathering->furthest;
     }
-    if (is_further(gathering, MAX_OBSTACLES, gathering->furthest))
+    if (is_further(crowd, MAX_OBSTACLES, gathering->furthest))
         return;
-    gathering->traces[gathering->furthest] = gathering->traces[MAX_OBSTACLES];
-    gathering->offsets[gathering->furthest] = gathering->offsets[MAX_OBSTACLES];
+    crowd->traces[gathering->furthest] = crowd->traces[MAX_OBSTACLES];
+    crowd->offsets[gathering->furthest] = crowd->offsets[MAX_OBSTACLES];
     gathering->furthest = MAX_OBSTACLES;
 }
 
 // Whether a neighbour counts is as good as random, so it is written down first and counted after,
 // with no branch to mispredict.
-static inline void notice(Gathering *gathering, const Trace *trace)
+static void notice(Gathering *gathering, const Trace *traces, uint64_t near)
 {
-    Vec2 offset = vec2_sub(trace_position(trace, gathering->tier->age), gathering->position);
-    double distance = vec2_dot(offset, offset), touch = gathering->radius + trace->radius;
-    double reach = avoid_reach(gathering->radius, gathering->stride, trace->radius);
-    bool counts = (distance < reach * reach) & (trace->flags & TRACE_SOLID) &
-                  (trace->slot != gathering->self) & (trace->slot != gathering->ignored);
-    gathering->traces[gathering->count] = trace;
-    gathering->offsets[gathering->count] = offset;
-    gathering->count += counts;
-    gathering->buried_by += counts & (4 * distance < touch * touch);
-    if (gathering->count > MAX_OBSTACLES)
-        drop_furthest(gathering);
+    const Seeker seeker = *gathering->seeker;
+    const double age = gathering->tier->age, least_reach = gathering->reach;
+    Crowd *crowd = gathering->crowd;
+    uint32_t count = crowd->obstacles.count, buried_by = 0;
+    for (; near; near &= near - 1) {
+        const Trace *trace = &traces[__builtin_ctzll(near)];
+        Vec2 offset = vec2_sub(trace_position(trace, age), seeker.position);
+        double distance = vec2_dot(offset, offset), touch = seeker.radius + trace->radius;
+        double reach = least_reach + REACH_PER_RADIUS * trace->radius;
+        uint32_t counts = (distance < reach * reach) & ((trace->flags & TRACE_SOLID) != 0) &
+                          (trace->slot != seeker.slot) & (trace->slot != seeker.ignored);
+        crowd->traces[count] = trace;
+        crowd->offsets[count] = offset;
+        count += counts;
+        buried_by += counts & (4 * distance < touch * touch);
+        if (count > MAX_OBSTACLES) {
+            drop_furthest(gathering);
+            count--;
+        }
+    }
+    crowd->obstacles.count = count;
+    gathering->buried_by += buried_by;
 }
 
 static inline void sift_stretch(uint32_t first, uint32_t end, void *data)
@@ -85,61 +93,53 @@ static inline void sift_stretch(uint32_t first, uint32_t end, void *data)
     Gathering *gathering = data;
     const Tier *tier = gathering->tier;
     for (; first < end && gathering->buried_by < MAX_OBSTACLES; first += SIFT_MOST) {
-        uint64_t near =
-            SIMD_CALL(sift, &gathering->sieve, tier->x.items + first, tier->y.items + first,
-                      end - first < SIFT_MOST ? end - first : SIFT_MOST);
-        for (; near; near &= near - 1)
-            notice(gathering, &tier->traces.items[first + (uint32_t)__builtin_ctzll(near)]);
+        uint64_t near = SIMD_CALL(sift, &gathering->sieve, tier->x.items + first, tier->y.items + first,
+                                  end - first < SIFT_MOST ? end - first : SIFT_MOST);
+        notice(gathering, tier->traces.items + first, near);
     }
 }
 
 // Where in a tier to look for those who matter to a stride.
-static double reach_in(const Tier *tier, double radius, double stride)
+static double reach_in(const Tier *tier, double least_reach)
 {
-    return avoid_reach(radius, stride, tier->widest) + tier_drift(tier);
+    return least_reach + REACH_PER_RADIUS * tier->widest + tier_drift(tier);
 }
 
-static void list_obstacles(const Seeker *seeker, const Gathering *gathering, Obstacles *obstacles)
+// One who is going nowhere claims no ground, even if a host is moving it.
+static void list_obstacles(const Seeker seeker, Crowd *crowd)
 {
-    for (uint32_t i = 0; i < gathering->count; i++) {
-        const Trace *trace = gathering->traces[i];
-        Vec2 offset = gathering->offsets[i];
-        float goes = (trace->flags & TRACE_UNDER_WAY) != 0;
+    Obstacles *obstacles = &crowd->obstacles;
+    const int64_t now = seeker.world->tick;
+    for (size_t i = 0, count = obstacles->count; i < count; i++) {
+        const Trace *trace = crowd->traces[i];
+        Vec2 offset = crowd->offsets[i];
         obstacles->x[i] = (float)offset.x;
         obstacles->y[i] = (float)offset.y;
-        obstacles->velocity_x[i] = (float)trace->velocity.x * goes;
-        obstacles->velocity_y[i] = (float)trace->velocity.y * goes;
-        obstacles->way_x[i] = trace->way_x * goes;
-        obstacles->way_y[i] = trace->way_y * goes;
+        obstacles->velocity_x[i] = (float)trace->velocity.x;
+        obstacles->velocity_y[i] = (float)trace->velocity.y;
+        obstacles->way_x[i] = trace->way_x;
+        obstacles->way_y[i] = trace->way_y;
         obstacles->radius[i] = (float)trace->radius;
-        int64_t held = (int64_t)trace->steer_at - seeker->world->tick;
-        obstacles->held[i] = (float)(held - (held == 0)) * goes;
-        obstacles->firm[i] = is_firm(seeker, (Other){trace, vec2_add(gathering->position, offset)});
+        int64_t held = trace->steer_at - now;
+        obstacles->held[i] = (float)((held - (held == 0)) * ((trace->flags & TRACE_UNDER_WAY) != 0));
+        obstacles->firm[i] = is_firm(&seeker, (Other){trace, vec2_add(seeker.position, offset)});
     }
 }
 
 void crowd_gather(const Seeker *seeker, double stride, Crowd *crowd)
 {
-    const World *world = seeker->world;
-    Gathering gathering;
-    gathering.self = seeker->slot;
-    gathering.ignored = seeker->ignored;
-    gathering.position = seeker->position;
-    gathering.radius = seeker->radius;
-    gathering.stride = stride;
-    gathering.count = gathering.buried_by = 0;
-    gathering.furthest = MAX_OBSTACLES;
-    gathering.traces = crowd->traces;
-    for (uint32_t used = world->proximity.used; used; used &= used - 1) {
-        const Tier *tier = gathering.tier = &world->proximity.tiers[__builtin_ctz(used)];
-        double reach = reach_in(tier, gathering.radius, gathering.stride);
-        gathering.sieve = sieve_for(gathering.position, reach);
-        neighbours_visit_stretches(&tier->index, gathering.position, reach, sift_stretch,
-                                   &gathering);
+    const Proximity *proximity = &seeker->world->proximity;
+    Gathering gathering = {seeker, avoid_reach(seeker->radius, stride), .crowd = crowd, .furthest = MAX_OBSTACLES};
+    crowd->obstacles.count = 0;
+    for (uint32_t used = proximity->used; used; used &= used - 1) {
+        const Tier *tier = gathering.tier = &proximity->tiers[__builtin_ctz(used)];
+        double reach = reach_in(tier, gathering.reach);
+        gathering.sieve = sieve_for(seeker->position, reach);
+        neighbours_visit_stretches(&tier->index, seeker->position, reach, sift_stretch, &gathering);
     }
-    crowd->obstacles.count = gathering.buried_by < MAX_OBSTACLES ? gathering.count : 0;
-    if (crowd->obstacles.count > 0)
-        list_obstacles(seeker, &gathering, &crowd->obstacles);
+    if (gathering.buried_by >= MAX_OBSTACLES)
+        crowd->obstacles.count = 0;
+    list_obstacles(*seeker, crowd);
 }
 
 FETCHING void fetch_stretch(uint32_t first, uint32_t end, void *data)
@@ -158,7 +158,7 @@ void crowd_fetch(const World *world, Slot slot)
     const Tier *tier = &proximity->tiers[TIER_USUAL];
     double radius = radius_in(world, slot);
     neighbours_visit_stretches(&tier->index, vec3_flat(position_in(world, slot)),
-                               reach_in(tier, radius, radius), fetch_stretch, (void *)tier);
+                               reach_in(tier, avoid_reach(radius, radius)), fetch_stretch, (void *)tier);
 }
 
 // Somebody in the way stands on the goal. Or one who holds the goal is in the way, and there has
@@ -175,7 +175,7 @@ bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd)
     double radius = seeker.radius;
     for (uint32_t i = 0; i < crowd->obstacles.count; i++) {
         const Trace *other = crowd->traces[i];
-        Vec2 offset = {crowd->obstacles.x[i], crowd->obstacles.y[i]};
+        Vec2 offset = crowd->offsets[i];
         double touch = radius + other->radius;
         double near = touch + (TOUCHING - 1) * lesser(touch, 2 * radius);
         if (!(other->flags & TRACE_STANDING) || vec2_dot(offset, offset) > near * near ||

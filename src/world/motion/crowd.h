@@ -7,6 +7,7 @@
 typedef struct {
     Obstacles obstacles;
     const Trace *traces[MAX_OBSTACLES + 1];
+    Vec2 offsets[MAX_OBSTACLES + 1];
 } Crowd;
 
 // How many ticks a walker holds a stride for.

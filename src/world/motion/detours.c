@@ -221,7 +221,7 @@ static void give_up(Planner *planner, Other blocker)
 static bool is_rival(const Seeker *seeker, Other blocker)
 {
     return has_a_place(seeker, blocker) ||
-           (seeker->following != NO_SLOT && blocker.trace->flags & TRACE_WALKER &&
+           (seeker->following != NO_SLOT && !(blocker.trace->flags & TRACE_FIXED) &&
             is_firm(seeker, blocker) && goal_is_thronged(seeker)) ||
            (holds_goal(seeker, blocker) && !goal_has_room(seeker, NULL));
 }

@@ -60,17 +60,17 @@ static inline void state_intent(const World *world, Slot slot, Trace *trace)
 {
     bool solid = world->solid.items[slot];
     if (!solid || agent_in(world, slot)->body != BODY_WALKER) {
-        trace->flags = solid ? TRACE_SOLID | TRACE_STANDING : 0;
+        trace->flags = solid ? TRACE_SOLID | TRACE_FIXED | TRACE_STANDING : 0;
         return;
     }
     const Stance *stance = stance_in(world, slot);
     bool under_way = stance->status == WALK_UNDER_WAY;
-    trace->way_x = (float)stance->way.x;
-    trace->way_y = (float)stance->way.y;
+    trace->way_x = (float)(stance->way.x * under_way);
+    trace->way_y = (float)(stance->way.y * under_way);
     trace->steer_at = world->steer_at.items[slot];
     trace->following = stance->following;
-    trace->flags = TRACE_SOLID | TRACE_WALKER | TRACE_UNDER_WAY * under_way |
-                   TRACE_STANDING * (!under_way || stance->settled || stance->halted) |
+    trace->flags = TRACE_SOLID | TRACE_UNDER_WAY * under_way |
+                   TRACE_STANDING * ((under_way ^ 1) | stance->settled | stance->halted) |
                    TRACE_SETTLED * stance->settled | TRACE_SHUFFLES * stance->shuffles;
 }
 

@@ -43,7 +43,7 @@ static inline Trace *proximity_trace(const World *world, Slot slot)
                : NULL;
 }
 
-static inline Vec2 trace_position(const Trace *trace, uint32_t age)
+static inline Vec2 trace_position(const Trace *trace, double age)
 {
     return vec2_add(trace->origin, vec2_scale(trace->velocity, age));
 }

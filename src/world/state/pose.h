@@ -8,7 +8,7 @@
 static inline double snap(double length)
 {
     double steps = clamp(length, -MAX_COORDINATE, MAX_COORDINATE) * FINE_STEPS;
-    return (double)(int64_t)(steps < 0 ? steps - 0.5 : steps + 0.5) * (1.0 / FINE_STEPS);
+    return (double)(int64_t)(steps + copysign(0.5, steps)) * (1.0 / FINE_STEPS);
 }
 
 static inline Vec3 snap_point(Vec3 point)
@@ -30,7 +30,7 @@ static inline double degrees_of(int32_t fine)
 // Brings an angle that is less than a turn out of range into [0, FULL_TURN).
 static inline int32_t wrap_angle(int32_t fine)
 {
-    return fine < 0 ? fine + FULL_TURN : fine >= FULL_TURN ? fine - FULL_TURN : fine;
+    return fine + FULL_TURN * ((fine < 0) - (fine >= FULL_TURN));
 }
 
 // The turn from one heading to another, the short way round; a half turn is positive.
@@ -42,9 +42,8 @@ static inline int32_t turn_between(int32_t from, int32_t to)
 
 static inline Heading heading_after_a_tick(Heading heading)
 {
-    int32_t turned = heading.turn > heading.rate    ? heading.rate
-                     : heading.turn < -heading.rate ? -heading.rate
-                                                    : heading.turn;
+    int32_t turned = heading.turn > heading.rate ? heading.rate : heading.turn;
+    turned = turned < -heading.rate ? -heading.rate : turned;
     return (Heading){wrap_angle(heading.angle + turned), heading.turn - turned, heading.rate};
 }
 

@@ -6,7 +6,7 @@
 
 typedef enum {
     TRACE_SOLID = 1,
-    TRACE_WALKER = 2,
+    TRACE_FIXED = 2,
     TRACE_UNDER_WAY = 4,
     TRACE_STANDING = 8,
     TRACE_SETTLED = 16,
