@@ -137,6 +137,18 @@ static inline bool grid_walkable(const Grid *grid, Cell cell)
            bits_get(&grid->rows, (int32_t)y, (int32_t)x);
 }
 
+// Starts to bring the cells round this one into the cache.
+static inline __attribute__((always_inline)) void grid_fetch(const Grid *grid, Cell cell)
+{
+    const Bits *rows = &grid->rows;
+    uint32_t x = (uint32_t)cell.x - (uint32_t)grid->origin.x;
+    uint32_t y = (uint32_t)cell.y - (uint32_t)grid->origin.y;
+    if (x >= (uint32_t)rows->length || y >= (uint32_t)rows->line_count)
+        return;
+    for (ptrdiff_t line = (ptrdiff_t)y - 1; line <= (ptrdiff_t)y + 1; line++)
+        __builtin_prefetch(rows->first + line * rows->stride + x / 8);
+}
+
 static inline bool grid_holds(const Grid *grid, Cell cell)
 {
     return (uint32_t)cell.x - (uint32_t)grid->origin.x < (uint32_t)grid->rows.length &&

@@ -5,6 +5,7 @@
 #include "world/phases.h"
 #include "world/placement.h"
 #include "world/sense/ground.h"
+#include "world/sense/search.h"
 #include "world/state/pose.h"
 
 void edit_map(World *world, const Patch *patch, bool grow)
@@ -60,14 +61,21 @@ void meet_terrain(World *world)
     cross_links(world);
     if (!ground_stops_flight(world) || world->aircraft.count == 0)
         return;
-    for (Slot slot = 0; slot < world->agents.count; slot++) {
-        const Agent *agent = agent_in(world, slot);
-        if (agent->alive && agent->body == BODY_AIRCRAFT && ground_impact(world, slot) <= 1) {
-            effect_land(world, &(Effect){.sender = NO_SLOT,
-                                         .receiver = slot,
-                                         .operation = OPERATION_SET,
-                                         .variable = &type_in(world, slot)->variables[CELL_HP],
-                                         .writer = "terrain"});
-        }
+    Lane *lane = main_lane(world);
+    uint32_t first = lane->nearby.count;
+    for (Row row = 0; row < world->aircraft.count; row++) {
+        Slot slot = world->aircraft_slots.items[row];
+        if (agent_in(world, slot)->alive && ground_impact(world, slot) <= 1)
+            LANE_PUSH(lane, &lane->nearby, slot);
     }
+    search_sort(lane, first);
+    for (uint32_t i = first; i < lane->nearby.count; i++) {
+        Slot slot = (Slot)lane->nearby.items[i];
+        effect_land(world, &(Effect){.sender = NO_SLOT,
+                                     .receiver = slot,
+                                     .operation = OPERATION_SET,
+                                     .variable = &type_in(world, slot)->variables[CELL_HP],
+                                     .writer = "terrain"});
+    }
+    lane->nearby.count = first;
 }

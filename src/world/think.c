@@ -101,7 +101,8 @@ FETCHING void fetch_own(const World *world, Slot slot)
         return;
     const Walker *walker = &world->walkers.items[agent->body_row];
     __builtin_prefetch(&walker->pace);
-    __builtin_prefetch(&walker->walk);
+    __builtin_prefetch(&walker->from);
+    __builtin_prefetch(&world->proximity.whereabouts.items[slot]);
     __builtin_prefetch(&world->stances.items[agent->body_row].status);
 }
 

@@ -75,6 +75,9 @@ static bool check_slot(const World *world, Slot slot, Error *error)
     REQUIRE(is_on_lattice(motion_in(world, slot)->velocity));
     REQUIRE(heading->angle >= 0 && heading->angle < FULL_TURN && heading->rate >= 0);
     REQUIRE(heading->turn >= -FULL_TURN / 2 && heading->turn <= FULL_TURN / 2);
+    REQUIRE(heading->turn == 0 || world->turning.items[slot / 64] >> slot % 64 & 1);
+    REQUIRE(vec3_equal(motion_in(world, slot)->velocity, (Vec3){0}) ||
+            world->moving.items[slot / 64] >> slot % 64 & 1);
     return true;
 }
 
@@ -378,6 +381,10 @@ bool validate_fields(const World *world, Error *error)
     REQUIRE(world->tick <= MAX_TICKS && world->timeline_next <= world->model->timeline_count);
     REQUIRE(world->agents.count <= MAX_SLOTS);
     REQUIRE(pools_are_linked(world));
+    uint32_t words = (world->agents.count + 63) / 64, in_last = world->agents.count % 64;
+    REQUIRE(world->moving.count == words && world->turning.count == words);
+    REQUIRE(in_last == 0 ||
+            (world->moving.items[words - 1] | world->turning.items[words - 1]) >> in_last == 0);
     Census census = {0};
     bool sound = check_texts(world, error);
     for (Slot slot = 0; sound && slot < world->agents.count; slot++)

@@ -56,7 +56,8 @@ static inline bool is_firm(const Seeker *seeker, Other other)
     bool follows = seeker->following != NO_SLOT;
     bool fellow = follows & (other.trace->following == seeker->following);
     static const double depths[] = {0, 1, PACK_DEPTH};
-    double range = seeker->within + depths[follows + fellow] * (seeker->radius + other.trace->radius);
+    double range =
+        seeker->within + depths[follows + fellow] * (seeker->radius + other.trace->radius);
     Vec2 offset = vec2_sub(other.place, seeker->goal);
     bool near = vec2_dot(offset, offset) < range * range;
     return (flags & (TRACE_FIXED | TRACE_SETTLED | TRACE_STANDING * near)) | (near & fellow);

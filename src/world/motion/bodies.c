@@ -54,6 +54,9 @@ FETCHING void fetch_walker(const World *world, Slot slot)
     __builtin_prefetch(agent_cells(world, agent) + CELL_TURN_RATE);
     __builtin_prefetch(origin_in(world, slot));
     __builtin_prefetch(&world->paces.items[slot]);
+    __builtin_prefetch(&world->solid.items[slot]);
+    if (world->grid)
+        grid_fetch(world->grid, cell_under(world, vec3_flat(position_in(world, slot))));
     neighbours_fetch(&world->proximity.tiers[TIER_USUAL].index,
                      vec3_flat(position_in(world, slot)));
 }
@@ -64,7 +67,7 @@ FETCHING void fetch_to_decide(const World *world, const Slot *due, uint32_t left
         return;
     fetch_by_slot(world, due[3 * FETCH_AHEAD]);
     fetch_walker(world, due[2 * FETCH_AHEAD]);
-    Slot slot = due[FETCH_AHEAD / 2];
+    Slot slot = due[FETCH_AHEAD];
     const Agent *agent = agent_in(world, slot);
     if (agent->body != BODY_WALKER || agent->body_row == NO_ROW ||
         !walker_in(world, slot)->has_path)
@@ -97,7 +100,9 @@ static void decide(Lane *lane)
         fetch_to_decide(world, &lane->due.items[i], lane->due.count - i);
         Slot slot = lane->due.items[i];
         Stride *stride = &lane->strides.items[lane->strides.count++];
-        *stride = (Stride){slot, TICK_NEVER};
+        static const Stride standing = {.steer_at = TICK_NEVER};
+        *stride = standing;
+        stride->agent = slot;
         stride->motion.position = position_in(world, slot);
         stride->faced = heading_in(world, slot)->angle;
         if (agent_in(world, slot)->alive && body_rules(world, slot)->decide)
@@ -135,39 +140,50 @@ static uint64_t share_of_word(const Lane *lane, uint32_t word)
     return lane->end / 64 == word ? share & ~(UINT64_MAX << lane->end % 64) : share;
 }
 
-static void go_on_as_held(const Lane *lane)
+// Calls `go_on` for the lane's slots whose bits are set, and clears those for which it is false.
+VISITING void carry_on(const Lane *lane, uint64_t *words,
+                       bool (*go_on)(const Lane *lane, size_t slot))
 {
-    Motion *motions = lane->world->motions.items;
-    Heading *headings = lane->world->headings.items;
-    uint64_t *stirring = lane->world->stirring.items;
     for (uint32_t word = lane->first / 64; word * 64 < lane->end; word++) {
-        uint64_t bits = __atomic_load_n(&stirring[word], __ATOMIC_RELAXED), at_rest = 0;
+        uint64_t bits = __atomic_load_n(&words[word], __ATOMIC_RELAXED), done = 0;
         if (!bits)
             continue;
-        for (bits &= share_of_word(lane, word); bits; bits &= bits - 1) {
-            size_t slot = word * 64 + (uint32_t)__builtin_ctzll(bits);
-            Vec3 velocity = motions[slot].velocity;
-            motions[slot].position = vec3_add(motions[slot].position, velocity);
-            Heading heading = headings[slot] = heading_after_a_tick(headings[slot]);
-            bool rests = (heading.turn == 0) & (vec3_dot(velocity, velocity) == 0);
-            at_rest |= (uint64_t)rests << slot % 64;
-        }
-        if (at_rest)
-            __atomic_fetch_and(&stirring[word], ~at_rest, __ATOMIC_RELAXED);
+        if (lane->world->lanes_in_use > 1)
+            bits &= share_of_word(lane, word);
+        for (; bits; bits &= bits - 1)
+            done |= go_on(lane, word * 64 + (uint32_t)__builtin_ctzll(bits)) ? 0 : bits & -bits;
+        if (done)
+            __atomic_fetch_and(&words[word], ~done, __ATOMIC_RELAXED);
     }
+}
+
+static inline bool move_on(const Lane *lane, size_t slot)
+{
+    Motion *motion = &lane->world->motions.items[slot];
+    __builtin_prefetch(slot + 64 < lane->end ? motion + 64 : motion, 1);
+    motion->position = vec3_add(motion->position, motion->velocity);
+    return vec3_dot(motion->velocity, motion->velocity) > 0;
+}
+
+static inline bool turn_on(const Lane *lane, size_t slot)
+{
+    Heading *heading = &lane->world->headings.items[slot];
+    *heading = heading_after_a_tick(*heading);
+    return heading->turn != 0;
 }
 
 static void take_turn(Lane *lane, const Turn *turn)
 {
     assert(turn->agent >= lane->first && turn->agent < lane->end);
+    if (turn + 2 * FETCH_AHEAD < lane->turns.items + lane->turns.count)
+        __builtin_prefetch(heading_in(lane->world, turn[2 * FETCH_AHEAD].agent), 1);
     set_heading(lane, turn->agent, (Heading){.angle = turn->angle});
 }
 
 // Strides and turns correct what is held where they differ: in the order of slots, and for one
 // agent the stride first.
-static void advance(Lane *lane)
+__attribute__((noinline)) static void correct(Lane *lane)
 {
-    go_on_as_held(lane);
     uint32_t turn = 0;
     for (uint32_t i = 0; i < lane->strides.count; i++) {
         const Stride *stride = &lane->strides.items[i];
@@ -182,10 +198,20 @@ static void advance(Lane *lane)
         take_turn(lane, &lane->turns.items[turn++]);
 }
 
+static void advance(Lane *lane)
+{
+    carry_on(lane, lane->world->moving.items, move_on);
+    carry_on(lane, lane->world->turning.items, turn_on);
+    if (lane->strides.count > 0 || lane->turns.count > 0)
+        correct(lane);
+}
+
 void move_bodies(World *world)
 {
     world->ways.edits = 0;
-    placed_prepare(world);
+    bool placing = world->hosted.count > 0 || world->placed.count > 0;
+    if (placing)
+        placed_prepare(world);
     if (list_due(world, &world->steerers, world->steer_at.items) || world->hosted.count > 0) {
         if (!proximity_refresh(world))
             return;
@@ -194,11 +220,11 @@ void move_bodies(World *world)
 #endif
         lanes_run(world, decide);
     }
-    proximity_begin_move(world);
+    proximity_grow_older(world);
     lanes_run(world, advance);
     const Lane *lane = main_lane(world);
     for (uint32_t i = 0; i < lane->strays.count; i++)
         proximity_note(world, lane->strays.items[i]);
-    placed_conclude(world);
-    proximity_end_move(world);
+    if (placing)
+        placed_conclude(world);
 }

@@ -51,7 +51,8 @@ __attribute__((noinline)) static void drop_furthest(Gathering *gathering)
     if (gathering->furthest == MAX_OBSTACLES) {
         gathering->furthest = 0;
         for (uint32_t i = 1; i < MAX_OBSTACLES; i++)
-            gathering->furthest = is_further(crowd, i, gathering->furthest) ? i : gathering->furthest;
+            gathering->furthest =
+                is_further(crowd, i, gathering->furthest) ? i : gathering->furthest;
     }
     if (is_further(crowd, MAX_OBSTACLES, gathering->furthest))
         return;
@@ -93,8 +94,9 @@ static inline void sift_stretch(uint32_t first, uint32_t end, void *data)
     Gathering *gathering = data;
     const Tier *tier = gathering->tier;
     for (; first < end && gathering->buried_by < MAX_OBSTACLES; first += SIFT_MOST) {
-        uint64_t near = SIMD_CALL(sift, &gathering->sieve, tier->x.items + first, tier->y.items + first,
-                                  end - first < SIFT_MOST ? end - first : SIFT_MOST);
+        uint64_t near =
+            SIMD_CALL(sift, &gathering->sieve, tier->x.items + first, tier->y.items + first,
+                      end - first < SIFT_MOST ? end - first : SIFT_MOST);
         notice(gathering, tier->traces.items + first, near);
     }
 }
@@ -121,7 +123,8 @@ static void list_obstacles(const Seeker seeker, Crowd *crowd)
         obstacles->way_y[i] = trace->way_y;
         obstacles->radius[i] = (float)trace->radius;
         int64_t held = trace->steer_at - now;
-        obstacles->held[i] = (float)((held - (held == 0)) * ((trace->flags & TRACE_UNDER_WAY) != 0));
+        obstacles->held[i] =
+            (float)((held - (held == 0)) * ((trace->flags & TRACE_UNDER_WAY) != 0));
         obstacles->firm[i] = is_firm(&seeker, (Other){trace, vec2_add(seeker.position, offset)});
     }
 }
@@ -129,7 +132,8 @@ static void list_obstacles(const Seeker seeker, Crowd *crowd)
 void crowd_gather(const Seeker *seeker, double stride, Crowd *crowd)
 {
     const Proximity *proximity = &seeker->world->proximity;
-    Gathering gathering = {seeker, avoid_reach(seeker->radius, stride), .crowd = crowd, .furthest = MAX_OBSTACLES};
+    Gathering gathering = {seeker, avoid_reach(seeker->radius, stride), .crowd = crowd,
+                           .furthest = MAX_OBSTACLES};
     crowd->obstacles.count = 0;
     for (uint32_t used = proximity->used; used; used &= used - 1) {
         const Tier *tier = gathering.tier = &proximity->tiers[__builtin_ctz(used)];
@@ -148,6 +152,8 @@ FETCHING void fetch_stretch(uint32_t first, uint32_t end, void *data)
     const Tier *tier = data;
     __builtin_prefetch(tier->x.items + first);
     __builtin_prefetch(tier->y.items + first);
+    __builtin_prefetch(tier->x.items + end + SIFT_WIDTH - 1);
+    __builtin_prefetch(tier->y.items + end + SIFT_WIDTH - 1);
     for (uint32_t i = first; i < end && i < first + MOST; i++)
         __builtin_prefetch(&tier->traces.items[i]);
 }
@@ -158,7 +164,8 @@ void crowd_fetch(const World *world, Slot slot)
     const Tier *tier = &proximity->tiers[TIER_USUAL];
     double radius = radius_in(world, slot);
     neighbours_visit_stretches(&tier->index, vec3_flat(position_in(world, slot)),
-                               reach_in(tier, avoid_reach(radius, radius)), fetch_stretch, (void *)tier);
+                               reach_in(tier, avoid_reach(radius, radius)), fetch_stretch,
+                               (void *)tier);
 }
 
 // Somebody in the way stands on the goal. Or one who holds the goal is in the way, and there has

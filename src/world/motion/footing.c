@@ -106,6 +106,9 @@ void footing_limit_stride(World *world, Stride *stride, bool steady)
     Walker *walker = walker_in(world, stride->agent);
     if (walker->link && stance_in(world, stride->agent)->status == WALK_UNDER_WAY)
         stop_at_link(world, walker, stride);
+    // Only those who are due are looked at for a crossing.
+    if (walker->crosses_at > world->tick && walker->crosses_at < stride->steer_at)
+        stride->steer_at = walker->crosses_at;
     if (stride->steer_at == TICK_NEVER || stride->steer_at <= world->tick + 1)
         return;
     Footing footing = footing_in(world, stride->agent);
@@ -139,7 +142,8 @@ void cross_links(World *world)
 {
     if (!world->grid || world->grid->terrain->link_count == 0)
         return;
-    for (Slot slot = 0; slot < world->agents.count; slot++) {
+    for (uint32_t i = 0; i < world->due.count; i++) {
+        Slot slot = world->due.items[i];
         if (!agent_in(world, slot)->alive || agent_in(world, slot)->body != BODY_WALKER)
             continue;
         const Walker *walker = walker_in(world, slot);

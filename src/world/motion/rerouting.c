@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/sort.h"
 #include "world/motion/footing.h"
 #include "world/motion/walking.h"
 #include "world/sense/proximity.h"
+#include "world/sense/search.h"
 
 // In cells, the least that a way which opens has to save.
 #define WORTH_TURNING_FOR 0.5
@@ -230,15 +230,10 @@ void walkers_meet_edit(World *world, const Patch *patch)
 {
     Lane *lane = main_lane(world);
     uint32_t first = lane->nearby.count;
-    bool listed = list_concerned(world, patch);
-    uint32_t count = lane->nearby.count - first;
-    if (!listed || !ARRAY_RESERVE(&lane->nearby, first + 2 * (size_t)count)) {
+    if (!list_concerned(world, patch))
         lane_fail(lane);
-        count = 0;
-    }
-    if (count > 1)
-        sort_numbers(lane->nearby.items + first, count);
-    for (uint32_t i = first; i < first + count; i++) {
+    search_sort(lane, first);
+    for (uint32_t i = first; i < lane->nearby.count; i++) {
         Slot slot = (Slot)lane->nearby.items[i];
         const Agent *agent = agent_in(world, slot);
         if ((i == first || slot != lane->nearby.items[i - 1]) && agent->presence == PRESENCE_HERE &&

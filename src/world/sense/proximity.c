@@ -131,27 +131,6 @@ static bool still_holds(const World *world, Slot slot)
            (entry->tag | TAG_SOLID * !solid) == (team_tag(agent_in(world, slot)->team) | TAG_SOLID);
 }
 
-void proximity_begin_move(World *world)
-{
-    for (uint32_t used = world->proximity.used; used; used &= used - 1)
-        world->proximity.tiers[__builtin_ctz(used)].age++;
-}
-
-void proximity_end_move(World *world)
-{
-    Proximity *proximity = &world->proximity;
-    for (uint32_t used = proximity->used; used; used &= used - 1) {
-        Tier *tier = &proximity->tiers[__builtin_ctz(used)];
-        bool drifted = tier_drift(tier) > tier->spacing * MOST_DRIFT && tier->members.count > FEW;
-        if (drifted || (tier->age >= OLDEST && tier->fastest > 0))
-            tier->sorted = proximity->ready = false;
-    }
-    if (proximity->used >> TIER_LOOSE) {
-        proximity->debt += world->due.count;
-        proximity->ready &= proximity->debt <= world->present;
-    }
-}
-
 static bool make_room(Tier *tier, uint32_t count)
 {
     if (!ARRAY_RESERVE(&tier->x, count + SIFT_WIDTH) ||
@@ -219,6 +198,8 @@ static bool sort_tier(World *world, TierName name)
         write_trace(world, thing->id, 0, &tier->traces.items[entry]);
     }
     tier->age = 0;
+    double lasts = count > FEW ? tier->spacing * MOST_DRIFT / tier->fastest : OLDEST;
+    tier->oldest = tier->fastest > 0 ? (uint32_t)lesser(lasts, OLDEST) : MAX_TICKS;
     tier->sorted = true;
     proximity->used = (proximity->used & ~(1U << name)) | (uint32_t)(count > 0) << name;
     if (name == TIER_LOOSE)

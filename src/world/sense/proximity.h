@@ -12,9 +12,21 @@ static inline bool proximity_refresh(World *world)
     return world->proximity.ready || proximity_update(world);
 }
 
-// Round the half of the move phase in which all move.
-void proximity_begin_move(World *world);
-void proximity_end_move(World *world);
+// Before the half of the move phase in which all move.
+static inline void proximity_grow_older(World *world)
+{
+    Proximity *proximity = &world->proximity;
+    for (uint32_t used = proximity->used; used; used &= used - 1) {
+        Tier *tier = &proximity->tiers[__builtin_ctz(used)];
+        if (++tier->age > tier->oldest)
+            tier->sorted = proximity->ready = false;
+    }
+    if (proximity->used >> TIER_LOOSE) {
+        proximity->debt += world->due.count;
+        proximity->ready &= proximity->debt <= world->present;
+    }
+}
+
 // Retraces a body that has taken a stride, unless that outruns the index: then see proximity_note.
 bool proximity_follow_stride(World *world, Slot slot, double step_squared);
 // Shows in a walker's trace a change of its stance or its `steer_at`. It may be thinking.

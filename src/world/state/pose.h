@@ -82,7 +82,7 @@ static inline void set_motion(Lane *lane, Slot slot, Motion motion)
     if (vec3_equal(held->position, motion.position) && vec3_equal(held->velocity, motion.velocity))
         return;
     *held = motion;
-    note_stirring(lane->world, slot);
+    mark_slot(lane->world->moving.items, slot);
     lane_motion(lane, slot, held);
 }
 
@@ -96,7 +96,7 @@ static inline void set_heading(Lane *lane, Slot slot, Heading heading)
         return;
     *held = heading;
     if (heading.turn != 0)
-        note_stirring(lane->world, slot);
+        mark_slot(lane->world->turning.items, slot);
     lane_record(lane, RECORD_HEADING, slot)->heading = heading;
 }
 

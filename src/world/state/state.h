@@ -83,7 +83,8 @@ static inline AgentBits agent_bit(Slot slot)
     X(COLUMN, Target, targets, POOL_TARGETS)                                                       \
     X(COLUMN, DamageCount, damage, POOL_TARGETS)                                                   \
     X(LIST, Group, groups)                                                                         \
-    X(LIST, uint64_t, stirring) /* a bit for each slot whose body may be moving or turning */      \
+    X(LIST, uint64_t, moving)  /* a bit for each slot whose body may hold a velocity */            \
+    X(LIST, uint64_t, turning) /* and a turn */                                                    \
     X(LIST, Slot, free_slots)                                                                      \
     X(LIST, Slot, leaving)    /* despawned in this tick */                                         \
     X(LIST, Slot, in_flight)  /* missiles, in the order of launch */                               \
@@ -434,10 +435,10 @@ static inline void proximity_note(World *world, Slot slot)
                           ARRAY_PUSH(&proximity->changed, slot);
 }
 
-// It holds a velocity or a turn, and so has to be moved on in every tick. Threads may share a word.
-static inline void note_stirring(World *world, Slot slot)
+// Sets a slot's bit in `moving` or `turning`. Threads may share a word.
+static inline void mark_slot(uint64_t *words, Slot slot)
 {
-    uint64_t *word = &world->stirring.items[slot / 64], bit = UINT64_C(1) << slot % 64;
+    uint64_t *word = &words[slot / 64], bit = UINT64_C(1) << slot % 64;
     if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit))
         __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
 }

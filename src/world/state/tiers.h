@@ -33,6 +33,7 @@ typedef struct {
     double fastest, largest; // no member's step or radius is greater
     double widest;           // the same for the solid ones
     uint32_t age;            // move phases since it was sorted
+    uint32_t oldest;         // past this it is sorted again
     bool sorted;
 } Tier;
 
