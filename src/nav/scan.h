@@ -4,8 +4,13 @@
 
 #include "nav/bits.h"
 
-// Each direction, and the block of one cell, gets code of its own, which halves the time.
+// Each direction, and the block of one cell, gets code of its own, which halves the time. A
+// sanitizer would take minutes to compile all those copies.
+#ifdef TICKFRAY_VALIDATE
+#define SPECIALISED static inline
+#else
 #define SPECIALISED static inline __attribute__((always_inline))
+#endif
 
 enum {
     BLOCK_STEP = 8,                      // columns of a block that one read serves
