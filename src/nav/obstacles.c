@@ -1,6 +1,6 @@
 // Each function is here twice: plain, which explains it and is its oracle, and then a lane for each
 // obstacle or direction, operation for operation the same. Obstacles are combined only by taking
-// the least, so their order does not matter.
+// the greatest, so their order does not matter.
 #include "nav/obstacles.h"
 
 #include <math.h>
@@ -43,7 +43,7 @@ static void find_limit(const Steerer *steerer, const Obstacles *all, uint32_t i,
     float scale = distance > 0 ? 1 / distance : 0; // from one place, any way out will do
     survey->normal_x[i] = x * scale;
     survey->normal_y[i] = y * scale;
-    survey->room[i] = all->held[i] < 0 ? gap * 0.5F : gap;
+    survey->tightness[i] = (all->held[i] < 0 ? 2.0F : 1) / gap;
 }
 
 // How near the walker is willing to come. Pressing on those who are ahead in the same queue would
@@ -59,6 +59,7 @@ static void find_berth(const Steerer *steerer, const Obstacles *all, uint32_t i,
     float berth =
         (share + (jammed - share) * steerer->squeeze) * (steerer->radius + all->radius[i]);
     survey->apart[i] = float_greater(0, x * x + y * y - berth * berth);
+    survey->nearness[i] = 1 / survey->apart[i];
     survey->opposed |= agreement < 0 && ahead > 0;
 }
 
@@ -72,24 +73,24 @@ void survey_plain(const Steerer *steerer, const Obstacles *obstacles, Survey *su
 }
 
 // The soft rule solves for when two moving discs touch. One who comes from behind has to look out
-// for itself.
+// for itself. Both rules work in inverses, to keep division out of the inner loop.
 void fan_plain(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey, Fan *fan)
 {
     for (uint32_t way = 0; way < fan->count; way++) {
-        float x = fan->x[way], y = fan->y[way], soft = INFINITY, hard = INFINITY;
+        float x = fan->x[way], y = fan->y[way], soft = 0, hard = 0;
         for (uint32_t i = 0; i < obstacles->count; i++) {
             float across = x * steerer->pace - obstacles->velocity_x[i];
             float down = y * steerer->pace - obstacles->velocity_y[i];
             float closing = across * obstacles->x[i] + down * obstacles->y[i];
             float square = closing * closing - (across * across + down * down) * survey->apart[i];
             if (closing > 0 && square > 0 && x * obstacles->x[i] + y * obstacles->y[i] > 0)
-                soft = float_lesser(soft, survey->apart[i] / (closing + sqrtf(square)));
+                soft = float_greater(soft, (closing + sqrtf(square)) * survey->nearness[i]);
             float along = x * survey->normal_x[i] + y * survey->normal_y[i];
             if (along > 0)
-                hard = float_lesser(hard, survey->room[i] / along);
+                hard = float_greater(hard, along * survey->tightness[i]);
         }
-        fan->soft[way] = soft * steerer->pace;
-        fan->hard[way] = hard;
+        fan->soft[way] = steerer->pace / soft;
+        fan->hard[way] = 1 / hard;
     }
 }
 
@@ -142,7 +143,8 @@ SIMD static inline void find_limits(const Steerer *steerer, const Obstacles *all
     Floats scale = floats_choose(distance > 0, 1 / distance, zero);
     floats_store(survey->normal_x + i, x * scale);
     floats_store(survey->normal_y + i, y * scale);
-    floats_store(survey->room + i, floats_choose(floats_load(all->held + i) < 0, gap * 0.5F, gap));
+    floats_store(survey->tightness + i,
+                 floats_choose(floats_load(all->held + i) < 0, one + one, one) / gap);
 }
 
 // Returns a bit for each that is opposed.
@@ -161,7 +163,9 @@ SIMD static inline uint32_t find_berths(const Steerer *steerer, const Obstacles 
                                   floats_all(SQUEEZED_SHARE));
     Floats berth = (share + (jammed - share) * steerer->squeeze) *
                    (steerer->radius + floats_load(all->radius + i));
-    floats_store(survey->apart + i, floats_greater(zero, x * x + y * y - berth * berth));
+    Floats apart = floats_greater(zero, x * x + y * y - berth * berth);
+    floats_store(survey->apart + i, apart);
+    floats_store(survey->nearness + i, 1 / apart);
     return mask_bits((agreement < 0) & (ahead > 0));
 }
 
@@ -180,7 +184,7 @@ SIMD void fan_simd(const Steerer *steerer, const Obstacles *obstacles, const Sur
 {
     for (uint32_t way = 0; way < fan->count; way += SIMD_LANES) {
         Floats x = floats_load(fan->x + way), y = floats_load(fan->y + way);
-        Floats soft = floats_all(INFINITY), hard = soft;
+        Floats soft = {0}, hard = {0};
         for (uint32_t i = 0; i < obstacles->count; i++) {
             Floats across = x * steerer->pace - obstacles->velocity_x[i];
             Floats down = y * steerer->pace - obstacles->velocity_y[i];
@@ -188,14 +192,13 @@ SIMD void fan_simd(const Steerer *steerer, const Obstacles *obstacles, const Sur
             Floats square = closing * closing - (across * across + down * down) * survey->apart[i];
             Mask meets =
                 (closing > 0) & (square > 0) & (x * obstacles->x[i] + y * obstacles->y[i] > 0);
-            Floats until = survey->apart[i] / (closing + floats_root(square));
-            soft = floats_lesser(soft, floats_choose(meets, until, floats_all(INFINITY)));
+            soft = floats_greater(
+                soft, floats_where(meets, (closing + floats_root(square)) * survey->nearness[i]));
             Floats along = x * survey->normal_x[i] + y * survey->normal_y[i];
-            hard = floats_lesser(
-                hard, floats_choose(along > 0, survey->room[i] / along, floats_all(INFINITY)));
+            hard = floats_greater(hard, floats_where(along > 0, along * survey->tightness[i]));
         }
-        floats_store(fan->soft + way, soft * steerer->pace);
-        floats_store(fan->hard + way, hard);
+        floats_store(fan->soft + way, steerer->pace / soft);
+        floats_store(fan->hard + way, 1 / hard);
     }
 }
 

@@ -29,10 +29,10 @@ typedef struct {
 } Steerer;
 
 typedef struct {
-    // For the soft rule: its squared distance, less that of touching.
-    float apart[OBSTACLE_ROOM];
-    // For the hard rule: a stride may go no further along the normal than `room`.
-    float normal_x[OBSTACLE_ROOM], normal_y[OBSTACLE_ROOM], room[OBSTACLE_ROOM];
+    // For the soft rule: its squared distance less that of touching, and the inverse of that.
+    float apart[OBSTACLE_ROOM], nearness[OBSTACLE_ROOM];
+    // For the hard rule: a stride's length along the normal, times `tightness`, may be at most 1.
+    float normal_x[OBSTACLE_ROOM], normal_y[OBSTACLE_ROOM], tightness[OBSTACLE_ROOM];
     bool opposed; // somebody ahead is going the other way
 } Survey;
 

@@ -55,6 +55,12 @@ SIMD static inline Floats floats_all(float value)
     return value - (Floats){0};
 }
 
+// And zero elsewhere.
+SIMD static inline Floats floats_where(Mask mask, Floats floats)
+{
+    return (Floats)(mask & (Mask)floats);
+}
+
 SIMD static inline Floats floats_choose(Mask mask, Floats yes, Floats no)
 {
     return (Floats)((mask & (Mask)yes) | (~mask & (Mask)no));

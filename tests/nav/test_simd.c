@@ -47,7 +47,7 @@ TEST(steering_gives_the_plain_bits)
         assert_memory_equal(plain.apart, vector.apart, all.count * sizeof(float));
         assert_memory_equal(plain.normal_x, vector.normal_x, all.count * sizeof(float));
         assert_memory_equal(plain.normal_y, vector.normal_y, all.count * sizeof(float));
-        assert_memory_equal(plain.room, vector.room, all.count * sizeof(float));
+        assert_memory_equal(plain.tightness, vector.tightness, all.count * sizeof(float));
         Choices expected, found;
         choices_plain(&steerer, &all, &plain, &outlook, &expected);
         SIMD_CALL(choices, &steerer, &all, &vector, &outlook, &found);

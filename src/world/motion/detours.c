@@ -43,6 +43,8 @@ enum {
 static uint32_t setbacks_here(const World *world, Slot slot)
 {
     const Walker *walker = walker_in(world, slot);
+    if (walker->setbacks == 0)
+        return 0;
     Vec2 position = vec3_flat(position_in(world, slot)), goal = stance_in(world, slot)->goal;
     double moved =
         walker->detouring
