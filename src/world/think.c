@@ -140,7 +140,7 @@ static void think_lane(Lane *lane)
     Slot watched = watched_slot(world);
     lane_take_due(lane);
     // Where most are due they lie in the order of memory, which the processor foresees by itself.
-    bool scattered = lane->due.count < (lane->end - lane->first) / 2;
+    bool scattered = outgrows_cache(world) && lane->due.count < (lane->end - lane->first) / 2;
     const Slot *end = lane->due.items + lane->due.count;
     for (const Slot *due = lane->due.items; due < end && lane_goes_on(lane, 1); due++) {
         if (scattered)

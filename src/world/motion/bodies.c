@@ -4,9 +4,8 @@
 // that it holds, which needs no record.
 #include "world/motion/bodies.h"
 
-#include "world/motion/crowd.h"
+#include "world/motion/fetching.h"
 #include "world/motion/placed.h"
-#include "world/motion/walking.h"
 #include "world/sense/proximity.h"
 #include "world/state/pace.h"
 #include "world/state/pose.h"
@@ -30,64 +29,6 @@ void body_stop(World *world, Slot slot)
         body_rules(world, slot)->stop(world, slot);
 }
 
-// A large world is far larger than the cache, so a body is fetched ahead of its turn, in three
-// stages, each of which says where the next is.
-FETCHING void fetch_by_slot(const World *world, Slot slot)
-{
-    __builtin_prefetch(agent_in(world, slot));
-    __builtin_prefetch(motion_in(world, slot));
-    __builtin_prefetch(&motion_in(world, slot)->velocity.z);
-    __builtin_prefetch(heading_in(world, slot));
-    __builtin_prefetch(&world->radii.items[slot]);
-    __builtin_prefetch(&world->proximity.whereabouts.items[slot]);
-}
-
-FETCHING void fetch_walker(const World *world, Slot slot)
-{
-    const Agent *agent = agent_in(world, slot);
-    if (agent->body != BODY_WALKER || agent->body_row == NO_ROW)
-        return;
-    __builtin_prefetch(stance_in(world, slot));
-    __builtin_prefetch(&stance_in(world, slot)->status);
-    __builtin_prefetch(walker_in(world, slot));
-    __builtin_prefetch(&walker_in(world, slot)->from);
-    __builtin_prefetch(agent_cells(world, agent) + CELL_TURN_RATE);
-    __builtin_prefetch(origin_in(world, slot));
-    __builtin_prefetch(&world->paces.items[slot]);
-    __builtin_prefetch(&world->solid.items[slot]);
-    if (world->grid)
-        grid_fetch(world->grid, cell_under(world, vec3_flat(position_in(world, slot))));
-    neighbours_fetch(&world->proximity.tiers[TIER_USUAL].index,
-                     vec3_flat(position_in(world, slot)));
-}
-
-FETCHING void fetch_to_decide(const World *world, const Slot *due, uint32_t left)
-{
-    if (left <= 3 * FETCH_AHEAD)
-        return;
-    fetch_by_slot(world, due[3 * FETCH_AHEAD]);
-    fetch_walker(world, due[2 * FETCH_AHEAD]);
-    Slot slot = due[FETCH_AHEAD];
-    const Agent *agent = agent_in(world, slot);
-    if (agent->body != BODY_WALKER || agent->body_row == NO_ROW ||
-        !walker_in(world, slot)->has_path)
-        return;
-    crowd_fetch(world, slot);
-    if (walker_in(world, slot)->count > 1)
-        __builtin_prefetch(walker_corners_left(world, walker_in(world, slot)));
-}
-
-FETCHING void fetch_to_show(const World *world, Slot far, Slot near)
-{
-    fetch_by_slot(world, far);
-    const Agent *agent = agent_in(world, near);
-    if (agent->body == BODY_WALKER && agent->body_row != NO_ROW) {
-        __builtin_prefetch(stance_in(world, near));
-        __builtin_prefetch(&stance_in(world, near)->status);
-    }
-    __builtin_prefetch(proximity_trace(world, near), 1);
-}
-
 static void decide(Lane *lane)
 {
     World *world = lane->world;
@@ -97,7 +38,8 @@ static void decide(Lane *lane)
         return;
     }
     for (uint32_t i = 0; i < lane->due.count && lane_goes_on(lane, 1); i++) {
-        fetch_to_decide(world, &lane->due.items[i], lane->due.count - i);
+        if (outgrows_cache(world))
+            fetch_to_decide(world, &lane->due.items[i], lane->due.count - i);
         Slot slot = lane->due.items[i];
         Stride *stride = &lane->strides.items[lane->strides.count++];
         static const Stride standing = {.steer_at = TICK_NEVER};
@@ -187,7 +129,7 @@ __attribute__((noinline)) static void correct(Lane *lane)
     uint32_t turn = 0;
     for (uint32_t i = 0; i < lane->strides.count; i++) {
         const Stride *stride = &lane->strides.items[i];
-        if (i + 4 * FETCH_AHEAD < lane->strides.count)
+        if (i + 4 * FETCH_AHEAD < lane->strides.count && outgrows_cache(lane->world))
             fetch_to_show(lane->world, stride[4 * FETCH_AHEAD].agent,
                           stride[2 * FETCH_AHEAD].agent);
         while (turn < lane->turns.count && lane->turns.items[turn].agent < stride->agent)

@@ -92,6 +92,13 @@ static inline bool list_due(World *world, Schedule *schedule, const Tick *ticks)
 }
 
 enum { FETCH_AHEAD = 4 };
+
+// A smaller world stays in the cache from tick to tick, and fetching ahead would only cost time.
+static inline bool outgrows_cache(const World *world)
+{
+    return world->agents.count > 2048;
+}
+
 // For a function that only prefetches. Left as a call, gcc takes it to have no effect and drops it.
 #define FETCHING static inline __attribute__((always_inline))
 
