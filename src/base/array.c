@@ -2,25 +2,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum { FIRST_CAPACITY = 8 };
-#define HUGE_PAGE ((size_t)2 << 20)
-
-// In a large world, finding the page costs as much as fetching the line. It is only advice.
-static void ask_for_huge_pages(char *memory, size_t size)
-{
-#ifdef MADV_HUGEPAGE
-    const size_t huge = HUGE_PAGE, skipped = -(uintptr_t)memory % huge;
-    if (memory && size >= 2 * huge)
-        (void)madvise(memory + skipped, (size - skipped) / huge * huge, MADV_HUGEPAGE);
-#endif
-}
 
 static void *resize_aligned(void *memory, size_t old_size, size_t size)
 {
-    void *grown = aligned_alloc(CACHE_LINE, size + -size % CACHE_LINE);
-    ask_for_huge_pages(grown, size);
+    void *grown = aligned_alloc(CACHE_LINE, size);
     if (grown && memory) {
         memcpy(grown, memory, old_size);
         free(memory);
@@ -37,7 +24,7 @@ bool array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size
         return false;
     void *memory;
     memcpy(&memory, items, sizeof memory);
-    memory = item_size % CACHE_LINE == 0 || grown * item_size >= 2 * HUGE_PAGE
+    memory = item_size % CACHE_LINE == 0
                  ? resize_aligned(memory, *capacity * item_size, grown * item_size)
                  : realloc(memory, grown * item_size);
     if (!memory)

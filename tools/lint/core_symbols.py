@@ -11,7 +11,7 @@ from collections.abc import Iterator
 ALLOWED = {
     # IEEE 754 fixes every bit of these. It does not for sin, atan2, hypot, pow and the rest.
     *("sqrt", "sqrtf", "floor", "fmod", "fabs", "copysign"),
-    *("malloc", "calloc", "realloc", "aligned_alloc", "madvise", "free"),
+    *("malloc", "calloc", "realloc", "aligned_alloc", "free"),
     *("memchr", "memcmp", "bcmp", "memcpy", "memmove", "memset"),
     *("strchr", "strrchr", "strcmp", "strncmp", "strlen", "strnlen", "strspn", "strcspn", "strstr"),
     # Correctly rounded; base/number.c keeps the locale out of them.
