@@ -5,7 +5,6 @@
 #include "world/phases.h"
 #include "world/roster.h"
 #include "world/sense/populations.h"
-#include "world/state/variables.h"
 
 static bool has_commands(const World *world)
 {
@@ -81,10 +80,10 @@ bool world_step(World *world, const Command *const *commands, uint32_t count, Er
         plan_paths(world);
     }
     move_bodies(world);
-    if (has_terrain_to_meet(world))
+    bool may_crash = has_terrain_to_meet(world); // which leaves a death to settle, and no intent
+    if (may_crash)
         meet_terrain(world);
-    publish_changes(world);
-    if (has_anything_to_resolve(world))
+    if (may_crash || has_anything_to_resolve(world))
         resolve(world);
     return end_tick(world, error);
 }

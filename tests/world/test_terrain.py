@@ -7,7 +7,7 @@ import random
 import pytest
 
 from support.program import record, tickfray, write_scenario
-from support.stage import agent, command, events, node, once, play, put, state_at
+from support.stage import agent, changes, command, events, node, once, play, put, state_at
 
 MUD = {"mud": {"mark": "~", "speed": 0.25}}
 DOOR = {"door": {"mark": "D", "walk": False}}
@@ -301,6 +301,20 @@ def test_an_aircraft_that_flies_into_a_ridge_dies_with_no_killer(tmp_path, speed
     run = play(tmp_path, 200, {"actor": jet(speed=speed)}, agents, map=VALLEY)
     assert events(run, "death") == [(math.ceil(3990 / speed * 10), "death", "a", None)]
     assert "flew into the terrain at tick" in tickfray("why", run.path, "a", 200).stdout
+
+
+def test_a_crash_shows_to_others_only_after_the_blows_of_its_tick(tmp_path):
+    tell = {"set": {"Seen": "agent('a').hp"}}
+    blow = node("attack", "Tap", target="agent('c')", range=9, damage=0.01, windup=0, recovery=0)
+    types = {
+        "actor": jet(),
+        "tapper": {"body": "fixed", "tree": {**blow, "on_hit": tell}},
+        "post": {"body": "fixed", "blackboard": {"Seen": "number"}},
+    }
+    agents = [flyer(3500, 100), agent("b", "tapper", 10, 10), agent("c", "post", 12, 10)]
+    run = play(tmp_path, 60, types, agents, map=VALLEY)
+    ((crash, *_),) = events(run, "death")
+    assert changes(run, "Seen", "c") == [(1, 100), (crash + 1, 0)]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ typedef struct {
     Slot *out;
 } Listing;
 
-// With room for twice as many, so that a growing world is seldom laid out again.
+// With room to spare, so that a growing world is seldom laid out again.
 static bool lay_out(Schedule *schedule, uint32_t count)
 {
     uint32_t first_block = 0, room = SCHEDULE_FAN;
