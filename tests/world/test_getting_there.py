@@ -7,7 +7,7 @@ import random
 import pytest
 
 from support.checking import only_error
-from support.stage import agent, command, node, once, play, state_at
+from support.stage import agent, command, node, once, play, put, state_at
 
 MOAT = ["." * 12 + "#" + "..."] * 5
 
@@ -219,6 +219,30 @@ def test_one_sent_to_a_solid_building_stops_at_its_side(tmp_path, to):
     run = play(tmp_path, 100, types, [agent("a", "actor"), agent("keep", "keep", 10, 0)])
     assert ending(run)[1] == "success"
     assert 3.39 <= math.dist(track_of(run)[-1], (10, 0)) < 4
+
+
+@pytest.mark.parametrize(
+    ("timeline", "tick"),
+    [
+        # It is within a step of the side from x = 20 - 15 - 0.4 - 0.8, which takes 5 steps.
+        ([put(3, "radius", 15, "keep")], 6),
+        ([put(1, "radius", 15, "keep"), put(1, "hp", 0, "keep"), put(3, "hp", 1, "keep")], 6),
+        # At x = 17.1 a step of 0.8 is not enough, and at 17.9 it is.
+        ([put(22, "speed", 3), put(23, "speed", 8)], 24),
+    ],
+    ids=["grows", "revives", "hurries"],
+)
+def test_one_that_seldom_replans_still_knows_when_it_is_at_a_building(tmp_path, timeline, tick):
+    types = {
+        "actor": {
+            "stats": {"speed": 8},
+            "blackboard": {"Keep": {"type": "agent", "initial": "agent('keep')"}},
+            "tree": once(node("move_to", "Go", to="Keep", replan=100)),
+        },
+        "keep": {"body": "fixed", "stats": {"radius": 1}, "solid": True},
+    }
+    run = play(tmp_path, 40, types, [agent("a", "actor"), agent("keep", "keep", 20, 0)], timeline)
+    assert ending(run, rate=1)[:2] == (tick, "success")
 
 
 def test_a_gate_that_opens_is_taken_only_by_those_whom_it_helps(tmp_path):

@@ -186,8 +186,11 @@ static Status follow(Actor *actor, const Action *action, Walk *walk, Slot target
             return STATUS_FAILURE;
     }
     Status status = walk_on(actor, walk, arguments[MOVE_SPEED].expr);
+    // How near a building it must come depends on things that rouse nobody; see least_reach.
     bool steady =
-        !((arguments[MOVE_TO].expr->flags | arguments[MOVE_REPLAN].expr->flags) & EXPR_VOLATILE);
+        !((arguments[MOVE_TO].expr->flags | arguments[MOVE_REPLAN].expr->flags) & EXPR_VOLATILE) &&
+        !(agent_in(actor->world, target)->body == BODY_FIXED &&
+          type_in(actor->world, target)->solid);
     if (actor->mind.rest_until > 0)
         actor->mind.rest_until = steady ? walk->planned_at + pause : 0;
     return status;
