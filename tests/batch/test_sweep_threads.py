@@ -118,7 +118,7 @@ def test_a_run_that_fails_is_a_row_that_says_why(tmp_path):
 
 
 def test_a_run_that_fails_midway_names_the_tick_and_the_others_go_on(tmp_path):
-    path = sweep(tmp_path, "--vary", "brood=2,1000000,3", scenario=swarming())
+    path = sweep(tmp_path, "--vary", "brood=2,5000,3", scenario=swarming())
     first, failed, last = rows(path, "select status, ticks, moths from runs order by run")
     assert (first, failed[1:], last) == (("ok", 10, 2), (None, None), ("ok", 10, 3))
     assert failed[0].startswith("tick 3: ")

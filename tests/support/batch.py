@@ -41,13 +41,14 @@ def dice(**parts):
 
 
 def swarming(**parts):
-    """In tick 3 `a` spawns a `brood`, which by default is more than a world holds."""
+    """In tick 3 each of a `brood` slows `a`, by default with more effects than an agent holds."""
     lay = node("spawn", "Lay", agent_type="moth", count="brood")
+    cling = node("affect", "Cling", target="agent('a')", add={"speed": -1}, seconds=9)
     return {
         "tick_rate": 10,
         "duration": 1,
-        "params": {"brood": 1_000_000},
-        "types": {"queen": {"tree": once(wait("Rest", 2), lay)}, "moth": {}},
+        "params": {"brood": 5000},
+        "types": {"queen": {"tree": once(wait("Rest", 1), lay)}, "moth": {"tree": once(cling)}},
         "agents": [agent("a", "queen")],
         "metrics": {"moths": "count('moth')"},
         **parts,
