@@ -1,5 +1,6 @@
 #include "base/array.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +37,7 @@ bool array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size
 
 void array_trim(void *items, uint32_t *capacity, uint32_t count, size_t item_size)
 {
+    assert(item_size % CACHE_LINE != 0); // realloc would not keep those aligned
     if (*capacity <= (size_t)count + FIRST_CAPACITY)
         return;
     void *memory;

@@ -66,7 +66,8 @@ void run_unqueue(Run *run, uint32_t kept);
 // that breaks the world, the commands stay queued.
 bool run_step(Run *run, Error *error);
 
-bool run_judge_stop(Run *run); // for the next
+// Private: run_is_stopped, for a scenario that has a `stop_when`.
+bool run_judge_stop(Run *run);
 
 // Whether the scenario's `stop_when` holds after the latest step. It never does at tick 0.
 static inline bool run_is_stopped(Run *run)
