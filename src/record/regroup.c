@@ -9,7 +9,9 @@
 //
 // min() and max() stay as they are, since the rows that they need still reach them. SQLite has
 // accepted the query already, so it is enough to know words, brackets and commas; expressions are
-// only copied. A query with anything that is not provided for here is left alone.
+// only copied. A query with anything that is not provided for here is left alone. So is one in
+// which a name might come to mean something else, and one that SQLite would then plan in another
+// way.
 #include "record/regroup.h"
 
 #include <ctype.h>
@@ -134,6 +136,18 @@ static bool is(const Query *query, uint32_t place, const char *words)
     return false;
 }
 
+// Whether the token is that name, with or without quotes.
+static bool spells(const Token *token, const char *name)
+{
+    int quoted = is_quote(*token->start);
+    for (const char *at = token->start + quoted; at < token->end - quoted; at++, name++) {
+        if (sqlite3_strnicmp(at, name, 1) != 0)
+            return false;
+        at += quoted && *at == token->end[-1];
+    }
+    return !*name;
+}
+
 // The first of the words that is in no brackets, or else the span's end.
 static uint32_t find(const Query *query, Span span, const char *words)
 {
@@ -182,9 +196,7 @@ static Span without_alias(const Query *query, Span result, int column)
         return result;
     if (is(query, result.end - 2, "as "))
         return (Span){result.first, result.end - 2};
-    int quoted = is_quote(*last->start), length = (int)(last->end - last->start) - 2 * quoted;
-    bool named = sqlite3_strnicmp(name, last->start + quoted, length) == 0 && !name[length];
-    return (Span){result.first, result.end - named};
+    return (Span){result.first, result.end - spells(last, name)};
 }
 
 static bool add_key(Query *query, Span key)
@@ -273,10 +285,7 @@ static bool rewrite_call(Query *query, uint32_t place)
     if (is(query, value.end + 1, "over ") && is(query, value.end + 2, "( ")) // or it is an alias
         return true;
     size_t which = 0;
-    int length = (int)(name->end - name->start);
-    while (which < COUNT_OF(tallied) &&
-           (sqlite3_strnicmp(tallied[which].name, name->start, length) != 0 ||
-            tallied[which].name[length]))
+    while (which < COUNT_OF(tallied) && !spells(name, tallied[which].name))
         which++;
     if (which == COUNT_OF(tallied))
         return !may_be_aggregate(query, name);
@@ -307,7 +316,35 @@ static bool rewrite_calls(Query *query, Span span)
     return true;
 }
 
-// A result that changes is given the name that it had.
+// SQLite reads "hit" as a text, and `true` as 1, unless they name something. A result cannot see
+// the aliases, but its copy among the tally's arguments can.
+static bool may_capture_constant(const Query *query, uint32_t alias, const char *name)
+{
+    for (uint32_t place = query->results; place < query->from; place++) {
+        const Token *token = &query->tokens.items[place];
+        if (place != alias && (*token->start == '"' || is(query, place, "true false ")) &&
+            !is(query, place - 1, ". ") && spells(token, name))
+            return true;
+    }
+    return false;
+}
+
+static bool is_mentioned(const Query *query, const char *name)
+{
+    uint32_t place = query->results;
+    while (place < last_token(query) && !spells(&query->tokens.items[place], name))
+        place++;
+    return place < last_token(query);
+}
+
+// Beside the tally's own it would be ambiguous, and in quotes then be taken for a text.
+static bool mentions_rowid(const Query *query)
+{
+    return is_mentioned(query, "rowid") || is_mentioned(query, "oid") ||
+           is_mentioned(query, "_rowid_");
+}
+
+// A result that changes is given the name that it had, which nothing must then refer to.
 static bool rewrite_results(Query *query)
 {
     int column = 0;
@@ -316,7 +353,12 @@ static bool rewrite_results(Query *query)
         const char *before = query->copied, *name = sqlite3_column_name(query->statement, column);
         if (!name || is(query, result.end - 1, "* ") || !rewrite_calls(query, result))
             return false;
-        if (query->copied != before && without_alias(query, result, column).end == result.end) {
+        bool aliased = without_alias(query, result, column).end < result.end;
+        if (aliased && may_capture_constant(query, result.end - 1, name))
+            return false;
+        if (!aliased && query->copied != before) {
+            if (is_mentioned(query, name))
+                return false;
             copy_up_to(query, query->tokens.items[result.end - 1].end);
             buffer_text(&query->out, " AS ");
             sql_name(&query->out, name);
@@ -353,9 +395,10 @@ static bool rewrite(Query *query, Buffer *sql)
     return !sql->failed;
 }
 
-// Whether SQLite would sort for the GROUP BY, and has the tally as its innermost loop. It might put
-// a loop for an EXISTS within that, and then rows would be counted before they were tested.
-static bool plan_gains(sqlite3 *database, const char *sql)
+// Adds the steps of a query's plan to `steps`, but for the tally's. Returns whether that is the
+// innermost loop, and a sort for the GROUP BY follows it. SQLite might put a loop for an EXISTS
+// within it, and then rows would be counted before they were tested.
+static bool read_plan(sqlite3 *database, const char *sql, Buffer *steps)
 {
     Rows rows = plan_start(database, sql);
     int64_t level = -1;
@@ -364,7 +407,10 @@ static bool plan_gains(sqlite3 *database, const char *sql)
         const char *step = rows_text(&rows, PLAN_DETAIL);
         if (strstr(step, "tickfray_tally")) {
             level = rows_integer(&rows, PLAN_PARENT);
-        } else if (rows_integer(&rows, PLAN_PARENT) == level) {
+            continue;
+        }
+        buffer_printf(steps, "%s\n", step);
+        if (rows_integer(&rows, PLAN_PARENT) == level) {
             sorts |= strstr(step, "FOR GROUP BY") != NULL;
             innermost &= !plan_is_loop(step);
         }
@@ -373,14 +419,28 @@ static bool plan_gains(sqlite3 *database, const char *sql)
     return rows_end(&rows, &unheeded) && sorts && innermost;
 }
 
-// Prepares `text`, which holds a whole statement from `start` on.
-static Tallies *replace(sqlite3_stmt **statement, const TallyShape *shape, const char *text,
+// With any other change to the plan, rows might come in another order, and a column that is not
+// grouped would show another of them. SQLite drops the ORDER BY of a subquery that is joined.
+static bool only_adds_tally(sqlite3_stmt *statement, const char *rewritten)
+{
+    sqlite3 *database = sqlite3_db_handle(statement);
+    Buffer before = {0}, after = {0};
+    read_plan(database, sqlite3_sql(statement), &before);
+    bool same = read_plan(database, rewritten, &after) && !before.failed && !after.failed &&
+                strcmp(buffer_string(&before), buffer_string(&after)) == 0;
+    buffer_free(&before);
+    buffer_free(&after);
+    return same;
+}
+
+// Prepares `text`, which holds the rewritten SELECT from `start` on.
+static Tallies *replace(sqlite3_stmt **statement, const Query *query, const char *text,
                         size_t start)
 {
     sqlite3 *database = sqlite3_db_handle(*statement);
-    Tallies *tallies = tallies_new(database, shape);
+    Tallies *tallies = tallies_new(database, &query->shape);
     sqlite3_stmt *quicker = NULL;
-    if (!tallies || !plan_gains(database, text + start) ||
+    if (!tallies || !only_adds_tally(query->statement, text + start) ||
         sqlite3_prepare_v2(database, text, -1, &quicker, NULL) != SQLITE_OK) {
         tallies_free(tallies);
         return NULL;
@@ -398,14 +458,14 @@ Tallies *regroup(sqlite3_stmt **statement)
     Buffer text = {0};
     Tallies *tallies = NULL;
     if (count_mentions(sql, "group") && !strstr(sql, "tickfray_") && read_tokens(&query, sql) &&
-        find_clauses(&query)) {
+        find_clauses(&query) && !mentions_rowid(&query)) {
         // EXPLAIN QUERY PLAN has columns of its own, and is to show what would be run.
         const char *select = query.tokens.items[query.start].start;
         Rows explained = query.start > 0 ? rows_start(database, select) : (Rows){0};
         query.statement = explained.statement ? explained.statement : *statement;
         buffer_add(&text, sql, (size_t)(select - sql));
         if (explained.status == SQLITE_OK && rewrite(&query, &text))
-            tallies = replace(statement, &query.shape, text.bytes, (size_t)(select - sql));
+            tallies = replace(statement, &query, text.bytes, (size_t)(select - sql));
         sqlite3_finalize(explained.statement);
     }
     free(query.tokens.items);

@@ -1,3 +1,5 @@
+// The keys of a row are spelled out as bytes, with their types, and found by their hash. Each tally
+// keeps what SQLite's own aggregates keep, and adds in the order in which the rows come.
 #include "record/tallies.h"
 
 #include <assert.h>
@@ -86,12 +88,12 @@ static void add_value(Sum *sum, TallyKind kind, sqlite3_value *value)
         sum->inexact = true;
 }
 
-// Only SQLite knows how texts are ordered.
+// Only SQLite knows how texts are ordered. Of a group with only NULLs, it shows the last row.
 static bool may_be_best(Sum *best, TallyKind kind, sqlite3_value *value)
 {
     int type = sqlite3_value_type(value);
     if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
-        return type != SQLITE_NULL;
+        return type != SQLITE_NULL || best->count == 0;
     double real = kind == TALLY_MAX ? sqlite3_value_double(value) : -sqlite3_value_double(value);
     if (best->count > 0 && real <= best->real)
         return real == best->real && fabs(real) >= EXACT_LIMIT;

@@ -45,6 +45,8 @@ def check(query):
         "select node, count(*) from agent_state s where tick % 2 "
         "and (select count(*) from events e where e.tick = s.tick) = 0 group by node",
         "select distinct count(*) > 5 from node_events group by event, node order by 1",
+        'select node, "count"(*) "a""b" from agent_state group by node',
+        "select event, tick, max(reason) from node_events group by event",
         "select value is null from blackboard group by 1",
         "select node, count(*) over from agent_state group by node",
         f"{MIXED} select quote(k), count(*), count(v), sum(v), typeof(sum(v)), total(v), avg(v), "
@@ -66,7 +68,7 @@ def test_tallies_give_the_same_rows_and_names(query):
         "select node, count(distinct agent) from agent_state group by node",
         "select node, count(*) filter (where x > 3) from agent_state group by node",
         "select node, count(*), length(group_concat(1)) from agent_state group by node",
-        'select node, "count"(*) from agent_state group by node',
+        'select node, length("group_concat"(1)) from agent_state group by node',
         "select node, count(*) from agent_state group by 0x1",
         "select node, count(*) from agent_state group by (1)",
         "select node, count(*) from agent_state group by likely(1)",
@@ -82,6 +84,30 @@ def test_tallies_give_the_same_rows_and_names(query):
 def test_other_queries_are_left_to_sqlite(query):
     assert not is_tallied(query)
     check(query)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        'select event = "enter" as enter, count(*) from node_events group by 1',
+        'select node, event "Enter", sum(event = "enter") from node_events group by node',
+        'select "rowid" % 3, count(*) from raw_ticks group by 1',
+        "select tick > 3 = true as true, count(*) from node_events group by 1",
+        'select node, count(*) from node_events group by 1 having "count(*)" > 1000',
+        "select [count(*)], count(*) from (select count(*) from agent_state group by x) "
+        "group by 1 order by [COUNT(*)]",
+        'select node, count("x") from agent_state group by 1 order by "count(""x"")"',
+    ],
+)
+def test_a_name_keeps_its_meaning(query):
+    check(query)
+
+
+@pytest.mark.parametrize("results", ["agent, tick", "agent, tick, count(*)"])
+@pytest.mark.parametrize("ending", ["", "order by 1"])
+def test_a_column_that_is_not_grouped_follows_the_order_of_a_subquery(results, ending):
+    latest_first = "select * from node_events order by tick desc"
+    check(f"select {results} from ({latest_first}) group by agent {ending}")
 
 
 def test_random_keys_are_drawn_once():
