@@ -2,9 +2,9 @@
 //
 // In the open it steps from the centre of one block to the next, as the other searches do. A step
 // that a disc cuts short ends at the last node before it. From there the search creeps round the
-// disc from node to node, in a ring two nodes wide, and may leave for any of the four centres round
-// it. A gap between two discs, or between a disc and a wall, is thus found wherever it lies, if it
-// has about half a radius to spare.
+// disc from node to node, in a ring two nodes wide, and may leave toward any of the four centres
+// round it, which may bring it to the next ring. A gap between two discs, or between a disc and a
+// wall, is thus found wherever it lies, if it has about half a radius to spare.
 #include "nav/lattice.h"
 
 #include <stdlib.h>
@@ -185,6 +185,23 @@ static bool try_step(Prober *prober, Cell node)
     return true;
 }
 
+// Steps from the node that is being expanded to a centre, or as far toward it as discs allow.
+static void make_for_centre(Prober *prober, Cell node, Cell centre)
+{
+    if (try_step(prober, centre))
+        return;
+    Cell way = {centre.x - node.x, centre.y - node.y}, last = node;
+    int32_t length = (int32_t)greater(abs(way.x), abs(way.y));
+    for (int32_t i = 1; i < length; i++) {
+        Cell next = {node.x + way.x * i / length, node.y + way.y * i / length};
+        if (!step_clears(prober, place_of(prober, next)))
+            break;
+        last = next;
+    }
+    if (!cell_equal(last, node))
+        try_step(prober, last);
+}
+
 static int32_t round_down(int32_t number, int32_t grain)
 {
     return number - (number % grain + grain) % grain;
@@ -201,12 +218,8 @@ static void expand(Prober *prober, Cell node)
             Cell next = {node.x + dx, node.y + dy};
             if (creeps && (at_start || is_in_a_ring(prober, place_of(prober, next))))
                 try_step(prober, next);
-            if (!centred && dx >= 0 && dy >= 0)
-                try_step(prober, (Cell){corner.x + dx * grain, corner.y + dy * grain});
-            for (int32_t length = grain; centred && (dx || dy) && length > 0; length--) {
-                if (try_step(prober, (Cell){node.x + dx * length, node.y + dy * length}))
-                    break;
-            }
+            if (centred ? dx || dy : dx >= 0 && dy >= 0)
+                make_for_centre(prober, node, (Cell){corner.x + dx * grain, corner.y + dy * grain});
         }
     }
 }

@@ -5,11 +5,12 @@
 // that the walker can then do without.
 //
 // A goal that is a region is left to weighted.c too, unless the way to its middle is as good. Discs
-// are left to flood.c and lattice.c.
+// are left to flood.c and lattice.c, from the place that wedge.c finds.
 #include "nav/path.h"
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "base/table.h"
@@ -18,6 +19,7 @@
 #include "nav/lattice.h"
 #include "nav/line.h"
 #include "nav/sight.h"
+#include "nav/wedge.h"
 #include "nav/weighted.h"
 
 #define SQUARE_ROOT_OF_2 1.4142135623730951
@@ -527,6 +529,27 @@ static bool find_among_discs(Search *search, Footprint *footprint, const PathQue
     return add_end(search, footprint, lattice->way.items[0].place);
 }
 
+// Where it backs out to is a corner, unless it can make for the next one as it stands.
+static bool find_from_wedge(Search *search, Footprint *footprint, const PathQuery *query,
+                            Path *path)
+{
+    PathQuery freed = *query;
+    freed.from = wedge_exit(footprint->grid, query);
+    if (!find_among_discs(search, footprint, &freed, path))
+        return false;
+    uint32_t count = search->corners.count;
+    if (count == 0 || vec2_equal(freed.from, query->from) ||
+        (!(path->link && path->on_foot == 0) &&
+         fits(footprint, query->from, search->corners.items[1]) &&
+         discs_clear(query, query->from, search->corners.items[1])))
+        return true;
+    if (!ARRAY_PUSH(&search->corners, query->from))
+        return false;
+    memmove(search->corners.items + 1, search->corners.items, count * sizeof(Vec2));
+    path->on_foot++;
+    return true;
+}
+
 bool path_find(Search *search, const Grid *grid, const PathQuery *query, Path *path)
 {
     assert(grid || query->disc_count > 0);
@@ -535,7 +558,7 @@ bool path_find(Search *search, const Grid *grid, const PathQuery *query, Path *p
                            .among = query->disc_count > 0 ? query : NULL};
     search->corners.count = 0;
     *path = (Path){0};
-    if (!(footprint.among ? find_among_discs : find_by_walls)(search, &footprint, query, path))
+    if (!(footprint.among ? find_from_wedge : find_by_walls)(search, &footprint, query, path))
         return false;
     path->work = footprint.work;
     if (search->corners.count > 0) {

@@ -92,9 +92,13 @@ def test_in_range_behind_a_wall_is_not_there_until_it_sees(tmp_path, to):
 TWO_DOORS = ["." * 6 + ("." if y in (2, 8) else "#") + "." * 6 for y in range(11)]
 
 
-def test_it_takes_the_other_door(tmp_path):
-    run = go(tmp_path, TWO_DOORS, (1.5, 2.5), radius=0.5, others=[(6.5, 2.5, 0.5)], to=[11.5, 2.5])
-    seconds, event, _, place = ending(run)
+@pytest.mark.parametrize(("radius", "rate"), [(0.5, 20), (0.4, 30), (0.4, 120)])
+def test_it_takes_the_other_door(tmp_path, radius, rate):
+    """The slimmer one has first wedged itself between the stander and the doorpost."""
+    run = go(
+        tmp_path, TWO_DOORS, (1.5, 2.5), 10, radius, [(6.5, 2.5, 0.5)], rate=rate, to=[11.5, 2.5]
+    )
+    seconds, event, _, place = ending(run, rate)
     assert (event, place) == ("success", (11.5, 2.5))
     assert seconds < 10
 
@@ -170,11 +174,20 @@ def test_one_who_shuffles_in_a_door_counts_as_standing(tmp_path, rows, result):
     assert ending(run)[1] == result
 
 
-def test_it_is_not_sent_to_and_fro_between_two_held_doors_far_apart(tmp_path):
+@pytest.mark.parametrize("rate", [10, 20, 30])
+def test_it_is_not_sent_to_and_fro_between_two_held_doors_far_apart(tmp_path, rate):
+    """Straight on to the third door takes 81 s, and going back to the first would add 32."""
     rows = ["." * 4 + ("." if y in (2, 50, 120) else "#") + "." * 4 for y in range(122)]
     others = [(4.5, 2.5, 0.9), (4.5, 50.5, 0.9)]
-    run = go(tmp_path, rows, (1.5, 2.5), 110, others=others, rate=10, to=[7.5, 2.5])
+    run = go(tmp_path, rows, (1.5, 2.5), 90, others=others, rate=rate, to=[7.5, 2.5])
     assert ending(run)[1] == "success"
+
+
+def test_it_backs_out_between_two_who_stand_on_the_centres_of_cells(tmp_path):
+    rows = ["." * 6 + ("..." if y in (2, 8) else "###") + "." * 6 for y in range(12)]
+    others = [(6.98, 2.47, 0.76), (5.58, 2.44, 0.4), (13.5, 3.8, 0.4)]
+    order = {"to": "agent('s2')", "within": 1.5, "speed": 1.5}
+    assert ending(go(tmp_path, rows, (1.5, 3.7), 20, 0.2, others, rate=60, **order))[1] == "success"
 
 
 def test_a_way_round_one_who_stands_may_be_a_link_and_keeps_out_of_mud(tmp_path):
@@ -243,6 +256,25 @@ def test_one_that_seldom_replans_still_knows_when_it_is_at_a_building(tmp_path, 
     }
     run = play(tmp_path, 40, types, [agent("a", "actor"), agent("keep", "keep", 20, 0)], timeline)
     assert ending(run, rate=1)[:2] == (tick, "success")
+
+
+def test_one_that_steps_further_than_its_radius_does_not_orbit_a_building(tmp_path):
+    building = {"others": [(10, 0, 4)], "stander": {"body": "fixed", "solid": True}}
+    run = go(tmp_path, None, (0, 0), 5, rate=10, to=[10, 0], speed=30, **building)
+    _, event, _, place = ending(run, 10)
+    assert event == "success"
+    assert 4.39 <= math.dist(place, (10, 0)) < 4.4 + 3
+
+
+def test_a_gate_that_keeps_opening_and_shutting_does_not_keep_it_going_to_and_fro(tmp_path):
+    """The long way takes 20 s, and the gate is never open for long enough to get through."""
+    rows = [".....#....."] * 29 + ["." * 11]
+    gate = [
+        command(10 * i, "set_cells", at=[5, 0], size=[1, 3], walkable=i % 2 == 0)
+        for i in range(2, 60)
+    ]
+    run = go(tmp_path, rows, (1.5, 1.5), 30, timeline=gate, to=[9.5, 1.5])
+    assert ending(run)[1] == "success"
 
 
 def test_a_gate_that_opens_is_taken_only_by_those_whom_it_helps(tmp_path):

@@ -180,11 +180,12 @@ bool crowd_fills_goal(const World *world, Slot slot, const Crowd *crowd)
     Vec2 to_goal = vec2_sub(stance->goal, position), ahead = vec2_sub(walker->corner, position);
     Seeker seeker = seeker_of(world, slot);
     double radius = seeker.radius;
+    double overstep = greater(walker->pace - radius, 0); // so fast a walker turns aside sooner
     for (uint32_t i = 0; i < crowd->obstacles.count; i++) {
         const Trace *other = crowd->traces[i];
         Vec2 offset = crowd->offsets[i];
         double touch = radius + other->radius;
-        double near = touch + (TOUCHING - 1) * lesser(touch, 2 * radius);
+        double near = touch + (TOUCHING - 1) * lesser(touch, 2 * radius) + overstep;
         if (!(other->flags & TRACE_STANDING) || vec2_dot(offset, offset) > near * near ||
             vec2_dot(offset, ahead) <= 0 ||
             !holds_goal(&seeker, (Other){other, vec2_add(position, offset)}))

@@ -129,7 +129,7 @@ bool keep_to_detour(Planner *planner)
 {
     World *world = planner->lane->world;
     Slot slot = planner->slot;
-    const Walker *walker = walker_in(world, slot);
+    Walker *walker = walker_in(world, slot);
     const Path *path = &planner->path;
     double close = close_range(world, slot) / 2;
     planner->seeker = seeker_of(world, slot);
@@ -138,8 +138,15 @@ bool keep_to_detour(Planner *planner)
     if (!blocker.trace || has_a_place(&planner->seeker, blocker))
         return false;
     planner_keep_way(planner, path->corners, path->on_foot);
+    double distance = vec2_distance(planner->seeker.position, blocker.place);
+    // The search has to heed that one, and whoever last turned it back, or it would lead to them.
+    double heeded =
+        greater(distance, vec2_distance(planner->seeker.position, walker->stalled_at) + close);
+    while (walker->effort > 0 && walker->effort < MOST_EFFORT &&
+           heeded > efforts[walker->effort].range * radius_in(world, slot))
+        walker->effort++;
     planner->effort = walker->effort;
-    return find_detour(planner, vec2_distance(planner->seeker.position, blocker.place) < close);
+    return find_detour(planner, distance < close);
 }
 
 // However much longer it is, walking it is progress.

@@ -23,6 +23,8 @@
 #define BOX_OVERHANG 1.42
 
 enum { EDITS_WITH_NO_INDEX = 3 };
+// Then it turns for no more, or a gate that opens and shuts would keep it going to and fro.
+enum { MOST_SHORTCUTS_LOST = 3 };
 
 typedef struct {
     Vec2 low, high;
@@ -88,7 +90,8 @@ static void look_for_shortcut(World *world, Slot slot, const Patch *patch)
     Box box = box_of_cells(world, low, high);
     double least = distance_to_box(box, vec3_flat(position_in(world, slot))) +
                    distance_to_box(box, stance_in(world, slot)->goal);
-    if (!walker->falls_short && !walker->link && least >= cost_to_beat(world, slot))
+    if (!walker->falls_short && (walker->shortcuts_lost >= MOST_SHORTCUTS_LOST ||
+                                 (!walker->link && least >= cost_to_beat(world, slot))))
         return;
     if (walker->wants_shortcut) {
         low = (Cell){(int32_t)lesser(low.x, walker->opened_low.x),
@@ -130,7 +133,7 @@ bool is_shortcut(const Planner *planner)
 
 static void meet_edit(World *world, Slot slot, const Patch *patch)
 {
-    const Walker *walker = walker_in(world, slot);
+    Walker *walker = walker_in(world, slot);
     bool covered = patch_holds(patch, cell_under(world, vec3_flat(position_in(world, slot))));
     if (covered && ground_has_terrain(world) && agent_in(world, slot)->alive &&
         type_in(world, slot)->terrain.varies)
@@ -142,6 +145,9 @@ static void meet_edit(World *world, Slot slot, const Patch *patch)
     if (corners_near(world, slot, walker_corners_left(world, walker), walker_count_left(walker),
                      box_of_cells(world, low, high))) {
         if (!is_no_worse(world, slot, patch)) {
+            walker->shortcuts_lost +=
+                walker->on_shortcut && walker->shortcuts_lost < MOST_SHORTCUTS_LOST;
+            walker->on_shortcut = false;
             walker_lose_path(world, slot);
             return;
         }

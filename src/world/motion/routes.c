@@ -238,8 +238,8 @@ void walker_stop(World *world, Slot slot)
     walker->has_path = walker->wants_path = false;
     stance->following = NO_SLOT;
     walker->impatience = walker->stalled = walker->reviewed = walker->setbacks = 0;
-    walker->effort = 0;
-    walker->makes_room = false;
+    walker->effort = walker->shortcuts_lost = 0;
+    walker->makes_room = walker->on_shortcut = false;
     walker->wary = walker->crowded_out = walker->wants_review = walker->wants_shortcut = false;
     make_for_link(world, walker, NULL);
     walker_reconsider(world, slot);
@@ -416,10 +416,12 @@ static uint64_t serve(World *world, Slot slot)
         return LEAST_SEARCH_COST;
     if (path || (shortcut && walker->has_path)) {
         bool found = find_way(&planner);
-        if (found && (path || is_shortcut(&planner)))
+        if (found && (path || is_shortcut(&planner))) {
             planner_adopt(&planner);
-        else if (path)
+            walker->on_shortcut |= !path;
+        } else if (path) {
             walker_fail(world, slot, WALK_NO_WAY);
+        }
     }
     if (review && stance_in(world, slot)->status == WALK_UNDER_WAY)
         review_way(&planner);

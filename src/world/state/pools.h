@@ -162,8 +162,8 @@ typedef struct {
     bool jostled : 1;        // as it asked for that review, somebody near it was moving
     bool makes_room : 1;     // for the rest of its pack, and so stops only at its path's end
     bool was_blocked : 1;    // by `blocker`, in its latest walk
-    uint8_t unused_bits : 1;
-    uint8_t unused;
+    bool on_shortcut : 1;    // it has turned for a way that opened, and not lost that yet
+    uint8_t shortcuts_lost;  // in this walk
 
     Vec2 from, corner;    // the leg that it is on
     double beyond;        // the length of its path after `corner`
