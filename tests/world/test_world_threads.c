@@ -52,6 +52,7 @@ TEST(options_change_no_hash_of_a_brawl)
 TEST(options_change_no_hash_of_walkers_who_are_held_up)
 {
     assert_same_on_any_threads("tests/world/errands.json");
+    assert_same_on_any_threads("tests/world/fair.json");
 }
 
 TEST(options_change_no_hash_of_an_example)
