@@ -222,13 +222,13 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
 
     sqlite3_stmt *statement = NULL;
     bool prepared = prepare(database, sql, &guard, &statement, error);
-    Tallies *tallies = prepared && !guard.random ? regroup(&statement) : NULL;
+    Grouping *grouping = prepared && !guard.random ? regroup(&statement) : NULL;
     bool fine = prepared && (!begin || begin(statement, data, error));
     for (int status; fine && (status = sqlite3_step(statement)) != SQLITE_DONE;)
         fine = status == SQLITE_ROW ? visit(statement, data, error)
                                     : query_fail(database, &guard, error);
     sqlite3_finalize(statement);
-    tallies_free(tallies);
+    grouping_free(grouping);
 
     recording_limit_steps(recording);
     sqlite3_set_authorizer(database, NULL, NULL);

@@ -395,24 +395,29 @@ static bool rewrite(Query *query, Buffer *sql)
     return !sql->failed;
 }
 
-// Adds the steps of a query's plan to `steps`, but for the tally's. Returns whether that is the
-// innermost loop, and a sort for the GROUP BY follows it. SQLite might put a loop for an EXISTS
-// within it, and then rows would be counted before they were tested.
+// Adds the steps of a query's plan to `steps`, but for the tally and for subqueries that give
+// values, which its arguments may repeat. Returns whether the tally is the innermost loop, and a
+// sort for the GROUP BY follows it. SQLite might put a loop for an EXISTS within it, and then rows
+// would be counted before they were tested.
 static bool read_plan(sqlite3 *database, const char *sql, Buffer *steps)
 {
     Rows rows = plan_start(database, sql);
-    int64_t level = -1;
+    int64_t level = -1, subquery = INT64_MAX; // the id of a step is above that of its parent
     bool sorts = false, innermost = true;
     while (rows_next(&rows)) {
         const char *step = rows_text(&rows, PLAN_DETAIL);
-        if (strstr(step, "tickfray_tally")) {
-            level = rows_integer(&rows, PLAN_PARENT);
+        int64_t parent = rows_integer(&rows, PLAN_PARENT);
+        if (parent >= subquery)
             continue;
-        }
-        buffer_printf(steps, "%s\n", step);
-        if (rows_integer(&rows, PLAN_PARENT) == level) {
-            sorts |= strstr(step, "FOR GROUP BY") != NULL;
-            innermost &= !plan_is_loop(step);
+        subquery = INT64_MAX;
+        if (strstr(step, "SCALAR SUBQUERY") || strstr(step, "LIST SUBQUERY")) {
+            subquery = rows_integer(&rows, PLAN_ID);
+        } else if (strstr(step, "tickfray_tally")) {
+            level = parent;
+        } else {
+            buffer_printf(steps, "%s\n", step);
+            sorts |= parent == level && strstr(step, "FOR GROUP BY");
+            innermost &= parent != level || !plan_is_loop(step);
         }
     }
     Error unheeded;
@@ -434,29 +439,29 @@ static bool only_adds_tally(sqlite3_stmt *statement, const char *rewritten)
 }
 
 // Prepares `text`, which holds the rewritten SELECT from `start` on.
-static Tallies *replace(sqlite3_stmt **statement, const Query *query, const char *text,
-                        size_t start)
+static Grouping *replace(sqlite3_stmt **statement, const Query *query, const char *text,
+                         size_t start)
 {
     sqlite3 *database = sqlite3_db_handle(*statement);
-    Tallies *tallies = tallies_new(database, &query->shape);
+    Grouping *grouping = grouping_new(database, &query->shape);
     sqlite3_stmt *quicker = NULL;
-    if (!tallies || !only_adds_tally(query->statement, text + start) ||
+    if (!grouping || !only_adds_tally(query->statement, text + start) ||
         sqlite3_prepare_v2(database, text, -1, &quicker, NULL) != SQLITE_OK) {
-        tallies_free(tallies);
+        grouping_free(grouping);
         return NULL;
     }
     sqlite3_finalize(*statement);
     *statement = quicker;
-    return tallies;
+    return grouping;
 }
 
-Tallies *regroup(sqlite3_stmt **statement)
+Grouping *regroup(sqlite3_stmt **statement)
 {
     const char *sql = sqlite3_sql(*statement);
     sqlite3 *database = sqlite3_db_handle(*statement);
     Query query = {*statement};
     Buffer text = {0};
-    Tallies *tallies = NULL;
+    Grouping *grouping = NULL;
     if (count_mentions(sql, "group") && !strstr(sql, "tickfray_") && read_tokens(&query, sql) &&
         find_clauses(&query) && !mentions_rowid(&query)) {
         // EXPLAIN QUERY PLAN has columns of its own, and is to show what would be run.
@@ -465,11 +470,11 @@ Tallies *regroup(sqlite3_stmt **statement)
         query.statement = explained.statement ? explained.statement : *statement;
         buffer_add(&text, sql, (size_t)(select - sql));
         if (explained.status == SQLITE_OK && rewrite(&query, &text))
-            tallies = replace(statement, &query, text.bytes, (size_t)(select - sql));
+            grouping = replace(statement, &query, text.bytes, (size_t)(select - sql));
         sqlite3_finalize(explained.statement);
     }
     free(query.tokens.items);
     buffer_free(&query.out);
     buffer_free(&text);
-    return tallies;
+    return grouping;
 }

@@ -5,4 +5,4 @@
 
 // Replaces the statement by one that gives the same rows sooner, and returns its tallies; or leaves
 // it, and returns NULL. The statement must call no function that gives random values.
-Tallies *regroup(sqlite3_stmt **statement);
+Grouping *regroup(sqlite3_stmt **statement);

@@ -12,7 +12,7 @@
 #include "base/hash.h"
 #include "base/table.h"
 
-enum { MOST_BYTES = 16 << 20 }; // of keys and tallies; the rows of further groups are all sorted
+enum { MOST_TALLY_BYTES = 16 << 20 }; // with their keys; the rows of further groups are all sorted
 enum { FIRST_COMPENSATING_SQLITE = 3043000 };
 #define EXACT_LIMIT 0x1p53 // below which a double holds any integer
 
@@ -27,7 +27,7 @@ typedef struct {
     uint32_t start, length;
 } Key;
 
-struct Tallies {
+struct Grouping {
     sqlite3 *database;
     TallyShape shape;
     Table places; // by the hash of a key
@@ -39,7 +39,7 @@ struct Tallies {
 
 typedef struct {
     sqlite3_vtab base;
-    Tallies *tallies;
+    Grouping *grouping;
 } TallyTable;
 
 enum { COUNTED = 0, UNCOUNTED = -1 };
@@ -119,7 +119,7 @@ static bool spell(Buffer *out, sqlite3_value *value)
         bytes = sqlite3_value_blob(value);
         length = (size_t)(head.integer = sqlite3_value_bytes(value));
     }
-    bool fits = out->length + length < MOST_BYTES && (bytes || length == 0);
+    bool fits = out->length + length < MOST_TALLY_BYTES && (bytes || length == 0);
     char *end = fits ? buffer_room(out, 1 + sizeof head + length) : NULL;
     if (!end)
         return false;
@@ -131,54 +131,54 @@ static bool spell(Buffer *out, sqlite3_value *value)
     return true;
 }
 
-static bool has_key(const Tallies *tallies, uint32_t place, Key key)
+static bool has_key(const Grouping *grouping, uint32_t place, Key key)
 {
-    const Key *known = &tallies->keys.items[place];
-    const char *bytes = tallies->spelled.bytes;
+    const Key *known = &grouping->keys.items[place];
+    const char *bytes = grouping->spelled.bytes;
     return known->length == key.length &&
            memcmp(bytes + known->start, bytes + key.start, key.length) == 0;
 }
 
-static bool add_tally(Tallies *tallies, Key key, uint64_t hash)
+static bool add_tally(Grouping *grouping, Key key, uint64_t hash)
 {
-    uint32_t width = (uint32_t)tallies->shape.value_count, place = tallies->keys.count;
+    uint32_t width = (uint32_t)grouping->shape.value_count, place = grouping->keys.count;
     size_t each = width * sizeof(Sum) + sizeof(Key) + 2 * sizeof(TableEntry);
-    if (key.start + key.length + place * each > MOST_BYTES ||
-        !ARRAY_RESERVE(&tallies->sums, tallies->sums.count + width + 1) ||
-        !ARRAY_RESERVE(&tallies->keys, place + 1) || !table_set(&tallies->places, hash, place))
+    if (key.start + key.length + place * each > MOST_TALLY_BYTES ||
+        !ARRAY_RESERVE(&grouping->sums, grouping->sums.count + width + 1) ||
+        !ARRAY_RESERVE(&grouping->keys, place + 1) || !table_set(&grouping->places, hash, place))
         return false;
-    tallies->keys.items[tallies->keys.count++] = key;
+    grouping->keys.items[grouping->keys.count++] = key;
     for (uint32_t i = 0; i < width; i++)
-        tallies->sums.items[tallies->sums.count++] = (Sum){0};
-    tallies->spelled.length += key.length;
-    tallies->latest = place;
+        grouping->sums.items[grouping->sums.count++] = (Sum){0};
+    grouping->spelled.length += key.length;
+    grouping->latest = place;
     return true;
 }
 
 // Makes `latest` the tally of these keys, and returns what `tickfray_group` is to be. A row goes
 // uncounted for any want of memory, and if other keys have the same hash.
-static int64_t find_tally(Tallies *tallies, sqlite3_value **keys)
+static int64_t find_tally(Grouping *grouping, sqlite3_value **keys)
 {
-    Buffer *spelled = &tallies->spelled;
+    Buffer *spelled = &grouping->spelled;
     size_t start = spelled->length;
     bool whole = true;
-    for (int i = 0; whole && i < tallies->shape.key_count; i++)
+    for (int i = 0; whole && i < grouping->shape.key_count; i++)
         whole = spell(spelled, keys[i]);
     Key key = {(uint32_t)start, (uint32_t)(spelled->length - start)};
     spelled->length = start;
     if (!whole)
         return UNCOUNTED;
-    if (tallies->keys.count > 0 && has_key(tallies, tallies->latest, key))
+    if (grouping->keys.count > 0 && has_key(grouping, grouping->latest, key))
         return COUNTED;
     uint64_t hash = hash_bytes(spelled->bytes + start, key.length, 0) | 1;
-    const uint32_t *place = table_find(&tallies->places, hash);
+    const uint32_t *place = table_find(&grouping->places, hash);
     if (!place)
-        return add_tally(tallies, key, hash) ? (int64_t)tallies->keys.count : UNCOUNTED;
-    tallies->latest = *place;
-    return has_key(tallies, *place, key) ? COUNTED : UNCOUNTED;
+        return add_tally(grouping, key, hash) ? (int64_t)grouping->keys.count : UNCOUNTED;
+    grouping->latest = *place;
+    return has_key(grouping, *place, key) ? COUNTED : UNCOUNTED;
 }
 
-static int table_connect(sqlite3 *database, void *tallies, int count, const char *const *words,
+static int table_connect(sqlite3 *database, void *grouping, int count, const char *const *words,
                          sqlite3_vtab **result, char **message)
 {
     (void)count, (void)words, (void)message;
@@ -192,7 +192,7 @@ static int table_connect(sqlite3 *database, void *tallies, int count, const char
     TallyTable *table = status == SQLITE_OK ? calloc(1, sizeof *table) : NULL;
     if (!table)
         return status == SQLITE_OK ? SQLITE_NOMEM : status;
-    table->tallies = tallies;
+    table->grouping = grouping;
     *result = &table->base;
     return SQLITE_OK;
 }
@@ -205,7 +205,7 @@ static int table_disconnect(sqlite3_vtab *table)
 
 static int table_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
 {
-    const TallyShape *shape = &((TallyTable *)table)->tallies->shape;
+    const TallyShape *shape = &((TallyTable *)table)->grouping->shape;
     uint32_t wanted = (1U << (shape->key_count + shape->value_count)) - 1;
     for (int i = 0; i < plan->nConstraint; i++) {
         int column = plan->aConstraint[i].iColumn;
@@ -238,14 +238,14 @@ static int cursor_take_row(sqlite3_vtab_cursor *base, int plan, const char *text
 {
     (void)plan, (void)text;
     Cursor *cursor = (Cursor *)base;
-    Tallies *tallies = ((TallyTable *)base->pVtab)->tallies;
-    const TallyShape *shape = &tallies->shape;
+    Grouping *grouping = ((TallyTable *)base->pVtab)->grouping;
+    const TallyShape *shape = &grouping->shape;
     assert(count == shape->key_count + shape->value_count);
-    cursor->group = find_tally(tallies, arguments);
+    cursor->group = find_tally(grouping, arguments);
     cursor->ended = cursor->group == COUNTED;
     if (cursor->group == UNCOUNTED)
         return SQLITE_OK;
-    Sum *sums = &tallies->sums.items[(size_t)tallies->latest * (size_t)shape->value_count];
+    Sum *sums = &grouping->sums.items[(size_t)grouping->latest * (size_t)shape->value_count];
     for (int i = 0; i < count - shape->key_count; i++) {
         sqlite3_value *value = arguments[shape->key_count + i];
         if (shape->kinds[i] == TALLY_COUNT || shape->kinds[i] == TALLY_SUM)
@@ -298,13 +298,13 @@ static const sqlite3_module tally_module = {
 static void group_add(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    const Tallies *tallies = sqlite3_user_data(context);
+    const Grouping *grouping = sqlite3_user_data(context);
     Group *group = sqlite3_aggregate_context(context, sizeof *group);
     int number = sqlite3_value_int(arguments[0]), place = sqlite3_value_int(arguments[1]);
-    int width = tallies->shape.value_count;
-    assert(place >= 0 && place < width && (uint32_t)number <= tallies->keys.count);
+    int width = grouping->shape.value_count;
+    assert(place >= 0 && place < width && (uint32_t)number <= grouping->keys.count);
     if (group && sqlite3_value_type(arguments[0]) == SQLITE_NULL)
-        add_value(&group->sum, tallies->shape.kinds[place], arguments[2]);
+        add_value(&group->sum, grouping->shape.kinds[place], arguments[2]);
     else if (!group || (number != COUNTED &&
                         !ARRAY_PUSH(&group->tallies, (uint32_t)((number - 1) * width + place))))
         sqlite3_result_error_nomem(context);
@@ -313,13 +313,13 @@ static void group_add(sqlite3_context *context, int count, sqlite3_value **argum
 // The sum is rounded as this SQLite's own is.
 static Sum group_end(sqlite3_context *context)
 {
-    const Tallies *tallies = sqlite3_user_data(context);
+    const Grouping *grouping = sqlite3_user_data(context);
     Group *group = sqlite3_aggregate_context(context, 0);
     if (!group)
         return (Sum){0};
     Sum sum = group->sum;
     for (uint32_t i = 0; i < group->tallies.count; i++) {
-        const Sum *part = &tallies->sums.items[group->tallies.items[i]];
+        const Sum *part = &grouping->sums.items[group->tallies.items[i]];
         add_real(&sum, part->real);
         sum.count += part->count;
         sum.lost += part->lost;
@@ -371,39 +371,40 @@ static const struct {
     {"tickfray_avg", give_average},
 };
 
-// With no `tallies`, takes the names away again.
-static bool define(sqlite3 *database, Tallies *tallies)
+// With no `grouping`, takes the names away again.
+static bool define(sqlite3 *database, Grouping *grouping)
 {
-    bool fine = sqlite3_create_module(database, "tickfray_tally", tallies ? &tally_module : NULL,
-                                      tallies) == SQLITE_OK;
+    bool fine = sqlite3_create_module(database, "tickfray_tally", grouping ? &tally_module : NULL,
+                                      grouping) == SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(aggregates); i++)
-        fine &= sqlite3_create_function(
-                    database, aggregates[i].name, 3, SQLITE_UTF8 | SQLITE_DIRECTONLY, tallies, NULL,
-                    tallies ? group_add : NULL, tallies ? aggregates[i].give : NULL) == SQLITE_OK;
+        fine &= sqlite3_create_function(database, aggregates[i].name, 3,
+                                        SQLITE_UTF8 | SQLITE_DIRECTONLY, grouping, NULL,
+                                        grouping ? group_add : NULL,
+                                        grouping ? aggregates[i].give : NULL) == SQLITE_OK;
     return fine;
 }
 
-Tallies *tallies_new(sqlite3 *database, const TallyShape *shape)
+Grouping *grouping_new(sqlite3 *database, const TallyShape *shape)
 {
     assert(shape->key_count > 0 && shape->key_count + shape->value_count <= TALLY_MOST_ARGUMENTS);
-    Tallies *tallies = malloc(sizeof *tallies);
-    if (!tallies)
+    Grouping *grouping = malloc(sizeof *grouping);
+    if (!grouping)
         return NULL;
-    *tallies = (Tallies){database, *shape};
-    if (define(database, tallies))
-        return tallies;
-    tallies_free(tallies);
+    *grouping = (Grouping){database, *shape};
+    if (define(database, grouping))
+        return grouping;
+    grouping_free(grouping);
     return NULL;
 }
 
-void tallies_free(Tallies *tallies)
+void grouping_free(Grouping *grouping)
 {
-    if (!tallies)
+    if (!grouping)
         return;
-    define(tallies->database, NULL);
-    table_free(&tallies->places);
-    free(tallies->keys.items);
-    free(tallies->sums.items);
-    buffer_free(&tallies->spelled);
-    free(tallies);
+    define(grouping->database, NULL);
+    table_free(&grouping->places);
+    free(grouping->keys.items);
+    free(grouping->sums.items);
+    buffer_free(&grouping->spelled);
+    free(grouping);
 }

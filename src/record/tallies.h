@@ -23,8 +23,9 @@ typedef struct {
     TallyKind kinds[TALLY_MOST_ARGUMENTS]; // of the values
 } TallyShape;
 
-typedef struct Tallies Tallies;
+// All the tallies of a query.
+typedef struct Grouping Grouping;
 
 // For one run of one statement, which is finalized before they are freed. NULL on a failure.
-Tallies *tallies_new(sqlite3 *database, const TallyShape *shape);
-void tallies_free(Tallies *tallies); // accepts NULL
+Grouping *grouping_new(sqlite3 *database, const TallyShape *shape);
+void grouping_free(Grouping *grouping); // accepts NULL

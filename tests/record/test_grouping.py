@@ -47,6 +47,7 @@ def check(query):
         "select distinct count(*) > 5 from node_events group by event, node order by 1",
         'select node, "count"(*) "a""b" from agent_state group by node',
         "select event, tick, max(reason) from node_events group by event",
+        "select key, writer, count(old) from blackboard_changes group by 1, 2",
         "select value is null from blackboard group by 1",
         "select node, count(*) over from agent_state group by node",
         f"{MIXED} select quote(k), count(*), count(v), sum(v), typeof(sum(v)), total(v), avg(v), "
