@@ -1,5 +1,6 @@
--- The tables beneath the views. They are private: the program reads a recording through its views
--- alone, and each file carries its own, so this layout can change without a new format number.
+-- The tables beneath the views. They are private, and each file carries its own views, so this layout
+-- can change without a new format number. track_reader.c reads the tracks directly, but only beneath
+-- views that it knows. tests/record keeps a file of each layout, and a new one must add its own.
 -- Nearly all are keyed by one integer and filled in its order, which is SQLite's fastest path.
 
 CREATE TABLE raw_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;

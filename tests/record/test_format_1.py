@@ -1,14 +1,16 @@
 """A recording of format 1 stays readable, whatever the rules have become since."""
 
+import json
 import pathlib
 import shutil
 
 import pytest
 
-from support.program import tickfray, tickfray_json
+from support.program import Recording, tickfray, tickfray_json
 from support.recordings import tamper
 
 OLD = pathlib.Path(__file__).with_name("format-1.db")
+STEPS, LAYERS = OLD.with_name("format-1-steps.db"), OLD.with_name("format-1-layers.db")
 
 
 @pytest.mark.parametrize(
@@ -56,3 +58,34 @@ def test_it_can_be_compared_and_viewed(tmp_path):
     assert tickfray_json("diff", OLD, OLD)["same"]
     tickfray("view", OLD, "-o", tmp_path / "page.html")
     assert (tmp_path / "page.html").stat().st_size > 0
+
+
+@pytest.mark.parametrize("path", [STEPS, LAYERS])
+def test_the_later_layouts_answer(path):
+    def rows(query):
+        return tickfray_json("sql", path, query)["rows"]
+
+    walk = rows("select x, y from agent_state where agent = 'runner' order by tick")
+    assert walk == [[0.5 + tick / 8, 0.5] for tick in range(161)]
+    health = rows("select hp from agent_state where agent = 'tower' order by tick")
+    assert health == [[100]] * 70 + [[75]] * 91
+    [[data]] = rows("select data from events where agent = 'runner' and kind = 'path'")
+    assert json.loads(data) == {"corners": [[40.25, 0.5]]}
+
+
+@pytest.mark.parametrize("path", [STEPS, LAYERS])
+@pytest.mark.parametrize("view", ["agent_state", "blackboard"])
+def test_the_later_layouts_are_read_directly_and_give_the_rows_of_the_views(path, view):
+    query = f"select * from {view} order by 1, 2, 3"
+    assert "VIRTUAL TABLE" in tickfray("sql", path, f"explain query plan {query}").stdout
+    wanted = Recording(STEPS).rows(query)
+    assert Recording(path).rows(query) == wanted
+    assert list(map(tuple, tickfray_json("sql", path, query)["rows"])) == wanted
+
+
+def test_the_later_layouts_are_compared_and_shown_alike(tmp_path):
+    assert tickfray_json("diff", STEPS, LAYERS)["same"]
+    for words in (["view"], ["export", "--to", "acmi"]):
+        for path in (STEPS, LAYERS):
+            tickfray(*words, path, "-o", tmp_path / path.stem)
+        assert (tmp_path / STEPS.stem).read_bytes() == (tmp_path / LAYERS.stem).read_bytes()

@@ -19,7 +19,7 @@ def scenario(stones):
     hatch = node("sequence", "Hatch", node("spawn", "Lay", agent_type="moth"), wait("Rest", 0.3))
     flit = node("sequence", "Flit", pick, wait("Sit", 0.7), node("despawn", "Die"))
     follow = node("turn_to", "Follow", target="agent('walker_1')", speed=2)
-    fly = node("move_to", "Fly", to=[3000, -4000, 900])
+    fly = node("fly_route", "Fly", waypoints=[[3000, -4000, 900]])
     return {
         "tick_rate": 60,
         "duration": 10,
@@ -67,6 +67,11 @@ def test_only_the_large_one_has_layers_and_steps(runs):
     ]
     assert [small.value(query) for query in facts] == [0, 0, 0]
     assert min(large.value(query) for query in facts) >= 3
+
+
+def test_the_jet_climbs_and_banks(runs):
+    flown = "select max(z) > 500, max(abs(bank)) > 0 from agent_state where agent = 'jet'"
+    assert runs[1].rows(flown) == [(1, 1)]
 
 
 @pytest.mark.parametrize("view", ["agent_state", "blackboard"])
