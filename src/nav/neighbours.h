@@ -55,6 +55,11 @@ VISITING void neighbours_visit_stretches(const Neighbours *index, Vec2 centre, d
 {
     if (index->sorted.count == 0 || !(reach >= 0))
         return;
+    enum { FEW = 16 }; // are quicker to go through than to look up
+    if (index->sorted.count <= FEW) {
+        visit(0, index->sorted.count, data);
+        return;
+    }
     uint64_t left = neighbours_line(index, centre.x - reach);
     uint64_t top = neighbours_line(index, centre.y - reach);
     uint64_t width = neighbours_line(index, centre.x + reach) - left + 1;

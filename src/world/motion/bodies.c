@@ -102,7 +102,8 @@ VISITING void carry_on(const Lane *lane, uint64_t *words,
 static inline bool move_on(const Lane *lane, size_t slot)
 {
     Motion *motion = &lane->world->motions.items[slot];
-    __builtin_prefetch(slot + 64 < lane->end ? motion + 64 : motion, 1);
+    if (slot + 64 < lane->end)
+        __builtin_prefetch(motion + 64, 1);
     motion->position = vec3_add(motion->position, motion->velocity);
     return vec3_dot(motion->velocity, motion->velocity) > 0;
 }
