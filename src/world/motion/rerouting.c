@@ -2,9 +2,9 @@
 // spoil ask for another, and those whose way it may shorten ask whether it does.
 //
 // All of that happens inside an ellipse, whose foci are the walker and its goal, and whose length
-// is the cost of its way. The first few edits of a phase look at everybody. For any more, the discs
-// round those ellipses are indexed, in classes of size, and an edit looks only at those whose discs
-// it touches, and at whoever stands on it.
+// is the cost of its way. The first few edits of a phase glance at every walker. For any more, the
+// discs round those ellipses are indexed, in classes of size, and an edit looks only at those whose
+// discs it touches, and at whoever stands on it.
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +56,16 @@ static Box box_of_cells(const World *world, Cell low, Cell high)
     return (Box){{low.x * size, low.y * size}, {high.x * size, high.y * size}};
 }
 
+static Cell end_of_patch(const Patch *patch)
+{
+    return (Cell){patch->origin.x + patch->width, patch->origin.y + patch->height};
+}
+
+static Box box_of_patch(const World *world, const Patch *patch)
+{
+    return box_of_cells(world, patch->origin, end_of_patch(patch));
+}
+
 static double distance_to_box(Box box, Vec2 point)
 {
     Vec2 nearest = {clamp(point.x, box.low.x, box.high.x), clamp(point.y, box.low.y, box.high.y)};
@@ -86,13 +96,13 @@ static double cost_to_beat(const World *world, Slot slot)
 static void look_for_shortcut(World *world, Slot slot, const Patch *patch)
 {
     Walker *walker = walker_in(world, slot);
-    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
-    Box box = box_of_cells(world, low, high);
+    Box box = box_of_patch(world, patch);
     double least = distance_to_box(box, vec3_flat(position_in(world, slot))) +
                    distance_to_box(box, stance_in(world, slot)->goal);
     if (!walker->falls_short && (walker->shortcuts_lost >= MOST_SHORTCUTS_LOST ||
                                  (!walker->link && least >= cost_to_beat(world, slot))))
         return;
+    Cell low = patch->origin, high = end_of_patch(patch);
     if (walker->wants_shortcut) {
         low = (Cell){(int32_t)lesser(low.x, walker->opened_low.x),
                      (int32_t)lesser(low.y, walker->opened_low.y)};
@@ -141,9 +151,8 @@ static void meet_edit(World *world, Slot slot, const Patch *patch)
     if (((covered || !ground_has_terrain(world)) && walker_step_out(world, slot)) ||
         !walker->has_path)
         return;
-    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
     if (corners_near(world, slot, walker_corners_left(world, walker), walker_count_left(walker),
-                     box_of_cells(world, low, high))) {
+                     box_of_patch(world, patch))) {
         if (!is_no_worse(world, slot, patch)) {
             walker->shortcuts_lost +=
                 walker->on_shortcut && walker->shortcuts_lost < MOST_SHORTCUTS_LOST;
@@ -178,7 +187,7 @@ static bool index_ways(World *world)
     memset(index->reaches, 0, sizeof index->reaches);
     for (Row row = 0; row < world->walkers.count; row++) {
         Slot slot = world->walker_slots.items[row];
-        if (!walker_in(world, slot)->has_path)
+        if (!world->walkers.items[row].has_path)
             continue;
         double reach = reach_of_way(world, slot), most = SMALLEST_CLASS * world->model->cell_size;
         uint32_t rank = 0;
@@ -206,6 +215,14 @@ static inline void list_neighbour(const Neighbour *neighbour, void *data)
     LANE_PUSH(lane, &lane->nearby, neighbour->id);
 }
 
+// Most walkers are at rest, on floor that the edit leaves alone.
+static bool may_be_concerned(const World *world, Row row, const Patch *patch)
+{
+    Cell under = cell_under(world, vec3_flat(position_in(world, world->walker_slots.items[row])));
+    return world->walkers.items[row].has_path || patch_holds(patch, under) ||
+           !grid_walkable(world->grid, under);
+}
+
 // Adds to `lane->nearby`, in no order, and some of them twice.
 static bool list_concerned(World *world, const Patch *patch)
 {
@@ -215,12 +232,13 @@ static bool list_concerned(World *world, const Patch *patch)
         !index_ways(world))
         return false;
     if (index->edits <= EDITS_WITH_NO_INDEX) {
-        for (Row row = 0; row < world->walkers.count; row++)
-            LANE_PUSH(lane, &lane->nearby, world->walker_slots.items[row]);
+        for (Row row = 0; row < world->walkers.count; row++) {
+            if (may_be_concerned(world, row, patch))
+                LANE_PUSH(lane, &lane->nearby, world->walker_slots.items[row]);
+        }
         return true;
     }
-    Cell low = patch->origin, high = {low.x + patch->width, low.y + patch->height};
-    Box box = box_of_cells(world, low, high);
+    Box box = box_of_patch(world, patch);
     Vec2 centre = vec2_scale(vec2_add(box.low, box.high), 0.5);
     double half = vec2_distance(box.low, box.high) / 2;
     for (uint32_t rank = 0; rank < WAY_CLASSES; rank++)
