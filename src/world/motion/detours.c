@@ -12,7 +12,7 @@
 // that fails may cover the whole map, so its effort grows with the setbacks, and only the last
 // before giving up is thorough; where a throng stands at the goal, none is. The effort also grows
 // with each far detour of a walk, and with it the range within which others are heeded, so that a
-// walker cannot be sent to and fro between two held doors.
+// walker is not sent to and fro between two held doors.
 #include "base/trig.h"
 #include "nav/flood.h"
 #include "world/motion/blockers.h"
