@@ -7,8 +7,7 @@
 #include "base/trig.h"
 #include "nav/sight.h"
 
-// Bounds, in cells, of the distance kept from walls.
-#define LEAST_CLEARANCE 0.02
+// In cells, the most distance that is kept from walls.
 #define MOST_CLEARANCE 64.0
 
 // The impatience at which it has conceded half of what it ever will.

@@ -2,8 +2,6 @@
 
 #include "nav/sight.h"
 
-#define LEAST_CLEARANCE 0.02
-
 int32_t block_side(double radius)
 {
     return -cell_line(-lesser(greater(1, 2 * (radius - SIGHT_SLACK)), GRID_MAX_SIDE));

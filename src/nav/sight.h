@@ -5,6 +5,8 @@
 
 // How far a disc may overlap a wall and still fit, so that rounding a position never blocks it.
 #define SIGHT_SLACK 0x1p-12
+// Even a walker of no size keeps this far from walls, in cells, so that rounding cannot put it in.
+#define LEAST_CLEARANCE 0.02
 
 // Whether no wall lies between two points. It is the same from both ends, and never passes through
 // the crack between two walls that touch at a corner, though it may graze one wall's corner.

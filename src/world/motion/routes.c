@@ -18,9 +18,6 @@
 // one. The figure is part of the rules.
 enum { SEARCH_BUDGET = 100000, LEAST_SEARCH_COST = 10 };
 
-// Even a walker of no size keeps this far from walls, in cells, so that rounding cannot put it in.
-#define LEAST_RADIUS 0.02
-
 // In radii: one whose whole walk is shorter than this stays in the way of others.
 #define SHUFFLE 3.0
 // By which a path ends inside its reach, so that rounding cannot leave it outside.
@@ -28,7 +25,7 @@ enum { SEARCH_BUDGET = 100000, LEAST_SEARCH_COST = 10 };
 
 static double radius_in_cells(const World *world, double radius)
 {
-    return greater(radius / world->model->cell_size, LEAST_RADIUS);
+    return greater(radius / world->model->cell_size, LEAST_CLEARANCE);
 }
 
 bool walker_fits(const World *world, Slot slot, Vec2 from, Vec2 to, double radius)
@@ -55,7 +52,7 @@ static PathQuery query_of(const World *world, Footing footing, Vec2 from, Vec2 t
 double search_unit(const World *world, Slot slot)
 {
     return world->grid ? world->model->cell_size
-                       : 2 * greater(radius_in(world, slot), LEAST_RADIUS);
+                       : 2 * greater(radius_in(world, slot), LEAST_CLEARANCE);
 }
 
 static Vec2 corner_at(Vec2 in_units, double unit)
@@ -81,7 +78,7 @@ static PathQuery query_for(const Planner *planner, Vec2 from)
     return (PathQuery){
         .from = {from.x / unit, from.y / unit},
         .to = {to.x / unit, to.y / unit},
-        .radius = greater(radius_in(world, planner->slot) / unit, LEAST_RADIUS),
+        .radius = greater(radius_in(world, planner->slot) / unit, LEAST_CLEARANCE),
         .going = footing_in(world, planner->slot).going,
         .reach = clamp(walker->within - REACH_MARGIN, 0, 4 * MAX_COORDINATE) / unit,
         .accepts = walker->needs_sight && world->grid ? sees_goal : NULL,
