@@ -30,8 +30,15 @@ static bool is_handle(const World *world, double handle)
 static bool is_on_lattice(Vec3 point)
 {
     Vec3 steps = vec3_scale(point, FINE_STEPS);
-    return isfinite(steps.x + steps.y + steps.z) && floor(steps.x) == steps.x &&
+    return fabs(steps.x) + fabs(steps.y) + fabs(steps.z) < 0x1p53 && floor(steps.x) == steps.x &&
            floor(steps.y) == steps.y && floor(steps.z) == steps.z;
+}
+
+static bool is_within_pace(const World *world, Slot slot)
+{
+    Vec3 velocity = motion_in(world, slot)->velocity;
+    double pace = world->paces.items[slot];
+    return vec3_dot(velocity, velocity) <= pace * pace;
 }
 
 static bool is_missile(const World *world, Slot slot)
@@ -73,6 +80,7 @@ static bool check_slot(const World *world, Slot slot, Error *error)
     const Heading *heading = heading_in(world, slot);
     REQUIRE(is_on_lattice(position_in(world, slot)));
     REQUIRE(is_on_lattice(motion_in(world, slot)->velocity));
+    REQUIRE(!agent->alive || agent->body == BODY_MISSILE || is_within_pace(world, slot));
     REQUIRE(heading->angle >= 0 && heading->angle < FULL_TURN && heading->rate >= 0);
     REQUIRE(heading->turn >= -FULL_TURN / 2 && heading->turn <= FULL_TURN / 2);
     REQUIRE(heading->turn == 0 || world->turning.items[slot / 64] >> slot % 64 & 1);

@@ -203,6 +203,24 @@ TEST(a_brain_whose_forged_memory_passes_validation_can_think)
     scenario_free(scenario);
 }
 
+TEST(a_body_that_is_faster_than_its_pace_or_too_far_to_add_exactly_is_unsound)
+{
+    Error error;
+    Sample sample = sample_of("tests/world/siege.json", 1);
+    World *world = restore(sample.scenario, &sample.saved, &error);
+    Slot slot = 0;
+    while (agent_in(world, slot)->body != BODY_WALKER || motion_in(world, slot)->velocity.x == 0)
+        slot++;
+    Motion *motion = motion_in(world, slot), sound = *motion;
+    motion->velocity.x = 1e6;
+    assert_false(world_validate(world, &error));
+    *motion = sound;
+    motion->position.x = 0x1p60;
+    assert_false(world_validate(world, &error));
+    world_free(world);
+    sample_free(&sample);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +230,7 @@ int main(void)
         cmocka_unit_test(a_checkpoint_that_is_cut_short_or_has_a_wrong_byte_is_refused),
         cmocka_unit_test(a_checkpoint_of_another_scenario_is_refused),
         cmocka_unit_test(validation_finds_broken_links_whatever_the_bytes),
+        cmocka_unit_test(a_body_that_is_faster_than_its_pace_or_too_far_to_add_exactly_is_unsound),
         cmocka_unit_test(a_brain_whose_forged_memory_passes_validation_can_think),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
