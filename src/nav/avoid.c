@@ -10,6 +10,9 @@
 // In cells, the most distance that is kept from walls.
 #define MOST_CLEARANCE 64.0
 
+// In radii. It must not press between a wall and a building where no path could lead it back.
+#define CLEARANCE_BY_A_BUILDING 0.75
+
 // The impatience at which it has conceded half of what it ever will.
 #define CONCEDES_BERTH 1.0
 #define CONCEDES_CLEARANCE 2.0
@@ -97,6 +100,8 @@ static Aim aim_of(const Steering *steering, Random whim)
 {
     Aim aim = {steering->wish, steering->look,
                avoid_clearance(steering->radius, steering->impatience)};
+    if (steering->by_a_building)
+        aim.clearance = greater(aim.clearance, CLEARANCE_BY_A_BUILDING * steering->radius);
     double lean = lesser(steering->obstacles->count, CROWDED) * (CROWDED_LEAN / CROWDED);
     lean += OPPOSED_LEAN * steering->survey.opposed * steering->steerer.squeeze;
     // At most half of those in a jam give way at a time, so that the rest can use the room.

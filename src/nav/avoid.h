@@ -26,6 +26,7 @@ typedef struct {
     Vec2 way;       // in which its path leads
     double look;    // how far that way
     uint32_t impatience;
+    bool by_a_building;
     const Obstacles *obstacles;
     // Filled in by avoid_survey.
     Steerer steerer;

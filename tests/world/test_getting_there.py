@@ -426,7 +426,7 @@ def random_trip(seed):
     return rows, radius, others, ends, goal in flood(free, start)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(30), 201])
 def test_it_arrives_where_there_is_room_and_otherwise_ends_with_a_reason(tmp_path, seed):
     rows, radius, others, (start, goal), room = random_trip(seed)
     stander = {} if seed % 3 else {"body": "fixed", "solid": True}

@@ -111,6 +111,7 @@ static double reach_in(const Tier *tier, double least_reach)
 static void list_obstacles(const Seeker seeker, Crowd *crowd)
 {
     Obstacles *obstacles = &crowd->obstacles;
+    uint32_t flags = 0;
     const int64_t now = seeker.world->tick;
     for (size_t i = 0, count = obstacles->count; i < count; i++) {
         const Trace *trace = crowd->traces[i];
@@ -126,7 +127,9 @@ static void list_obstacles(const Seeker seeker, Crowd *crowd)
         obstacles->held[i] =
             (float)((held - (held == 0)) * ((trace->flags & TRACE_UNDER_WAY) != 0));
         obstacles->firm[i] = is_firm(&seeker, (Other){trace, vec2_add(seeker.position, offset)});
+        flags |= trace->flags;
     }
+    crowd->flags = flags;
 }
 
 void crowd_gather(const Seeker *seeker, double stride, Crowd *crowd)

@@ -6,6 +6,7 @@
 
 typedef struct {
     Obstacles obstacles;
+    uint32_t flags; // that any of their traces has
     const Trace *traces[MAX_OBSTACLES + 1];
     Vec2 offsets[MAX_OBSTACLES + 1];
 } Crowd;

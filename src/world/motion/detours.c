@@ -200,11 +200,22 @@ static void make_room(Planner *planner)
     walker_in(planner->lane->world, planner->slot)->makes_room = true;
 }
 
+// An impatient walker goes nearer to walls than a path does, and so may have got into a pen that
+// it can leave only in the same way.
+static bool find_way_out(Planner *planner)
+{
+    Wariness tight = wariness_of(planner);
+    tight.squeezing = true;
+    return planner->lane->world->grid && !planner->went_far &&
+           find_past(planner, tight, (Latitude){.brushes_walls = true});
+}
+
 static bool go_round(Planner *planner)
 {
-    if (!find_detour(planner, true))
-        return false;
     Walker *walker = walker_in(planner->lane->world, planner->slot);
+    if (!find_detour(planner, true) &&
+        !(walker->setbacks >= SETBACKS_WITH_NO_WAY && find_way_out(planner)))
+        return false;
     walker->wary = true;
     if (planner->went_far)
         walker->effort = planner->effort;

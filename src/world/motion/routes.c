@@ -316,6 +316,8 @@ bool planner_find(Planner *planner, Latitude latitude)
     double unit = search_unit(world, planner->slot);
     PathQuery query = query_for(planner, vec3_flat(position_in(world, planner->slot)));
     query.partial = latitude.partial;
+    if (latitude.brushes_walls)
+        query.radius = (query.radius + (block_side(query.radius) - 1) / 2.0) / 2;
     query.longest = latitude.longest / unit;
     query.most_nodes = latitude.most_nodes;
     Vec2 to = stance_in(world, planner->slot)->goal;

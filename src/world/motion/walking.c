@@ -321,6 +321,7 @@ static void choose_stride(Lane *lane, Stride *stride)
     Vec2 first = vec2_sub(course.position, steering.position);
     Vec2 last = vec2_add(first, vec2_scale(course.velocity, course.more_ticks));
     steering.obstacles = &crowd.obstacles;
+    steering.by_a_building = crowd.flags & TRACE_FIXED;
     avoid_survey(&steering);
     if (!walker->astray && avoid_allows(&steering, first, last))
         keep_to_course(world, walker, &course, stride);

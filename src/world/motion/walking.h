@@ -89,6 +89,7 @@ typedef struct {
     bool wary;  // of `lane->discs`, which the search uses up
     bool close; // it only goes round them close at hand, and back to the way that is kept
     bool partial;
+    bool brushes_walls;  // though it takes no door that is too narrow for it
     const Vec2 *place;   // if not NULL, where to end, in place of anywhere within reach
     double longest;      // 0 for no limit
     uint32_t most_nodes; // likewise
