@@ -89,6 +89,8 @@ def test_a_short_step_passes_any_number_of_long_ones(server, rpc):
     moved = sum(
         a != b for a, b in zip(*(r["result"]["worlds"] for r in (before, after)), strict=True)
     )
+    if SANITIZED:
+        pytest.skip("not applicable: under a sanitizer the short step lasts for many slices")
     assert moved < len(worlds) / 2
 
 

@@ -271,6 +271,8 @@ def test_two_hundred_clients_come_and_go_in_flat_memory(root):
             counted.append(rpc("server.info")["memory_bytes"])
             resident.append(server.resident_bytes())
     assert len(set(counted[1:])) == 1
+    if "-fsanitize=thread" in os.environ.get("TICKFRAY_CFLAGS", ""):
+        pytest.skip("not applicable: ThreadSanitizer's history of each thread grows")
     # The allocator's caches fill in fits and starts, but a leak would show in every round.
     growths = [after - before for before, after in itertools.pairwise(resident)]
     assert min(growths) < 200 * 2048, resident

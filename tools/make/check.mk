@@ -12,10 +12,15 @@ CHECKED := -O1 -g1 -DTICKFRAY_VALIDATE
 ASAN := $(CHECKED) -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 TSAN := $(CHECKED) -fsanitize=thread
 
+# Without those that spend their time in a browser, a cluster or other tools.
+ASAN_TESTS := -n auto tests $(addprefix --ignore=tests/,tools csharp batch/test_cluster.py \
+    record/test_page.py record/test_page_effects.py record/test_page_terrain.py docs/test_manual.py) \
+    --deselect nav/test_path_command.py::test_every_moving_ai_query_has_its_published_length
+
 .PHONY: test-asan test-tsan thread-tests
 test-asan:
 	@$(PACKAGES) install build test
-	+@$(SANITIZED) $(call variant,asan,CFLAGS='$(ASAN)' all-tests)
+	+@$(SANITIZED) $(call variant,asan,CFLAGS='$(ASAN)' PYTEST_ARGS='$(ASAN_TESTS)' all-tests)
 
 test-tsan:
 	@$(PACKAGES) install build test
@@ -34,6 +39,10 @@ NATIVE_BUILDS := golden-gcc-O0 golden-gcc-O3 golden-clang-O0 golden-clang-O3
 ARM64_ROOT := $(TOOLS)/arm64
 ARM64_LIBRARIES := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu:$(ARM64_ROOT)/lib/aarch64-linux-gnu
 
+# These folders have no part in a hash, and so are compiled as quickly as can be.
+OUTER_FOLDERS := platform record explain export api batch hunt server web cli
+$(call objects,$(call sources,$(OUTER_FOLDERS:%=src/%),*.c)): private COMPILE += $(OUTER_CFLAGS)
+
 .PHONY: golden test-golden $(NATIVE_BUILDS) golden-arm64
 golden: $(BUILD)/tickfray
 	$(GOLDEN) write $<
@@ -46,7 +55,8 @@ test-golden:
 golden-%-O0: OPTIMISE := -O0 -DTICKFRAY_SCALAR
 golden-%-O3: OPTIMISE := -O3 -march=native
 $(NATIVE_BUILDS): golden-%:
-	+@$(call variant,$*,-s CC=$(firstword $(subst -, ,$*)) CFLAGS='$(OPTIMISE)' $(BUILD)/$*/tickfray)
+	+@$(call variant,$*,-s CC=$(firstword $(subst -, ,$*)) CFLAGS='$(OPTIMISE)' OUTER_CFLAGS=-O0 \
+	    $(BUILD)/$*/tickfray)
 	$(GOLDEN) check $(BUILD)/$*/tickfray
 
 $(TOOLS)/arm64/ready: tools/setup/arm64-root.sh
@@ -57,7 +67,7 @@ $(TOOLS)/arm64/ready: tools/setup/arm64-root.sh
 golden-arm64: export PKG_CONFIG_SYSROOT_DIR := $(ARM64_ROOT)
 golden-arm64: export PKG_CONFIG_LIBDIR := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu/pkgconfig
 golden-arm64: $(TOOLS)/arm64/ready
-	+@$(call variant,arm64,-s CC=aarch64-linux-gnu-gcc CFLAGS=-O2 \
+	+@$(call variant,arm64,-s CC=aarch64-linux-gnu-gcc CFLAGS=-O2 OUTER_CFLAGS=-O0 \
 	    LDFLAGS=-Xlinker\ -rpath-link=$(ARM64_LIBRARIES) $(BUILD)/arm64/tickfray)
 	$(GOLDEN) check qemu-aarch64 -L /usr/aarch64-linux-gnu \
 	    -E LD_LIBRARY_PATH=$(ARM64_LIBRARIES) $(BUILD)/arm64/tickfray
