@@ -292,6 +292,7 @@ static bool follow_changes(World *world)
     bool whole = cover_slots(world);
     for (uint32_t i = 0; whole && i < proximity->changed.count; i++) {
         Slot slot = proximity->changed.items[i];
+        proximity->whereabouts.items[slot].noted = false;
         if (still_holds(world, slot))
             retrace(world, slot);
         else

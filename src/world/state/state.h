@@ -431,6 +431,11 @@ static inline void proximity_note(World *world, Slot slot)
 {
     Proximity *proximity = &world->proximity;
     proximity->ready = false;
+    if (slot < proximity->whereabouts.count) {
+        if (proximity->whereabouts.items[slot].noted)
+            return;
+        proximity->whereabouts.items[slot].noted = true;
+    }
     proximity->assigned = proximity->assigned && proximity->changed.count <= world->agents.count &&
                           ARRAY_PUSH(&proximity->changed, slot);
 }

@@ -39,11 +39,12 @@ typedef struct {
 
 typedef enum { TIER_USUAL, TIER_STILL, TIER_ODD, TIER_ODDEST, TIER_LOOSE, TIER_COUNT } TierName;
 
-enum { NO_ENTRY = (1 << 29) - 1 }; // until its tier is sorted
+enum { NO_ENTRY = (1 << 28) - 1 }; // until its tier is sorted
 
 typedef struct {
     uint32_t tier : 3; // TIER_COUNT for none
-    uint32_t entry : 29;
+    uint32_t entry : 28;
+    uint32_t noted : 1; // it is in `changed`
 } Whereabouts;
 
 typedef struct {
