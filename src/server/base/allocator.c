@@ -33,6 +33,11 @@ void allocator_advise(Allocator *allocator)
     allocator->advised_end = end;
 }
 
+void allocator_release(void)
+{
+    malloc_trim(0);
+}
+
 #else
 
 void allocator_tune(Allocator *allocator, size_t max_memory)
@@ -43,6 +48,10 @@ void allocator_tune(Allocator *allocator, size_t max_memory)
 void allocator_advise(Allocator *allocator)
 {
     (void)allocator;
+}
+
+void allocator_release(void)
+{
 }
 
 #endif

@@ -13,3 +13,5 @@ typedef struct {
 void allocator_tune(Allocator *allocator, size_t max_memory);
 // Asks for huge pages in the part by which the heap has grown since the last call.
 void allocator_advise(Allocator *allocator);
+// Gives the system back what is free, as after a request that was refused for its size.
+void allocator_release(void);

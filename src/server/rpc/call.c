@@ -95,7 +95,10 @@ static void end(Call *call)
     call->active = false;
     call->parts = NULL;
     Call *whole = call->whole;
+    bool refused = call->loan.refused;
     call->ended(call);
+    if (refused)
+        allocator_release();
     if (whole && --whole->active_parts == 0 && whole->awaits_parts)
         resume_soon(whole);
 }
