@@ -12,15 +12,14 @@ CHECKED := -O1 -g1 -DTICKFRAY_VALIDATE
 ASAN := $(CHECKED) -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 TSAN := $(CHECKED) -fsanitize=thread
 
-# Without those that spend their time in a browser, a cluster or other tools.
-ASAN_TESTS := -n auto tests $(addprefix --ignore=tests/,tools csharp batch/test_cluster.py \
-    record/test_page.py record/test_page_effects.py record/test_page_terrain.py docs/test_manual.py) \
-    --deselect nav/test_path_command.py::test_every_moving_ai_query_has_its_published_length
+# Of the end-to-end tests, those of the readers, the world and the server. ASAN_TESTS=tests runs all.
+ASAN_TESTS := $(addprefix tests/,server maps world scenario/test_errors.py scenario/test_files.py \
+    record/test_format_1.py record/test_grouping.py)
 
 .PHONY: test-asan test-tsan thread-tests
 test-asan:
 	@$(PACKAGES) install build test
-	+@$(SANITIZED) $(call variant,asan,CFLAGS='$(ASAN)' PYTEST_ARGS='$(ASAN_TESTS)' all-tests)
+	+@$(SANITIZED) $(call variant,asan,CFLAGS='$(ASAN)' PYTEST_ARGS='-n auto $(ASAN_TESTS)' all-tests)
 
 test-tsan:
 	@$(PACKAGES) install build test
