@@ -11,7 +11,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "nav/lattice.h"
+#include "nav/nodes.h"
 #include "nav/sight.h"
 
 // In nodes.
@@ -31,31 +31,16 @@ typedef struct {
     Flood *memory;
     const Goal *goal;
     const PathQuery *query;
-    Vec2 corner; // the place of the first node
-    double grain;
+    NodeFrame frame;
     bool rejoins; // the end is not the goal but `join`, on the onward corners
     Vec2 join;
+    uint32_t steps; // that the wave has taken
     uint32_t work;
 } Window;
 
 double flood_range(double radius)
 {
-    return 1.4 * (FLOOD_SIDE / 2.0 + LOOK_AHEAD) / lattice_grain(radius);
-}
-
-static Vec2 in_nodes(const Window *window, Vec2 place)
-{
-    return vec2_scale(vec2_sub(place, window->corner), window->grain);
-}
-
-static Vec2 place_of(const Window *window, Cell node)
-{
-    return vec2_add(window->corner, (Vec2){node.x / window->grain, node.y / window->grain});
-}
-
-static Cell node_near(const Window *window, Vec2 place)
-{
-    return cell_at(vec2_add(in_nodes(window, place), (Vec2){0.5, 0.5}));
+    return 1.4 * (FLOOD_SIDE / 2.0 + LOOK_AHEAD) / node_grain(radius);
 }
 
 static bool is_inside(Cell node, double margin)
@@ -79,9 +64,11 @@ static uint64_t between(double low, double high)
 // Adds the nodes that are less than `radius` from a box.
 static void stamp(const Window *window, Nodes nodes, Vec2 low, Vec2 high, double radius)
 {
-    low = in_nodes(window, low);
-    high = in_nodes(window, high);
-    radius *= window->grain;
+    low = in_nodes(&window->frame, low);
+    high = in_nodes(&window->frame, high);
+    radius *= window->frame.grain;
+    if (high.x + radius <= 0 || low.x - radius >= LAST)
+        return;
     for (uint64_t rows = between(low.y - radius, high.y + radius); rows; rows &= rows - 1) {
         int32_t y = __builtin_ctzll(rows);
         double off = y - clamp(y, low.y, high.y);
@@ -94,8 +81,9 @@ static void stamp_walls(const Window *window, Nodes nodes)
 {
     const Grid *grid = window->goal->grid;
     double radius = window->query->radius - SIGHT_SLACK;
-    Cell low = cell_at(vec2_sub(window->corner, (Vec2){radius, radius}));
-    Cell high = cell_at(vec2_add(place_of(window, (Cell){LAST, LAST}), (Vec2){radius, radius}));
+    Cell low = cell_at(vec2_sub(window->frame.origin, (Vec2){radius, radius}));
+    Cell high =
+        cell_at(vec2_add(node_place(&window->frame, (Cell){LAST, LAST}), (Vec2){radius, radius}));
     for (int32_t y = low.y; y <= high.y; y++) {
         if (grid_box_open(grid, (Cell){low.x, y}, (Cell){high.x, y}))
             continue;
@@ -138,10 +126,10 @@ static bool find_join(Window *window, const Nodes taken)
     Vec2 from = query->from;
     for (uint32_t i = 0; i < query->onward_count; from = query->onward[i++]) {
         Vec2 leg = vec2_sub(query->onward[i], from);
-        double nodes = vec2_length(leg) * window->grain;
+        double nodes = vec2_length(leg) * window->frame.grain;
         for (uint32_t step = 1; step <= nodes; step++) {
             Vec2 place = vec2_add(from, vec2_scale(leg, step / nodes));
-            Cell node = node_near(window, place);
+            Cell node = node_near(&window->frame, place);
             if (!is_inside(node, MARGIN))
                 return is_of_use;
             if (has(window->memory->open, node)) {
@@ -162,14 +150,14 @@ static bool find_join(Window *window, const Nodes taken)
 static double last_leg_to_goal(const Window *window)
 {
     const PathQuery *query = window->query;
-    return query->reach + LAST_LEG / window->grain +
+    return query->reach + LAST_LEG / window->frame.grain +
            (query->reach < query->radius ? query->radius : 0);
 }
 
 static bool holds_whole_goal(const Window *window)
 {
-    return is_inside(node_near(window, window->query->to),
-                     last_leg_to_goal(window) * window->grain + MARGIN);
+    return is_inside(node_near(&window->frame, window->query->to),
+                     last_leg_to_goal(window) * window->frame.grain + MARGIN);
 }
 
 static void mark_ends(const Window *window, Nodes ends)
@@ -177,7 +165,7 @@ static void mark_ends(const Window *window, Nodes ends)
     Vec2 end = window->rejoins ? window->join : window->query->to;
     memset(ends, 0, sizeof(Nodes));
     stamp(window, ends, end, end,
-          window->rejoins ? LAST_LEG / window->grain : last_leg_to_goal(window));
+          window->rejoins ? LAST_LEG / window->frame.grain : last_leg_to_goal(window));
     for (int32_t y = 0; y <= LAST; y++)
         ends[y] &= window->memory->open[y];
 }
@@ -186,14 +174,14 @@ static void mark_ends(const Window *window, Nodes ends)
 static bool find_starts(const Window *window, Nodes starts)
 {
     Vec2 from = window->query->from;
-    Cell under = node_near(window, from);
+    Cell under = node_near(&window->frame, from);
     bool any = false;
     memset(starts, 0, sizeof(Nodes));
     for (int32_t ring = 1; ring <= FIRST_STEP && !any; ring++) {
         for (Cell node = {0, under.y - ring}; node.y <= under.y + ring; node.y++) {
             for (node.x = under.x - ring; node.x <= under.x + ring; node.x++) {
                 if (has(window->memory->open, node) &&
-                    can_slide(window, from, place_of(window, node))) {
+                    can_slide(window, from, node_place(&window->frame, node))) {
                     starts[node.y] |= UINT64_C(1) << node.x;
                     any = true;
                 }
@@ -201,25 +189,6 @@ static bool find_starts(const Window *window, Nodes starts)
         }
     }
     return any;
-}
-
-static bool steps_diagonally(uint32_t step)
-{
-    return step % 2 == 1;
-}
-
-// Returns whether it reached anything new.
-static bool spread(const Nodes open, const Nodes before, uint32_t step, Nodes after)
-{
-    uint64_t slants = steps_diagonally(step) ? UINT64_MAX : 0, above = 0, news = 0;
-    for (int32_t y = 0; y <= LAST; y++) {
-        uint64_t row = before[y], column = above | row | (y < LAST ? before[y + 1] : 0);
-        uint64_t widened = row | (column & slants);
-        after[y] = (column | widened << 1 | widened >> 1) & open[y];
-        news |= after[y] ^ row;
-        above = row;
-    }
-    return news != 0;
 }
 
 static bool touches_edge(const Nodes nodes)
@@ -247,7 +216,7 @@ static bool meets_an_end(Window *window, const Nodes reached, Cell *node)
             *node = (Cell){__builtin_ctzll(ends), y};
             memory->ends[y] ^= UINT64_C(1) << node->x;
             window->work++;
-            if (can_finish(window, place_of(window, *node), &memory->way[0]))
+            if (can_finish(window, node_place(&window->frame, *node), &memory->way[0]))
                 return true;
         }
     }
@@ -260,7 +229,7 @@ static Cell step_back(const Window *window, uint32_t step, Cell node)
     const uint64_t *before = window->memory->reached[step - 1];
     if (has(before, node))
         return node;
-    Vec2 start = in_nodes(window, window->query->from);
+    Vec2 start = in_nodes(&window->frame, window->query->from);
     Cell best = node;
     double least = INFINITY;
     for (int32_t dy = -1; dy <= 1; dy++) {
@@ -278,36 +247,39 @@ static Cell step_back(const Window *window, uint32_t step, Cell node)
 }
 
 // Leaves out the nodes that lie on a straight run.
-static void read_way(const Window *window, uint32_t steps, Cell node)
+static void read_way(const Window *window, Cell node)
 {
     Flood *memory = window->memory;
     memory->count = 1;
-    for (Cell heading = {0}; steps > 0; steps--) {
+    Cell heading = {0};
+    for (uint32_t steps = window->steps; steps > 0; steps--) {
         Cell next = step_back(window, steps, node), move = {next.x - node.x, next.y - node.y};
         if (cell_equal(next, node))
             continue;
         if (!cell_equal(move, heading))
-            memory->way[memory->count++] = place_of(window, node);
+            memory->way[memory->count++] = node_place(&window->frame, node);
         heading = move;
         node = next;
     }
-    memory->way[memory->count++] = place_of(window, node);
+    memory->way[memory->count++] = node_place(&window->frame, node);
 }
 
-// Spreads the first wave until it meets an end, or dies after `*steps`.
-static FloodVerdict run_wave(Window *window, uint32_t *steps)
+// Spreads the first wave until it meets an end, or dies.
+static FloodVerdict run_wave(Window *window)
 {
     Flood *memory = window->memory;
-    for (*steps = 0; *steps < FLOOD_STEPS; ++*steps) {
-        const uint64_t *reached = memory->reached[*steps];
+    for (Spread spread = {.meets_ends = true}; window->steps < FLOOD_STEPS; window->steps++) {
+        const uint64_t *reached = memory->reached[window->steps];
         Cell node;
-        if (meets_an_end(window, reached, &node)) {
-            read_way(window, *steps, node);
+        if (spread.meets_ends && meets_an_end(window, reached, &node)) {
+            read_way(window, node);
             return FLOOD_FOUND;
         }
         window->work += WORK_PER_STEP;
-        if (!spread(memory->open, reached, *steps + 1, memory->reached[*steps + 1]) &&
-            steps_diagonally(*steps + 1))
+        bool slants = window->steps % 2 == 0;
+        spread = SIMD_CALL(spread, memory->open, memory->ends, reached, slants,
+                           memory->reached[window->steps + 1]);
+        if (!spread.grew && slants)
             return touches_edge(reached) ? FLOOD_UNDECIDED : FLOOD_SEALED;
     }
     return FLOOD_UNDECIDED;
@@ -315,16 +287,17 @@ static FloodVerdict run_wave(Window *window, uint32_t *steps)
 
 static Window window_round(Flood *flood, const Goal *goal, Vec2 anchor, Vec2 middle)
 {
-    Window window = {flood, goal, goal->query, anchor, lattice_grain(goal->query->radius)};
-    Cell node = node_near(&window, middle);
-    window.corner = place_of(&window, (Cell){node.x - FLOOD_SIDE / 2, node.y - FLOOD_SIDE / 2});
+    Window window = {flood, goal, goal->query, {anchor, node_grain(goal->query->radius)}};
+    Cell node = node_near(&window.frame, middle);
+    window.frame.origin =
+        node_place(&window.frame, (Cell){node.x - FLOOD_SIDE / 2, node.y - FLOOD_SIDE / 2});
     return window;
 }
 
 // For a tiny walker, the wave would leap over a disc that fell between nodes.
 static bool is_fine_enough(const PathQuery *query)
 {
-    return query->radius * lattice_grain(query->radius) >= 2;
+    return query->radius * node_grain(query->radius) >= 2;
 }
 
 FloodVerdict flood_search(Flood *flood, const Goal *goal, Vec2 anchor, uint32_t *work)
@@ -333,7 +306,7 @@ FloodVerdict flood_search(Flood *flood, const Goal *goal, Vec2 anchor, uint32_t 
     if (!is_fine_enough(query) || query->onward_count == 0)
         return FLOOD_UNDECIDED;
     Vec2 ahead = vec2_sub(query->onward[0], query->from);
-    double nodes = greater(vec2_length(ahead) * lattice_grain(query->radius), LOOK_AHEAD);
+    double nodes = greater(vec2_length(ahead) * node_grain(query->radius), LOOK_AHEAD);
     Window window = window_round(flood, goal, anchor,
                                  vec2_add(query->from, vec2_scale(ahead, LOOK_AHEAD / nodes)));
     Nodes taken = {0};
@@ -342,9 +315,8 @@ FloodVerdict flood_search(Flood *flood, const Goal *goal, Vec2 anchor, uint32_t 
     if (!window.rejoins)
         flood->onward = query->onward_count;
     mark_ends(&window, flood->ends);
-    uint32_t steps;
     FloodVerdict verdict =
-        find_starts(&window, flood->reached[0]) ? run_wave(&window, &steps) : FLOOD_SEALED;
+        find_starts(&window, flood->reached[0]) ? run_wave(&window) : FLOOD_SEALED;
     *work += window.work;
     return verdict;
 }
@@ -358,11 +330,10 @@ bool flood_finds_goal_sealed(Flood *flood, const Goal *goal, Vec2 anchor, uint32
     find_open_ground(&window, taken);
     mark_ends(&window, flood->reached[0]);
     memset(flood->ends, 0, sizeof flood->ends);
-    uint32_t steps;
-    bool sealed = run_wave(&window, &steps) == FLOOD_SEALED;
+    bool sealed = run_wave(&window) == FLOOD_SEALED;
     find_starts(&window, starts);
     for (int32_t y = 0; y <= LAST; y++)
-        sealed = sealed && !(starts[y] & flood->reached[steps][y]);
+        sealed = sealed && !(starts[y] & flood->reached[window.steps][y]);
     *work += window.work;
     return sealed;
 }

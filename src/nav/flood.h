@@ -2,13 +2,9 @@
 #pragma once
 
 #include "nav/goal.h"
+#include "nav/wave.h"
 
-enum {
-    FLOOD_SIDE = 64,   // nodes, which are as far apart as those of nav/lattice.h
-    FLOOD_STEPS = 128, // a longer way is left undecided
-};
-
-typedef uint64_t Nodes[FLOOD_SIDE]; // a word for each row
+enum { FLOOD_STEPS = 128 }; // a longer way is left undecided
 
 typedef enum {
     FLOOD_FOUND,

@@ -8,22 +8,6 @@
 
 enum { FIRST_SLOTS = 1024, SLOTS_PER_NODE = 4 };
 
-// The slot that holds the node of that cell, or else the free one where it belongs.
-static inline uint32_t find_slot(const Frontier *frontier, int16_t x, int16_t y, uint32_t *node)
-{
-    uint64_t mixed = ((uint64_t)(uint16_t)y << 16 | (uint16_t)x) * 0x9E3779B97F4A7C15U;
-    uint32_t mask = frontier->slots.count - 1;
-    for (uint32_t slot = (uint32_t)(mixed >> 32) & mask;; slot = (slot + 1) & mask) {
-        *node = frontier->slots.items[slot];
-        if (*node >= frontier->nodes.count || frontier->nodes.items[*node].slot != slot) {
-            *node = NO_NODE;
-            return slot;
-        }
-        if (frontier->nodes.items[*node].x == x && frontier->nodes.items[*node].y == y)
-            return slot;
-    }
-}
-
 static bool resize_slots(Frontier *frontier, uint32_t count)
 {
     uint32_t written = frontier->slots.capacity;
@@ -35,7 +19,7 @@ static bool resize_slots(Frontier *frontier, uint32_t count)
     uint32_t total = frontier->nodes.count, found;
     for (frontier->nodes.count = 0; frontier->nodes.count < total; frontier->nodes.count++) {
         PathNode *node = &frontier->nodes.items[frontier->nodes.count];
-        node->slot = find_slot(frontier, node->x, node->y, &found);
+        node->slot = frontier_find(frontier, node->x, node->y, &found);
         frontier->slots.items[node->slot] = frontier->nodes.count;
     }
     return true;
@@ -74,7 +58,7 @@ PathNode *frontier_offer(Frontier *frontier, int16_t x, int16_t y, int64_t cost,
 {
     if (!make_room(frontier))
         return NULL;
-    uint32_t index, slot = find_slot(frontier, x, y, &index);
+    uint32_t index, slot = frontier_find(frontier, x, y, &index);
     if (index == NO_NODE)
         index = frontier->slots.items[slot] = frontier->nodes.count++;
     else if (frontier->nodes.items[index].cost <= cost)
@@ -82,15 +66,6 @@ PathNode *frontier_offer(Frontier *frontier, int16_t x, int16_t y, int64_t cost,
     queue_push(&frontier->heap, (Queued){estimate, index});
     frontier->nodes.items[index] = (PathNode){.cost = cost, .x = x, .y = y, .slot = slot};
     return &frontier->nodes.items[index];
-}
-
-bool frontier_is_open_to(const Frontier *frontier, int16_t x, int16_t y, int64_t cost)
-{
-    uint32_t index = NO_NODE;
-    if (frontier->slots.count > 0)
-        find_slot(frontier, x, y, &index);
-    return index == NO_NODE ||
-           (!frontier->nodes.items[index].expanded && cost < frontier->nodes.items[index].cost);
 }
 
 uint32_t frontier_take(Frontier *frontier)

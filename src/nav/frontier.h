@@ -34,7 +34,34 @@ size_t frontier_bytes(const Frontier *frontier);
 // Queues the cell's node, and returns it for the caller to say how it was reached. NULL if it was
 // reached as cheaply before, or memory ran out. `estimate` is of the whole way.
 PathNode *frontier_offer(Frontier *frontier, int16_t x, int16_t y, int64_t cost, int64_t estimate);
-// Whether the cell's node has neither been taken, nor reached as cheaply.
-bool frontier_is_open_to(const Frontier *frontier, int16_t x, int16_t y, int64_t cost);
 // Takes the node of least estimate, and of those the one found last. NO_NODE if none is left.
 uint32_t frontier_take(Frontier *frontier);
+
+// The slot that holds the node of that cell, or else the free one where it belongs. There must be
+// some. Neighbours in a row have slots side by side, and so are mostly in one cache line.
+static inline uint32_t frontier_find(const Frontier *frontier, int16_t x, int16_t y, uint32_t *node)
+{
+    enum { PROBE_STEP = 0x9E3779 }; // odd, so that it comes to every slot
+    uint32_t mask = frontier->slots.count - 1;
+    uint32_t row = (uint32_t)((uint64_t)((uint32_t)y * 0x9E3779B9U) * frontier->slots.count >> 32);
+    for (uint32_t slot = (row + (uint32_t)x) & mask;; slot = (slot + PROBE_STEP) & mask) {
+        *node = frontier->slots.items[slot];
+        if (*node >= frontier->nodes.count || frontier->nodes.items[*node].slot != slot) {
+            *node = NO_NODE;
+            return slot;
+        }
+        if (frontier->nodes.items[*node].x == x && frontier->nodes.items[*node].y == y)
+            return slot;
+    }
+}
+
+// The cost that a way to the cell has to beat: 0 once its node has been taken.
+static inline int64_t frontier_cost_to_beat(const Frontier *frontier, int16_t x, int16_t y)
+{
+    uint32_t index = NO_NODE;
+    if (frontier->slots.count > 0)
+        frontier_find(frontier, x, y, &index);
+    if (index == NO_NODE)
+        return INT64_MAX;
+    return frontier->nodes.items[index].expanded ? 0 : frontier->nodes.items[index].cost;
+}

@@ -9,16 +9,17 @@
 
 #include <stdlib.h>
 
+#include "nav/nodes.h"
 #include "nav/sight.h"
 
 #define WHOLE_COST 65536.0 // of a cell of the cheapest ground
 #define MOST_COST 0x1p61
-#define RING_WIDTH 2.0 // nodes
-#define HASTE 0.25     // by this share a way may be dearer than the best, and is found much sooner
-#define HORIZON 1000.0 // cells; on open ground, what lies further off is left until later
+#define DIAGONAL 1.4143 // of a square, rounded up
+#define RING_WIDTH 2.0  // nodes
+#define HASTE 0.25      // by this share a way may be dearer than the best, and is found much sooner
+#define HORIZON 1000.0  // cells; on open ground, what lies further off is left until later
 
 enum {
-    MOST_GRAIN = 16,
     MOST_NODES = 250000,
     WORK_PER_NODE = 24,
     TAG_DISC = 0,
@@ -30,25 +31,16 @@ typedef struct {
     const LatticeQuery *query;
     const PathQuery *path;
     const Grid *grid;
-    int32_t grain;    // nodes to a cell
+    NodeFrame frame;
+    int32_t grain;    // the frame's
     double thrift;    // the least that a cell's length can cost, by any means
     Vec2 low, high;   // on open ground, the box that holds all that matters
     uint32_t current; // the node being expanded, or NO_NODE for the start
     Vec2 here;
     double cost;
+    bool in_a_ring;
+    bool by_a_wall; // some step from here may not fit
 } Prober;
-
-static Vec2 place_of(const Prober *prober, Cell node)
-{
-    return vec2_add(prober->query->anchor,
-                    (Vec2){(double)node.x / prober->grain, (double)node.y / prober->grain});
-}
-
-static Cell node_near(const Prober *prober, Vec2 place)
-{
-    Vec2 nodes = vec2_scale(vec2_sub(place, prober->query->anchor), prober->grain);
-    return cell_at(vec2_add(nodes, (Vec2){0.5, 0.5}));
-}
 
 static Vec2 centre_of_block(const Prober *prober, Cell block)
 {
@@ -83,36 +75,6 @@ bool lattice_clears(const Lattice *lattice, const Disc *discs, Vec2 from, Vec2 t
     return !crossing.cut;
 }
 
-// There is room for them all: see index_things.
-static inline void note_near(const Neighbour *thing, void *data)
-{
-    Lattice *memory = data;
-    memory->near.items[memory->near.count++] = *thing;
-}
-
-// The same, for a step of up to a cell each way from where the search is.
-static bool step_clears(const Prober *prober, Vec2 to)
-{
-    Crossing crossing = {prober->path->discs, prober->here, vec2_sub(to, prober->here)};
-    for (uint32_t i = 0; i < prober->memory->near.count && !crossing.cut; i++)
-        cross(&prober->memory->near.items[i], &crossing);
-    return !crossing.cut;
-}
-
-static bool is_in_a_ring(const Prober *prober, Vec2 place)
-{
-    for (uint32_t i = 0; i < prober->memory->near.count; i++) {
-        const Neighbour *thing = &prober->memory->near.items[i];
-        if (thing->tag != TAG_DISC)
-            continue;
-        Vec2 offset = vec2_sub(thing->position, place);
-        double outer = prober->path->discs[thing->id].radius + RING_WIDTH / prober->grain;
-        if (vec2_dot(offset, offset) < outer * outer)
-            return true;
-    }
-    return false;
-}
-
 // One who is pressed to a wall may step away from it, but not along it into a gap too narrow.
 static bool step_fits(const Prober *prober, Vec2 to)
 {
@@ -121,6 +83,8 @@ static bool step_fits(const Prober *prober, Vec2 to)
         return to.x >= prober->low.x && to.x <= prober->high.x && to.y >= prober->low.y &&
                to.y <= prober->high.y;
     }
+    if (!prober->by_a_wall)
+        return true;
     double radius = prober->path->radius, after = sight_clearance(grid, to, radius);
     return (after >= radius - SIGHT_SLACK ||
             after > sight_clearance(grid, prober->here, radius) + 0.5 / prober->grain) &&
@@ -152,10 +116,10 @@ static bool is_addressable(Cell node)
     return abs(node.x) <= INT16_MAX && abs(node.y) <= INT16_MAX;
 }
 
-static void offer(Prober *prober, Cell node, double cost, bool by_hop)
+static void offer(Prober *prober, Cell node, Vec2 place, double cost, bool by_hop)
 {
-    double rest = estimate_rest(prober, place_of(prober, node)), estimate = cost + rest;
-    if (!is_addressable(node) || (prober->path->longest > 0 && estimate > prober->path->longest))
+    double rest = estimate_rest(prober, place), estimate = cost + rest;
+    if (prober->path->longest > 0 && estimate > prober->path->longest)
         return;
     PathNode *reached = frontier_offer(&prober->memory->frontier, (int16_t)node.x, (int16_t)node.y,
                                        whole(cost), whole(estimate + HASTE * rest));
@@ -165,41 +129,60 @@ static void offer(Prober *prober, Cell node, double cost, bool by_hop)
     }
 }
 
-static bool could_better(const Prober *prober, Cell node, double cost)
+static inline int64_t cost_to_beat(const Prober *prober, Cell node)
 {
-    return is_addressable(node) && frontier_is_open_to(&prober->memory->frontier, (int16_t)node.x,
-                                                       (int16_t)node.y, whole(cost));
+    return is_addressable(node)
+               ? frontier_cost_to_beat(&prober->memory->frontier, (int16_t)node.x, (int16_t)node.y)
+               : 0;
 }
 
-// False if a disc is in the way.
-static bool try_step(Prober *prober, Cell node)
+// One that no disc cuts.
+static inline void take_step(Prober *prober, Cell node)
 {
-    Vec2 to = place_of(prober, node);
-    if (!step_clears(prober, to))
-        return false;
-    double length = vec2_distance(prober->here, to);
-    if (could_better(prober, node, prober->cost + length) && step_fits(prober, to)) {
-        double price = (price_at(prober, prober->here) + price_at(prober, to)) / 2;
-        offer(prober, node, prober->cost + price * length, false);
-    }
-    return true;
-}
-
-// Steps from the node that is being expanded to a centre, or as far toward it as discs allow.
-static void make_for_centre(Prober *prober, Cell node, Cell centre)
-{
-    if (try_step(prober, centre))
+    int64_t to_beat = cost_to_beat(prober, node);
+    if (to_beat == 0)
         return;
-    Cell way = {centre.x - node.x, centre.y - node.y}, last = node;
-    int32_t length = (int32_t)greater(abs(way.x), abs(way.y));
-    for (int32_t i = 1; i < length; i++) {
-        Cell next = {node.x + way.x * i / length, node.y + way.y * i / length};
-        if (!step_clears(prober, place_of(prober, next)))
-            break;
-        last = next;
+    Vec2 to = node_place(&prober->frame, node);
+    double length = vec2_distance(prober->here, to);
+    if (whole(prober->cost + length) < to_beat && step_fits(prober, to)) {
+        double price = (price_at(prober, prober->here) + price_at(prober, to)) / 2;
+        offer(prober, node, to, prober->cost + price * length, false);
     }
-    if (!cell_equal(last, node))
-        try_step(prober, last);
+}
+
+// Some nodes that might be stepped to, with a spoke for each.
+typedef struct {
+    Spokes spokes;
+    Cell nodes[MOST_SPOKES];
+} Steps;
+
+// `hub` is where the search is, in nodes.
+static inline void add_step(Steps *steps, Vec2 hub, Cell node)
+{
+    steps->nodes[steps->spokes.count] = node;
+    spokes_add(&steps->spokes, (float)(node.x - hub.x), (float)(node.y - hub.y));
+}
+
+static Meetings meet_discs(const Prober *prober, const Steps *steps)
+{
+    const Lattice *memory = prober->memory;
+    return memory->near.count > 0 && steps->spokes.count > 0
+               ? SIMD_CALL(meetings, &steps->spokes, memory->near.items, memory->near.count)
+               : (Meetings){0};
+}
+
+// Steps toward a centre that a disc is in the way of, as far as that allows.
+static void stop_short(Prober *prober, Vec2 hub, Cell node, Cell centre)
+{
+    Cell way = {centre.x - node.x, centre.y - node.y};
+    int32_t length = abs(way.x) > abs(way.y) ? abs(way.x) : abs(way.y);
+    Steps steps;
+    steps.spokes.count = 0;
+    for (int32_t i = 1; i < length; i++)
+        add_step(&steps, hub, (Cell){node.x + way.x * i / length, node.y + way.y * i / length});
+    int clear = __builtin_ctz(meet_discs(prober, &steps).cut | 1U << steps.spokes.count);
+    if (clear > 0)
+        take_step(prober, steps.nodes[clear - 1]);
 }
 
 static int32_t round_down(int32_t number, int32_t grain)
@@ -212,15 +195,28 @@ static void expand(Prober *prober, Cell node)
     int32_t grain = prober->grain;
     Cell corner = {round_down(node.x, grain), round_down(node.y, grain)};
     bool at_start = prober->current == NO_NODE, centred = cell_equal(corner, node) && !at_start;
-    bool creeps = at_start || is_in_a_ring(prober, prober->here);
-    for (int32_t dy = -1; dy <= 1; dy++) {
-        for (int32_t dx = -1; dx <= 1; dx++) {
-            Cell next = {node.x + dx, node.y + dy};
-            if (creeps && (at_start || is_in_a_ring(prober, place_of(prober, next))))
-                try_step(prober, next);
-            if (centred ? dx || dy : dx >= 0 && dy >= 0)
-                make_for_centre(prober, node, (Cell){corner.x + dx * grain, corner.y + dy * grain});
+    Vec2 hub = at_start ? in_nodes(&prober->frame, prober->here) : (Vec2){node.x, node.y};
+    Steps steps;
+    steps.spokes.count = 0;
+    uint32_t to_centres = 0;
+#pragma GCC unroll 9
+    for (int32_t i = 0; i < 9; i++) {
+        int32_t dx = i % 3 - 1, dy = i / 3 - 1;
+        if (at_start || (prober->in_a_ring && (dx || dy)))
+            add_step(&steps, hub, (Cell){node.x + dx, node.y + dy});
+        if (centred ? dx || dy : dx >= 0 && dy >= 0) {
+            to_centres |= 1U << steps.spokes.count;
+            add_step(&steps, hub, (Cell){corner.x + dx * grain, corner.y + dy * grain});
         }
+    }
+    Meetings meetings = meet_discs(prober, &steps);
+    uint32_t creeps = at_start ? (1U << steps.spokes.count) - 1 : meetings.in_halo;
+    for (uint32_t left = to_centres | (creeps & ~meetings.cut); left; left &= left - 1) {
+        int i = __builtin_ctz(left);
+        if (meetings.cut >> i & 1)
+            stop_short(prober, hub, node, steps.nodes[i]);
+        else
+            take_step(prober, steps.nodes[i]);
     }
 }
 
@@ -239,15 +235,28 @@ static double hop_cost(const Prober *prober, const Hop *hop)
 // The order in which these are offered is that of the index, which the query alone decides.
 static void take_hops(Prober *prober)
 {
-    for (uint32_t i = 0; i < prober->memory->near.count; i++) {
-        const Neighbour *thing = &prober->memory->near.items[i];
-        if (thing->tag != TAG_HOP || !vec2_equal(thing->position, prober->here))
-            continue;
-        const Hop *hop = &prober->query->hops[thing->id];
-        Cell to = node_near(prober, centre_of_block(prober, hop->to));
+    for (uint32_t i = 0; i < prober->memory->hops.count; i++) {
+        const Hop *hop = &prober->query->hops[prober->memory->hops.items[i]];
+        Cell to = node_near(&prober->frame, centre_of_block(prober, hop->to));
         double cost = prober->cost + hop_cost(prober, hop);
-        if (could_better(prober, to, cost) && hop_is_clear(prober, hop))
-            offer(prober, to, cost, true);
+        if (whole(cost) < cost_to_beat(prober, to) && hop_is_clear(prober, hop))
+            offer(prober, to, node_place(&prober->frame, to), cost, true);
+    }
+}
+
+// There is room for them all: see index_things.
+static inline void note_near(const Neighbour *thing, void *data)
+{
+    Prober *prober = data;
+    Lattice *memory = prober->memory;
+    if (thing->tag == TAG_DISC) {
+        double grain = prober->frame.grain;
+        SeenDisc disc = disc_seen(vec2_scale(vec2_sub(thing->position, prober->here), grain),
+                                  prober->path->discs[thing->id].radius * grain, RING_WIDTH);
+        memory->near.items[memory->near.count++] = disc;
+        prober->in_a_ring |= disc.past_halo < 0;
+    } else if (vec2_equal(thing->position, prober->here)) {
+        memory->hops.items[memory->hops.count++] = thing->id;
     }
 }
 
@@ -257,9 +266,14 @@ static void come_to(Prober *prober, uint32_t index, Vec2 place, double cost)
     prober->current = index;
     prober->here = place;
     prober->cost = cost;
-    memory->near.count = 0;
-    neighbours_visit(&memory->index, place, memory->widest + 1.5 + RING_WIDTH / prober->grain,
-                     note_near, memory);
+    prober->in_a_ring = false;
+    memory->near.count = memory->hops.count = 0;
+    // The start is up to half a node from the one that its steps are counted from.
+    double longest_step = DIAGONAL * (1 + 0.5 / prober->grain);
+    neighbours_visit(&memory->index, place, memory->widest + longest_step, note_near, prober);
+    Vec2 room = {longest_step + prober->path->radius, longest_step + prober->path->radius};
+    prober->by_a_wall = prober->grid && !grid_box_open(prober->grid, cell_at(vec2_sub(place, room)),
+                                                       cell_at(vec2_add(place, room)));
 }
 
 // Also finds what a cell's length can cost, and the bounds of open ground.
@@ -268,7 +282,8 @@ static bool index_things(Prober *prober)
     Lattice *memory = prober->memory;
     const PathQuery *path = prober->path;
     size_t count = (size_t)path->disc_count + prober->query->hop_count;
-    if (!ARRAY_RESERVE(&memory->things, count) || !ARRAY_RESERVE(&memory->near, count))
+    if (!ARRAY_RESERVE(&memory->things, count) || !ARRAY_RESERVE(&memory->near, count) ||
+        !ARRAY_RESERVE(&memory->hops, prober->query->hop_count))
         return false;
     Neighbour *thing = memory->things.items;
     Vec2 low = {lesser(path->from.x, path->to.x), lesser(path->from.y, path->to.y)};
@@ -319,12 +334,13 @@ static bool read_way(const Prober *prober, uint32_t index, Vec2 end)
         return false;
     for (Cell onward = {0}; index != NO_NODE; index = nodes[index].parent) {
         const PathNode *node = &nodes[index];
-        Waypoint waypoint = {place_of(prober, (Cell){node->x, node->y})};
+        Waypoint waypoint = {node_place(&prober->frame, (Cell){node->x, node->y})};
         Cell step = {0};
         if (node->parent != NO_NODE) {
             Cell before = {nodes[node->parent].x, nodes[node->parent].y};
             if (node->dx)
-                waypoint.link = link_between(prober, place_of(prober, before), waypoint.place);
+                waypoint.link =
+                    link_between(prober, node_place(&prober->frame, before), waypoint.place);
             else
                 step = (Cell){node->x - before.x, node->y - before.y};
         }
@@ -347,16 +363,12 @@ static bool can_finish(const Prober *prober, Vec2 *end)
            lattice_clears(prober->memory, path->discs, prober->here, *end);
 }
 
-int32_t lattice_grain(double radius)
-{
-    return 2 * (int32_t)clamp(-cell_line(-1 / radius), 1, MOST_GRAIN / 2.0);
-}
-
 bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work)
 {
     const PathQuery *path = query->goal->query;
     Frontier *frontier = &lattice->frontier;
-    Prober prober = {lattice, query, path, query->goal->grid, lattice_grain(path->radius), 1};
+    int32_t grain = node_grain(path->radius);
+    Prober prober = {lattice, query, path, query->goal->grid, {query->anchor, grain}, grain, 1};
     frontier_reset(frontier);
     lattice->way.count = 0;
     lattice->falls_short = false;
@@ -364,17 +376,18 @@ bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work)
         return false;
     *work += path->disc_count;
     come_to(&prober, NO_NODE, path->from, 0);
-    expand(&prober, node_near(&prober, path->from));
+    expand(&prober, node_near(&prober.frame, path->from));
     uint32_t nearest = NO_NODE, most_nodes = path->most_nodes > 0 ? path->most_nodes : MOST_NODES;
     Vec2 nearest_place = path->from, end;
     for (uint32_t index; (index = frontier_take(frontier)) != NO_NODE;) {
         const PathNode *taken = &frontier->nodes.items[index];
         Cell node = {taken->x, taken->y};
-        come_to(&prober, index, place_of(&prober, node), (double)taken->cost / WHOLE_COST);
+        come_to(&prober, index, node_place(&prober.frame, node), (double)taken->cost / WHOLE_COST);
         *work += WORK_PER_NODE;
         if (can_finish(&prober, &end))
             return read_way(&prober, index, end);
-        if (vec2_distance(prober.here, path->to) < vec2_distance(nearest_place, path->to)) {
+        if (path->partial &&
+            vec2_distance(prober.here, path->to) < vec2_distance(nearest_place, path->to)) {
             nearest = index;
             nearest_place = prober.here;
         }
@@ -393,11 +406,13 @@ void lattice_free(Lattice *lattice)
     neighbours_free(&lattice->index);
     free(lattice->things.items);
     free(lattice->near.items);
+    free(lattice->hops.items);
     free(lattice->way.items);
 }
 
 size_t lattice_bytes(const Lattice *lattice)
 {
     return frontier_bytes(&lattice->frontier) + neighbours_bytes(&lattice->index) +
-           ARRAY_BYTES(&lattice->things) + ARRAY_BYTES(&lattice->near) + ARRAY_BYTES(&lattice->way);
+           ARRAY_BYTES(&lattice->things) + ARRAY_BYTES(&lattice->near) +
+           ARRAY_BYTES(&lattice->hops) + ARRAY_BYTES(&lattice->way);
 }

@@ -4,6 +4,7 @@
 #include "nav/frontier.h"
 #include "nav/goal.h"
 #include "nav/neighbours.h"
+#include "nav/spokes.h"
 #include "nav/weighted.h"
 
 typedef struct {
@@ -25,7 +26,8 @@ typedef struct {
     Frontier frontier;
     Neighbours index; // of the discs, and of where hops start
     ARRAY(Neighbour) things;
-    ARRAY(Neighbour) near;
+    ARRAY(SeenDisc) near; // the place that is being expanded, and measured in nodes
+    ARRAY(uint32_t) hops; // that start there
     double widest;
     // What was found: the way from its end back to just after the start, or none.
     ARRAY(Waypoint) way;
@@ -35,8 +37,6 @@ typedef struct {
 void lattice_free(Lattice *lattice);
 size_t lattice_bytes(const Lattice *lattice);
 
-// Nodes to a cell, for a walker of this radius.
-int32_t lattice_grain(double radius);
 // Adds to `*work`. False when memory runs out.
 bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work);
 // Whether a line keeps out of the discs of the latest search, or only leaves those that it is in.

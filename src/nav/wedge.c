@@ -7,45 +7,51 @@
 #include "base/array.h"
 #include "base/trig.h"
 #include "nav/sight.h"
+#include "nav/spokes.h"
 
 static const double rings[] = {0.5, 0.75, 1.125, 1.75, 2.5, 3.75, 5.75, 8.5}; // in radii
 
 enum { SPOKES = 16, MOST_DISCS = 64 }; // among more it is in a throng, and not in a wedge
 
-static bool is_open(const Grid *grid, const PathQuery *query, Vec2 place)
+static bool is_clear_of_walls(const Grid *grid, Vec2 place, double radius)
 {
-    for (const Disc *disc = query->discs; disc < query->discs + query->disc_count; disc++) {
-        Vec2 offset = vec2_sub(disc->centre, place);
-        if (vec2_dot(offset, offset) < disc->radius * disc->radius)
-            return false;
-    }
-    return !grid || sight_clearance(grid, place, query->radius) >= query->radius - SIGHT_SLACK;
+    return !grid || sight_clearance(grid, place, radius) >= radius - SIGHT_SLACK;
 }
 
 Vec2 wedge_exit(const Grid *grid, const PathQuery *query)
 {
     Vec2 from = query->from;
-    if (is_open(grid, query, from))
-        return from;
     double radius = query->radius, furthest = rings[COUNT_OF(rings) - 1] * radius;
-    Disc discs[MOST_DISCS];
-    PathQuery near = {.radius = radius, .discs = discs};
+    SeenDisc discs[MOST_DISCS];
+    uint32_t count = 0;
+    bool in_a_disc = false;
     for (const Disc *disc = query->discs; disc < query->discs + query->disc_count; disc++) {
-        if (vec2_distance(from, disc->centre) > furthest + disc->radius)
+        Vec2 offset = vec2_sub(disc->centre, from);
+        if (vec2_dot(offset, offset) > (furthest + disc->radius) * (furthest + disc->radius))
             continue;
-        if (near.disc_count == MOST_DISCS)
+        if (count == MOST_DISCS)
             return from;
-        discs[near.disc_count++] = *disc;
+        discs[count] = disc_seen(offset, disc->radius, 0);
+        in_a_disc |= discs[count++].apart < 0;
     }
+    if (!in_a_disc && is_clear_of_walls(grid, from, radius))
+        return from;
+
     double clearance = grid ? sight_clearance(grid, from, radius) : radius;
     Vec2 turn = trig_direction(360.0 / SPOKES);
     for (size_t ring = 0; ring < COUNT_OF(rings); ring++) {
-        Vec2 spoke = {rings[ring] * radius, 0};
+        Spokes spokes = {0};
+        Vec2 places[SPOKES], spoke = {rings[ring] * radius, 0};
         for (uint32_t i = 0; i < SPOKES; i++, spoke = vec2_rotate(spoke, turn)) {
-            Vec2 place = vec2_add(from, spoke);
-            if (discs_clear(&near, from, place) && is_open(grid, &near, place) &&
-                (!grid || sight_fits(grid, from, place, clearance)))
-                return place;
+            places[i] = vec2_add(from, spoke);
+            spokes_add(&spokes, (float)spoke.x, (float)spoke.y);
+        }
+        Meetings meetings = SIMD_CALL(meetings, &spokes, discs, count);
+        for (uint32_t i = 0; i < SPOKES; i++) {
+            if (!((meetings.cut | meetings.in_halo) >> i & 1) &&
+                is_clear_of_walls(grid, places[i], radius) &&
+                (!grid || sight_fits(grid, from, places[i], clearance)))
+                return places[i];
         }
     }
     return from;
