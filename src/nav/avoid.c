@@ -39,21 +39,21 @@ double avoid_clearance(double radius, uint32_t impatience)
     return radius * greater(1 - conceded(impatience, CONCEDES_CLEARANCE), 0.1);
 }
 
-void avoid_survey(Steering *steering)
+bool avoid_survey(Steering *steering)
 {
     steering->steerer =
-        (Steerer){(float)steering->radius, (float)steering->pace, (float)steering->way.x,
-                  (float)steering->way.y, (float)conceded(steering->impatience, CONCEDES_BERTH)};
+        (Steerer){(float)steering->radius, (float)steering->pace,
+                  (float)steering->way.x,  (float)steering->way.y,
+                  (float)steering->wish.x, (float)steering->wish.y,
+                  (float)steering->look,   (float)conceded(steering->impatience, CONCEDES_BERTH)};
     SIMD_CALL(survey, &steering->steerer, steering->obstacles, &steering->survey);
+    return !steering->survey.crossed;
 }
 
 bool avoid_allows(const Steering *steering, Vec2 first, Vec2 last)
 {
-    Fan fan = {3,
-               {(float)steering->wish.x, (float)first.x, (float)last.x},
-               {(float)steering->wish.y, (float)first.y, (float)last.y}};
-    SIMD_CALL(fan, &steering->steerer, steering->obstacles, &steering->survey, &fan);
-    return (fan.soft[0] >= steering->look) & (float_lesser(fan.hard[1], fan.hard[2]) >= 1);
+    StrideEnds ends = {(float)first.x, (float)first.y, (float)last.x, (float)last.y};
+    return SIMD_CALL(is_safe, steering->obstacles, &steering->survey, &ends);
 }
 
 // One that is already too near a wall may stay as near, but get no nearer.

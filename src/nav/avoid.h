@@ -49,9 +49,9 @@ static inline double avoid_reach(double radius, double stride)
 // How far it keeps from walls.
 double avoid_clearance(double radius, uint32_t impatience);
 
-// For the functions below.
-void avoid_survey(Steering *steering);
-// Whether nobody is in the way of a stride along `wish` that passes these two offsets.
+// Comes before the functions below. Returns whether the soft rule lets it keep to its wish.
+bool avoid_survey(Steering *steering);
+// Whether the hard rule allows a stride that passes these two offsets.
 bool avoid_allows(const Steering *steering, Vec2 first, Vec2 last);
 // The best stride otherwise, which keeps off walls too. Zero if it is best to stand. An impatient
 // walker may give way at random, for as long as it is given the same `whim`.

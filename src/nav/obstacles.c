@@ -63,31 +63,54 @@ static void find_berth(const Steerer *steerer, const Obstacles *all, uint32_t i,
     survey->opposed |= agreement < 0 && ahead > 0;
 }
 
+// The soft rule solves for when two moving discs touch. One who comes from behind has to look out
+// for itself. Both rules work in inverses, to keep division out of the inner loops.
+static float soft_rule(const Steerer *steerer, const Obstacles *all, const Survey *survey,
+                       uint32_t i, float x, float y)
+{
+    float across = x * steerer->pace - all->velocity_x[i];
+    float down = y * steerer->pace - all->velocity_y[i];
+    float closing = across * all->x[i] + down * all->y[i];
+    float square = closing * closing - (across * across + down * down) * survey->apart[i];
+    bool meets = closing > 0 && square > 0 && x * all->x[i] + y * all->y[i] > 0;
+    return meets ? (closing + sqrtf(square)) * survey->nearness[i] : 0;
+}
+
+static float hard_rule(const Survey *survey, uint32_t i, float x, float y)
+{
+    float along = x * survey->normal_x[i] + y * survey->normal_y[i];
+    return along > 0 ? along * survey->tightness[i] : 0;
+}
+
 void survey_plain(const Steerer *steerer, const Obstacles *obstacles, Survey *survey)
 {
-    survey->opposed = false;
+    survey->opposed = survey->crossed = false;
     for (uint32_t i = 0; i < obstacles->count; i++) {
         find_limit(steerer, obstacles, i, survey);
         find_berth(steerer, obstacles, i, survey);
+        float soft = soft_rule(steerer, obstacles, survey, i, steerer->wish_x, steerer->wish_y);
+        survey->crossed |= steerer->pace / soft < steerer->look;
     }
 }
 
-// The soft rule solves for when two moving discs touch. One who comes from behind has to look out
-// for itself. Both rules work in inverses, to keep division out of the inner loop.
-void fan_plain(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey, Fan *fan)
+bool is_safe_plain(const Obstacles *obstacles, const Survey *survey, const StrideEnds *ends)
 {
-    for (uint32_t way = 0; way < fan->count; way++) {
+    for (uint32_t i = 0; i < obstacles->count; i++) {
+        if (hard_rule(survey, i, ends->first_x, ends->first_y) > 1 ||
+            hard_rule(survey, i, ends->last_x, ends->last_y) > 1)
+            return false;
+    }
+    return true;
+}
+
+static void try_fan(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey,
+                    Fan *fan)
+{
+    for (uint32_t way = 0; way < SWERVES; way++) {
         float x = fan->x[way], y = fan->y[way], soft = 0, hard = 0;
         for (uint32_t i = 0; i < obstacles->count; i++) {
-            float across = x * steerer->pace - obstacles->velocity_x[i];
-            float down = y * steerer->pace - obstacles->velocity_y[i];
-            float closing = across * obstacles->x[i] + down * obstacles->y[i];
-            float square = closing * closing - (across * across + down * down) * survey->apart[i];
-            if (closing > 0 && square > 0 && x * obstacles->x[i] + y * obstacles->y[i] > 0)
-                soft = float_greater(soft, (closing + sqrtf(square)) * survey->nearness[i]);
-            float along = x * survey->normal_x[i] + y * survey->normal_y[i];
-            if (along > 0)
-                hard = float_greater(hard, along * survey->tightness[i]);
+            soft = float_greater(soft, soft_rule(steerer, obstacles, survey, i, x, y));
+            hard = float_greater(hard, hard_rule(survey, i, x, y));
         }
         fan->soft[way] = steerer->pace / soft;
         fan->hard[way] = 1 / hard;
@@ -100,12 +123,11 @@ void choices_plain(const Steerer *steerer, const Obstacles *obstacles, const Sur
                    const Outlook *outlook, Choices *choices)
 {
     Fan *fan = &choices->fan;
-    fan->count = SWERVES;
     for (uint32_t i = 0; i < SWERVES; i++) {
         fan->x[i] = outlook->wish_x * cosines[i] - outlook->wish_y * sines[i];
         fan->y[i] = outlook->wish_x * sines[i] + outlook->wish_y * cosines[i];
     }
-    fan_plain(steerer, obstacles, survey, fan);
+    try_fan(steerer, obstacles, survey, fan);
     for (uint32_t i = 0; i < SWERVES; i++) {
         bool left = sines[i] < 0;
         bool turns_back =
@@ -123,7 +145,7 @@ void choices_plain(const Steerer *steerer, const Obstacles *obstacles, const Sur
 
 #ifdef SIMD_LANES
 
-SIMD static inline void find_limits(const Steerer *steerer, const Obstacles *all, uint32_t i,
+SIMD static inline void find_limits(const Steerer *steerer, const Obstacles *all, size_t i,
                                     Survey *survey)
 {
     const Floats zero = {0}, one = floats_all(1);
@@ -148,7 +170,7 @@ SIMD static inline void find_limits(const Steerer *steerer, const Obstacles *all
 }
 
 // Returns a bit for each that is opposed.
-SIMD static inline uint32_t find_berths(const Steerer *steerer, const Obstacles *all, uint32_t i,
+SIMD static inline uint32_t find_berths(const Steerer *steerer, const Obstacles *all, size_t i,
                                         Survey *survey)
 {
     const Floats zero = {0}, one = floats_all(1);
@@ -169,36 +191,89 @@ SIMD static inline uint32_t find_berths(const Steerer *steerer, const Obstacles 
     return mask_bits((agreement < 0) & (ahead > 0));
 }
 
-SIMD void survey_simd(const Steerer *steerer, const Obstacles *obstacles, Survey *survey)
+// What the two rules read: of a lane's worth of obstacles, or of one in every lane.
+typedef struct {
+    Floats x, y, velocity_x, velocity_y, apart, nearness;
+    Floats normal_x, normal_y, tightness;
+} Terms;
+
+#define TERMS(read, all, survey, i)                                                                \
+    ((Terms){read((all)->x + (i)), read((all)->y + (i)), read((all)->velocity_x + (i)),            \
+             read((all)->velocity_y + (i)), read((survey)->apart + (i)),                           \
+             read((survey)->nearness + (i)), read((survey)->normal_x + (i)),                       \
+             read((survey)->normal_y + (i)), read((survey)->tightness + (i))})
+
+SIMD static inline Floats soft_rules(float pace, const Terms *of, Floats x, Floats y)
 {
-    uint64_t opposed = 0;
-    for (uint32_t i = 0; i < obstacles->count; i += SIMD_LANES) {
-        find_limits(steerer, obstacles, i, survey);
-        opposed |= (uint64_t)find_berths(steerer, obstacles, i, survey) << i;
-    }
-    survey->opposed = opposed & ((UINT64_C(1) << obstacles->count) - 1);
+    Floats across = x * pace - of->velocity_x, down = y * pace - of->velocity_y;
+    Floats closing = across * of->x + down * of->y;
+    Floats square = closing * closing - (across * across + down * down) * of->apart;
+    Mask meets = (closing > 0) & (square > 0) & (x * of->x + y * of->y > 0);
+    return floats_where(meets, (closing + floats_root(square)) * of->nearness);
 }
 
-SIMD void fan_simd(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey,
-                   Fan *fan)
+SIMD static inline Floats hard_rules(const Terms *of, Floats x, Floats y)
 {
-    for (uint32_t way = 0; way < fan->count; way += SIMD_LANES) {
-        Floats x = floats_load(fan->x + way), y = floats_load(fan->y + way);
-        Floats soft = {0}, hard = {0};
-        for (uint32_t i = 0; i < obstacles->count; i++) {
-            Floats across = x * steerer->pace - obstacles->velocity_x[i];
-            Floats down = y * steerer->pace - obstacles->velocity_y[i];
-            Floats closing = across * obstacles->x[i] + down * obstacles->y[i];
-            Floats square = closing * closing - (across * across + down * down) * survey->apart[i];
-            Mask meets =
-                (closing > 0) & (square > 0) & (x * obstacles->x[i] + y * obstacles->y[i] > 0);
-            soft = floats_greater(
-                soft, floats_where(meets, (closing + floats_root(square)) * survey->nearness[i]));
-            Floats along = x * survey->normal_x[i] + y * survey->normal_y[i];
-            hard = floats_greater(hard, floats_where(along > 0, along * survey->tightness[i]));
+    Floats along = x * of->normal_x + y * of->normal_y;
+    return floats_where(along > 0, along * of->tightness);
+}
+
+static inline bool any_counts(const Obstacles *obstacles, uint64_t bits)
+{
+    return bits & ((UINT64_C(1) << obstacles->count) - 1);
+}
+
+SIMD void survey_simd(const Steerer *steerer, const Obstacles *restrict obstacles,
+                      Survey *restrict survey)
+{
+    uint64_t opposed = 0, crossed = 0;
+    for (size_t i = 0; i < obstacles->count; i += SIMD_LANES) {
+        find_limits(steerer, obstacles, i, survey);
+        opposed |= (uint64_t)find_berths(steerer, obstacles, i, survey) << i;
+        Floats soft = soft_rules(steerer->pace, &TERMS(floats_load, obstacles, survey, i),
+                                 floats_all(steerer->wish_x), floats_all(steerer->wish_y));
+        crossed |= (uint64_t)mask_bits(steerer->pace / soft < steerer->look) << i;
+    }
+    survey->opposed = any_counts(obstacles, opposed);
+    survey->crossed = any_counts(obstacles, crossed);
+}
+
+SIMD bool is_safe_simd(const Obstacles *obstacles, const Survey *survey, const StrideEnds *ends)
+{
+    uint64_t broken = 0;
+    for (size_t i = 0; i < obstacles->count; i += SIMD_LANES) {
+        Terms terms = TERMS(floats_load, obstacles, survey, i);
+        Floats first = hard_rules(&terms, floats_all(ends->first_x), floats_all(ends->first_y));
+        Floats last = hard_rules(&terms, floats_all(ends->last_x), floats_all(ends->last_y));
+        broken |= (uint64_t)mask_bits((first > 1) | (last > 1)) << i;
+    }
+    return !any_counts(obstacles, broken);
+}
+
+SIMD static inline Floats floats_spread(const float *one)
+{
+    return floats_all(*one);
+}
+
+SIMD static inline void try_fans(const Steerer *steerer, const Obstacles *obstacles,
+                                 const Survey *survey, Fan *fan)
+{
+    enum { PARTS = (SWERVES + SIMD_LANES - 1) / SIMD_LANES };
+    Floats soft[PARTS] = {0}, hard[PARTS] = {0};
+    for (size_t i = 0; i < obstacles->count; i++) {
+        Terms terms = TERMS(floats_spread, obstacles, survey, i);
+#pragma GCC unroll 4
+        for (size_t part = 0; part < PARTS; part++) {
+            Floats x = floats_load(fan->x + part * SIMD_LANES);
+            Floats y = floats_load(fan->y + part * SIMD_LANES);
+            soft[part] = floats_greater(soft[part], soft_rules(steerer->pace, &terms, x, y));
+            hard[part] = floats_greater(hard[part], hard_rules(&terms, x, y));
         }
-        floats_store(fan->soft + way, steerer->pace / soft);
-        floats_store(fan->hard + way, 1 / hard);
+    }
+#pragma GCC unroll 4
+    for (size_t part = 0; part < PARTS; part++) {
+        floats_store(fan->soft + part * SIMD_LANES, steerer->pace / soft[part]);
+        floats_store(fan->hard + part * SIMD_LANES, 1 / hard[part]);
     }
 }
 
@@ -207,13 +282,12 @@ SIMD void choices_simd(const Steerer *steerer, const Obstacles *obstacles, const
 {
     const Floats zero = {0}, one = floats_all(1), drift = floats_all(outlook->drift);
     Fan *fan = &choices->fan;
-    fan->count = SWERVES;
     for (uint32_t i = 0; i < SWERVES; i += SIMD_LANES) {
         Floats cosine = floats_load(cosines + i), sine = floats_load(sines + i);
         floats_store(fan->x + i, outlook->wish_x * cosine - outlook->wish_y * sine);
         floats_store(fan->y + i, outlook->wish_x * sine + outlook->wish_y * cosine);
     }
-    fan_simd(steerer, obstacles, survey, fan);
+    try_fans(steerer, obstacles, survey, fan);
     for (uint32_t i = 0; i < SWERVES; i += SIMD_LANES) {
         Mask left = floats_load(sines + i)<0, right = floats_load(sines + i)> 0;
         Mask turns_back = (left & (drift > PASSING)) | (right & (drift < -PASSING));

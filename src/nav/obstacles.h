@@ -19,12 +19,14 @@ typedef struct {
     float way_x[OBSTACLE_ROOM], way_y[OBSTACLE_ROOM]; // where its path leads; zero if nowhere
     float radius[OBSTACLE_ROOM];
     float held[OBSTACLE_ROOM]; // the ticks left of its stride; negative if it chooses one now
-    float firm[OBSTACLE_ROOM]; // 1 if there is no squeezing past it, and otherwise 0
+    float firm[OBSTACLE_ROOM]; // above 0 if there is no squeezing past it
 } Obstacles;
 
 typedef struct {
     float radius, pace;
     float way_x, way_y;
+    float wish_x, wish_y;
+    float look;    // how far it looks that way
     float squeeze; // from 0 to 1, how much of its distance from others it has conceded
 } Steerer;
 
@@ -34,14 +36,19 @@ typedef struct {
     // For the hard rule: a stride's length along the normal, times `tightness`, may be at most 1.
     float normal_x[OBSTACLE_ROOM], normal_y[OBSTACLE_ROOM], tightness[OBSTACLE_ROOM];
     bool opposed; // somebody ahead is going the other way
+    bool crossed; // by the soft rule, it would not get as far along its wish as it looks
 } Survey;
 
 typedef struct {
-    uint32_t count;
     float x[FAN_ROOM], y[FAN_ROOM];
-    // How many times its length the walker gets that way by each rule, or INFINITY.
+    // How far the walker gets that way by each rule, or INFINITY.
     float soft[FAN_ROOM], hard[FAN_ROOM];
 } Fan;
+
+// Where a stride is after its first tick, and after its last.
+typedef struct {
+    float first_x, first_y, last_x, last_y;
+} StrideEnds;
 
 typedef struct {
     float wish_x, wish_y;
@@ -57,8 +64,9 @@ typedef struct {
 
 void survey_plain(const Steerer *steerer, const Obstacles *obstacles, Survey *survey);
 void survey_simd(const Steerer *steerer, const Obstacles *obstacles, Survey *survey);
-void fan_plain(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey, Fan *fan);
-void fan_simd(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey, Fan *fan);
+// Whether the hard rule allows a stride.
+bool is_safe_plain(const Obstacles *obstacles, const Survey *survey, const StrideEnds *ends);
+bool is_safe_simd(const Obstacles *obstacles, const Survey *survey, const StrideEnds *ends);
 void choices_plain(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey,
                    const Outlook *outlook, Choices *choices);
 void choices_simd(const Steerer *steerer, const Obstacles *obstacles, const Survey *survey,

@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/vector.h"
+
 #if defined(TICKFRAY_SCALAR)
 #elif defined(__x86_64__)
 #include <immintrin.h>
@@ -21,6 +23,27 @@
 #endif
 
 enum { MOST_SIMD_LANES = 8 };
+
+// The two coordinates of a Vec2, which every processor that tickfray runs on can take at once.
+typedef double Pair __attribute__((vector_size(sizeof(Vec2))));
+
+static inline Pair pair_load(const void *from)
+{
+    Pair pair;
+    memcpy(&pair, from, sizeof pair);
+    return pair;
+}
+
+static inline void pair_store(void *to, Pair pair)
+{
+    memcpy(to, &pair, sizeof pair);
+}
+
+static inline double pair_squared(Pair pair)
+{
+    pair *= pair;
+    return pair[0] + pair[1];
+}
 
 // The plain twins of floats_lesser and floats_greater.
 static inline float float_lesser(float a, float b)
@@ -125,11 +148,13 @@ static inline uint32_t mask_bits(Mask mask)
 
 #endif
 
-// Calls NAME_simd if it can, and otherwise NAME_plain.
-#define SIMD_CALL(name, ...) (simd_is_here() ? name##_simd : name##_plain)(__VA_ARGS__)
+// NAME_simd if it can run, and otherwise NAME_plain.
+#define SIMD_CHOICE(name) (simd_is_here() ? name##_simd : name##_plain)
 
 #else
 
-#define SIMD_CALL(name, ...) name##_plain(__VA_ARGS__)
+#define SIMD_CHOICE(name) name##_plain
 
 #endif
+
+#define SIMD_CALL(name, ...) SIMD_CHOICE(name)(__VA_ARGS__)

@@ -3,6 +3,7 @@
 // None of this may be called while agents think, and all of it needs a fresh proximity index.
 #pragma once
 
+#include "nav/simd.h"
 #include "world/state/lanes.h"
 
 // In sums of radii beyond its reach: how near its target a follower is one of the pack.
@@ -46,21 +47,44 @@ bool holds_goal(const Seeker *seeker, Other other);
 // Whether it is, besides, where the walker itself would be content to stop.
 bool has_a_place(const Seeker *seeker, Other other);
 
+// All that firm_flags needs of a walker that is after a place.
+typedef struct {
+    Pair to_goal;
+    double radius, within;
+    double depths[2]; // for a stranger, and for one who follows the same as the walker does
+    Slot following;
+    uint32_t fellowship; // TRACE_SOLID if it follows anybody
+} Firmness;
+
+static inline Firmness firmness_for(const Seeker *seeker)
+{
+    bool follows = seeker->following != NO_SLOT;
+    return (Firmness){pair_load(&seeker->goal) - pair_load(&seeker->position),
+                      seeker->radius,
+                      seeker->within,
+                      {follows, follows * PACK_DEPTH},
+                      seeker->following,
+                      follows * TRACE_SOLID};
+}
+
+// Steering asks this of every neighbour, so it has no branch.
+static inline uint32_t firm_flags(const Firmness *firmness, const Trace *other, Pair offset)
+{
+    uint32_t fellow = other->following == firmness->following;
+    double range = firmness->within + firmness->depths[fellow] * (firmness->radius + other->radius);
+    uint32_t near = pair_squared(offset - firmness->to_goal) < range * range;
+    uint32_t if_near = TRACE_STANDING | (firmness->fellowship & fellow);
+    return other->flags & (TRACE_FIXED | TRACE_SETTLED | (if_near & -near));
+}
+
 // Whether there is no squeezing past it: it is a building, or the walker is after a place and this
-// one has settled, has such a place, or is of the same pack. Steering asks, so it has few branches.
+// one has settled, has such a place, or is of the same pack.
 static inline bool is_firm(const Seeker *seeker, Other other)
 {
-    uint32_t flags = other.trace->flags;
-    if (!seeker->takes_a_place)
-        return flags & TRACE_FIXED;
-    bool follows = seeker->following != NO_SLOT;
-    bool fellow = follows & (other.trace->following == seeker->following);
-    static const double depths[] = {0, 1, PACK_DEPTH};
-    double range =
-        seeker->within + depths[follows + fellow] * (seeker->radius + other.trace->radius);
-    Vec2 offset = vec2_sub(other.place, seeker->goal);
-    bool near = vec2_dot(offset, offset) < range * range;
-    return (flags & (TRACE_FIXED | TRACE_SETTLED | TRACE_STANDING * near)) | (near & fellow);
+    Firmness firmness = firmness_for(seeker);
+    Pair offset = {other.place.x - seeker->position.x, other.place.y - seeker->position.y};
+    return seeker->takes_a_place ? firm_flags(&firmness, other.trace, offset)
+                                 : other.trace->flags & TRACE_FIXED;
 }
 
 // Whether there is floor within reach of the goal that the walker could step onto from outside. If

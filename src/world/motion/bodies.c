@@ -29,6 +29,21 @@ void body_stop(World *world, Slot slot)
         body_rules(world, slot)->stop(world, slot);
 }
 
+// Field by field, which the compiler does not turn into a slow loop.
+static inline void stand(const World *world, Slot slot, Stride *stride)
+{
+    stride->agent = slot;
+    stride->steer_at = TICK_NEVER;
+    stride->motion.position = position_in(world, slot);
+    stride->motion.velocity = (Vec3){0};
+    stride->faced = heading_in(world, slot)->angle;
+    stride->facing = stride->turn_rate = 0;
+    stride->attitude = (Attitude){0};
+    stride->status = WALK_IDLE;
+    stride->settled = stride->halted = false;
+    stride->way = (Vec2){0};
+}
+
 static void decide(Lane *lane)
 {
     World *world = lane->world;
@@ -42,11 +57,7 @@ static void decide(Lane *lane)
             fetch_to_decide(world, &lane->due.items[i], lane->due.count - i);
         Slot slot = lane->due.items[i];
         Stride *stride = &lane->strides.items[lane->strides.count++];
-        static const Stride standing = {.steer_at = TICK_NEVER};
-        *stride = standing;
-        stride->agent = slot;
-        stride->motion.position = position_in(world, slot);
-        stride->faced = heading_in(world, slot)->angle;
+        stand(world, slot, stride);
         if (agent_in(world, slot)->alive && body_rules(world, slot)->decide)
             body_rules(world, slot)->decide(lane, stride);
         Vec3 step = vec3_sub(stride->motion.position, position_in(world, slot));
@@ -82,37 +93,37 @@ static uint64_t share_of_word(const Lane *lane, uint32_t word)
     return lane->end / 64 == word ? share & ~(UINT64_MAX << lane->end % 64) : share;
 }
 
-// Calls `go_on` for the lane's slots whose bits are set, and clears those for which it is false.
-VISITING void carry_on(const Lane *lane, uint64_t *words,
-                       bool (*go_on)(const Lane *lane, size_t slot))
+// Calls `go_on` for the lane's slots whose bits are set.
+VISITING void carry_on(const Lane *lane, const uint64_t *words,
+                       void (*go_on)(const Lane *lane, Motion *motion, Slot slot))
 {
     for (uint32_t word = lane->first / 64; word * 64 < lane->end; word++) {
-        uint64_t bits = __atomic_load_n(&words[word], __ATOMIC_RELAXED), done = 0;
-        if (!bits)
-            continue;
-        if (lane->world->lanes_in_use > 1)
+        uint64_t bits = __atomic_load_n(&words[word], __ATOMIC_RELAXED);
+        if (bits && !lane_owns_word(lane, word))
             bits &= share_of_word(lane, word);
-        for (; bits; bits &= bits - 1)
-            done |= go_on(lane, word * 64 + (uint32_t)__builtin_ctzll(bits)) ? 0 : bits & -bits;
-        if (done)
-            __atomic_fetch_and(&words[word], ~done, __ATOMIC_RELAXED);
+        Motion *motions = lane->world->motions.items + word * 64;
+        for (; bits; bits &= bits - 1) {
+            uint32_t at = (uint32_t)__builtin_ctzll(bits);
+            go_on(lane, motions + at, word * 64 + at);
+        }
     }
 }
 
-static inline bool move_on(const Lane *lane, size_t slot)
+static inline void move_on(const Lane *lane, Motion *motion, Slot slot)
 {
-    Motion *motion = &lane->world->motions.items[slot];
-    if (slot + 64 < lane->end)
-        __builtin_prefetch(motion + 64, 1);
-    motion->position = vec3_add(motion->position, motion->velocity);
-    return vec3_dot(motion->velocity, motion->velocity) > 0;
+    (void)lane, (void)slot;
+    __builtin_prefetch((const void *)((uintptr_t)motion + 64 * sizeof *motion), 1);
+    pair_store(&motion->position, pair_load(&motion->position) + pair_load(&motion->velocity));
+    motion->position.z += motion->velocity.z;
 }
 
-static inline bool turn_on(const Lane *lane, size_t slot)
+static inline void turn_on(const Lane *lane, Motion *motion, Slot slot)
 {
-    Heading *heading = &lane->world->headings.items[slot];
+    (void)motion;
+    Heading *heading = heading_in(lane->world, slot);
     *heading = heading_after_a_tick(*heading);
-    return heading->turn != 0;
+    if (heading->turn == 0)
+        lane_mark(lane, lane->world->turning.items, slot, false);
 }
 
 static void take_turn(Lane *lane, const Turn *turn)

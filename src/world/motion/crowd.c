@@ -12,29 +12,27 @@
 #include "world/motion/blockers.h"
 #include "world/sense/proximity.h"
 
-#define LONGEST_STRIDE_SECONDS 0.15
-#define MOST_STRIDE_TICKS 30.0
 // Two walkers touch, for the purpose of stopping, within this many times the sum of their radii.
 #define TOUCHING 1.25
 // And one stands on the other's goal within this many times.
 #define ON_THE_GOAL 0.55
 
-// A stride of several ticks is never longer than the radius, which avoid_reach relies on.
-uint32_t crowd_stride_ticks(const World *world, double radius, double pace)
-{
-    double longest = ticks_of(LONGEST_STRIDE_SECONDS, world->model->tick_rate);
-    return (uint32_t)clamp(radius / pace, 1, lesser(longest, MOST_STRIDE_TICKS));
-}
-
 typedef struct {
-    const Seeker *seeker;
+    Vec2 position;
+    double radius;
     double reach; // for one of no size
-    const Tier *tier;
-    Sieve sieve;
+    Slot self, ignored;
+    uint32_t count;
     Crowd *crowd;
-    uint32_t buried_by;
-    uint32_t furthest; // of a full count; MAX_OBSTACLES until that is known
+    struct Overflow *overflow;
 } Gathering;
+
+// What is known once the count is full.
+typedef struct Overflow {
+    uint32_t checked, buried_by;
+    uint32_t furthest; // MAX_OBSTACLES until that is known
+    bool buried;
+} Overflow;
 
 static bool is_further(const Crowd *crowd, uint32_t a, uint32_t b)
 {
@@ -45,79 +43,64 @@ static bool is_further(const Crowd *crowd, uint32_t a, uint32_t b)
     return first > second || (first == second && one->slot > other->slot);
 }
 
-__attribute__((noinline)) static void drop_furthest(Gathering *gathering)
+static void drop_furthest(Crowd *crowd, Overflow *overflow)
 {
-    Crowd *crowd = gathering->crowd;
-    if (gathering->furthest == MAX_OBSTACLES) {
-        gathering->furthest = 0;
+    if (overflow->furthest == MAX_OBSTACLES) {
+        overflow->furthest = 0;
         for (uint32_t i = 1; i < MAX_OBSTACLES; i++)
-            gathering->furthest =
-                is_further(crowd, i, gathering->furthest) ? i : gathering->furthest;
+            overflow->furthest = is_further(crowd, i, overflow->furthest) ? i : overflow->furthest;
     }
-    if (is_further(crowd, MAX_OBSTACLES, gathering->furthest))
+    if (is_further(crowd, MAX_OBSTACLES, overflow->furthest))
         return;
-    crowd->traces[gathering->furthest] = crowd->traces[MAX_OBSTACLES];
-    crowd->offsets[gathering->furthest] = crowd->offsets[MAX_OBSTACLES];
-    gathering->furthest = MAX_OBSTACLES;
+    crowd->traces[overflow->furthest] = crowd->traces[MAX_OBSTACLES];
+    crowd->offsets[overflow->furthest] = crowd->offsets[MAX_OBSTACLES];
+    overflow->furthest = MAX_OBSTACLES;
 }
 
-// Whether a neighbour counts is as good as random, so it is written down first and counted after,
-// with no branch to mispredict.
-static void notice(Gathering *gathering, const Trace *traces, uint64_t near)
+// There is a full count, or one more.
+__attribute__((noinline, cold)) static void meet_overflow(Crowd *crowd, uint32_t count,
+                                                          double radius, Overflow *overflow)
 {
-    const Seeker seeker = *gathering->seeker;
-    const double age = gathering->tier->age, least_reach = gathering->reach;
-    Crowd *crowd = gathering->crowd;
-    uint32_t count = crowd->obstacles.count, buried_by = 0;
-    for (; near; near &= near - 1) {
-        const Trace *trace = &traces[__builtin_ctzll(near)];
-        Vec2 offset = vec2_sub(trace_position(trace, age), seeker.position);
-        double distance = vec2_dot(offset, offset), touch = seeker.radius + trace->radius;
-        double reach = least_reach + REACH_PER_RADIUS * trace->radius;
-        uint32_t counts = (distance < reach * reach) & ((trace->flags & TRACE_SOLID) != 0) &
-                          (trace->slot != seeker.slot) & (trace->slot != seeker.ignored);
-        crowd->traces[count] = trace;
-        crowd->offsets[count] = offset;
-        count += counts;
-        buried_by += counts & (4 * distance < touch * touch);
-        if (count > MAX_OBSTACLES) {
-            drop_furthest(gathering);
-            count--;
-        }
+    for (uint32_t i = overflow->checked; i < count; i++) {
+        double touch = radius + crowd->traces[i]->radius;
+        overflow->buried_by += 4 * vec2_dot(crowd->offsets[i], crowd->offsets[i]) < touch * touch;
     }
-    crowd->obstacles.count = count;
-    gathering->buried_by += buried_by;
+    overflow->checked = MAX_OBSTACLES;
+    overflow->buried = overflow->buried_by >= MAX_OBSTACLES;
+    if (count > MAX_OBSTACLES)
+        drop_furthest(crowd, overflow);
 }
 
-static inline void sift_stretch(uint32_t first, uint32_t end, void *data)
+// Whether a neighbour is near enough is as good as random, so it is written down first and counted
+// after, with no branch to mispredict.
+VISITING void notice(const Trace *trace, Vec2 place, void *data)
 {
     Gathering *gathering = data;
-    const Tier *tier = gathering->tier;
-    for (; first < end && gathering->buried_by < MAX_OBSTACLES; first += SIFT_MOST) {
-        uint64_t near =
-            SIMD_CALL(sift, &gathering->sieve, tier->x.items + first, tier->y.items + first,
-                      end - first < SIFT_MOST ? end - first : SIFT_MOST);
-        notice(gathering, tier->traces.items + first, near);
+    Crowd *crowd = gathering->crowd;
+    Vec2 offset = vec2_sub(place, gathering->position);
+    double reach = gathering->reach + REACH_PER_RADIUS * trace->radius;
+    crowd->traces[gathering->count] = trace;
+    crowd->offsets[gathering->count] = offset;
+    gathering->count += (vec2_dot(offset, offset) < reach * reach) & trace->flags & TRACE_SOLID &
+                        (trace->slot != gathering->self) & (trace->slot != gathering->ignored);
+    if (gathering->count >= MAX_OBSTACLES) {
+        meet_overflow(crowd, gathering->count, gathering->radius, gathering->overflow);
+        gathering->count = MAX_OBSTACLES;
     }
-}
-
-// Where in a tier to look for those who matter to a stride.
-static double reach_in(const Tier *tier, double least_reach)
-{
-    return least_reach + REACH_PER_RADIUS * tier->widest + tier_drift(tier);
 }
 
 // One who is going nowhere claims no ground, even if a host is moving it.
-static void list_obstacles(const Seeker seeker, Crowd *crowd)
+VISITING void list_obstacles(const Seeker *seeker, bool takes_a_place, Crowd *crowd)
 {
     Obstacles *obstacles = &crowd->obstacles;
     uint32_t flags = 0;
-    const int64_t now = seeker.world->tick;
+    const int64_t now = seeker->world->tick;
+    const Firmness firmness = firmness_for(seeker);
     for (size_t i = 0, count = obstacles->count; i < count; i++) {
         const Trace *trace = crowd->traces[i];
-        Vec2 offset = crowd->offsets[i];
-        obstacles->x[i] = (float)offset.x;
-        obstacles->y[i] = (float)offset.y;
+        Pair offset = pair_load(&crowd->offsets[i]);
+        obstacles->x[i] = (float)offset[0];
+        obstacles->y[i] = (float)offset[1];
         obstacles->velocity_x[i] = (float)trace->velocity.x;
         obstacles->velocity_y[i] = (float)trace->velocity.y;
         obstacles->way_x[i] = trace->way_x;
@@ -126,27 +109,50 @@ static void list_obstacles(const Seeker seeker, Crowd *crowd)
         int64_t held = trace->steer_at - now;
         obstacles->held[i] =
             (float)((held - (held == 0)) * ((trace->flags & TRACE_UNDER_WAY) != 0));
-        obstacles->firm[i] = is_firm(&seeker, (Other){trace, vec2_add(seeker.position, offset)});
+        obstacles->firm[i] = (float)(takes_a_place ? firm_flags(&firmness, trace, offset)
+                                                   : trace->flags & TRACE_FIXED);
         flags |= trace->flags;
     }
     crowd->flags = flags;
 }
 
+VISITING void gather(const Seeker *seeker, double stride, Crowd *crowd, Sifter *sift)
+{
+    Overflow overflow = {.furthest = MAX_OBSTACLES};
+    Gathering gathering = {seeker->position,
+                           seeker->radius,
+                           avoid_reach(seeker->radius, stride),
+                           seeker->slot,
+                           seeker->ignored,
+                           0,
+                           crowd,
+                           &overflow};
+    proximity_sift(seeker->world, seeker->position, gathering.reach, REACH_PER_RADIUS,
+                   (SolidVisit){sift, notice, &gathering, &overflow.buried});
+    crowd->obstacles.count = overflow.buried ? 0 : gathering.count;
+    if (seeker->takes_a_place)
+        list_obstacles(seeker, true, crowd);
+    else
+        list_obstacles(seeker, false, crowd);
+}
+
+// One for each sifter, so that it is inlined.
+
+static void gather_plain(const Seeker *seeker, double stride, Crowd *crowd)
+{
+    gather(seeker, stride, crowd, sift_plain);
+}
+
+#ifdef SIMD_LANES
+SIMD static void gather_simd(const Seeker *seeker, double stride, Crowd *crowd)
+{
+    gather(seeker, stride, crowd, sift_simd);
+}
+#endif
+
 void crowd_gather(const Seeker *seeker, double stride, Crowd *crowd)
 {
-    const Proximity *proximity = &seeker->world->proximity;
-    Gathering gathering = {seeker, avoid_reach(seeker->radius, stride), .crowd = crowd,
-                           .furthest = MAX_OBSTACLES};
-    crowd->obstacles.count = 0;
-    for (uint32_t used = proximity->used; used; used &= used - 1) {
-        const Tier *tier = gathering.tier = &proximity->tiers[__builtin_ctz(used)];
-        double reach = reach_in(tier, gathering.reach);
-        gathering.sieve = sieve_for(seeker->position, reach);
-        neighbours_visit_stretches(&tier->index, seeker->position, reach, sift_stretch, &gathering);
-    }
-    if (gathering.buried_by >= MAX_OBSTACLES)
-        crowd->obstacles.count = 0;
-    list_obstacles(*seeker, crowd);
+    SIMD_CALL(gather, seeker, stride, crowd);
 }
 
 FETCHING void fetch_stretch(uint32_t first, uint32_t end, void *data)
@@ -167,8 +173,9 @@ void crowd_fetch(const World *world, Slot slot)
     const Tier *tier = &proximity->tiers[TIER_USUAL];
     double radius = radius_in(world, slot);
     neighbours_visit_stretches(&tier->index, vec3_flat(position_in(world, slot)),
-                               reach_in(tier, avoid_reach(radius, radius)), fetch_stretch,
-                               (void *)tier);
+                               avoid_reach(radius, radius) + REACH_PER_RADIUS * tier->widest +
+                                   tier_drift(tier),
+                               fetch_stretch, (void *)tier);
 }
 
 // Somebody in the way stands on the goal. Or one who holds the goal is in the way, and there has

@@ -11,8 +11,15 @@ typedef struct {
     Vec2 offsets[MAX_OBSTACLES + 1];
 } Crowd;
 
-// How many ticks a walker holds a stride for.
-uint32_t crowd_stride_ticks(const World *world, double radius, double pace);
+// How many ticks a walker holds a stride for. One of several ticks is never longer than the radius,
+// which avoid_reach relies on.
+static inline uint32_t crowd_stride_ticks(const World *world, double radius, double pace)
+{
+    const double longest_seconds = 0.15, most_ticks = 30;
+    double longest = lesser(longest_seconds * world->model->tick_rate + 0.5, most_ticks);
+    return (uint32_t)greater(lesser(radius / pace, longest), 1);
+}
+
 // Starts to bring what crowd_gather will read into the cache.
 void crowd_fetch(const World *world, Slot slot);
 // Those who matter to a stride of that length.

@@ -51,7 +51,7 @@ static Vec2 toward(Vec2 from, Vec2 to, double length)
     return distance > 0 ? vec2_scale(offset, length / distance) : offset;
 }
 
-static void aim(Course *course, double pace, double remaining, Tick now)
+static inline void aim(Course *course, double pace, double remaining, Tick now)
 {
     Vec2 target = course->corner;
     double beyond = remaining - pace * AIM_TICKS;
@@ -82,32 +82,34 @@ static void round_corners(const World *world, const Walker *walker, Course *cour
     aim(course, walker->pace, remaining - left, world->tick);
 }
 
-static Course follow_path(const World *world, const Walker *walker, const Motion *motion)
+// For a stride of up to `ticks`.
+static void follow_path(const World *world, const Walker *walker, const Motion *motion,
+                        uint32_t ticks, Course *course)
 {
     Tick now = world->tick;
-    Course course = {vec3_flat(motion->position),
-                     vec3_flat(motion->velocity),
-                     walker->from,
-                     walker->corner,
-                     walker->next,
-                     walker->aimed_at};
-    Tick held = course.aimed_at <= now ? now - course.aimed_at : 0;
-    double remaining = vec2_distance(course.position, course.corner);
+    *course = (Course){vec3_flat(motion->position),
+                       vec3_flat(motion->velocity),
+                       walker->from,
+                       walker->corner,
+                       walker->next,
+                       walker->aimed_at};
+    Tick held = course->aimed_at <= now ? now - course->aimed_at : 0;
+    double remaining = vec2_distance(course->position, course->corner);
     // Rounding must not cost a walk a tick.
     if (remaining <= walker->pace + lesser((held + 1.0) / FINE_STEPS, walker->pace / 2)) {
-        round_corners(world, walker, &course, remaining);
+        round_corners(world, walker, course, remaining);
     } else {
-        if (course.aimed_at == TICK_NEVER || held >= AIM_TICKS)
-            aim(&course, walker->pace, remaining, now);
-        course.position = vec2_add(course.position, course.velocity);
+        if (course->aimed_at == TICK_NEVER || held >= AIM_TICKS)
+            aim(course, walker->pace, remaining, now);
+        course->position = vec2_add(course->position, course->velocity);
     }
-    if (!course.arrived) {
-        double sure =
-            vec2_distance(course.position, course.corner) - (AIM_TICKS + 1.0) / FINE_STEPS;
-        course.more_ticks =
-            (uint32_t)clamp(sure / walker->pace, 0, AIM_TICKS - 1 - (now - course.aimed_at));
-    }
-    return course;
+    if (course->arrived)
+        return;
+    uint32_t most = sooner(ticks, AIM_TICKS - (now - course->aimed_at)) - 1;
+    double sure = vec2_distance(course->position, course->corner) - (AIM_TICKS + 1.0) / FINE_STEPS;
+    // Far from the corner, as it mostly is, nothing waits for the division.
+    course->more_ticks =
+        sure > walker->pace * (most + 1) ? most : (uint32_t)clamp(sure / walker->pace, 0, most);
 }
 
 static void set_out(const World *world, Stride *stride, Vec2 position, Vec2 velocity,
@@ -213,7 +215,8 @@ static Vec2 way_of(const World *world, const Walker *walker, Vec2 position, doub
 }
 
 // Field by field, to leave the large survey untouched.
-static void describe(const World *world, Slot slot, uint32_t ticks, Steering *steering)
+static void describe(const World *world, Slot slot, uint32_t ticks, const Crowd *crowd,
+                     Steering *steering)
 {
     const Walker *walker = walker_in(world, slot);
     const Motion *motion = motion_in(world, slot);
@@ -233,6 +236,8 @@ static void describe(const World *world, Slot slot, uint32_t ticks, Steering *st
     steering->look =
         lesser(avoid_look(radius, walker->pace * ticks), vec2_distance(position, walker->corner));
     steering->impatience = walker->impatience;
+    steering->obstacles = &crowd->obstacles;
+    steering->by_a_building = crowd->flags & TRACE_FIXED;
 }
 
 // The draw is from no agent's stream, so a crowd changes nobody's rolls.
@@ -279,6 +284,43 @@ static void swerve(Lane *lane, Walker *walker, const Crowd *crowd, const Steerin
     set_out(world, stride, vec2_add(steering->position, velocity), velocity, steering->ticks - 1);
 }
 
+static bool is_safe(const Steering *steering, const Course *course)
+{
+    Vec2 first = vec2_sub(course->position, steering->position);
+    return avoid_allows(steering, first,
+                        vec2_add(first, vec2_scale(course->velocity, course->more_ticks)));
+}
+
+// The stride of a solid walker that is under way.
+static void steer(Lane *lane, Walker *walker, Stride *stride)
+{
+    const World *world = lane->world;
+    Slot slot = stride->agent;
+    Seeker seeker = seeker_of(world, slot);
+    uint32_t ticks = crowd_stride_ticks(world, seeker.radius, walker->pace);
+    if (seeker.within > 0 && would_plug_the_way(&seeker))
+        walker_ask_for_review(lane, slot, true);
+    Crowd crowd;
+    Steering steering;
+    crowd_gather(&seeker, walker->pace * ticks, &crowd);
+    bool alone = crowd.obstacles.count == 0 && !walker->astray, goes_on = true;
+    if (alone) {
+        walker->impatience = walker->stalled = walker->reviewed = 0;
+    } else {
+        describe(world, slot, ticks, &crowd, &steering);
+        stride->way = steering.way;
+        note_progress(walker, walker_way_left(walker, steering.position), ticks);
+        goes_on = avoid_survey(&steering) && !walker->astray;
+    }
+    Course course;
+    if (goes_on)
+        follow_path(world, walker, motion_in(world, slot), ticks, &course);
+    if (goes_on && (alone || is_safe(&steering, &course)))
+        keep_to_course(world, walker, &course, stride);
+    else
+        swerve(lane, walker, &crowd, &steering, stride);
+}
+
 static void choose_stride(Lane *lane, Stride *stride)
 {
     const World *world = lane->world;
@@ -294,39 +336,13 @@ static void choose_stride(Lane *lane, Stride *stride)
     }
     if (walker->astray)
         rejoin_path(lane, slot, walker);
-    Course course = follow_path(world, walker, motion_in(world, slot));
-    if (!world->solid.items[slot]) {
-        keep_to_course(world, walker, &course, stride);
+    if (world->solid.items[slot]) {
+        steer(lane, walker, stride);
         return;
     }
-
-    double radius = radius_in(world, slot);
-    uint32_t ticks = crowd_stride_ticks(world, radius, walker->pace);
-    if (course.more_ticks >= ticks)
-        course.more_ticks = ticks - 1;
-    Seeker seeker = seeker_of(world, slot);
-    if (seeker.within > 0 && would_plug_the_way(&seeker))
-        walker_ask_for_review(lane, slot, true);
-    Crowd crowd;
-    crowd_gather(&seeker, walker->pace * ticks, &crowd);
-    if (crowd.obstacles.count == 0 && !walker->astray) {
-        walker->impatience = walker->stalled = walker->reviewed = 0;
-        keep_to_course(world, walker, &course, stride);
-        return;
-    }
-    Steering steering;
-    describe(world, slot, ticks, &steering);
-    stride->way = steering.way;
-    note_progress(walker, walker_way_left(walker, steering.position), ticks);
-    Vec2 first = vec2_sub(course.position, steering.position);
-    Vec2 last = vec2_add(first, vec2_scale(course.velocity, course.more_ticks));
-    steering.obstacles = &crowd.obstacles;
-    steering.by_a_building = crowd.flags & TRACE_FIXED;
-    avoid_survey(&steering);
-    if (!walker->astray && avoid_allows(&steering, first, last))
-        keep_to_course(world, walker, &course, stride);
-    else
-        swerve(lane, walker, &crowd, &steering, stride);
+    Course course;
+    follow_path(world, walker, motion_in(world, slot), AIM_TICKS, &course);
+    keep_to_course(world, walker, &course, stride);
 }
 
 static void walker_decide(Lane *lane, Stride *stride)

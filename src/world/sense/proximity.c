@@ -95,20 +95,15 @@ void proximity_restate(World *world, Slot slot)
         state_intent(world, slot, trace);
 }
 
-static void retrace(World *world, Slot slot)
-{
-    const Proximity *proximity = &world->proximity;
-    Trace *trace = proximity_trace(world, slot);
-    if (trace)
-        write_trace(world, slot, proximity->tiers[whereabouts_of(proximity, slot).tier].age, trace);
-}
-
 bool proximity_follow_stride(World *world, Slot slot, double step_squared)
 {
     Whereabouts at = whereabouts_of(&world->proximity, slot);
-    double fastest = at.tier != TIER_COUNT ? world->proximity.tiers[at.tier].fastest : INFINITY;
-    retrace(world, slot);
-    return step_squared <= fastest * fastest;
+    if (at.tier == TIER_COUNT)
+        return true;
+    const Tier *tier = &world->proximity.tiers[at.tier];
+    if (at.entry != NO_ENTRY)
+        write_trace(world, slot, tier->age, &tier->traces.items[at.entry]);
+    return step_squared <= tier->fastest * tier->fastest;
 }
 
 // Whether the index still allows for where a body is, and how it moves.
@@ -294,7 +289,7 @@ static bool follow_changes(World *world)
         Slot slot = proximity->changed.items[i];
         proximity->whereabouts.items[slot].noted = false;
         if (still_holds(world, slot))
-            retrace(world, slot);
+            proximity_follow_stride(world, slot, 0);
         else
             whole = set_loose(world, slot);
     }

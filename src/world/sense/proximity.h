@@ -79,37 +79,48 @@ VISITING void proximity_visit(const World *world, Vec2 centre, double reach,
 typedef void SolidVisitor(const Trace *trace, Vec2 place, void *data);
 
 typedef struct {
-    const Tier *tier;
-    Sieve sieve;
+    Sifter *sift;
     SolidVisitor *visit;
     void *data;
+    const bool *has_enough; // if not NULL, the visits end soon after this is set
+    const Tier *tier;
+    Sieve sieve;
 } SolidVisit;
 
-static inline void visit_solid_stretch(uint32_t first, uint32_t end, void *data)
+VISITING void visit_solid_stretch(uint32_t first, uint32_t end, void *data)
 {
     const SolidVisit *visit = data;
     const Tier *tier = visit->tier;
-    for (; first < end; first += SIFT_MOST) {
-        uint64_t near = SIMD_CALL(sift, &visit->sieve, tier->x.items + first, tier->y.items + first,
-                                  end - first < SIFT_MOST ? end - first : SIFT_MOST);
-        for (; near; near &= near - 1) {
-            const Trace *trace = &tier->traces.items[first + (uint32_t)__builtin_ctzll(near)];
-            visit->visit(trace, trace_position(trace, tier->age), visit->data);
+    for (; first < end && !(visit->has_enough && *visit->has_enough); first += SIFT_MOST) {
+        Sieve sieve = visit->sieve;
+        uint64_t near = visit->sift(&sieve, tier->x.items + first, tier->y.items + first,
+                                    end - first < SIFT_MOST ? end - first : SIFT_MOST);
+        const Trace *traces = tier->traces.items + first;
+        for (double age = tier->age; near; near &= near - 1) {
+            const Trace *trace = &traces[(uint32_t)__builtin_ctzll(near)];
+            visit->visit(trace, trace_position(trace, age), visit->data);
         }
     }
 }
 
-// Visits at least the solid bodies whose edges are within `reach` of `centre`, in no order that a
-// result may depend on.
+// Visits at least the solid bodies whose centres are within `reach` of `centre`, and `radii` of
+// their own radii more, in no order that a result may depend on.
+VISITING void proximity_sift(const World *world, Vec2 centre, double reach, double radii,
+                             SolidVisit visit)
+{
+    for (uint32_t used = world->proximity.used; used; used &= used - 1) {
+        const Tier *tier = visit.tier = &world->proximity.tiers[__builtin_ctz(used)];
+        double far = reach + radii * tier->widest + tier_drift(tier);
+        visit.sieve = sieve_for(centre, far);
+        neighbours_visit_stretches(&tier->index, centre, far, visit_solid_stretch, &visit);
+    }
+}
+
+// The same, for those whose edges are within `reach`.
 VISITING void proximity_visit_solid(const World *world, Vec2 centre, double reach,
                                     SolidVisitor *visit, void *data)
 {
-    for (uint32_t used = world->proximity.used; used; used &= used - 1) {
-        const Tier *tier = &world->proximity.tiers[__builtin_ctz(used)];
-        double far = reach + tier->widest + tier_drift(tier);
-        neighbours_visit_stretches(&tier->index, centre, far, visit_solid_stretch,
-                                   &(SolidVisit){tier, sieve_for(centre, far), visit, data});
-    }
+    proximity_sift(world, centre, reach, 1, (SolidVisit){SIMD_CHOICE(sift), visit, data});
 }
 
 // No body's radius and step come to more than this.

@@ -91,6 +91,25 @@ static inline bool list_due(World *world, Schedule *schedule, const Tick *ticks)
     return world->due.count > 0;
 }
 
+// Whether no other lane has a slot in this word of `moving` or `turning`.
+static inline bool lane_owns_word(const Lane *lane, uint32_t word)
+{
+    return lane->world->lanes_in_use <= 1 ||
+           (word * 64 >= lane->first && word * 64 + 64 <= lane->end);
+}
+
+// Sets or clears a slot's bit there.
+static inline void lane_mark(const Lane *lane, uint64_t *words, Slot slot, bool set)
+{
+    uint64_t *word = &words[slot / 64];
+    uint64_t flip = (__atomic_load_n(word, __ATOMIC_RELAXED) ^ -(uint64_t)set) & UINT64_C(1)
+                                                                                     << slot % 64;
+    if (lane_owns_word(lane, slot / 64))
+        *word ^= flip;
+    else
+        __atomic_fetch_xor(word, flip, __ATOMIC_RELAXED);
+}
+
 enum { FETCH_AHEAD = 4 };
 
 // A smaller world stays in the cache from tick to tick, and fetching ahead would only cost time.

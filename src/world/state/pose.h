@@ -19,7 +19,8 @@ static inline Vec3 snap_point(Vec3 point)
 // For no more than a few turns either way.
 static inline int32_t fine_of(double degrees)
 {
-    return (int32_t)(snap(degrees) * FINE_STEPS);
+    double steps = degrees * FINE_STEPS;
+    return (int32_t)(int64_t)(steps + copysign(0.5, steps));
 }
 
 static inline double degrees_of(int32_t fine)
@@ -30,7 +31,8 @@ static inline double degrees_of(int32_t fine)
 // Brings an angle that is less than a turn out of range into [0, FULL_TURN).
 static inline int32_t wrap_angle(int32_t fine)
 {
-    return fine + FULL_TURN * ((fine < 0) - (fine >= FULL_TURN));
+    fine += FULL_TURN & -(fine < 0);
+    return fine >= FULL_TURN ? fine - FULL_TURN : fine;
 }
 
 // The turn from one heading to another, the short way round; a half turn is positive.
@@ -82,7 +84,7 @@ static inline void set_motion(Lane *lane, Slot slot, Motion motion)
     if (vec3_equal(held->position, motion.position) && vec3_equal(held->velocity, motion.velocity))
         return;
     *held = motion;
-    mark_slot(lane->world->moving.items, slot);
+    lane_mark(lane, lane->world->moving.items, slot, !vec3_equal(motion.velocity, (Vec3){0}));
     lane_motion(lane, slot, held);
 }
 
@@ -96,7 +98,7 @@ static inline void set_heading(Lane *lane, Slot slot, Heading heading)
         return;
     *held = heading;
     if (heading.turn != 0)
-        mark_slot(lane->world->turning.items, slot);
+        lane_mark(lane, lane->world->turning.items, slot, true);
     lane_record(lane, RECORD_HEADING, slot)->heading = heading;
 }
 

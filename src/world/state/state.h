@@ -440,14 +440,6 @@ static inline void proximity_note(World *world, Slot slot)
                           ARRAY_PUSH(&proximity->changed, slot);
 }
 
-// Sets a slot's bit in `moving` or `turning`. Threads may share a word.
-static inline void mark_slot(uint64_t *words, Slot slot)
-{
-    uint64_t *word = &words[slot / 64], bit = UINT64_C(1) << slot % 64;
-    if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit))
-        __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
-}
-
 // view.c
 const Node *leaf_in(const World *world, Slot slot);
 void name_format(const World *world, Name name, char text[AGENT_NAME_SIZE]);
