@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "batch/expect_sql.h"
+#include "platform/huge_pages.h"
 
 const char *ending_name(Ending ending)
 {
@@ -149,6 +150,14 @@ static bool fail_tick(Play *play, Tick tick, Error *error)
     return false;
 }
 
+// An array that grows may move, which it does less and less often as a run goes on.
+static inline void keep_in_huge_pages(const World *world, Tick tick)
+{
+    enum { FIRST_TICK = 8, LEAST_SLOTS = 4096 };
+    if ((tick & (tick - 1)) == 0 && tick >= FIRST_TICK && world_slot_count(world) >= LEAST_SLOTS)
+        world_visit_arrays(world, use_huge_pages);
+}
+
 static inline bool step(Play *play, Error *error)
 {
     assert(play->ending == ENDING_NONE);
@@ -159,6 +168,7 @@ static inline bool step(Play *play, Error *error)
     Tick tick = world_tick(play->run.world) + 1;
     if (!(play->replay ? replay_advance(play->replay, tick, error) : run_step(&play->run, error)))
         return play->run.broken && fail_tick(play, tick, error);
+    keep_in_huge_pages(play->run.world, tick);
     decide_next(play, tick);
     return true;
 }

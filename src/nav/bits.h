@@ -69,8 +69,15 @@ static inline bool bits_box_open(const Bits *bits, int32_t first_line, int32_t l
         return false;
     for (int32_t at = first; at <= last; at += BITS_SPAN) {
         uint64_t wanted = bits_mask(last - at + 1);
-        for (int32_t line = first_line; line <= last_line; line++) {
-            if (~bits_from(bits, line, at) & wanted)
+        const uint8_t *bytes = bits->first + (at >> 3);
+        // Four lines at a time, the last over again, so that a small box takes no branch.
+        for (int32_t line = first_line; line <= last_line; line += 4) {
+            uint64_t open = UINT64_MAX;
+#pragma GCC unroll 4
+            for (int32_t i = 0; i < 4; i++)
+                open &=
+                    bits_load(bytes + (line + i < last_line ? line + i : last_line) * bits->stride);
+            if (~open >> (at & 7) & wanted)
                 return false;
         }
     }

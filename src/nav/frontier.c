@@ -16,6 +16,8 @@ static bool resize_slots(Frontier *frontier, uint32_t count)
     memset(frontier->slots.items + written, 0xFF,
            (frontier->slots.capacity - written) * sizeof *frontier->slots.items);
     frontier->slots.count = count;
+    if (frontier->nodes.count == 0)
+        frontier->nodes.items[0] = (PathNode){0}; // frontier_find reads it
     uint32_t total = frontier->nodes.count, found;
     for (frontier->nodes.count = 0; frontier->nodes.count < total; frontier->nodes.count++) {
         PathNode *node = &frontier->nodes.items[frontier->nodes.count];

@@ -37,20 +37,20 @@ PathNode *frontier_offer(Frontier *frontier, int16_t x, int16_t y, int64_t cost,
 // Takes the node of least estimate, and of those the one found last. NO_NODE if none is left.
 uint32_t frontier_take(Frontier *frontier);
 
-// The slot that holds the node of that cell, or else the free one where it belongs. There must be
-// some. Neighbours in a row have slots side by side, and so are mostly in one cache line.
+// The slot that holds the node of that cell, or else the free one where it belongs. Neighbours in a
+// row have slots side by side, and so are mostly in one cache line. Whether a slot is in use is as
+// good as random, so nothing branches on that. There must be room for a node.
 static inline uint32_t frontier_find(const Frontier *frontier, int16_t x, int16_t y, uint32_t *node)
 {
     enum { PROBE_STEP = 0x9E3779 }; // odd, so that it comes to every slot
     uint32_t mask = frontier->slots.count - 1;
     uint32_t row = (uint32_t)((uint64_t)((uint32_t)y * 0x9E3779B9U) * frontier->slots.count >> 32);
     for (uint32_t slot = (row + (uint32_t)x) & mask;; slot = (slot + PROBE_STEP) & mask) {
-        *node = frontier->slots.items[slot];
-        if (*node >= frontier->nodes.count || frontier->nodes.items[*node].slot != slot) {
-            *node = NO_NODE;
-            return slot;
-        }
-        if (frontier->nodes.items[*node].x == x && frontier->nodes.items[*node].y == y)
+        uint32_t index = frontier->slots.items[slot], exists = index < frontier->nodes.count;
+        const PathNode *held = &frontier->nodes.items[index & -exists];
+        uint32_t in_use = exists & (held->slot == slot);
+        *node = index | (in_use - 1);
+        if (!(in_use & ((held->x != x) | (held->y != y))))
             return slot;
     }
 }
@@ -58,10 +58,11 @@ static inline uint32_t frontier_find(const Frontier *frontier, int16_t x, int16_
 // The cost that a way to the cell has to beat: 0 once its node has been taken.
 static inline int64_t frontier_cost_to_beat(const Frontier *frontier, int16_t x, int16_t y)
 {
-    uint32_t index = NO_NODE;
-    if (frontier->slots.count > 0)
-        frontier_find(frontier, x, y, &index);
-    if (index == NO_NODE)
+    if (frontier->nodes.count == 0)
         return INT64_MAX;
-    return frontier->nodes.items[index].expanded ? 0 : frontier->nodes.items[index].cost;
+    uint32_t index;
+    frontier_find(frontier, x, y, &index);
+    int64_t unseen = -(int64_t)(index == NO_NODE);
+    const PathNode *node = &frontier->nodes.items[index & ~(uint32_t)unseen];
+    return (node->cost & ((int64_t)node->expanded - 1)) | (INT64_MAX & unseen);
 }

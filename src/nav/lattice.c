@@ -136,18 +136,21 @@ static inline int64_t cost_to_beat(const Prober *prober, Cell node)
                : 0;
 }
 
-// One that no disc cuts.
-static inline void take_step(Prober *prober, Cell node)
+// Whether a step would be the cheapest way yet to a node, if the ground were the cheapest.
+static inline bool could_better(const Prober *prober, Cell node)
 {
-    int64_t to_beat = cost_to_beat(prober, node);
-    if (to_beat == 0)
-        return;
+    double length = vec2_distance(prober->here, node_place(&prober->frame, node));
+    return whole(prober->cost + length) < cost_to_beat(prober, node);
+}
+
+// One that no disc cuts.
+static void take_step(Prober *prober, Cell node)
+{
     Vec2 to = node_place(&prober->frame, node);
-    double length = vec2_distance(prober->here, to);
-    if (whole(prober->cost + length) < to_beat && step_fits(prober, to)) {
-        double price = (price_at(prober, prober->here) + price_at(prober, to)) / 2;
-        offer(prober, node, to, prober->cost + price * length, false);
-    }
+    if (!step_fits(prober, to))
+        return;
+    double price = (price_at(prober, prober->here) + price_at(prober, to)) / 2;
+    offer(prober, node, to, prober->cost + price * vec2_distance(prober->here, to), false);
 }
 
 // Some nodes that might be stepped to, with a spoke for each.
@@ -181,7 +184,7 @@ static void stop_short(Prober *prober, Vec2 hub, Cell node, Cell centre)
     for (int32_t i = 1; i < length; i++)
         add_step(&steps, hub, (Cell){node.x + way.x * i / length, node.y + way.y * i / length});
     int clear = __builtin_ctz(meet_discs(prober, &steps).cut | 1U << steps.spokes.count);
-    if (clear > 0)
+    if (clear > 0 && could_better(prober, steps.nodes[clear - 1]))
         take_step(prober, steps.nodes[clear - 1]);
 }
 
@@ -211,7 +214,12 @@ static void expand(Prober *prober, Cell node)
     }
     Meetings meetings = meet_discs(prober, &steps);
     uint32_t creeps = at_start ? (1U << steps.spokes.count) - 1 : meetings.in_halo;
-    for (uint32_t left = to_centres | (creeps & ~meetings.cut); left; left &= left - 1) {
+    // Most lead nowhere new, and are sifted out first with no branch to mispredict.
+    uint32_t worthwhile = to_centres & meetings.cut;
+    for (uint32_t left = (to_centres | creeps) & ~meetings.cut; left; left &= left - 1)
+        worthwhile |=
+            left & -left & -(uint32_t)could_better(prober, steps.nodes[__builtin_ctz(left)]);
+    for (uint32_t left = worthwhile; left; left &= left - 1) {
         int i = __builtin_ctz(left);
         if (meetings.cut >> i & 1)
             stop_short(prober, hub, node, steps.nodes[i]);

@@ -37,6 +37,8 @@ static void choose_shape(Neighbours *index, const Neighbour *things, uint32_t co
 
 static inline uint32_t bucket_of(const Neighbours *index, Vec2 position)
 {
+    if (!neighbours_cover(index, position, 0))
+        return 0;
     uint32_t column = (uint32_t)neighbours_line(index, position.x) & (index->columns - 1);
     uint32_t row = (uint32_t)neighbours_line(index, position.y) & (index->rows - 1);
     return row * index->columns + column;

@@ -25,12 +25,18 @@ bool neighbours_build(Neighbours *index, const Neighbour *things, uint32_t count
 void neighbours_free(Neighbours *index);
 size_t neighbours_bytes(const Neighbours *index);
 
-// The row or column of a coordinate, before it wraps round.
+#define NEIGHBOURS_FAR 0x1p40 // buckets from 0
+
+// The row or column of a coordinate that is no further out than that, before it wraps round.
 static inline uint64_t neighbours_line(const Neighbours *index, double coordinate)
 {
-    const double far = 0x1p40;
-    double line = lesser(greater(-far, coordinate * index->buckets_per_unit), far);
-    return (uint64_t)(int64_t)(line + far);
+    return (uint64_t)(int64_t)(coordinate * index->buckets_per_unit + NEIGHBOURS_FAR);
+}
+
+// Whether a circle is no further out than that. One that is unset is not.
+static inline bool neighbours_cover(const Neighbours *index, Vec2 centre, double reach)
+{
+    return (fabs(centre.x) + fabs(centre.y) + reach) * index->buckets_per_unit < NEIGHBOURS_FAR;
 }
 
 // What follows is always inlined, which lets the compiler inline the visitor as well.
@@ -39,11 +45,14 @@ static inline uint64_t neighbours_line(const Neighbours *index, double coordinat
 // Starts to bring into the cache where the buckets round a point begin.
 VISITING void neighbours_fetch(const Neighbours *index, Vec2 centre)
 {
+    if (index->sorted.count == 0 || !neighbours_cover(index, centre, 0))
+        return;
     uint64_t column = neighbours_line(index, centre.x) & (index->columns - 1);
     uint64_t middle = neighbours_line(index, centre.y);
-    for (uint64_t row = middle - 1; index->sorted.count > 0 && row <= middle + 1; row++)
-        __builtin_prefetch(index->starts.items + (row & (index->rows - 1)) * index->columns +
-                           column);
+#pragma GCC unroll 3
+    for (uint64_t row = 0; row < 3; row++)
+        __builtin_prefetch(index->starts.items +
+                           ((middle - 1 + row) & (index->rows - 1)) * index->columns + column);
 }
 
 typedef void StretchVisitor(uint32_t first, uint32_t end, void *data);
@@ -56,7 +65,7 @@ VISITING void neighbours_visit_stretches(const Neighbours *index, Vec2 centre, d
     if (index->sorted.count == 0 || !(reach >= 0))
         return;
     enum { FEW = 16 }; // are quicker to go through than to look up
-    if (index->sorted.count <= FEW) {
+    if (index->sorted.count <= FEW || !neighbours_cover(index, centre, 3 * reach)) {
         visit(0, index->sorted.count, data);
         return;
     }

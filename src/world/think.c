@@ -103,6 +103,8 @@ FETCHING void fetch_own(const World *world, Slot slot)
     __builtin_prefetch(&walker->pace);
     __builtin_prefetch(&walker->from);
     __builtin_prefetch(&world->proximity.whereabouts.items[slot]);
+    __builtin_prefetch(&world->radii.items[slot]);
+    __builtin_prefetch(&world->stances.items[agent->body_row].goal);
     __builtin_prefetch(&world->stances.items[agent->body_row].status);
 }
 

@@ -102,6 +102,13 @@ size_t world_bytes(const World *world)
            (world->grid != world->model->grid ? grid_bytes(world->grid) : 0);
 }
 
+void world_visit_arrays(const World *world, MemoryVisitor *visit)
+{
+    const Tier *usual = &world->proximity.tiers[TIER_USUAL];
+    visit(usual->traces.items, usual->index.sorted.count * sizeof(Trace));
+    fields_visit_arrays(world, visit);
+}
+
 void world_set_options(World *world, const WorldOptions *options)
 {
     world->options = *options;

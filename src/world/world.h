@@ -27,6 +27,8 @@ void world_each_of_type(const World *world, const AgentType *type,
                         void (*visit)(Slot slot, void *data), void *data);
 
 size_t world_bytes(const World *world); // the memory that it holds alone
+// Shows where the arrays lie that a step reads here and there.
+void world_visit_arrays(const World *world, MemoryVisitor *visit);
 
 // Evaluates as the agent in `slot` would, whose type the expression was compiled for, or with
 // NO_SLOT as no agent. It changes nothing and draws from no stream. `explanation` may be NULL.

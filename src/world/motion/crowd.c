@@ -161,10 +161,12 @@ FETCHING void fetch_stretch(uint32_t first, uint32_t end, void *data)
     const Tier *tier = data;
     __builtin_prefetch(tier->x.items + first);
     __builtin_prefetch(tier->y.items + first);
-    __builtin_prefetch(tier->x.items + end + SIFT_WIDTH - 1);
-    __builtin_prefetch(tier->y.items + end + SIFT_WIDTH - 1);
-    for (uint32_t i = first; i < end && i < first + MOST; i++)
-        __builtin_prefetch(&tier->traces.items[i]);
+    __builtin_prefetch(tier->x.items + first + SIFT_WIDTH - 1);
+    __builtin_prefetch(tier->y.items + first + SIFT_WIDTH - 1);
+    const Trace *trace = tier->traces.items + first;
+    for (const Trace *last = trace + (end - first < MOST ? end - first : MOST); trace < last;
+         trace++)
+        __builtin_prefetch(trace);
 }
 
 void crowd_fetch(const World *world, Slot slot)

@@ -47,6 +47,8 @@ FETCHING void fetch_to_decide(const World *world, const Slot *due, uint32_t left
         !walker_in(world, slot)->has_path)
         return;
     crowd_fetch(world, slot);
+    if (walker_in(world, slot)->setbacks > 0)
+        __builtin_prefetch(&walker_in(world, slot)->stalled_at);
     if (walker_in(world, slot)->count > 1)
         __builtin_prefetch(walker_corners_left(world, walker_in(world, slot)));
 }

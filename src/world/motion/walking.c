@@ -215,8 +215,7 @@ static Vec2 way_of(const World *world, const Walker *walker, Vec2 position, doub
 }
 
 // Field by field, to leave the large survey untouched.
-static void describe(const World *world, Slot slot, uint32_t ticks, const Crowd *crowd,
-                     Steering *steering)
+static void describe(const World *world, Slot slot, uint32_t ticks, Steering *steering)
 {
     const Walker *walker = walker_in(world, slot);
     const Motion *motion = motion_in(world, slot);
@@ -236,8 +235,6 @@ static void describe(const World *world, Slot slot, uint32_t ticks, const Crowd 
     steering->look =
         lesser(avoid_look(radius, walker->pace * ticks), vec2_distance(position, walker->corner));
     steering->impatience = walker->impatience;
-    steering->obstacles = &crowd->obstacles;
-    steering->by_a_building = crowd->flags & TRACE_FIXED;
 }
 
 // The draw is from no agent's stream, so a crowd changes nobody's rolls.
@@ -302,12 +299,14 @@ static void steer(Lane *lane, Walker *walker, Stride *stride)
         walker_ask_for_review(lane, slot, true);
     Crowd crowd;
     Steering steering;
+    describe(world, slot, ticks, &steering); // first, so that its roots are taken meanwhile
     crowd_gather(&seeker, walker->pace * ticks, &crowd);
     bool alone = crowd.obstacles.count == 0 && !walker->astray, goes_on = true;
     if (alone) {
         walker->impatience = walker->stalled = walker->reviewed = 0;
     } else {
-        describe(world, slot, ticks, &crowd, &steering);
+        steering.obstacles = &crowd.obstacles;
+        steering.by_a_building = crowd.flags & TRACE_FIXED;
         stride->way = steering.way;
         note_progress(walker, walker_way_left(walker, steering.position), ticks);
         goes_on = avoid_survey(&steering) && !walker->astray;

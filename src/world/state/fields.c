@@ -209,6 +209,15 @@ size_t fields_bytes(const World *world)
     return bytes;
 }
 
+void fields_visit_arrays(const World *world, MemoryVisitor *visit)
+{
+    EACH_FIELD (field) {
+        const AnyArray *array = field_at(world, field->offset);
+        if (field->holding == HOLDS_ITEMS)
+            visit(array->items, array->count * field->size);
+    }
+}
+
 void fields_free(World *world)
 {
     EACH_FIELD (field) {

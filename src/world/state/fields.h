@@ -19,6 +19,7 @@ bool pools_are_linked(const World *world);
 // Into a world that is empty.
 bool fields_copy(World *copy, const World *world);
 size_t fields_bytes(const World *world);
+void fields_visit_arrays(const World *world, MemoryVisitor *visit);
 void fields_free(World *world);
 
 // The part of a checkpoint that is still to be read.

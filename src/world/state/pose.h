@@ -49,10 +49,8 @@ static inline Heading heading_after_a_tick(Heading heading)
     return (Heading){wrap_angle(heading.angle + turned), heading.turn - turned, heading.rate};
 }
 
-static inline int32_t heading_of(Vec2 direction)
-{
-    return wrap_angle(fine_of(trig_angle(direction)));
-}
+// Just what wrap_angle(fine_of(trig_angle(direction))) gives, in half of the time.
+int32_t heading_of(Vec2 direction);
 
 static inline int32_t pitch_of(Vec3 direction)
 {

@@ -14,6 +14,8 @@ typedef struct {
     void *data;
 } Supervisor;
 
+typedef void MemoryVisitor(void *start, size_t bytes);
+
 typedef struct Look Look;
 
 // Is shown each `detect` of the watched agent, in the middle of a step; see sense/looks.h.
