@@ -69,7 +69,7 @@ bool world_step(World *world, const Command *const *commands, uint32_t count, Er
         roster_release(world);
     world->placed.count = 0;
     world->tick++;
-    world->ways.edits = 0;
+    way_index_expire(world);
     world->stepping = true;
 
     if (count > 0 || has_commands(world))

@@ -2,6 +2,7 @@
 // that any bytes at all can be given to it, as a checkpoint's are.
 #include "world/combat/claims.h"
 #include "world/motion/bodies.h"
+#include "world/motion/walking.h"
 #include "world/phases.h"
 #include "world/sense/groups.h"
 #include "world/state/fields.h"
@@ -18,7 +19,7 @@
 typedef struct {
     uint32_t here, leaving, unheld, holds, locked, listed, bodies, targets, acts, modified;
     uint64_t members; // once for each of its groups
-    size_t words;
+    uint64_t blocks;  // their prints
 } Census;
 
 static bool is_handle(const World *world, double handle)
@@ -157,7 +158,7 @@ static bool count_agent(const World *world, Slot slot, Census *census, Error *er
     census->acts += agent->act_row != NO_ROW;
     if (agent->presence == PRESENCE_NONE) {
         census->unheld += origin_in(world, slot)->holds == 0;
-        census->words += agent->memory.words;
+        census->blocks += block_print(agent->memory);
         REQUIRE(agent->body_row == NO_ROW && agent->target_row == NO_ROW &&
                 agent->act_row == NO_ROW);
         REQUIRE(origin_in(world, slot)->holds > 0 || agent->memory.words == 0);
@@ -166,10 +167,27 @@ static bool count_agent(const World *world, Slot slot, Census *census, Error *er
     REQUIRE((agent->body_row != NO_ROW) == (body_rules(world, slot)->pool != POOL_NONE));
     census->here += agent->presence == PRESENCE_HERE;
     census->leaving += agent->presence == PRESENCE_LEAVING;
-    census->words += agent->memory.words;
+    census->blocks += block_print(agent->memory);
     TextId names[2];
     census->members += agent->presence == PRESENCE_HERE ? groups_of(world, slot, names) : 0;
     return check_memory(world, slot, error);
+}
+
+static bool is_spot(Vec2 point)
+{
+    return is_on_lattice((Vec3){point.x, point.y, 0});
+}
+
+// The numbers from which its next strides are worked out.
+static bool check_way(const World *world, const Walker *walker, const Stance *stance, Error *error)
+{
+    REQUIRE(vec2_dot(stance->way, stance->way) < 2);
+    REQUIRE(walker->pace >= 0 && walker->pace < INFINITY);
+    REQUIRE(stance->status != WALK_UNDER_WAY || is_spot(stance->goal));
+    REQUIRE(is_spot(walker->from) && is_spot(walker->corner));
+    for (uint32_t i = walker->next; walker->has_path && i < walker->count; i++)
+        REQUIRE(is_spot(walker_corners(world, walker)[i]));
+    return true;
 }
 
 static bool check_walker(const World *world, Slot slot, Census *census, Error *error)
@@ -188,8 +206,8 @@ static bool check_walker(const World *world, Slot slot, Census *census, Error *e
     REQUIRE(!walker->was_blocked || is_handle(world, walker->blocker));
     REQUIRE(walker->link <= (world->grid ? world->grid->terrain->link_count : 0));
     REQUIRE(walker->link != 0 || walker->crosses_at == 0);
-    census->words += walker->path.words;
-    return true;
+    census->blocks += block_print(walker->path);
+    return check_way(world, walker, stance_in(world, slot), error);
 }
 
 static bool check_missile(const World *world, Slot slot, Census *census, Error *error)
@@ -210,7 +228,7 @@ static bool check_modifiers(const World *world, Slot slot, Census *census, Error
     const AgentType *type = type_in(world, slot);
     REQUIRE(heap_holds(&world->heap, target->modifiers));
     REQUIRE(target->modifier_count * sizeof(Modifier) <= target->modifiers.words * sizeof(double));
-    census->words += target->modifiers.words;
+    census->blocks += block_print(target->modifiers);
     if (agent_in(world, slot)->presence != PRESENCE_HERE)
         return true;
     census->modified += target->modifier_count > 0;
@@ -250,7 +268,7 @@ static bool check_pools(const World *world, Census *census, Error *error)
     for (Row row = 0; row < world->acts.count; row++) {
         REQUIRE(world->acts.items[row].running);
         REQUIRE(heap_holds(&world->heap, world->acts.items[row].memory));
-        census->words += world->acts.items[row].memory.words;
+        census->blocks += block_print(world->acts.items[row].memory);
     }
     bool sound = true;
     for (Row row = 0; sound && row < world->walkers.count; row++)
@@ -380,7 +398,7 @@ static bool check_totals(const World *world, const Census *census, Error *error)
     }
     REQUIRE(world->present == census->here && named == census->here && members == census->members);
     REQUIRE(census->holds == world->missiles.count && census->locked == census->listed);
-    REQUIRE(heap_free_words(&world->heap) == world->heap.words.count - census->words);
+    REQUIRE(heap_is_tiled(&world->heap, census->blocks));
     return true;
 }
 

@@ -221,6 +221,27 @@ TEST(a_body_that_is_faster_than_its_pace_or_too_far_to_add_exactly_is_unsound)
     sample_free(&sample);
 }
 
+TEST(a_path_that_overlaps_another_block_or_has_a_corner_nowhere_is_unsound)
+{
+    Error error;
+    Sample sample = sample_of("tests/world/siege.json", 1);
+    World *world = restore(sample.scenario, &sample.saved, &error);
+    Walker *walker = world->walkers.items;
+    while (!walker->has_path || walker->next == walker->count)
+        assert_true(++walker < world->walkers.items + world->walkers.count);
+    Walker sound = *walker;
+    walker->has_path = false; // so that its corners are not read
+    assert_true(world_validate(world, &error));
+    walker->path.start--;
+    assert_false(world_validate(world, &error));
+    assert_non_null(strstr(error.message, "heap_is_tiled"));
+    *walker = sound;
+    ((Vec2 *)heap_at(&world->heap, walker->path))[walker->next].y = UNSET;
+    assert_false(world_validate(world, &error));
+    world_free(world);
+    sample_free(&sample);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -231,6 +252,7 @@ int main(void)
         cmocka_unit_test(a_checkpoint_of_another_scenario_is_refused),
         cmocka_unit_test(validation_finds_broken_links_whatever_the_bytes),
         cmocka_unit_test(a_body_that_is_faster_than_its_pace_or_too_far_to_add_exactly_is_unsound),
+        cmocka_unit_test(a_path_that_overlaps_another_block_or_has_a_corner_nowhere_is_unsound),
         cmocka_unit_test(a_brain_whose_forged_memory_passes_validation_can_think),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

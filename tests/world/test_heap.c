@@ -25,16 +25,18 @@ TEST(a_block_that_is_given_back_is_used_again_zeroed)
     heap_free(&heap);
 }
 
-TEST(the_words_that_were_given_back_are_counted)
+TEST(blocks_in_use_and_free_ones_cover_the_heap_once)
 {
     Heap heap = {0};
     Block blocks[3] = {0};
     assert_true(heap_take(&heap, 8, &blocks[0]) && heap_take(&heap, 24, &blocks[1]) &&
                 heap_take(&heap, 24, &blocks[2]));
-    assert_int_equal(heap_free_words(&heap), 0);
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        heap_give_back(&heap, &blocks[i]);
-    assert_int_equal(heap_free_words(&heap), 1 + 3 + 3);
+    uint64_t first = block_print(blocks[0]), second = block_print(blocks[1]);
+    assert_true(heap_is_tiled(&heap, first + second + block_print(blocks[2])));
+    assert_false(heap_is_tiled(&heap, first + second + second)); // as many words, but not those
+    heap_give_back(&heap, &blocks[2]);
+    assert_true(heap_is_tiled(&heap, first + second));
+    assert_false(heap_is_tiled(&heap, first));
     heap_free(&heap);
 }
 
@@ -42,7 +44,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_block_that_is_given_back_is_used_again_zeroed),
-        cmocka_unit_test(the_words_that_were_given_back_are_counted),
+        cmocka_unit_test(blocks_in_use_and_free_ones_cover_the_heap_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -162,7 +162,7 @@ static void advance(Lane *lane)
 
 void move_bodies(World *world)
 {
-    world->ways.edits = 0;
+    way_index_expire(world);
     bool placing = world->hosted.count > 0 || world->placed.count > 0;
     if (placing)
         placed_prepare(world);
@@ -170,7 +170,8 @@ void move_bodies(World *world)
         if (!proximity_refresh(world))
             return;
 #ifdef TICKFRAY_VALIDATE
-        assert(main_lane(world)->journal.failed || proximity_is_true(world));
+        if (!main_lane(world)->journal.failed && !proximity_is_true(world))
+            error_set(&world->failure, ERROR_SYSTEM, "the index of neighbours is unsound");
 #endif
         lanes_run(world, decide);
     }

@@ -12,6 +12,7 @@
 #include "world/motion/placed.h"
 
 #include "world/motion/bodies.h"
+#include "world/motion/walking.h"
 #include "world/state/pace.h"
 #include "world/state/pose.h"
 
@@ -92,7 +93,7 @@ void place_bodies(World *world, const Placement *placements, uint32_t count)
         lane_fail(lane);
         return;
     }
-    world->ways.edits = 0;
+    way_index_expire(world);
     for (const Placement *placement = placements; placement < placements + count; placement++) {
         Slot slot = slot_here(world, placement->agent);
         if (slot == NO_SLOT || agent_in(world, slot)->body == BODY_NONE)

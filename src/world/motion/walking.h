@@ -59,6 +59,12 @@ void walker_lose_path(World *world, Slot slot);
 // After an edit, walkers under a new wall step out, and those whose path it crosses or may shorten
 // ask again.
 void walkers_meet_edit(World *world, const Patch *patch);
+// Walkers have moved, or may have other paths, since the latest edit.
+static inline void way_index_expire(World *world)
+{
+    world->ways.edits = 0;
+}
+
 void way_index_free(WayIndex *index);
 size_t way_index_bytes(const WayIndex *index);
 // Moves it off a cell that it cannot walk, to the nearest that it can. Whether it was on one.

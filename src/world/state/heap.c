@@ -5,6 +5,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 #define END_OF_LIST UINT32_MAX
 
 bool heap_take(Heap *heap, size_t bytes, Block *block)
@@ -37,16 +39,24 @@ void heap_give_back(Heap *heap, Block *block)
     *block = (Block){0};
 }
 
-size_t heap_free_words(const Heap *heap)
+uint64_t block_print(Block block)
 {
-    size_t total = 0;
+    return hash_word((uint64_t)block.start + block.words, 0) - hash_word(block.start, 0);
+}
+
+// The prints cancel only if each block ends where one other starts, but for the first and last.
+bool heap_is_tiled(const Heap *heap, uint64_t in_use)
+{
+    size_t free_words = 0;
     for (const TableEntry *list = NULL; (list = table_next(&heap->free_lists, list));) {
-        for (uint32_t start = list->value; start != END_OF_LIST; total += list->key) {
-            if (list->key > UINT32_MAX || total >= heap->words.count ||
-                !heap_holds(heap, (Block){start, (uint32_t)list->key}))
-                return SIZE_MAX;
+        for (uint32_t start = list->value; start != END_OF_LIST; free_words += list->key) {
+            Block block = {start, (uint32_t)list->key};
+            if (list->key > UINT32_MAX || free_words >= heap->words.count ||
+                !heap_holds(heap, block))
+                return false;
+            in_use += block_print(block);
             memcpy(&start, heap->words.items + start, sizeof start);
         }
     }
-    return total;
+    return in_use == block_print((Block){0, heap->words.count});
 }

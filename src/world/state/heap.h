@@ -31,5 +31,7 @@ static inline bool heap_holds(const Heap *heap, Block block)
                                 table_find(&heap->free_lists, block.words));
 }
 
-// How many words wait to be used again, or SIZE_MAX if a list of them is broken.
-size_t heap_free_words(const Heap *heap);
+// A number that adds up: two blocks end to end give together what the one that they make would.
+uint64_t block_print(Block block);
+// Whether the free blocks, and those in use whose prints come to `in_use`, cover every word once.
+bool heap_is_tiled(const Heap *heap, uint64_t in_use);
