@@ -221,14 +221,24 @@ TEST(a_body_that_is_faster_than_its_pace_or_too_far_to_add_exactly_is_unsound)
     sample_free(&sample);
 }
 
+static Walker *walker_with_corners_ahead(const World *world)
+{
+    for (Row row = 0; row < world->walkers.count; row++) {
+        Walker *walker = &world->walkers.items[row];
+        if (walker->has_path && walker->next < walker->count)
+            return walker;
+    }
+    return NULL;
+}
+
 TEST(a_path_that_overlaps_another_block_or_has_a_corner_nowhere_is_unsound)
 {
     Error error;
-    Sample sample = sample_of("tests/world/siege.json", 1);
+    Sample sample = sample_of("scenarios/guard.json", 1);
     World *world = restore(sample.scenario, &sample.saved, &error);
-    Walker *walker = world->walkers.items;
-    while (!walker->has_path || walker->next == walker->count)
-        assert_true(++walker < world->walkers.items + world->walkers.count);
+    Walker *walker;
+    while (!(walker = walker_with_corners_ahead(world)))
+        assert_true(world_tick(world) < 1000 && world_step(world, NULL, 0, &error));
     Walker sound = *walker;
     walker->has_path = false; // so that its corners are not read
     assert_true(world_validate(world, &error));

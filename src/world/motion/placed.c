@@ -13,6 +13,7 @@
 
 #include "world/motion/bodies.h"
 #include "world/motion/walking.h"
+#include "world/sense/proximity.h"
 #include "world/state/pace.h"
 #include "world/state/pose.h"
 
@@ -75,6 +76,7 @@ static void note_displacement(World *world, Slot slot, const Motion *motion)
     Tick edge = ticks_in_bounds(motion);
     if (edge < MAX_TICKS - world->tick)
         steer_by(world, slot, world->tick + 1 + edge);
+    proximity_note(world, slot);
 }
 
 // Points one that flies the way that it is going, and returns its heading.
@@ -117,7 +119,7 @@ void place_bodies(World *world, const Placement *placements, uint32_t count)
         set_heading(lane, slot,
                     (Heading){heading != HEADING_KEPT ? heading : heading_in(world, slot)->angle});
         world->placed.items[world->placed.count++].agent = slot;
-        proximity_note(world, slot);
+        proximity_follow_jump(world, slot);
     }
 }
 
@@ -209,6 +211,6 @@ void placed_conclude(World *world)
 {
     for (uint32_t i = 0; i < world->placed.count; i++) {
         motion_in(world, world->placed.items[i].agent)->position = world->placed.items[i].position;
-        proximity_note(world, world->placed.items[i].agent);
+        proximity_follow_jump(world, world->placed.items[i].agent);
     }
 }

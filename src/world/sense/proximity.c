@@ -60,13 +60,17 @@ static inline void state_intent(const World *world, Slot slot, Trace *trace)
 {
     bool solid = world->solid.items[slot];
     if (!solid || agent_in(world, slot)->body != BODY_WALKER) {
+        trace->way_x = trace->way_y = 0;
+        trace->steer_at = 0;
+        trace->following = NO_SLOT;
         trace->flags = solid ? TRACE_SOLID | TRACE_FIXED | TRACE_STANDING : 0;
         return;
     }
     const Stance *stance = stance_in(world, slot);
     bool under_way = stance->status == WALK_UNDER_WAY;
-    trace->way_x = (float)(stance->way.x * under_way);
-    trace->way_y = (float)(stance->way.y * under_way);
+    Vec2 way = under_way ? stance->way : (Vec2){0};
+    trace->way_x = (float)way.x;
+    trace->way_y = (float)way.y;
     trace->steer_at = world->steer_at.items[slot];
     trace->following = stance->following;
     trace->flags = TRACE_SOLID | TRACE_UNDER_WAY * under_way |
@@ -74,17 +78,18 @@ static inline void state_intent(const World *world, Slot slot, Trace *trace)
                    TRACE_SETTLED * stance->settled | TRACE_SHUFFLES * stance->shuffles;
 }
 
+static inline void state_motion(const Motion *motion, double age, Trace *trace)
+{
+    Pair velocity = pair_load(&motion->velocity);
+    pair_store(&trace->origin, pair_load(&motion->position) - velocity * age);
+    pair_store(&trace->velocity, velocity);
+}
+
 static inline void write_trace(const World *world, Slot slot, uint32_t age, Trace *trace)
 {
-    const Motion *motion = motion_in(world, slot);
-    Vec2 velocity = vec3_flat(motion->velocity);
-    *trace = (Trace){
-        .origin = vec2_sub(vec3_flat(motion->position), vec2_scale(velocity, age)),
-        .velocity = velocity,
-        .radius = radius_in(world, slot),
-        .slot = slot,
-        .following = NO_SLOT,
-    };
+    state_motion(motion_in(world, slot), age, trace);
+    trace->radius = radius_in(world, slot);
+    trace->slot = slot;
     state_intent(world, slot, trace);
 }
 
@@ -106,24 +111,41 @@ bool proximity_follow_stride(World *world, Slot slot, double step_squared)
     return step_squared <= tier->fastest * tier->fastest;
 }
 
-// Whether the index still allows for where a body is, and how it moves.
+// Whether a tier still allows for where the body of one of its entries is, and how it moves.
+static inline bool allows_motion(const Tier *tier, uint32_t entry, const Motion *motion)
+{
+    if (entry >= tier->index.sorted.count)
+        return false;
+    Pair drift =
+        pair_load(&motion->position) - pair_load(&tier->index.sorted.items[entry].position);
+    double most = tier->fastest * tier->age;
+    return pair_squared(drift) <= most * most &&
+           vec3_dot(motion->velocity, motion->velocity) <= tier->fastest * tier->fastest;
+}
+
+void proximity_follow_jump(World *world, Slot slot)
+{
+    Whereabouts at = whereabouts_of(&world->proximity, slot);
+    const Tier *tier = world->proximity.tiers + at.tier;
+    const Motion *motion = motion_in(world, slot);
+    if (at.tier != TIER_COUNT && allows_motion(tier, at.entry, motion))
+        state_motion(motion, tier->age, &tier->traces.items[at.entry]);
+    else
+        proximity_note(world, slot);
+}
+
+// Whether the index still allows for all that a body is.
 static bool still_holds(const World *world, Slot slot)
 {
     Whereabouts at = whereabouts_of(&world->proximity, slot);
     if (at.tier == TIER_COUNT || !is_indexed(world, slot))
         return at.tier == TIER_COUNT && !is_indexed(world, slot);
     const Tier *tier = &world->proximity.tiers[at.tier];
-    if (at.entry >= tier->index.sorted.count)
-        return false;
-    const Neighbour *entry = &tier->index.sorted.items[at.entry];
-    const Motion *motion = motion_in(world, slot);
-    Vec2 drift = vec2_sub(vec3_flat(motion->position), entry->position);
-    double most = tier->fastest * tier->age, radius = radius_in(world, slot);
     bool solid = world->solid.items[slot];
-    return vec2_dot(drift, drift) <= most * most &&
-           vec3_dot(motion->velocity, motion->velocity) <= tier->fastest * tier->fastest &&
-           radius <= (solid ? tier->widest : tier->largest) &&
-           (entry->tag | TAG_SOLID * !solid) == (team_tag(agent_in(world, slot)->team) | TAG_SOLID);
+    return allows_motion(tier, at.entry, motion_in(world, slot)) &&
+           radius_in(world, slot) <= (solid ? tier->widest : tier->largest) &&
+           (tier->index.sorted.items[at.entry].tag | TAG_SOLID * !solid) ==
+               (team_tag(agent_in(world, slot)->team) | TAG_SOLID);
 }
 
 static bool make_room(Tier *tier, uint32_t count)

@@ -29,6 +29,8 @@ static inline void proximity_grow_older(World *world)
 
 // Retraces a body that has taken a stride, unless that outruns the index: then see proximity_note.
 bool proximity_follow_stride(World *world, Slot slot, double step_squared);
+// For the phases that run on one thread: only its motion has changed, and not by a stride.
+void proximity_follow_jump(World *world, Slot slot);
 // Shows in a walker's trace a change of its stance or its `steer_at`. It may be thinking.
 void proximity_restate(World *world, Slot slot);
 // Whether it holds every body, with a true trace.
