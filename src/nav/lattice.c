@@ -38,6 +38,8 @@ typedef struct {
     uint32_t current; // the node being expanded, or NO_NODE for the start
     Vec2 here;
     double cost;
+    int64_t whole_cost;
+    double whole_per_node;
     bool in_a_ring;
     bool by_a_wall; // some step from here may not fit
 } Prober;
@@ -113,7 +115,7 @@ static int64_t whole(double cost)
 
 static bool is_addressable(Cell node)
 {
-    return abs(node.x) <= INT16_MAX && abs(node.y) <= INT16_MAX;
+    return ((uint32_t)(node.x - INT16_MIN) | (uint32_t)(node.y - INT16_MIN)) <= UINT16_MAX;
 }
 
 static void offer(Prober *prober, Cell node, Vec2 place, double cost, bool by_hop)
@@ -134,13 +136,6 @@ static inline int64_t cost_to_beat(const Prober *prober, Cell node)
     return is_addressable(node)
                ? frontier_cost_to_beat(&prober->memory->frontier, (int16_t)node.x, (int16_t)node.y)
                : 0;
-}
-
-// Whether a step would be the cheapest way yet to a node, if the ground were the cheapest.
-static inline bool could_better(const Prober *prober, Cell node)
-{
-    double length = vec2_distance(prober->here, node_place(&prober->frame, node));
-    return whole(prober->cost + length) < cost_to_beat(prober, node);
 }
 
 // One that no disc cuts.
@@ -166,6 +161,14 @@ static inline void add_step(Steps *steps, Vec2 hub, Cell node)
     spokes_add(&steps->spokes, (float)(node.x - hub.x), (float)(node.y - hub.y));
 }
 
+// Whether a step would be the cheapest way yet to its node, if the ground were the cheapest.
+static inline bool could_better(const Prober *prober, const Steps *steps, int i)
+{
+    float x = steps->spokes.x[i], y = steps->spokes.y[i];
+    int64_t cost = (int64_t)(sqrtf(x * x + y * y) * prober->whole_per_node + 0.5);
+    return prober->whole_cost + cost < cost_to_beat(prober, steps->nodes[i]);
+}
+
 static Meetings meet_discs(const Prober *prober, const Steps *steps)
 {
     const Lattice *memory = prober->memory;
@@ -184,7 +187,7 @@ static void stop_short(Prober *prober, Vec2 hub, Cell node, Cell centre)
     for (int32_t i = 1; i < length; i++)
         add_step(&steps, hub, (Cell){node.x + way.x * i / length, node.y + way.y * i / length});
     int clear = __builtin_ctz(meet_discs(prober, &steps).cut | 1U << steps.spokes.count);
-    if (clear > 0 && could_better(prober, steps.nodes[clear - 1]))
+    if (clear > 0 && could_better(prober, &steps, clear - 1))
         take_step(prober, steps.nodes[clear - 1]);
 }
 
@@ -217,8 +220,7 @@ static void expand(Prober *prober, Cell node)
     // Most lead nowhere new, and are sifted out first with no branch to mispredict.
     uint32_t worthwhile = to_centres & meetings.cut;
     for (uint32_t left = (to_centres | creeps) & ~meetings.cut; left; left &= left - 1)
-        worthwhile |=
-            left & -left & -(uint32_t)could_better(prober, steps.nodes[__builtin_ctz(left)]);
+        worthwhile |= left & -left & -(uint32_t)could_better(prober, &steps, __builtin_ctz(left));
     for (uint32_t left = worthwhile; left; left &= left - 1) {
         int i = __builtin_ctz(left);
         if (meetings.cut >> i & 1)
@@ -268,12 +270,13 @@ static inline void note_near(const Neighbour *thing, void *data)
     }
 }
 
-static void come_to(Prober *prober, uint32_t index, Vec2 place, double cost)
+static void come_to(Prober *prober, uint32_t index, Vec2 place, int64_t cost)
 {
     Lattice *memory = prober->memory;
     prober->current = index;
     prober->here = place;
-    prober->cost = cost;
+    prober->cost = (double)cost / WHOLE_COST;
+    prober->whole_cost = cost;
     prober->in_a_ring = false;
     memory->near.count = memory->hops.count = 0;
     // The start is up to half a node from the one that its steps are counted from.
@@ -377,6 +380,7 @@ bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work)
     Frontier *frontier = &lattice->frontier;
     int32_t grain = node_grain(path->radius);
     Prober prober = {lattice, query, path, query->goal->grid, {query->anchor, grain}, grain, 1};
+    prober.whole_per_node = WHOLE_COST / grain;
     frontier_reset(frontier);
     lattice->way.count = 0;
     lattice->falls_short = false;
@@ -390,7 +394,7 @@ bool lattice_search(Lattice *lattice, const LatticeQuery *query, uint32_t *work)
     for (uint32_t index; (index = frontier_take(frontier)) != NO_NODE;) {
         const PathNode *taken = &frontier->nodes.items[index];
         Cell node = {taken->x, taken->y};
-        come_to(&prober, index, node_place(&prober.frame, node), (double)taken->cost / WHOLE_COST);
+        come_to(&prober, index, node_place(&prober.frame, node), taken->cost);
         *work += WORK_PER_NODE;
         if (can_finish(&prober, &end))
             return read_way(&prober, index, end);

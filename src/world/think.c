@@ -104,6 +104,7 @@ FETCHING void fetch_own(const World *world, Slot slot)
     __builtin_prefetch(&walker->from);
     __builtin_prefetch(&world->proximity.whereabouts.items[slot]);
     __builtin_prefetch(&world->radii.items[slot]);
+    __builtin_prefetch(&world->steer_at.items[slot]);
     __builtin_prefetch(&world->stances.items[agent->body_row].goal);
     __builtin_prefetch(&world->stances.items[agent->body_row].status);
 }

@@ -56,6 +56,8 @@ FETCHING void fetch_to_decide(const World *world, const Slot *due, uint32_t left
 FETCHING void fetch_to_show(const World *world, Slot far, Slot near)
 {
     fetch_by_slot(world, far);
+    __builtin_prefetch(&world->solid.items[far]);
+    __builtin_prefetch(&world->steer_at.items[far]);
     const Agent *agent = agent_in(world, near);
     if (agent->body == BODY_WALKER && agent->body_row != NO_ROW) {
         __builtin_prefetch(stance_in(world, near));
