@@ -161,8 +161,9 @@ static bool store_beginning(Recorder *recorder, const Scenario *scenario, const 
     recorder->next_tick = 1;
     recorder->ledger = ledger_start(scenario, world);
     recorder->checkpoint_due = recorder->ledger.due;
-    bool stored = store_lay_out(database, world_slot_count(world), error) &&
-                  store_write(recorder->store, &recorder->filling, error);
+    bool stored =
+        store_lay_out(database, world_slot_count(world), recorder->filling.large, error) &&
+        store_write(recorder->store, &recorder->filling, error);
     pending_clear(&recorder->filling);
     return stored;
 }

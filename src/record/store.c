@@ -272,7 +272,7 @@ bool store_write(Store *store, const Pending *pending, Error *error)
     return false;
 }
 
-bool store_lay_out(sqlite3 *database, uint32_t agent_count, Error *error)
+bool store_lay_out(sqlite3 *database, uint32_t agent_count, bool large, Error *error)
 {
     Buffer script = {0};
     buffer_printf(&script, "PRAGMA page_size = %d;", agent_count < CROWD ? SMALL_PAGE : LARGE_PAGE);
@@ -280,7 +280,7 @@ bool store_lay_out(sqlite3 *database, uint32_t agent_count, Error *error)
                   RECORDING_APPLICATION_ID, RECORDING_FORMAT);
     buffer_text(&script, (const char *)src_record_tables_sql);
     buffer_text(&script, (const char *)src_record_views_sql);
-    if (agent_count >= LARGE_WORLD)
+    if (large)
         buffer_text(&script, (const char *)src_record_views_large_sql);
     buffer_text(&script, "COMMIT");
     bool done = script.failed ? error_memory(error) : database_run(database, script.bytes, error);

@@ -7,7 +7,7 @@
 typedef struct Store Store;
 
 // Gives an empty database the tables and views of a recording.
-bool store_lay_out(sqlite3 *database, uint32_t agent_count, Error *error);
+bool store_lay_out(sqlite3 *database, uint32_t agent_count, bool large, Error *error);
 
 // The store owns the connection from here on, even if this fails.
 Store *store_open(sqlite3 *database, Error *error);

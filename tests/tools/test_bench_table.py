@@ -12,6 +12,7 @@ BENCHMARKS = {
     "plain": "yield Row('walking', duration(0.0025), 'none', times(20), False)",
     "absent": "yield Row(str(shared('no such file')), '')",
     "released": "import release; yield release.speed_row('running', 2, len, 3, duration)",
+    "lost": "yield Row(str(cpu_seconds_in_turns(['sleep', 1000], ['false'])), '')",
     "broken": "yield Row(timed('false').output, '')",
 }
 
@@ -50,6 +51,7 @@ def test_a_benchmark_that_breaks_fails_the_run_but_not_the_others(table):
     done = table()
     assert done.returncode == 1
     assert "false exited with 1" in done.stderr
+    assert "['false'] exited with 1" in done.stderr  # without waiting for the other in its race
     assert "walking" in done.stdout
 
 

@@ -9,7 +9,7 @@ import release
 from harness import PROGRAM, SCENARIOS, Row, duration, fastest, figure, scratch, times
 
 SCENARIO = SCENARIOS / "guard.json"
-RUNS, SHORT_RUNS = 2000, 100_000
+RUNS, SHORT_RUNS = 10_000, 100_000
 
 
 def sweep(folder: pathlib.Path, *words: object, program: pathlib.Path = PROGRAM) -> list[str]:
@@ -18,13 +18,15 @@ def sweep(folder: pathlib.Path, *words: object, program: pathlib.Path = PROGRAM)
 
 
 def speed_rows(folder: pathlib.Path) -> Iterator[Row]:
-    def seconds(program: pathlib.Path, jobs: int = 1) -> float:
+    def command(program: pathlib.Path, jobs: int = 1) -> list[str]:
+        own = folder if program == PROGRAM else folder / "release"
+        own.mkdir(exist_ok=True)
         grid = "--vary", "guard_speed=2:5:1", "--seeds", RUNS // 4, "--jobs", jobs
-        return fastest(*sweep(folder, *grid, program=program)).seconds
+        return sweep(own, *grid, program=program)
 
-    one, two = seconds(PROGRAM), seconds(PROGRAM, jobs=2)
     work = f"sweep of {RUNS:,} runs of guard.json, one job, a run"
-    yield release.speed_row(work, one, seconds, 1.5, lambda total: duration(total / RUNS))
+    yield release.race_row(work, command, 1.5, lambda total: duration(total / RUNS))
+    one, two = (fastest(*command(PROGRAM, jobs)).seconds for jobs in (1, 2))
     yield Row("the same, two jobs", f"{times(one / two)} one job", "", times(1.8), one / two >= 1.8)
 
 

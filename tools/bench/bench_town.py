@@ -30,14 +30,14 @@ SCALED_TICKS = 900
 
 
 def speed_rows() -> Iterator[Row]:
-    alone = town.unrecorded()
-    yield release.speed_row(
+    words = town.words("--no-record")
+    yield release.race_row(
         f"town, {town.AGENTS:,} agents, one thread",
-        alone.seconds,
-        lambda program: fastest(program, *town.words("--no-record"), times=2).seconds,
+        lambda program: (program, *words),
         target=2,
         show=lambda seconds: f"{times(town.TICKS / town.TICK_RATE / seconds)} real time",
     )
+    alone = town.unrecorded()
     threaded = fastest(PROGRAM, *town.words("--no-record", "--threads", 2), times=2)
     if threaded.json()["hash"] != alone.json()["hash"]:
         raise RuntimeError("two threads gave another hash than one")
@@ -67,11 +67,10 @@ def scale_rows(folder: pathlib.Path) -> Iterator[Row]:
         (folder / "large.db").unlink()
         return seconds
 
-    run, peak = with_peak_bytes(PROGRAM, *bare)
     work = f"{agents:,} agents, one thread, an agent-tick"
-    yield release.speed_row(work, run.seconds, lambda old: timed(old, *bare).seconds, 2.5, each)
+    yield release.race_row(work, lambda program: (program, *bare), 2.5, each)
     yield release.speed_row("the same, recorded, on two cores", record(PROGRAM), record, 3, each)
-    size = peak / agents
+    size = with_peak_bytes(PROGRAM, *bare)[1] / agents
     work = "the same, not recorded, memory an agent"
     yield Row(work, f"{figure(size)} bytes", "", "2,000", size < 2000)
 

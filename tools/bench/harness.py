@@ -7,10 +7,11 @@ import math
 import os
 import pathlib
 import resource
+import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
@@ -19,6 +20,7 @@ BUILD = ROOT / BUILD_NAME
 PROGRAM = BUILD / "tickfray"
 SCENARIOS = ROOT / "scenarios"
 SHARED = ROOT.parent / "shared"
+TURN_SECONDS = 0.1  # long beside the time that it takes to warm the caches
 
 
 @dataclasses.dataclass(frozen=True)
@@ -74,6 +76,31 @@ def timed(*command: object) -> Timed:
 def fastest(*command: object, times: int = 3) -> Timed:
     """The best of several runs, since other work on the machine can only slow one down."""
     return min((timed(*command) for _ in range(times)), key=lambda run: run.seconds)
+
+
+def cpu_seconds_in_turns(*commands: Sequence[object]) -> list[float]:
+    """Runs one at a time, by short turns, so that whatever slows the machine slows all alike."""
+    seconds: dict[int, float] = {}
+    with contextlib.ExitStack() as stack:
+        processes = []
+        for command in commands:
+            words = [str(word) for word in command]
+            process = stack.enter_context(subprocess.Popen(words, stdout=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            os.kill(process.pid, signal.SIGSTOP)
+            processes.append(process)
+        while running := [process for process in processes if process.returncode is None]:
+            for process in running:
+                os.kill(process.pid, signal.SIGCONT)
+                time.sleep(TURN_SECONDS)
+                os.kill(process.pid, signal.SIGSTOP)
+                _, status, usage = os.wait4(process.pid, os.WUNTRACED)
+                if not os.WIFSTOPPED(status):
+                    process.returncode = os.waitstatus_to_exitcode(status)
+                    seconds[process.pid] = usage.ru_utime + usage.ru_stime
+                if process.returncode:
+                    raise RuntimeError(f"{process.args!r} exited with {process.returncode}")
+    return [seconds[process.pid] for process in processes]
 
 
 def with_peak_bytes(*command: object) -> tuple[Timed, int]:

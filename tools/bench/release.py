@@ -3,14 +3,15 @@
 import functools
 import os
 import pathlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from harness import BUILD, ROOT, Row, Skipped, timed, times
+from harness import BUILD, PROGRAM, ROOT, Row, Skipped, cpu_seconds_in_turns, timed, times
 
 COMMIT = "8a746aaec63421cdbc0014bfe0bcd6e8a548156e"
 FOLDER = BUILD / "release" / COMMIT[:7]
 
 Measure = Callable[[pathlib.Path], float]  # a cost, of the program that it is given
+Command = Callable[[pathlib.Path], Sequence[object]]  # likewise
 Show = Callable[[float], str]
 
 
@@ -44,3 +45,12 @@ def speed_row(work: str, ours: float, measure: Measure, target: float, show: Sho
     peer, ratio = compare(ours, measure, show)
     met = None if ratio is None else ratio >= target
     return Row(work, show(ours), peer, f"{times(target)} the release", met)
+
+
+def race_row(work: str, command: Command, target: float, show: Show) -> Row:
+    """The same for work on one thread, at which the two programs take turns."""
+    try:
+        ours, theirs = cpu_seconds_in_turns(command(PROGRAM), command(program()))
+    except Skipped as reason:
+        return Row(work, show(timed(*command(PROGRAM)).cpu_seconds), f"skipped: {reason}")
+    return speed_row(work, ours, lambda _: theirs, target, show)

@@ -49,7 +49,7 @@ static inline Heading heading_after_a_tick(Heading heading)
     return (Heading){wrap_angle(heading.angle + turned), heading.turn - turned, heading.rate};
 }
 
-// Just what wrap_angle(fine_of(trig_angle(direction))) gives, in half of the time.
+// Just what wrap_angle(fine_of(trig_angle(direction))) gives, but sooner.
 int32_t heading_of(Vec2 direction);
 
 static inline int32_t pitch_of(Vec3 direction)
