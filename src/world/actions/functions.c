@@ -11,7 +11,7 @@
 #define NOBODY 0.5 // a handle that is set, and is no agent's
 
 // The agent that a property or a member is read from: the one before the dot, or the actor's own.
-static Slot subject(const Expr *expr, Scope *scope)
+static inline Slot subject(const Expr *expr, Scope *scope)
 {
     if (expr->argument_count == 0)
         return scope->actor->slot;
@@ -24,27 +24,29 @@ static bool is_own(const Expr *expr, const Actor *actor, Slot slot)
     return slot == actor->slot && !(actor->stranger && expr->flags & EXPR_OF_OTHER);
 }
 
-static Value read_member(const Expr *expr, Scope *scope)
+// Where its value is, or NULL if the agent is unset or has none of that name.
+static inline const double *find_member(const Expr *expr, Scope *scope)
 {
     const World *world = scope->actor->world;
     Slot slot = subject(expr, scope);
     const Agent *agent = slot != NO_SLOT ? agent_in(world, slot) : NULL;
     const Variable *variable = agent ? member_variable(expr->member, agent->type) : NULL;
     if (!variable)
-        return (Value){.point = UNSET_POINT};
-    return variable_read(variable, is_own(expr, scope->actor, slot)
-                                       ? scope->cells
-                                       : agent_public_cells(world, agent));
+        return NULL;
+    bool own = is_own(expr, scope->actor, slot);
+    return (own ? scope->cells : agent_public_cells(world, agent)) + variable->cell;
 }
 
 double world_member_scalar(const Expr *expr, Scope *scope)
 {
-    return read_member(expr, scope).scalar;
+    const double *cell = find_member(expr, scope);
+    return cell ? *cell : UNSET;
 }
 
 Vec3 world_member_point(const Expr *expr, Scope *scope)
 {
-    return read_member(expr, scope).point;
+    const double *cells = find_member(expr, scope);
+    return cells ? (Vec3){cells[0], cells[1], cells[2]} : UNSET_POINT;
 }
 
 static double text_or_unset(TextId text)

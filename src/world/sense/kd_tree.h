@@ -86,3 +86,17 @@ static inline double kd_most_distance(const KdNode *node, Vec3 point)
                               greater(point.y - node->low.y, node->high.y - point.y),
                               greater(point.z - node->low.z, node->high.z - point.z)});
 }
+
+// A bit for each member of a leaf that is within `reach`, or a hair beyond. Who is near enough is
+// as good as random, so this has no branch, and no root.
+static inline uint32_t kd_sift_leaf(const KdTree *tree, uint32_t leaf, Vec3 centre, double reach)
+{
+    const KdMember *first = kd_first(tree, leaf);
+    double most = reach * reach * (1 + 0x1p-40);
+    uint32_t near = 0;
+    for (const KdMember *at = kd_first(tree, leaf + 1); at > first; at--) {
+        Vec3 offset = vec3_sub(at[-1].position, centre);
+        near = 2 * near + (vec3_dot(offset, offset) <= most);
+    }
+    return near;
+}

@@ -81,18 +81,12 @@ static inline bool is_out_of_view(const Outward *search, Vec3 low, Vec3 high)
            (search->shadows.count > 0 && is_in_shadow(search, low, high));
 }
 
-// Who is near enough is as good as random, so all are first sifted with no branch and no root.
 static void offer_leaf(Batch *batch, uint32_t leaf)
 {
     const Outward *search = batch->search;
     const KdTree *tree = batch->tree;
     const KdMember *first = kd_first(tree, leaf);
-    double most = batch->bound.distance * batch->bound.distance * (1 + 0x1p-40);
-    uint32_t near = 0;
-    for (const KdMember *at = kd_first(tree, leaf + 1); at > first; at--) {
-        Vec3 offset = vec3_sub(at[-1].position, batch->centre);
-        near = 2 * near + (vec3_dot(offset, offset) <= most);
-    }
+    uint32_t near = kd_sift_leaf(tree, leaf, batch->centre, batch->bound.distance);
     search->lane->patience--;
     for (; near; near &= near - 1) {
         const KdMember *at = first + __builtin_ctz(near);

@@ -34,11 +34,18 @@ void outward_note_hidden(Outward *search, Vec3 place);
 // NO_SLOT when there are no more.
 Slot outward_next(Outward *search);
 
-// Whether it has given so many that it would be quicker to test everybody, in no order of distance.
+// Whether it would be quicker to test everybody in range, in no order of distance: it has given so
+// many, or a batch is spent that covered so much of the ground.
 static inline bool outward_is_slow(const Outward *search)
 {
     enum { SOME = 20, ONE_IN = 64 };
-    return search->tree && search->given > SOME + search->tree->members.count / ONE_IN;
+    if (!search->tree)
+        return false;
+    double reached = search->latest.distance, range = search->vicinity->range;
+    bool spent = search->next == search->lane->rankings.count && !search->exhausted;
+    bool sees_all = !search->narrow && search->shadows.count == 0;
+    return search->given > SOME + search->tree->members.count / ONE_IN ||
+           (spent && sees_all && ONE_IN * reached * reached > range * range);
 }
 
 static inline void outward_end(const Outward *search)

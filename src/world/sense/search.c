@@ -101,7 +101,10 @@ static void list_beneath(Lane *lane, const Vicinity *vicinity, const KdTree *tre
         list_beneath(lane, vicinity, tree, 2 * index + 1, inside);
     } else {
         lane->patience--;
-        for (const KdMember *at = kd_first(tree, index); at < kd_first(tree, index + 1); at++) {
+        const KdMember *first = kd_first(tree, index);
+        uint32_t near = kd_sift_leaf(tree, index, vicinity->centre, vicinity->range);
+        for (; near; near &= near - 1) {
+            const KdMember *at = first + __builtin_ctz(near);
             if (vec3_distance(at->position, vicinity->centre) <= vicinity->range &&
                 search_wants(lane->world, vicinity, node, at))
                 LANE_PUSH(lane, &lane->nearby, search_rank(vicinity, at->handle));
