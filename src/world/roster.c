@@ -62,8 +62,9 @@ static Slot take_slot(World *world)
 {
     if (world->free_slots.count > 0)
         return world->free_slots.items[--world->free_slots.count];
-    if (world->agents.count / 64 == world->turning.count &&
-        !(ARRAY_PUSH(&world->moving, 0) && ARRAY_PUSH(&world->turning, 0)))
+    if (world->agents.count / 64 == world->wayfaring.count &&
+        !(ARRAY_PUSH(&world->moving, 0) && ARRAY_PUSH(&world->turning, 0) &&
+          ARRAY_PUSH(&world->wayfaring, 0)))
         return NO_SLOT;
     return pool_add_slot(world) ? world->agents.count - 1 : NO_SLOT;
 }

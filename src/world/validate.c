@@ -42,6 +42,13 @@ static bool is_within_pace(const World *world, Slot slot)
     return vec3_dot(velocity, velocity) <= pace * pace;
 }
 
+static bool is_a_bit_a_slot(const World *world, const uint64_t *words, uint32_t count)
+{
+    uint32_t in_last = world->agents.count % 64;
+    return count == (world->agents.count + 63) / 64 &&
+           (in_last == 0 || words[count - 1] >> in_last == 0);
+}
+
 static bool is_missile(const World *world, Slot slot)
 {
     return slot < world->agents.count && agent_in(world, slot)->presence != PRESENCE_NONE &&
@@ -198,6 +205,7 @@ static bool check_walker(const World *world, Slot slot, Census *census, Error *e
     Slot following = stance_in(world, slot)->following;
     REQUIRE(following == NO_SLOT || following < world->agents.count);
     REQUIRE(walker->effort <= MOST_EFFORT);
+    REQUIRE(!walker->has_path || world->wayfaring.items[slot / 64] >> slot % 64 & 1);
     REQUIRE(walker->next <= walker->count && (walker->next > 0 || !walker->has_path));
     REQUIRE(walker->count <= 1 ||
             walker->count * sizeof(Vec2) <= walker->path.words * sizeof(double));
@@ -407,10 +415,9 @@ bool validate_fields(const World *world, Error *error)
     REQUIRE(world->tick <= MAX_TICKS && world->timeline_next <= world->model->timeline_count);
     REQUIRE(world->agents.count <= MAX_SLOTS);
     REQUIRE(pools_are_linked(world));
-    uint32_t words = (world->agents.count + 63) / 64, in_last = world->agents.count % 64;
-    REQUIRE(world->moving.count == words && world->turning.count == words);
-    REQUIRE(in_last == 0 ||
-            (world->moving.items[words - 1] | world->turning.items[words - 1]) >> in_last == 0);
+    REQUIRE(is_a_bit_a_slot(world, world->moving.items, world->moving.count));
+    REQUIRE(is_a_bit_a_slot(world, world->turning.items, world->turning.count));
+    REQUIRE(is_a_bit_a_slot(world, world->wayfaring.items, world->wayfaring.count));
     Census census = {0};
     bool sound = check_texts(world, error);
     for (Slot slot = 0; sound && slot < world->agents.count; slot++)

@@ -314,6 +314,27 @@ def test_an_edit_does_the_same_however_many_came_before_it_in_its_tick(tmp_path,
     assert tracks(0) == tracks(5)
 
 
+@pytest.mark.parametrize("how", ["no floor", "placed"])
+def test_one_at_rest_in_a_wall_steps_out_at_the_next_edit_however_far_off(tmp_path, how):
+    def edit(tick, x, walkable):
+        return command(tick, "set_cells", at=[x, 0], walkable=walkable)
+
+    into_a_wall = {
+        "no floor": edit(3, 0, False),
+        "placed": command(3, "place", agent="a", at=[3.5, 0.5]),
+    }
+    timeline = [edit(1, 39, False), into_a_wall[how], edit(6, 39, True)]
+    rows = ["." + "#" * 38 + "."]
+    run = play(
+        tmp_path, 8, {"actor": {}}, [agent("a", "actor", 0.5, 0.5)], timeline, map={"rows": rows}
+    )
+    before, after = {"no floor": (0.5, 39.5), "placed": (3.5, 0.5)}[how]
+    assert run.rows("select x from agent_state where tick in (5, 6) order by tick") == [
+        (before,),
+        (after,),
+    ]
+
+
 @pytest.mark.parametrize(("count", "within", "fit"), [(8, 1.4, 8), (12, 2.5, 12), (20, 1.4, 8)])
 def test_a_pack_surrounds_its_target_and_rests_without_overlap(tmp_path, count, within, fit):
     types = {"hero": {}, "orc": {"tree": node("move_to", "Go", to="agent('h')", within=within)}}

@@ -142,6 +142,16 @@ def cells_closed_in_a_crowd(size: int) -> Json:
     return {**meadow(size, 0.2, red=(stroller("red"), size)), "timeline": edits}
 
 
+def a_door_among_sleepers(size: int) -> Json:
+    """It opens or shuts in every tick, and the run is longer as they are more."""
+    ticks = size // 4
+    edits = [
+        {"tick": tick, "command": "set_cells", "at": [0, 0], "walkable": tick % 2 == 0}
+        for tick in range(1, ticks)
+    ]
+    return {**meadow(size, ticks / 60, red=({}, size)), "tick_rate": 60, "timeline": edits}
+
+
 def few_outlive_a_crowd(size: int) -> Json:
     """The run is longer as the crowd is larger, though that is gone after the first tick."""
     gone = {"tree": {"type": "despawn"}}
@@ -211,6 +221,7 @@ SHAPES: dict[str, Callable[[int], Json]] = {
     "all queue for one thing": claimants(wait=True),
     "walkers on one spot": walkers_on_one_spot,
     "cells closed in a crowd": cells_closed_in_a_crowd,
+    "a door among sleepers": a_door_among_sleepers,
     "a few outlive a crowd": few_outlive_a_crowd,
     "one very wide walker": one_wide_walker,
     "one fast missile among watchers": one_missile_among_watchers,

@@ -2,9 +2,10 @@
 // spoil ask for another, and those whose way it may shorten ask whether it does.
 //
 // All of that happens inside an ellipse, whose foci are the walker and its goal, and whose length
-// is the cost of its way. The first few edits of a phase glance at every walker. For any more, the
-// discs round those ellipses are indexed, in classes of size, and an edit looks only at those whose
-// discs it touches, and at whoever stands on it.
+// is the cost of its way. An edit looks at whoever stands on it, and at those whose discs round
+// such ellipses it touches. The first few edits of a phase glance at each walker that is marked in
+// `wayfaring`, and unmark those who have come to rest. For any more, the discs are indexed, in
+// classes of size.
 #include <stdlib.h>
 #include <string.h>
 
@@ -148,6 +149,8 @@ static void meet_edit(World *world, Slot slot, const Patch *patch)
     if (covered && ground_has_terrain(world) && agent_in(world, slot)->alive &&
         type_in(world, slot)->terrain.varies)
         footing_read_of(world, slot); // for whether it may stay there
+    if (covered)                      // there may be no floor to step out onto until a later edit
+        note_wayfarer(world, slot);
     if (((covered || !ground_has_terrain(world)) && walker_step_out(world, slot)) ||
         !walker->has_path)
         return;
@@ -167,14 +170,24 @@ static void meet_edit(World *world, Slot slot, const Patch *patch)
         look_for_shortcut(world, slot, patch);
 }
 
-static double reach_of_way(const World *world, Slot slot)
+typedef struct {
+    Vec2 middle;
+    double reach;
+} WayDisc;
+
+// For a walker that has a path.
+static inline WayDisc disc_of_way(const World *world, Slot slot)
 {
     const Walker *walker = walker_in(world, slot);
+    Vec2 position = vec3_flat(position_in(world, slot)), goal = stance_in(world, slot)->goal;
+    Vec2 middle = vec2_scale(vec2_add(position, goal), 0.5);
     if (walker->falls_short || walker->link)
-        return INFINITY;
+        return (WayDisc){middle, INFINITY};
     double cost =
-        cost_by(world, slot, walker_corners_left(world, walker), walker_count_left(walker));
-    return BOX_OVERHANG * (cost / 2 + 2 * radius_in(world, slot) + walker->pace);
+        ground_has_terrain(world)
+            ? cost_by(world, slot, walker_corners_left(world, walker), walker_count_left(walker))
+            : walker_way_left(walker, position) + vec2_distance(walker_end(walker), goal);
+    return (WayDisc){middle, BOX_OVERHANG * (cost / 2 + 2 * radius_in(world, slot) + walker->pace)};
 }
 
 static bool index_ways(World *world)
@@ -189,13 +202,13 @@ static bool index_ways(World *world)
         Slot slot = world->walker_slots.items[row];
         if (!world->walkers.items[row].has_path)
             continue;
-        double reach = reach_of_way(world, slot), most = SMALLEST_CLASS * world->model->cell_size;
+        WayDisc disc = disc_of_way(world, slot);
+        double most = SMALLEST_CLASS * world->model->cell_size;
         uint32_t rank = 0;
-        for (; rank + 1 < WAY_CLASSES && reach > most; rank++)
+        for (; rank + 1 < WAY_CLASSES && disc.reach > most; rank++)
             most *= CLASS_RATIO;
-        index->reaches[rank] = greater(index->reaches[rank], reach);
-        Vec2 ends = vec2_add(vec3_flat(position_in(world, slot)), stance_in(world, slot)->goal);
-        all[count++] = (Neighbour){vec2_scale(ends, 0.5), slot, rank};
+        index->reaches[rank] = greater(index->reaches[rank], disc.reach);
+        all[count++] = (Neighbour){disc.middle, slot, rank};
     }
     for (uint32_t rank = 0; rank < WAY_CLASSES; rank++) {
         uint32_t members = 0;
@@ -215,12 +228,33 @@ static inline void list_neighbour(const Neighbour *neighbour, void *data)
     LANE_PUSH(lane, &lane->nearby, neighbour->id);
 }
 
-// Most walkers are at rest, on floor that the edit leaves alone.
-static bool may_be_concerned(const World *world, Row row, const Patch *patch)
+// Lists it if an edit within `half` of `centre` may concern it. False if it is to be unmarked.
+static inline bool glance_at(World *world, Slot slot, Vec2 centre, double half)
 {
-    Cell under = cell_under(world, vec3_flat(position_in(world, world->walker_slots.items[row])));
-    return world->walkers.items[row].has_path || patch_holds(patch, under) ||
-           !grid_walkable(world->grid, under);
+    const Agent *agent = agent_in(world, slot);
+    if (agent->presence != PRESENCE_HERE || agent->body != BODY_WALKER)
+        return false;
+    const Motion *motion = motion_in(world, slot);
+    if (grid_walkable(world->grid, cell_under(world, vec3_flat(motion->position)))) {
+        if (!walker_in(world, slot)->has_path)
+            return !vec3_equal(motion->velocity, (Vec3){0});
+        WayDisc disc = disc_of_way(world, slot);
+        if (vec2_distance(disc.middle, centre) > half + disc.reach)
+            return true;
+    }
+    LANE_PUSH(main_lane(world), &main_lane(world)->nearby, slot);
+    return true;
+}
+
+static void glance_at_wayfarers(World *world, Vec2 centre, double half)
+{
+    uint64_t *words = world->wayfaring.items;
+    for (uint32_t word = 0; word < world->wayfaring.count; word++) {
+        for (uint64_t bits = words[word]; bits; bits &= bits - 1) {
+            if (!glance_at(world, word * 64 + (uint32_t)__builtin_ctzll(bits), centre, half))
+                words[word] ^= bits & -bits;
+        }
+    }
 }
 
 // Adds to `lane->nearby`, in no order, and some of them twice.
@@ -231,17 +265,12 @@ static bool list_concerned(World *world, const Patch *patch)
     if (index->edits <= EDITS_WITH_NO_INDEX && index->edits++ == EDITS_WITH_NO_INDEX &&
         !index_ways(world))
         return false;
-    if (index->edits <= EDITS_WITH_NO_INDEX) {
-        for (Row row = 0; row < world->walkers.count; row++) {
-            if (may_be_concerned(world, row, patch))
-                LANE_PUSH(lane, &lane->nearby, world->walker_slots.items[row]);
-        }
-        return true;
-    }
     Box box = box_of_patch(world, patch);
     Vec2 centre = vec2_scale(vec2_add(box.low, box.high), 0.5);
     double half = vec2_distance(box.low, box.high) / 2;
-    for (uint32_t rank = 0; rank < WAY_CLASSES; rank++)
+    if (index->edits <= EDITS_WITH_NO_INDEX)
+        glance_at_wayfarers(world, centre, half);
+    for (uint32_t rank = 0; index->edits > EDITS_WITH_NO_INDEX && rank < WAY_CLASSES; rank++)
         neighbours_visit(&index->classes[rank], centre, half + index->reaches[rank], list_neighbour,
                          lane);
     if (!proximity_refresh(world))
@@ -254,7 +283,7 @@ void walkers_meet_edit(World *world, const Patch *patch)
 {
     Lane *lane = main_lane(world);
     uint32_t first = lane->nearby.count;
-    if (!list_concerned(world, patch))
+    if (world->walkers.count > 0 && !list_concerned(world, patch))
         lane_fail(lane);
     search_sort(lane, first);
     for (uint32_t i = first; i < lane->nearby.count; i++) {

@@ -107,7 +107,7 @@ static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count
     Walker *walker = walker_in(lane->world, slot);
     assert(count == 1 || count * sizeof *corners <= walker->path.words * sizeof(double));
     walker->from = vec3_flat(position_in(lane->world, slot));
-    Vec2 end_before = walker->count > 1 ? walker->end : walker->corner;
+    Vec2 end_before = walker_end(walker);
     double left_before = walker_way_left(walker, walker->from);
     walker->corner = corners[0];
     walker->beyond = 0;
@@ -120,6 +120,7 @@ static void take_path(Lane *lane, Slot slot, const Vec2 *corners, uint32_t count
     if (count > 1)
         walker->end = corners[count - 1];
     walker->has_path = true;
+    note_wayfarer(lane->world, slot);
     walker->wants_path = walker->astray = walker->falls_short = walker->detouring = false;
     walker->makes_room = false;
     walker->next = 1;

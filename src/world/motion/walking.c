@@ -370,12 +370,14 @@ static void walker_begin(World *world, Slot slot)
 {
     stance_in(world, slot)->following = NO_SLOT;
     stance_in(world, slot)->goal = (Vec2){UNSET, UNSET};
+    note_wayfarer(world, slot);
 }
 
 static void walker_stray(World *world, Slot slot, bool far)
 {
     Walker *walker = walker_in(world, slot);
     walker->aimed_at = TICK_NEVER;
+    note_wayfarer(world, slot);
     if (far && walker->has_path) {
         walker->astray = true;
         walker_reconsider(world, slot);

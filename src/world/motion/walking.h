@@ -22,6 +22,11 @@ static inline uint32_t walker_count_left(const Walker *walker)
     return walker->count - walker->next + 1;
 }
 
+static inline Vec2 walker_end(const Walker *walker)
+{
+    return walker->count > 1 ? walker->end : walker->corner;
+}
+
 static inline double walker_way_left(const Walker *walker, Vec2 position)
 {
     return vec2_distance(position, walker->corner) + walker->beyond;

@@ -68,6 +68,7 @@ void pose_place(World *world, Slot slot, Vec3 position)
     steer_now(world, slot);
     proximity_note(world, slot);
     note_jump(world, slot);
+    note_wayfarer(world, slot);
 }
 
 void pose_halt(World *world, Slot slot)

@@ -83,8 +83,9 @@ static inline AgentBits agent_bit(Slot slot)
     X(COLUMN, Target, targets, POOL_TARGETS)                                                       \
     X(COLUMN, DamageCount, damage, POOL_TARGETS)                                                   \
     X(LIST, Group, groups)                                                                         \
-    X(LIST, uint64_t, moving)  /* a bit for each slot whose body may hold a velocity */            \
-    X(LIST, uint64_t, turning) /* and a turn */                                                    \
+    X(LIST, uint64_t, moving)    /* a bit for each slot whose body may hold a velocity */          \
+    X(LIST, uint64_t, turning)   /* and a turn */                                                  \
+    X(LIST, uint64_t, wayfaring) /* and a path, or may be in a wall; see motion/rerouting.c */     \
     X(LIST, Slot, free_slots)                                                                      \
     X(LIST, Slot, leaving)    /* despawned in this tick */                                         \
     X(LIST, Slot, in_flight)  /* missiles, in the order of launch */                               \
@@ -438,6 +439,14 @@ static inline void proximity_note(World *world, Slot slot)
     }
     proximity->assigned = proximity->assigned && proximity->changed.count <= world->agents.count &&
                           ARRAY_PUSH(&proximity->changed, slot);
+}
+
+// A walker may now have a path, or be in a wall. Threads may share a word.
+static inline void note_wayfarer(World *world, Slot slot)
+{
+    uint64_t *word = &world->wayfaring.items[slot / 64], bit = UINT64_C(1) << slot % 64;
+    if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit))
+        __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
 }
 
 // view.c
