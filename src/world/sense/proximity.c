@@ -27,12 +27,17 @@
 #define ODD 4.0
 
 enum {
-    FEW = 8,          // to look at all of so few costs less than to sort them again
-    MANY = 64,        // fewer are not worth parting into tiers
-    MOSTLY_STILL = 8, // to each one that moves
-    OLDEST = 4096,    // ticks, so that a trace's origin is exact
+    FEW = 8,           // to look at all of so few costs less than to sort them again
+    MANY = 64,         // fewer are not worth parting into tiers
+    MOST_SPARE = 4096, // room for more is not kept in reserve
+    MOSTLY_STILL = 8,  // to each one that moves
+    OLDEST = 4096,     // ticks, so that a trace's origin is exact
     LOOKS_IN_A_UNIT_OF_WORK = 1024,
 };
+
+#define TIER_ARRAYS(X) X(tier->x) X(tier->y) X(tier->traces) X(tier->members)
+#define PROXIMITY_ARRAYS(X) X(proximity->whereabouts) X(proximity->changed) X(proximity->things)
+#define FREE(array) free((array).items);
 
 static uint32_t team_tag(TextId team)
 {
@@ -270,6 +275,13 @@ static bool cover_slots(World *world)
     return true;
 }
 
+static void tier_free(Tier *tier)
+{
+    neighbours_free(&tier->index);
+    TIER_ARRAYS(FREE)
+    *tier = (Tier){.sorted = true};
+}
+
 static bool assign_tiers(World *world)
 {
     Proximity *proximity = &world->proximity;
@@ -284,7 +296,12 @@ static bool assign_tiers(World *world)
         if (is_indexed(world, slot) && !join_tier(proximity, slot, TIER_USUAL))
             return false;
     }
-    return part_tier(world, TIER_USUAL, TIER_ODD) && part_tier(world, TIER_ODD, TIER_ODDEST);
+    bool parted = part_tier(world, TIER_USUAL, TIER_ODD) && part_tier(world, TIER_ODD, TIER_ODDEST);
+    // Everybody starts out still, which in a busy world is seldom so again.
+    Tier *still = &proximity->tiers[TIER_STILL];
+    if (still->members.count == 0 && still->members.capacity > MOST_SPARE)
+        tier_free(still);
+    return parted;
 }
 
 // Its old entry stays, at a place that no query reaches.
@@ -356,18 +373,11 @@ bool proximity_is_true(const World *world)
     return true;
 }
 
-#define TIER_ARRAYS(X) X(tier->x) X(tier->y) X(tier->traces) X(tier->members)
-#define PROXIMITY_ARRAYS(X) X(proximity->whereabouts) X(proximity->changed) X(proximity->things)
-
 void proximity_free(Proximity *proximity)
 {
-#define FREE(array) free((array).items);
-    for (Tier *tier = proximity->tiers; tier < proximity->tiers + TIER_COUNT; tier++) {
-        neighbours_free(&tier->index);
-        TIER_ARRAYS(FREE)
-    }
+    for (Tier *tier = proximity->tiers; tier < proximity->tiers + TIER_COUNT; tier++)
+        tier_free(tier);
     PROXIMITY_ARRAYS(FREE)
-#undef FREE
 }
 
 size_t proximity_bytes(const Proximity *proximity)
