@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 typedef struct {
     double x, y;
@@ -72,6 +73,27 @@ static inline bool vec2_equal(Vec2 a, Vec2 b)
 static inline Vec2 vec2_rotate(Vec2 a, Vec2 turn)
 {
     return (Vec2){a.x * turn.x - a.y * turn.y, a.x * turn.y + a.y * turn.x};
+}
+
+// The two coordinates of a Vec2, which every processor that tickfray runs on can take at once.
+typedef double Pair __attribute__((vector_size(sizeof(Vec2))));
+
+static inline Pair pair_load(const void *from)
+{
+    Pair pair;
+    memcpy(&pair, from, sizeof pair);
+    return pair;
+}
+
+static inline void pair_store(void *to, Pair pair)
+{
+    memcpy(to, &pair, sizeof pair);
+}
+
+static inline double pair_squared(Pair pair)
+{
+    pair *= pair;
+    return pair[0] + pair[1];
 }
 
 // The point on the ground beneath `a`.

@@ -216,7 +216,7 @@ static void expand(Prober *prober, Cell node)
         }
     }
     Meetings meetings = meet_discs(prober, &steps);
-    uint32_t creeps = at_start ? (1U << steps.spokes.count) - 1 : meetings.in_halo;
+    uint32_t creeps = at_start ? (1U << steps.spokes.count) - 1 : meetings.in_ring;
     // Most lead nowhere new, and are sifted out first with no branch to mispredict.
     uint32_t worthwhile = to_centres & meetings.cut;
     for (uint32_t left = (to_centres | creeps) & ~meetings.cut; left; left &= left - 1)
@@ -264,7 +264,7 @@ static inline void note_near(const Neighbour *thing, void *data)
         SeenDisc disc = disc_seen(vec2_scale(vec2_sub(thing->position, prober->here), grain),
                                   prober->path->discs[thing->id].radius * grain, RING_WIDTH);
         memory->near.items[memory->near.count++] = disc;
-        prober->in_a_ring |= disc.past_halo < 0;
+        prober->in_a_ring |= disc.past_ring < 0;
     } else if (vec2_equal(thing->position, prober->here)) {
         memory->hops.items[memory->hops.count++] = thing->id;
     }

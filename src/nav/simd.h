@@ -9,8 +9,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/vector.h"
-
 #if defined(TICKFRAY_SCALAR)
 #elif defined(__x86_64__)
 #include <immintrin.h>
@@ -23,27 +21,6 @@
 #endif
 
 enum { MOST_SIMD_LANES = 8 };
-
-// The two coordinates of a Vec2, which every processor that tickfray runs on can take at once.
-typedef double Pair __attribute__((vector_size(sizeof(Vec2))));
-
-static inline Pair pair_load(const void *from)
-{
-    Pair pair;
-    memcpy(&pair, from, sizeof pair);
-    return pair;
-}
-
-static inline void pair_store(void *to, Pair pair)
-{
-    memcpy(to, &pair, sizeof pair);
-}
-
-static inline double pair_squared(Pair pair)
-{
-    pair *= pair;
-    return pair[0] + pair[1];
-}
 
 // The plain twins of floats_lesser and floats_greater.
 static inline float float_lesser(float a, float b)

@@ -48,7 +48,7 @@ Vec2 wedge_exit(const Grid *grid, const PathQuery *query)
         }
         Meetings meetings = SIMD_CALL(meetings, &spokes, discs, count);
         for (uint32_t i = 0; i < SPOKES; i++) {
-            if (!((meetings.cut | meetings.in_halo) >> i & 1) &&
+            if (!((meetings.cut | meetings.in_ring) >> i & 1) &&
                 is_clear_of_walls(grid, places[i], radius) &&
                 (!grid || sight_fits(grid, from, places[i], clearance)))
                 return places[i];

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
-// Asks for those that lie wholly inside some memory which is in use, so that no more is taken. It
-// does nothing before Linux 6.1, or if the system has none to spare.
+// Asks for those that lie wholly inside some memory which is in use, so that no more is taken. The
+// system copies the memory there and then, which takes a millisecond or so for each. It does
+// nothing before Linux 6.1.
 void use_huge_pages(void *start, size_t bytes);

@@ -19,7 +19,7 @@
 typedef struct {
     uint32_t here, leaving, unheld, holds, locked, listed, bodies, targets, acts, modified;
     uint64_t members; // once for each of its groups
-    uint64_t blocks;  // their prints
+    uint64_t blocks;  // their fingerprints
 } Census;
 
 static bool is_handle(const World *world, double handle)
@@ -165,7 +165,7 @@ static bool count_agent(const World *world, Slot slot, Census *census, Error *er
     census->acts += agent->act_row != NO_ROW;
     if (agent->presence == PRESENCE_NONE) {
         census->unheld += origin_in(world, slot)->holds == 0;
-        census->blocks += block_print(agent->memory);
+        census->blocks += block_fingerprint(agent->memory);
         REQUIRE(agent->body_row == NO_ROW && agent->target_row == NO_ROW &&
                 agent->act_row == NO_ROW);
         REQUIRE(origin_in(world, slot)->holds > 0 || agent->memory.words == 0);
@@ -174,7 +174,7 @@ static bool count_agent(const World *world, Slot slot, Census *census, Error *er
     REQUIRE((agent->body_row != NO_ROW) == (body_rules(world, slot)->pool != POOL_NONE));
     census->here += agent->presence == PRESENCE_HERE;
     census->leaving += agent->presence == PRESENCE_LEAVING;
-    census->blocks += block_print(agent->memory);
+    census->blocks += block_fingerprint(agent->memory);
     TextId names[2];
     census->members += agent->presence == PRESENCE_HERE ? groups_of(world, slot, names) : 0;
     return check_memory(world, slot, error);
@@ -192,8 +192,8 @@ static bool check_way(const World *world, const Walker *walker, const Stance *st
     REQUIRE(walker->pace >= 0 && walker->pace < INFINITY);
     REQUIRE(stance->status != WALK_UNDER_WAY || is_spot(stance->goal));
     REQUIRE(is_spot(walker->from) && is_spot(walker->corner));
-    for (uint32_t i = walker->next; walker->has_path && i < walker->count; i++)
-        REQUIRE(is_spot(walker_corners(world, walker)[i]));
+    for (uint32_t i = 0; walker->has_path && i < walker_count_left(walker); i++)
+        REQUIRE(is_spot(walker_corners_left(world, walker)[i]));
     return true;
 }
 
@@ -214,7 +214,7 @@ static bool check_walker(const World *world, Slot slot, Census *census, Error *e
     REQUIRE(!walker->was_blocked || is_handle(world, walker->blocker));
     REQUIRE(walker->link <= (world->grid ? world->grid->terrain->link_count : 0));
     REQUIRE(walker->link != 0 || walker->crosses_at == 0);
-    census->blocks += block_print(walker->path);
+    census->blocks += block_fingerprint(walker->path);
     return check_way(world, walker, stance_in(world, slot), error);
 }
 
@@ -236,7 +236,7 @@ static bool check_modifiers(const World *world, Slot slot, Census *census, Error
     const AgentType *type = type_in(world, slot);
     REQUIRE(heap_holds(&world->heap, target->modifiers));
     REQUIRE(target->modifier_count * sizeof(Modifier) <= target->modifiers.words * sizeof(double));
-    census->blocks += block_print(target->modifiers);
+    census->blocks += block_fingerprint(target->modifiers);
     if (agent_in(world, slot)->presence != PRESENCE_HERE)
         return true;
     census->modified += target->modifier_count > 0;
@@ -276,7 +276,7 @@ static bool check_pools(const World *world, Census *census, Error *error)
     for (Row row = 0; row < world->acts.count; row++) {
         REQUIRE(world->acts.items[row].running);
         REQUIRE(heap_holds(&world->heap, world->acts.items[row].memory));
-        census->blocks += block_print(world->acts.items[row].memory);
+        census->blocks += block_fingerprint(world->acts.items[row].memory);
     }
     bool sound = true;
     for (Row row = 0; sound && row < world->walkers.count; row++)

@@ -104,7 +104,7 @@ static double distance_to_spoke(Vec2 point, Vec2 spoke)
 
 TEST(a_spoke_is_cut_by_a_disc_that_it_comes_within_the_radius_of)
 {
-    const double halo = 0.5, doubt = 1e-4;
+    const double ring = 0.5, doubt = 1e-4;
     Random random = random_stream(3, 0);
     for (int trial = 0; trial < 5000; trial++) {
         Spokes spokes = {0};
@@ -118,11 +118,11 @@ TEST(a_spoke_is_cut_by_a_disc_that_it_comes_within_the_radius_of)
             do
                 centres[i] = coarse_point(&random, 2);
             while (vec2_length(centres[i]) < 1);
-            discs[i] = disc_seen(centres[i], 1, halo);
+            discs[i] = disc_seen(centres[i], 1, ring);
         }
         Meetings plain = meetings_plain(&spokes, discs, COUNT_OF(discs));
         Meetings found = SIMD_CALL(meetings, &spokes, discs, COUNT_OF(discs));
-        assert_true(found.cut == plain.cut && found.in_halo == plain.in_halo);
+        assert_true(found.cut == plain.cut && found.in_ring == plain.in_ring);
         for (uint32_t i = 0; i < spokes.count; i++) {
             Vec2 spoke = {spokes.x[i], spokes.y[i]};
             double passes = INFINITY, ends = INFINITY;
@@ -131,8 +131,8 @@ TEST(a_spoke_is_cut_by_a_disc_that_it_comes_within_the_radius_of)
                 ends = lesser(ends, vec2_distance(centres[j], spoke));
             }
             assert_true(fabs(passes - 1) < doubt || (found.cut >> i & 1) == (passes < 1));
-            assert_true(fabs(ends - 1 - halo) < doubt ||
-                        (found.in_halo >> i & 1) == (ends < 1 + halo));
+            assert_true(fabs(ends - 1 - ring) < doubt ||
+                        (found.in_ring >> i & 1) == (ends < 1 + ring));
         }
     }
 }

@@ -246,7 +246,7 @@ TEST(a_path_that_overlaps_another_block_or_has_a_corner_nowhere_is_unsound)
     assert_false(world_validate(world, &error));
     assert_non_null(strstr(error.message, "heap_is_tiled"));
     *walker = sound;
-    ((Vec2 *)heap_at(&world->heap, walker->path))[walker->next].y = UNSET;
+    ((Vec2 *)heap_at(&world->heap, walker->path))[walker->next - 1].y = UNSET;
     assert_false(world_validate(world, &error));
     world_free(world);
     sample_free(&sample);

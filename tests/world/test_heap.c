@@ -31,8 +31,8 @@ TEST(blocks_in_use_and_free_ones_cover_the_heap_once)
     Block blocks[3] = {0};
     assert_true(heap_take(&heap, 8, &blocks[0]) && heap_take(&heap, 24, &blocks[1]) &&
                 heap_take(&heap, 24, &blocks[2]));
-    uint64_t first = block_print(blocks[0]), second = block_print(blocks[1]);
-    assert_true(heap_is_tiled(&heap, first + second + block_print(blocks[2])));
+    uint64_t first = block_fingerprint(blocks[0]), second = block_fingerprint(blocks[1]);
+    assert_true(heap_is_tiled(&heap, first + second + block_fingerprint(blocks[2])));
     assert_false(heap_is_tiled(&heap, first + second + second)); // as many words, but not those
     heap_give_back(&heap, &blocks[2]);
     assert_true(heap_is_tiled(&heap, first + second));

@@ -3,7 +3,6 @@
 // None of this may be called while agents think, and all of it needs a fresh proximity index.
 #pragma once
 
-#include "nav/simd.h"
 #include "world/state/lanes.h"
 
 // In sums of radii beyond its reach: how near its target a follower is one of the pack.

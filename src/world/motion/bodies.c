@@ -86,44 +86,39 @@ static void take_stride(Lane *lane, const Stride *stride)
         LANE_PUSH(lane, &lane->strays, slot);
 }
 
-// Those of a word's slots that are the lane's.
-static uint64_t share_of_word(const Lane *lane, uint32_t word)
+// The bits of a word of `moving` or `turning` that are for the lane's slots.
+static inline uint64_t own_bits(const Lane *lane, const uint64_t *words, uint32_t word)
 {
-    uint64_t share = lane->first / 64 == word ? UINT64_MAX << lane->first % 64 : UINT64_MAX;
-    return lane->end / 64 == word ? share & ~(UINT64_MAX << lane->end % 64) : share;
+    uint64_t bits = __atomic_load_n(&words[word], __ATOMIC_RELAXED);
+    if (!bits || lane_owns_word(lane, word))
+        return bits;
+    bits &= lane->first / 64 == word ? UINT64_MAX << lane->first % 64 : UINT64_MAX;
+    return lane->end / 64 == word ? bits & ~(UINT64_MAX << lane->end % 64) : bits;
 }
 
-// Calls `go_on` for the lane's slots whose bits are set.
-VISITING void carry_on(const Lane *lane, const uint64_t *words,
-                       void (*go_on)(const Lane *lane, Motion *motion, Slot slot))
+static inline void move_on(const Lane *lane, uint32_t word)
 {
-    for (uint32_t word = lane->first / 64; word * 64 < lane->end; word++) {
-        uint64_t bits = __atomic_load_n(&words[word], __ATOMIC_RELAXED);
-        if (bits && !lane_owns_word(lane, word))
-            bits &= share_of_word(lane, word);
-        Motion *motions = lane->world->motions.items + word * 64;
-        for (; bits; bits &= bits - 1) {
-            uint32_t at = (uint32_t)__builtin_ctzll(bits);
-            go_on(lane, motions + at, word * 64 + at);
-        }
+    uint64_t bits = own_bits(lane, lane->world->moving.items, word);
+    Motion *first = motion_in(lane->world, word * 64);
+    size_t ahead = word * 64 + 128 <= lane->end ? 64 : 0;
+    for (; bits; bits &= bits - 1) {
+        Motion *motion = first + (uint32_t)__builtin_ctzll(bits);
+        __builtin_prefetch(motion + ahead, 1);
+        pair_store(&motion->position, pair_load(&motion->position) + pair_load(&motion->velocity));
+        motion->position.z += motion->velocity.z;
     }
 }
 
-static inline void move_on(const Lane *lane, Motion *motion, Slot slot)
+static inline void turn_on(const Lane *lane, uint32_t word)
 {
-    (void)lane, (void)slot;
-    __builtin_prefetch((const void *)((uintptr_t)motion + 64 * sizeof *motion), 1);
-    pair_store(&motion->position, pair_load(&motion->position) + pair_load(&motion->velocity));
-    motion->position.z += motion->velocity.z;
-}
-
-static inline void turn_on(const Lane *lane, Motion *motion, Slot slot)
-{
-    (void)motion;
-    Heading *heading = heading_in(lane->world, slot);
-    *heading = heading_after_a_tick(*heading);
-    if (heading->turn == 0)
-        lane_mark(lane, lane->world->turning.items, slot, false);
+    uint64_t *turning = lane->world->turning.items;
+    for (uint64_t bits = own_bits(lane, turning, word); bits; bits &= bits - 1) {
+        Slot slot = word * 64 + (uint32_t)__builtin_ctzll(bits);
+        Heading *heading = heading_in(lane->world, slot);
+        *heading = heading_after_a_tick(*heading);
+        if (heading->turn == 0)
+            lane_mark(lane, turning, slot, false);
+    }
 }
 
 static void take_turn(Lane *lane, const Turn *turn)
@@ -154,8 +149,10 @@ __attribute__((noinline)) static void correct(Lane *lane)
 
 static void advance(Lane *lane)
 {
-    carry_on(lane, lane->world->moving.items, move_on);
-    carry_on(lane, lane->world->turning.items, turn_on);
+    for (uint32_t word = lane->first / 64; word * 64 < lane->end; word++) {
+        move_on(lane, word);
+        turn_on(lane, word);
+    }
     if (lane->strides.count > 0 || lane->turns.count > 0)
         correct(lane);
 }

@@ -149,7 +149,7 @@ static void meet_edit(World *world, Slot slot, const Patch *patch)
     if (covered && ground_has_terrain(world) && agent_in(world, slot)->alive &&
         type_in(world, slot)->terrain.varies)
         footing_read_of(world, slot); // for whether it may stay there
-    if (covered)                      // there may be no floor to step out onto until a later edit
+    if (covered) // if it finds no floor, the mark brings the next edit back to it
         note_wayfarer(world, slot);
     if (((covered || !ground_has_terrain(world)) && walker_step_out(world, slot)) ||
         !walker->has_path)
@@ -190,6 +190,23 @@ static inline WayDisc disc_of_way(const World *world, Slot slot)
     return (WayDisc){middle, BOX_OVERHANG * (cost / 2 + 2 * radius_in(world, slot) + walker->pace)};
 }
 
+static bool is_walker(const World *world, Slot slot)
+{
+    return agent_in(world, slot)->presence == PRESENCE_HERE &&
+           agent_in(world, slot)->body == BODY_WALKER;
+}
+
+// The first marked slot from `first` on, or NO_SLOT.
+static inline Slot next_wayfarer(const World *world, Slot first)
+{
+    uint64_t wanted = UINT64_MAX << first % 64;
+    for (uint32_t word = first / 64; word < world->wayfaring.count; word++, wanted = UINT64_MAX) {
+        if (world->wayfaring.items[word] & wanted)
+            return word * 64 + (uint32_t)__builtin_ctzll(world->wayfaring.items[word] & wanted);
+    }
+    return NO_SLOT;
+}
+
 static bool index_ways(World *world)
 {
     WayIndex *index = &world->ways;
@@ -198,9 +215,9 @@ static bool index_ways(World *world)
     Neighbour *all = index->things.items, *some = all + world->walkers.count;
     uint32_t count = 0;
     memset(index->reaches, 0, sizeof index->reaches);
-    for (Row row = 0; row < world->walkers.count; row++) {
-        Slot slot = world->walker_slots.items[row];
-        if (!world->walkers.items[row].has_path)
+    for (Slot slot = next_wayfarer(world, 0); slot != NO_SLOT;
+         slot = next_wayfarer(world, slot + 1)) {
+        if (!is_walker(world, slot) || !walker_in(world, slot)->has_path)
             continue;
         WayDisc disc = disc_of_way(world, slot);
         double most = SMALLEST_CLASS * world->model->cell_size;
@@ -231,8 +248,7 @@ static inline void list_neighbour(const Neighbour *neighbour, void *data)
 // Lists it if an edit within `half` of `centre` may concern it. False if it is to be unmarked.
 static inline bool glance_at(World *world, Slot slot, Vec2 centre, double half)
 {
-    const Agent *agent = agent_in(world, slot);
-    if (agent->presence != PRESENCE_HERE || agent->body != BODY_WALKER)
+    if (!is_walker(world, slot))
         return false;
     const Motion *motion = motion_in(world, slot);
     if (grid_walkable(world->grid, cell_under(world, vec3_flat(motion->position)))) {
@@ -248,19 +264,30 @@ static inline bool glance_at(World *world, Slot slot, Vec2 centre, double half)
 
 static void glance_at_wayfarers(World *world, Vec2 centre, double half)
 {
-    uint64_t *words = world->wayfaring.items;
-    for (uint32_t word = 0; word < world->wayfaring.count; word++) {
-        for (uint64_t bits = words[word]; bits; bits &= bits - 1) {
-            if (!glance_at(world, word * 64 + (uint32_t)__builtin_ctzll(bits), centre, half))
-                words[word] ^= bits & -bits;
-        }
+    for (Slot slot = next_wayfarer(world, 0); slot != NO_SLOT;
+         slot = next_wayfarer(world, slot + 1)) {
+        if (!glance_at(world, slot, centre, half))
+            world->wayfaring.items[slot / 64] ^= UINT64_C(1) << slot % 64;
     }
+}
+
+typedef struct {
+    World *world;
+    const Patch *patch;
+} Covering;
+
+static inline void list_if_covered(const Neighbour *neighbour, void *data)
+{
+    const Covering *covering = data;
+    const World *world = covering->world;
+    if (patch_holds(covering->patch,
+                    cell_under(world, vec3_flat(position_in(world, neighbour->id)))))
+        list_neighbour(neighbour, main_lane(world));
 }
 
 // Adds to `lane->nearby`, in no order, and some of them twice.
 static bool list_concerned(World *world, const Patch *patch)
 {
-    Lane *lane = main_lane(world);
     WayIndex *index = &world->ways;
     if (index->edits <= EDITS_WITH_NO_INDEX && index->edits++ == EDITS_WITH_NO_INDEX &&
         !index_ways(world))
@@ -268,14 +295,16 @@ static bool list_concerned(World *world, const Patch *patch)
     Box box = box_of_patch(world, patch);
     Vec2 centre = vec2_scale(vec2_add(box.low, box.high), 0.5);
     double half = vec2_distance(box.low, box.high) / 2;
-    if (index->edits <= EDITS_WITH_NO_INDEX)
+    if (index->edits <= EDITS_WITH_NO_INDEX) {
         glance_at_wayfarers(world, centre, half);
-    for (uint32_t rank = 0; index->edits > EDITS_WITH_NO_INDEX && rank < WAY_CLASSES; rank++)
-        neighbours_visit(&index->classes[rank], centre, half + index->reaches[rank], list_neighbour,
-                         lane);
+    } else {
+        for (uint32_t rank = 0; rank < WAY_CLASSES; rank++)
+            neighbours_visit(&index->classes[rank], centre, half + index->reaches[rank],
+                             list_neighbour, main_lane(world));
+    }
     if (!proximity_refresh(world))
         return false;
-    proximity_visit(world, centre, half, list_neighbour, lane);
+    proximity_visit(world, centre, half, list_if_covered, &(Covering){world, patch});
     return true;
 }
 
@@ -288,9 +317,7 @@ void walkers_meet_edit(World *world, const Patch *patch)
     search_sort(lane, first);
     for (uint32_t i = first; i < lane->nearby.count; i++) {
         Slot slot = (Slot)lane->nearby.items[i];
-        const Agent *agent = agent_in(world, slot);
-        if ((i == first || slot != lane->nearby.items[i - 1]) && agent->presence == PRESENCE_HERE &&
-            agent->body == BODY_WALKER)
+        if ((i == first || slot != lane->nearby.items[i - 1]) && is_walker(world, slot))
             meet_edit(world, slot, patch);
     }
     lane->nearby.count = first;

@@ -297,10 +297,13 @@ static bool assign_tiers(World *world)
             return false;
     }
     bool parted = part_tier(world, TIER_USUAL, TIER_ODD) && part_tier(world, TIER_ODD, TIER_ODDEST);
-    // Everybody starts out still, which in a busy world is seldom so again.
+    // Everybody starts out still. A large world gives back the room for that, once.
     Tier *still = &proximity->tiers[TIER_STILL];
-    if (still->members.count == 0 && still->members.capacity > MOST_SPARE)
+    if (!proximity->has_set_out && still->members.count == 0 &&
+        still->members.capacity > MOST_SPARE) {
         tier_free(still);
+        proximity->has_set_out = true;
+    }
     return parted;
 }
 
@@ -327,10 +330,11 @@ static bool follow_changes(World *world)
     for (uint32_t i = 0; whole && i < proximity->changed.count; i++) {
         Slot slot = proximity->changed.items[i];
         proximity->whereabouts.items[slot].noted = false;
-        if (still_holds(world, slot))
-            proximity_follow_stride(world, slot, 0);
-        else
+        Whereabouts at = proximity->whereabouts.items[slot];
+        if (!still_holds(world, slot))
             whole = set_loose(world, slot);
+        else if (at.tier != TIER_COUNT)
+            write_trace(world, slot, proximity->tiers[at.tier].age, proximity_trace(world, slot));
     }
     return whole;
 }

@@ -39,12 +39,13 @@ void heap_give_back(Heap *heap, Block *block)
     *block = (Block){0};
 }
 
-uint64_t block_print(Block block)
+uint64_t block_fingerprint(Block block)
 {
     return hash_word((uint64_t)block.start + block.words, 0) - hash_word(block.start, 0);
 }
 
-// The prints cancel only if each block ends where one other starts, but for the first and last.
+// Short of a collision of hashes, the fingerprints cancel only if each block but the last ends
+// where just one other starts.
 bool heap_is_tiled(const Heap *heap, uint64_t in_use)
 {
     size_t free_words = 0;
@@ -54,9 +55,9 @@ bool heap_is_tiled(const Heap *heap, uint64_t in_use)
             if (list->key > UINT32_MAX || free_words >= heap->words.count ||
                 !heap_holds(heap, block))
                 return false;
-            in_use += block_print(block);
+            in_use += block_fingerprint(block);
             memcpy(&start, heap->words.items + start, sizeof start);
         }
     }
-    return in_use == block_print((Block){0, heap->words.count});
+    return in_use == block_fingerprint((Block){0, heap->words.count});
 }

@@ -32,6 +32,7 @@ static inline bool heap_holds(const Heap *heap, Block block)
 }
 
 // A number that adds up: two blocks end to end give together what the one that they make would.
-uint64_t block_print(Block block);
-// Whether the free blocks, and those in use whose prints come to `in_use`, cover every word once.
+uint64_t block_fingerprint(Block block);
+// Whether the free blocks, and those in use whose fingerprints come to `in_use`, cover every word
+// once.
 bool heap_is_tiled(const Heap *heap, uint64_t in_use);

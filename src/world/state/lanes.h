@@ -101,9 +101,8 @@ static inline bool lane_owns_word(const Lane *lane, uint32_t word)
 // Sets or clears a slot's bit there.
 static inline void lane_mark(const Lane *lane, uint64_t *words, Slot slot, bool set)
 {
-    uint64_t *word = &words[slot / 64];
-    uint64_t flip = (__atomic_load_n(word, __ATOMIC_RELAXED) ^ -(uint64_t)set) & UINT64_C(1)
-                                                                                     << slot % 64;
+    uint64_t *word = &words[slot / 64], bit = UINT64_C(1) << slot % 64;
+    uint64_t flip = (__atomic_load_n(word, __ATOMIC_RELAXED) ^ -(uint64_t)set) & bit;
     if (lane_owns_word(lane, slot / 64))
         *word ^= flip;
     else

@@ -56,4 +56,5 @@ typedef struct {
     uint64_t debt;                  // the work that the loose tier has cost
     bool assigned;                  // every body is in a tier, or in `changed`
     bool ready;
+    bool has_set_out; // the still tier has once been freed
 } Proximity;
