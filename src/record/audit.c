@@ -167,6 +167,11 @@ bool audit_rows(Recording *recorded, Recording *simulated, Tick *first, Buffer *
     bool fine = (audit.balances || error_memory(error)) && define_roster(recorded, error) &&
                 define_roster(simulated, error) &&
                 recording_meta(recorded, "version", &version, error);
+    // Some views are not among the sorts, and are right only if they are as they were written.
+    if (fine && recorded->unknown_view && recorded->rules <= TICKFRAY_RULES &&
+        (!version || strverscmp(version, TICKFRAY_VERSION) <= 0))
+        fine = error_set(error, ERROR_INPUT, "%s is damaged: its view %s has been edited",
+                         recorded->path, recorded->unknown_view);
     audit.whole =
         recorded->rules == TICKFRAY_RULES && version && strcmp(version, TICKFRAY_VERSION) == 0;
     const Sort *culprit = NULL;

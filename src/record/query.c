@@ -7,9 +7,8 @@
 #include "base/suggest.h"
 #include "record/aggregates.h"
 #include "record/regroup.h"
+#include "record/view_guard.h"
 #include "record/virtual.h"
-
-enum { STEPS_BETWEEN_CHECKS = 20000 };
 
 // SQLite sorts in pieces as large as its cache, and is quicker with fewer pieces to merge.
 #define SORTING_PRAGMA "PRAGMA cache_size = -32768"
@@ -25,8 +24,9 @@ static const char columns_query[] = "SELECT v.name, c.name, c.cid FROM sqlite_ma
                                     " pragma_table_info(v.name) c WHERE" PUBLIC_VIEWS ", c.cid";
 
 typedef struct {
+    Recording *recording;
     QueryClock clock;
-    Error stop;   // why the progress handler interrupted
+    Error stop;   // why the progress handler interrupted, unless for the views' own limit
     bool refused; // by the authorizer
     bool random;  // whether the query, or a view in it, draws random values
 } QueryGuard;
@@ -52,7 +52,8 @@ bool query_clock_check(const QueryClock *clock, Error *error)
 static int check_progress(void *data)
 {
     QueryGuard *guard = data;
-    return !query_clock_check(&guard->clock, &guard->stop);
+    return !query_clock_check(&guard->clock, &guard->stop) ||
+           (guard->recording->unknown_view && views_overwork(guard->recording));
 }
 
 static bool is_among(const char *name, const char *const *names)
@@ -173,6 +174,13 @@ static bool query_fail(sqlite3 *database, const QueryGuard *guard, Error *error)
     if (guard->refused || strstr(sqlite3_errmsg(database), "because it is a view") ||
         strstr(sqlite3_errmsg(database), "may not be modified"))
         return refuse(error);
+    const char *unknown = guard->recording->unknown_view;
+    if (unknown &&
+        (status == SQLITE_TOOBIG || (status == SQLITE_INTERRUPT && guard->stop.kind == ERROR_NONE)))
+        return error_set(error, ERROR_INPUT,
+                         "%s: the query takes far more than the file's size can explain, which is "
+                         "refused since its view %s was edited or is a later release's",
+                         guard->recording->path, unknown);
     if (status == SQLITE_INTERRUPT)
         return error_set(error, ERROR_INPUT, "the query was stopped: %s", guard->stop.message);
     if (status == SQLITE_TOOBIG)
@@ -215,10 +223,12 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
         virtual_tables_drop(recording);
         return false;
     }
-    QueryGuard guard = {.clock = query_clock_start(limits)};
-    int usual_length = sqlite3_limit(database, SQLITE_LIMIT_LENGTH, QUERY_MAX_VALUE);
+    QueryGuard guard = {recording, query_clock_start(limits)};
+    int usual_length = sqlite3_limit(database, SQLITE_LIMIT_LENGTH, -1);
+    sqlite3_limit(database, SQLITE_LIMIT_LENGTH,
+                  usual_length < QUERY_MAX_VALUE ? usual_length : QUERY_MAX_VALUE);
     sqlite3_set_authorizer(database, authorize, &guard);
-    sqlite3_progress_handler(database, STEPS_BETWEEN_CHECKS, check_progress, &guard);
+    sqlite3_progress_handler(database, steps_between_checks(recording), check_progress, &guard);
 
     sqlite3_stmt *statement = NULL;
     bool prepared = prepare(database, sql, &guard, &statement, error);
@@ -230,7 +240,7 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
     sqlite3_finalize(statement);
     grouping_free(grouping);
 
-    recording_limit_steps(recording);
+    limit_views(recording);
     sqlite3_set_authorizer(database, NULL, NULL);
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, usual_length);
     virtual_tables_drop(recording);

@@ -8,20 +8,9 @@
 #include <uv.h>
 
 #include "base/version.h"
+#include "record/view_guard.h"
 #include "world/journal/manifest.h"
 #include "json/write.h"
-
-extern const unsigned char src_record_views_sql[];
-
-// A file brings the SQL of its own views, which could be made to run for ever. So each of our
-// queries has a budget of SQLite's steps. The most that a sound file takes is for a row of every
-// agent at every tick, of which it can hold two or three for a byte.
-enum {
-    STEPS_FOR_ANY_FILE = 20000000, // and all that opening it may take
-    STEPS_FOR_A_BYTE = 1000,
-    STEPS_FOR_A_LAYERED_BYTE = 10000, // the views of a large world search each layer for each cell
-    STEPS_BETWEEN_CHECKS = 20000,
-};
 
 typedef struct {
     DatabaseHeader disk;
@@ -42,63 +31,6 @@ static FileHeader read_header(sqlite3 *database, const char *path)
     header.disk = database_header(database);
     header.logged |= database_log_size(path) > 0; // a writer may be at work
     return header;
-}
-
-static int begin_statement(unsigned event, void *data, void *statement, void *text)
-{
-    (void)event, (void)statement, (void)text;
-    ((Recording *)data)->steps = 0;
-    return 0;
-}
-
-static int count_steps(void *data)
-{
-    Recording *recording = data;
-    recording->steps += STEPS_BETWEEN_CHECKS;
-    int64_t for_a_byte = recording->layered ? STEPS_FOR_A_LAYERED_BYTE : STEPS_FOR_A_BYTE;
-    return recording->steps > STEPS_FOR_ANY_FILE + for_a_byte * recording->bytes ||
-           (recording->cancelled && atomic_load(recording->cancelled));
-}
-
-void recording_limit_steps(Recording *recording)
-{
-    bool own = recording->borrowed; // which this process wrote, and which outlives the Recording
-    sqlite3_progress_handler(recording->database, STEPS_BETWEEN_CHECKS, own ? NULL : count_steps,
-                             recording);
-    sqlite3_trace_v2(recording->database, SQLITE_TRACE_STMT, own ? NULL : begin_statement,
-                     recording);
-}
-
-static int deny_recursion(void *found, int action, const char *first, const char *second,
-                          const char *database, const char *view)
-{
-    (void)first, (void)second, (void)database, (void)view;
-    *(bool *)found |= action == SQLITE_RECURSIVE;
-    return action == SQLITE_RECURSIVE ? SQLITE_DENY : SQLITE_OK;
-}
-
-// A user's query has no budget, since it may well take hours. It is spared at least a view of ours
-// that never ends, which only recursion can do. Views that users have added are their own affair.
-static bool check_views_end(const Recording *recording, Error *error)
-{
-    sqlite3 *database = recording->database;
-    Rows rows = rows_start(
-        database, "SELECT name, printf('SELECT * FROM \"%w\"', name) FROM sqlite_master"
-                  " WHERE type = 'view' AND instr(?1, 'VIEW ' || lower(name) || ' ') AND EXISTS"
-                  " (SELECT 1 FROM sqlite_master WHERE type = 'view' AND sql LIKE '%with%')");
-    rows_bind_text(&rows, 1,
-                   recording->kind == FILE_SWEEP ? "VIEW runs VIEW meta VIEW columns VIEW grid "
-                                                 : (const char *)src_record_views_sql);
-    bool recursive = false;
-    sqlite3_set_authorizer(database, deny_recursion, &recursive);
-    while (!recursive && rows_next(&rows))
-        sqlite3_finalize(rows_start(database, rows_text(&rows, 1)).statement);
-    sqlite3_set_authorizer(database, NULL, NULL);
-    if (recursive)
-        error_set(error, ERROR_INPUT,
-                  "%s is damaged: its view %s is recursive, and might never end", recording->path,
-                  rows_text(&rows, 0));
-    return rows_end(&rows, error) && !recursive;
 }
 
 static const char *kinds_name(unsigned kinds)
@@ -257,8 +189,7 @@ static bool open_file(Recording *recording, unsigned kinds, Error *error)
     FileHeader header = read_header(recording->database, path);
     if (!check_whole(path, &header, kinds, error) || !begin_reading(recording, &header, error))
         return false;
-    recording_limit_steps(recording);
-    return check_kind(recording, kinds, error) && check_views_end(recording, error) &&
+    return check_kind(recording, kinds, error) && guard_views(recording, error) &&
            (recording->kind == FILE_SWEEP ? measure : read_facts)(recording, error);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     const char *path;
     FileKind kind;
     const atomic_bool *cancelled; // may be set, to stop our own queries early
+    const char *unknown_view; // a standard one that was edited, or is a later release's; or NULL
     // The rest is a recording's alone.
     const char *name; // the scenario's
     // "complete"; "interrupted", if it was closed early; "incomplete", while it is being written
@@ -29,6 +30,7 @@ typedef struct {
     bool borrowed;
     bool layered;         // whether it has the views of a large world
     int64_t bytes, steps; // of the file, and of its latest query
+    int64_t checked_at;   // by the thread's clock, since that query's latest row; or 0
     uint64_t stamp;       // of its checkpoints, once one has been looked at
 } Recording;
 
@@ -38,10 +40,6 @@ Recording *recording_open(const char *path, unsigned kinds, Error *error);
 // Reads through another's connection, which stays open.
 Recording *recording_borrow(sqlite3 *database, Error *error);
 void recording_close(Recording *recording); // accepts NULL
-
-// Our own queries fail once the file's views have worked far longer than its size can explain.
-// Whoever replaces the connection's progress handler calls this afterwards.
-void recording_limit_steps(Recording *recording);
 
 // A row of `meta` as text, good until the recording is closed. `*value` is NULL if there is none.
 bool recording_meta(Recording *recording, const char *key, const char **value, Error *error);

@@ -8,12 +8,9 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/hash.h"
 #include "platform/sql.h"
 #include "record/view_columns.h"
-
-extern const unsigned char src_record_views_sql[];
-extern const unsigned char src_record_views_large_sql[];
+#include "record/view_guard.h"
 
 static const char *const state_views[] = {"agent_state", "blackboard"};
 static const char *const log_views[] = {
@@ -22,14 +19,6 @@ static const char *const log_views[] = {
 
 // Ends the terms of a plan that reads the whole run. EXPLAIN shows it.
 #define WHOLE_TABLE "*"
-
-// The hashes of earlier definitions of raw_lives, agent_state and blackboard, which the reader
-// follows too.
-static const uint64_t earlier_views[] = {
-    0xB57EA202897A55F4,
-    0xB03B9F4BB0D5727A,
-    0x56965F92FA8550F5,
-};
 
 static bool is_name_byte(char byte)
 {
@@ -46,17 +35,6 @@ uint32_t count_mentions(const char *sql, const char *name)
     return count;
 }
 
-static bool is_known(const char *definition)
-{
-    size_t length = strlen(definition);
-    const char *own = strstr((const char *)src_record_views_sql, definition);
-    own = own ? own : strstr((const char *)src_record_views_large_sql, definition);
-    bool known = own && own[length] == ';';
-    for (size_t i = 0; i < COUNT_OF(earlier_views); i++)
-        known |= hash_bytes(definition, length, 0) == earlier_views[i];
-    return known;
-}
-
 // A later release may lay its tracks out otherwise, and then only the file's views can read them.
 static bool create_states(const Recording *recording, const char *view, Error *error)
 {
@@ -68,7 +46,7 @@ static bool create_states(const Recording *recording, const char *view, Error *e
     int count = 0;
     bool known = true;
     for (; rows_next(&rows); count++)
-        known &= is_known(rows_text(&rows, 0));
+        known &= view_is_known(rows_text(&rows, 0));
     char sql[128];
     snprintf(sql, sizeof sql, "CREATE VIRTUAL TABLE temp.%s USING states(%" PRIu32 ")", view,
              recording->last_tick);

@@ -203,6 +203,34 @@ def test_no_reader_waits_for_a_view_that_does_not_end(tmp_path, view, source):
         server.connect()("world.fork", recording=path.name)
 
 
+def test_nor_for_one_whose_few_steps_each_take_long(tmp_path):
+    path = record(tmp_path, GUARD, "--ticks", 100).path
+    for size, refusal in ((10**6, "is damaged: its views work"), (10**8, "too big")):
+        copy = shutil.copy(path, tmp_path / f"{size}.db")
+        source = f"(select length(randomblob({size} + i)) i from {FOR_YEARS})"
+        slow_down(copy, "ticks", source)
+        assert refusal in tickfray("sql", copy, "select 1", status=2).stderr
+
+
+def test_an_edited_view_that_opening_does_not_read_limits_every_query(tmp_path):
+    path = record(tmp_path, GUARD, "--ticks", 2).path
+    cubes = ", ".join(f"raw_kinds {name}" for name in "abcdefgh")
+    slow_down(path, "agent_state", f"(select a.id i from {cubes})")
+    export = tickfray("export", path, "--to", "csv", "-o", tmp_path / "states.csv", status=2)
+    assert "its view agent_state was edited" in export.stderr
+    assert "its view agent_state has been edited" in tickfray("replay", path, status=2).stderr
+
+
+def test_a_view_of_the_users_own_changes_nothing(tmp_path):
+    path = record(tmp_path, GUARD, "--ticks", 2).path
+    tamper(path, "create view track_speed as select length(zeroblob(100000000) || '') >= 0 as fine")
+    assert tickfray("sql", path, "select * from track_speed", "--csv").stdout.split() == [
+        "fine",
+        "1",
+    ]
+    assert "replays the same" in tickfray("replay", path).stdout
+
+
 def test_a_sweeps_file_cannot_hang_its_readers_or_its_writer(tmp_path):
     path, words = tmp_path / "sweep.db", ["sweep", GUARD, "--seeds", 2, "--ticks", 1]
     tickfray(*words, "--plan", "-o", path)
