@@ -51,7 +51,7 @@ bool database_fail(sqlite3 *database, Error *error)
         return error_set(error, ERROR_SYSTEM, "%s: the disk is full", path);
     case SQLITE_INTERRUPT: // a user's query that was stopped is not described here
         return error_set(error, ERROR_INPUT,
-                         "%s is damaged: its views work far longer than its size can explain",
+                         "%s seems damaged: its views work far longer than its size can explain",
                          path);
     case SQLITE_IOERR:
         if (sqlite3_extended_errcode(database) == SQLITE_IOERR_SHMMAP && means_unsupported(number))
@@ -392,14 +392,24 @@ bool database_fold_log(sqlite3 *database, Error *error)
     return whole ? end_log(database, error) : supplant(database, path, error);
 }
 
+bool database_integer(sqlite3 *database, const char *query, int64_t *value, Error *error)
+{
+    Rows rows = rows_start(database, query);
+    if (rows_next(&rows))
+        *value = rows_integer(&rows, 0);
+    return rows_end(&rows, error);
+}
+
+// Not through pragma_page_count and its like, which a table in the file could stand in for.
 bool database_size(sqlite3 *database, DatabaseSize *size, Error *error)
 {
-    Rows rows =
-        rows_start(database, "SELECT page_size, page_size * (page_count - freelist_count)"
-                             " FROM pragma_page_size, pragma_page_count, pragma_freelist_count");
-    if (rows_next(&rows))
-        *size = (DatabaseSize){rows_integer(&rows, 0), rows_integer(&rows, 1)};
-    return rows_end(&rows, error);
+    int64_t page = 0, pages = 0, unused = 0;
+    if (!database_integer(database, "PRAGMA page_size", &page, error) ||
+        !database_integer(database, "PRAGMA page_count", &pages, error) ||
+        !database_integer(database, "PRAGMA freelist_count", &unused, error))
+        return false;
+    *size = (DatabaseSize){page, page * (pages - unused)};
+    return true;
 }
 
 Rows rows_start(sqlite3 *database, const char *query)

@@ -62,6 +62,8 @@ bool database_fold_log(sqlite3 *database, Error *error);
 bool database_fail(sqlite3 *database, Error *error);
 
 bool database_run(sqlite3 *database, const char *script, Error *error);
+// The first value that a query gives. Without a row, `*value` stays as it was.
+bool database_integer(sqlite3 *database, const char *query, int64_t *value, Error *error);
 
 typedef struct {
     int64_t page, used; // bytes in one page, and in all that are not free

@@ -53,7 +53,7 @@ static int check_progress(void *data)
 {
     QueryGuard *guard = data;
     return !query_clock_check(&guard->clock, &guard->stop) ||
-           (guard->recording->unknown_view && views_overwork(guard->recording));
+           (guard->recording->unknown_view && !spend_view_budget(guard->recording));
 }
 
 static bool is_among(const char *name, const char *const *names)
@@ -175,8 +175,7 @@ static bool query_fail(sqlite3 *database, const QueryGuard *guard, Error *error)
         strstr(sqlite3_errmsg(database), "may not be modified"))
         return refuse(error);
     const char *unknown = guard->recording->unknown_view;
-    if (unknown &&
-        (status == SQLITE_TOOBIG || (status == SQLITE_INTERRUPT && guard->stop.kind == ERROR_NONE)))
+    if (unknown && status == SQLITE_INTERRUPT && guard->stop.kind == ERROR_NONE)
         return error_set(error, ERROR_INPUT,
                          "%s: the query takes far more than the file's size can explain, which is "
                          "refused since its view %s was edited or is a later release's",
@@ -184,8 +183,9 @@ static bool query_fail(sqlite3 *database, const QueryGuard *guard, Error *error)
     if (status == SQLITE_INTERRUPT)
         return error_set(error, ERROR_INPUT, "the query was stopped: %s", guard->stop.message);
     if (status == SQLITE_TOOBIG)
-        return error_set(error, ERROR_INPUT, "a value is over the limit of %d bytes",
-                         QUERY_MAX_VALUE);
+        return error_set(error, ERROR_INPUT, "a value is over the limit of %d bytes%s",
+                         sqlite3_limit(database, SQLITE_LIMIT_LENGTH, -1),
+                         unknown ? ", for a file with an edited or a later release's view" : "");
     if (status == SQLITE_ERROR)
         return error_set(error, ERROR_INPUT, "%s", sqlite3_errmsg(database));
     return database_fail(database, error);
@@ -223,12 +223,12 @@ bool query_run_headed(Recording *recording, const char *sql, const QueryLimits *
         virtual_tables_drop(recording);
         return false;
     }
-    QueryGuard guard = {recording, query_clock_start(limits)};
+    QueryGuard guard = {.recording = recording, .clock = query_clock_start(limits)};
     int usual_length = sqlite3_limit(database, SQLITE_LIMIT_LENGTH, -1);
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH,
                   usual_length < QUERY_MAX_VALUE ? usual_length : QUERY_MAX_VALUE);
     sqlite3_set_authorizer(database, authorize, &guard);
-    sqlite3_progress_handler(database, steps_between_checks(recording), check_progress, &guard);
+    watch_query(recording, check_progress, &guard);
 
     sqlite3_stmt *statement = NULL;
     bool prepared = prepare(database, sql, &guard, &statement, error);

@@ -65,21 +65,13 @@ static bool check_whole(const char *path, const FileHeader *header, unsigned kin
     return true;
 }
 
-static bool read_pragma(sqlite3 *database, const char *query, int64_t *value, Error *error)
-{
-    Rows rows = rows_start(database, query);
-    if (rows_next(&rows))
-        *value = rows_integer(&rows, 0);
-    return rows_end(&rows, error);
-}
-
 static bool check_kind(Recording *recording, unsigned kinds, Error *error)
 {
     const char *path = recording->path;
     int64_t application = 0;
     int64_t format = 0;
-    if (!read_pragma(recording->database, "PRAGMA application_id", &application, error) ||
-        !read_pragma(recording->database, "PRAGMA user_version", &format, error))
+    if (!database_integer(recording->database, "PRAGMA application_id", &application, error) ||
+        !database_integer(recording->database, "PRAGMA user_version", &format, error))
         return false;
     if (application == TABLES_APPLICATION_ID)
         return error_set(error, ERROR_INPUT,

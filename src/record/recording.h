@@ -30,7 +30,7 @@ typedef struct {
     bool borrowed;
     bool layered;         // whether it has the views of a large world
     int64_t bytes, steps; // of the file, and of its latest query
-    int64_t checked_at;   // by the thread's clock, since that query's latest row; or 0
+    int64_t renewed_at;   // when that query began, by the thread's clock
     uint64_t stamp;       // of its checkpoints, once one has been looked at
 } Recording;
 

@@ -7,6 +7,7 @@
 #include "base/version.h"
 #include "record/audit.h"
 #include "record/compare.h"
+#include "record/view_guard.h"
 
 struct Replay {
     Recording *recording;
@@ -23,6 +24,7 @@ static bool compare_hash(void *data, Run *run, Error *error)
     Replay *replay = data;
     Rows *hashes = &replay->hashes;
     Tick tick = world_tick(run->world);
+    renew_view_budget(replay->recording);
     if (!rows_next(hashes))
         return rows_end(hashes, error) && recording_lacks_tick(replay->recording, tick, error);
     if (rows_integer(hashes, 0) != tick)

@@ -7,6 +7,7 @@
 // has the budget, time counts against it too, and no value may be much larger than the file.
 #include "record/view_guard.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -14,6 +15,7 @@
 #include "base/hash.h"
 #include "platform/sql.h"
 
+extern const unsigned char src_record_tables_sql[];
 extern const unsigned char src_record_views_sql[];
 extern const unsigned char src_record_views_large_sql[];
 
@@ -23,45 +25,41 @@ enum {
     STEPS_FOR_A_LAYERED_BYTE = 10000, // the views of a large world search each layer for each cell
     NANOSECONDS_FOR_A_STEP = 25,
     SPARE_VALUE_BYTES = 1 << 20,
+    MOST_PATTERN_BYTES = 256, // one LIKE costs the pattern's length times the text's
 };
 
-// The hashes of the definitions in earlier releases, where those differ from today's.
-static const uint64_t earlier_views[] = {
-    0xBBB0297AB19AA27B, // ticks
-    0x559C90BC427C9EA7, // agents
-    0xB57EA202897A55F4, // raw_lives
-    0xB03B9F4BB0D5727A, // agent_state
-    0x56965F92FA8550F5, // blackboard
-    0x02D61A20BAB9E0DE, // blackboard_changes
-    0x1A8E12EDAD1E142A, // raw_stat_changes
-    0x58B8AEEB4530A299, // stat_changes
-    0xFAED0898AEFE2624, // vital_changes
-    0x11DAE7D3FA60FD3D, // transitions
-    0x85F877A28B8673E7, // state_spans
-    0x593E28007F641DC3, // raw_node_events
-    0x02575531813E197C, // events
-    0xA8A5382BB32EE9F9, // commands
-    0xDC0B8E94BAD54D93, // raw_lanes
-    0xAD9F91B33348D843, // track_motions
-    0x72A3D1F53A9F0DCD, // track_headings
-    0x1292FE5E29524921, // track_climbs
-    0x7E480F2E6774E51F, // track_attitudes
-    0x907D92B6C64D3D56, // track_activities
+// The definitions in earlier releases, where those differ from today's.
+static const struct {
+    const char *name;
+    uint64_t hash;
+} earlier_views[] = {
+    {"ticks", 0xBBB0297AB19AA27B},
+    {"agents", 0x559C90BC427C9EA7},
+    {"raw_lives", 0xB57EA202897A55F4},
+    {"agent_state", 0xB03B9F4BB0D5727A},
+    {"blackboard", 0x56965F92FA8550F5},
+    {"blackboard_changes", 0x02D61A20BAB9E0DE},
+    {"raw_stat_changes", 0x1A8E12EDAD1E142A},
+    {"stat_changes", 0x58B8AEEB4530A299},
+    {"vital_changes", 0xFAED0898AEFE2624},
+    {"transitions", 0x11DAE7D3FA60FD3D},
+    {"state_spans", 0x85F877A28B8673E7},
+    {"raw_node_events", 0x593E28007F641DC3},
+    {"events", 0x02575531813E197C},
+    {"commands", 0xA8A5382BB32EE9F9},
+    {"raw_lanes", 0xDC0B8E94BAD54D93},
+    {"track_motions", 0xAD9F91B33348D843},
+    {"track_headings", 0x72A3D1F53A9F0DCD},
+    {"track_climbs", 0x1292FE5E29524921},
+    {"track_attitudes", 0x7E480F2E6774E51F},
+    {"track_activities", 0x907D92B6C64D3D56},
 };
 
-// Each gives the name and the definition of whatever has a standard view's name, or is a view with
-// that of a table. ?1 is views.sql.
-static const char recording_views[] =
-    "SELECT name, sql FROM sqlite_master WHERE type IN ('view', 'table')"
-    " AND (instr(?1, 'VIEW ' || lower(name) || ' ') OR type = 'view' AND name LIKE 'raw!_%' ESCAPE "
-    "'!')";
-// In a sweep's file the standard ones only rename a table, and this leaves those out.
-static const char sweep_views[] = "SELECT name, sql FROM sqlite_master WHERE type = 'view'"
-                                  " AND (lower(name) IN ('runs', 'meta', 'columns', 'grid', "
-                                  "'results') OR name LIKE 'kept!_%' ESCAPE '!'"
-                                  " OR 'kept_' || lower(name) IN (SELECT name FROM sqlite_master))"
-                                  " AND sql <> printf('CREATE VIEW %s AS SELECT * FROM %s', name,"
-                                  " iif(name = 'runs', 'results', 'kept_' || name))";
+// Whatever runs SQL of its own when it is read: a view, a virtual table or a generated column.
+static const char computed_query[] =
+    "SELECT lower(name), sql FROM sqlite_master m WHERE CASE WHEN sql LIKE 'CREATE TABLE %'"
+    " THEN EXISTS (SELECT 1 FROM pragma_table_xinfo(m.name) WHERE hidden)"
+    " ELSE lower(type) IN ('table', 'view') END";
 
 bool view_is_known(const char *definition)
 {
@@ -71,8 +69,49 @@ bool view_is_known(const char *definition)
     bool known = own && own[length] == ';';
     uint64_t hash = hash_bytes(definition, length, 0);
     for (size_t i = 0; i < COUNT_OF(earlier_views); i++)
-        known |= hash == earlier_views[i];
+        known |= hash == earlier_views[i].hash;
     return known;
+}
+
+static bool creates(const unsigned char *script, const char *kind, const char *name)
+{
+    char opening[64];
+    return snprintf(opening, sizeof opening, "CREATE %s %s (", kind, name) < (int)sizeof opening &&
+           strstr((const char *)script, opening);
+}
+
+static bool edited_in_recording(const char *name, const char *definition)
+{
+    bool standard = creates(src_record_views_sql, "VIEW", name) ||
+                    creates(src_record_tables_sql, "TABLE", name);
+    for (size_t i = 0; i < COUNT_OF(earlier_views); i++)
+        standard |= strcmp(name, earlier_views[i].name) == 0;
+    return standard && !view_is_known(definition);
+}
+
+static bool may_be_kept(const char *view)
+{
+    return strcmp(view, "verdicts") == 0 || creates(src_record_views_sql, "VIEW", view);
+}
+
+// A sweep's standard views only rename a table. The name of one that it does not keep is free.
+static bool edited_in_sweep(sqlite3 *database, const char *name, const char *definition)
+{
+    static const char *const tables[] = {"meta", "columns", "grid", "results"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (strcmp(name, tables[i]) == 0)
+            return true;
+    }
+    if (strcmp(name, "runs") == 0)
+        return strcmp(definition, "CREATE VIEW runs AS SELECT * FROM results") != 0;
+    if (strncmp(name, "kept_", strlen("kept_")) == 0)
+        return may_be_kept(name + strlen("kept_"));
+    char table[64], standard[192];
+    snprintf(table, sizeof table, "kept_%s", name);
+    snprintf(standard, sizeof standard, "CREATE VIEW %s AS SELECT * FROM %s", name, table);
+    return may_be_kept(name) && strcmp(definition, standard) != 0 &&
+           sqlite3_table_column_metadata(database, "main", table, NULL, NULL, NULL, NULL, NULL,
+                                         NULL) == SQLITE_OK;
 }
 
 static int64_t processor_nanoseconds(void)
@@ -82,49 +121,58 @@ static int64_t processor_nanoseconds(void)
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-// The time after a row is our own.
-static int follow_statement(unsigned event, void *data, void *statement, void *text)
+void renew_view_budget(Recording *recording)
 {
-    (void)statement, (void)text;
-    Recording *recording = data;
-    recording->checked_at = 0;
-    if (event == SQLITE_TRACE_STMT)
-        recording->steps = 0;
-    return 0;
+    recording->steps = 0;
+    if (recording->unknown_view)
+        recording->renewed_at = processor_nanoseconds();
 }
 
-int steps_between_checks(const Recording *recording)
+static int steps_between_checks(const Recording *recording)
 {
     return recording->unknown_view ? 100 : 20000;
 }
 
-bool views_overwork(Recording *recording)
+bool spend_view_budget(Recording *recording)
 {
     int64_t for_a_byte = recording->layered ? STEPS_FOR_A_LAYERED_BYTE : STEPS_FOR_A_BYTE;
-    int64_t steps = steps_between_checks(recording);
-    if (recording->unknown_view) {
-        int64_t now = processor_nanoseconds(), since = recording->checked_at;
-        if (since > 0 && (now - since) / NANOSECONDS_FOR_A_STEP > steps)
-            steps = (now - since) / NANOSECONDS_FOR_A_STEP;
-        recording->checked_at = now;
-    }
-    recording->steps += steps;
-    return recording->steps > STEPS_FOR_ANY_FILE + for_a_byte * recording->bytes;
+    int64_t budget = STEPS_FOR_ANY_FILE + for_a_byte * recording->bytes;
+    recording->steps += steps_between_checks(recording);
+    return recording->steps <= budget &&
+           (!recording->unknown_view ||
+            (processor_nanoseconds() - recording->renewed_at) / NANOSECONDS_FOR_A_STEP <= budget);
 }
 
 static int check_progress(void *data)
 {
     Recording *recording = data;
-    return views_overwork(recording) || (recording->cancelled && atomic_load(recording->cancelled));
+    return !spend_view_budget(recording) ||
+           (recording->cancelled && atomic_load(recording->cancelled));
+}
+
+static int begin_statement(unsigned event, void *recording, void *statement, void *text)
+{
+    (void)event, (void)statement, (void)text;
+    renew_view_budget(recording);
+    return 0;
 }
 
 void limit_views(Recording *recording)
 {
-    bool own = recording->borrowed; // which this process wrote, and which outlives the Recording
+    // A borrowed file is one that this process wrote, and its connection outlives the Recording.
+    bool guarded = !recording->borrowed;
+    renew_view_budget(recording);
     sqlite3_progress_handler(recording->database, steps_between_checks(recording),
-                             own ? NULL : check_progress, recording);
-    unsigned events = SQLITE_TRACE_STMT | (recording->unknown_view ? SQLITE_TRACE_ROW : 0);
-    sqlite3_trace_v2(recording->database, events, own ? NULL : follow_statement, recording);
+                             guarded ? check_progress : NULL, recording);
+    sqlite3_trace_v2(recording->database, SQLITE_TRACE_STMT, guarded ? begin_statement : NULL,
+                     recording);
+}
+
+void watch_query(Recording *recording, int (*progress)(void *), void *data)
+{
+    renew_view_budget(recording);
+    sqlite3_progress_handler(recording->database, steps_between_checks(recording), progress, data);
+    sqlite3_trace_v2(recording->database, 0, NULL, NULL);
 }
 
 static int deny_recursion(void *found, int action, const char *first, const char *second,
@@ -142,8 +190,11 @@ static bool check_not_recursive(const Recording *recording, const char *view, Er
     sql_name(&query, view);
     bool recursive = false;
     sqlite3_set_authorizer(recording->database, deny_recursion, &recursive);
-    sqlite3_finalize(rows_start_built(recording->database, &query).statement);
+    Rows rows = rows_start_built(recording->database, &query);
+    sqlite3_finalize(rows.statement);
     sqlite3_set_authorizer(recording->database, NULL, NULL);
+    if (rows.status == SQLITE_NOMEM) // any other failure is for whoever reads the view to report
+        return error_memory(error);
     return !recursive || error_set(error, ERROR_INPUT,
                                    "%s is damaged: its view %s is recursive, and might never end",
                                    recording->path, view);
@@ -151,18 +202,18 @@ static bool check_not_recursive(const Recording *recording, const char *view, Er
 
 static bool find_unknown_view(Recording *recording, Error *error)
 {
-    bool sweep = recording->kind == FILE_SWEEP, fine = true;
-    Rows rows = rows_start(recording->database, sweep ? sweep_views : recording_views);
-    if (!sweep)
-        rows_bind_text(&rows, 1, (const char *)src_record_views_sql);
+    const char *unknown = NULL;
+    bool fine = true;
+    Rows rows = rows_start(recording->database, computed_query);
     while (fine && rows_next(&rows)) {
-        const char *name = rows_text(&rows, 0);
-        if (!sweep && view_is_known(rows_text(&rows, 1)))
-            continue;
-        fine = check_not_recursive(recording, name, error);
-        recording->unknown_view = arena_text(&recording->arena, name, strlen(name));
-        fine = fine && (recording->unknown_view || error_memory(error));
+        const char *name = rows_text(&rows, 0), *definition = rows_text(&rows, 1);
+        if (recording->kind == FILE_SWEEP ? edited_in_sweep(recording->database, name, definition)
+                                          : edited_in_recording(name, definition)) {
+            unknown = arena_text(&recording->arena, name, strlen(name));
+            fine = (unknown || error_memory(error)) && check_not_recursive(recording, name, error);
+        }
     }
+    recording->unknown_view = unknown;
     Error later;
     return rows_end(&rows, fine ? error : &later) && fine;
 }
@@ -178,6 +229,7 @@ bool guard_views(Recording *recording, Error *error)
     limit_views(recording);
     if (!database_size(recording->database, &size, error))
         return false;
+    sqlite3_limit(recording->database, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, MOST_PATTERN_BYTES);
     sqlite3_limit(recording->database, SQLITE_LIMIT_LENGTH,
                   size.used < INT32_MAX - SPARE_VALUE_BYTES ? (int)size.used + SPARE_VALUE_BYTES
                                                             : INT32_MAX);

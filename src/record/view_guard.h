@@ -9,10 +9,13 @@ bool view_is_known(const char *definition);
 // For a file that is being opened: sets `unknown_view`, refuses recursion, and limits our queries.
 bool guard_views(Recording *recording, Error *error);
 
-// Our own queries fail once the file's views have worked far longer than its size can explain.
-// Whoever replaces the connection's progress handler calls this afterwards.
+// Each of our own queries fails once it has worked far longer than the file's size can explain.
 void limit_views(Recording *recording);
+// For a query that stays open while other long work is done: call this before taking a row.
+void renew_view_budget(Recording *recording);
 
-// For such a handler: how many of SQLite's steps to leave between two calls, and the limit itself.
-int steps_between_checks(const Recording *recording);
-bool views_overwork(Recording *recording);
+// Until limit_views is called again, statements have one budget among them, as those within a
+// user's query must, and `progress` is SQLite's progress handler.
+void watch_query(Recording *recording, int (*progress)(void *), void *data);
+// For such a handler. Returns false once the budget is spent.
+bool spend_view_budget(Recording *recording);

@@ -35,7 +35,8 @@ uint32_t count_mentions(const char *sql, const char *name)
     return count;
 }
 
-// A later release may lay its tracks out otherwise, and then only the file's views can read them.
+// The table reads the tracks as the views that we know do. A later release may lay them out
+// otherwise, and then only the file's views can read them.
 static bool create_states(const Recording *recording, const char *view, Error *error)
 {
     Rows rows =

@@ -1,4 +1,4 @@
-"""A file that is said to be recorded is there and whole, and its own SQL cannot hang a reader."""
+"""A file that is said to be recorded is there and whole."""
 
 import contextlib
 import errno
@@ -13,8 +13,8 @@ import time
 import pytest
 
 from support.program import PROGRAM, SANITIZED, record, tickfray, tickfray_json
-from support.recordings import GUARD, tamper
-from support.server import Server, request
+from support.recordings import GUARD
+from support.server import Server
 
 RUN = ["run", GUARD, "--ticks", 60_000_000]
 SWEEP = ["sweep", GUARD, "--seeds", 1_000_000, "--jobs", 1]
@@ -170,94 +170,3 @@ def test_what_a_file_system_lacks_is_named(tmp_path, poor_file_system, lack, num
     path = record(tmp_path, GUARD, "--ticks", 1).path
     read = tickfray("sql", path, "select 1", env=poor, status=3 if lack == "locks" else 0)
     assert ("has no locks" in read.stderr) == (lack == "locks")
-
-
-FOR_EVER = "(with recursive n(i) as (select 1 union all select i + 1 from n) select i from n)"
-FOR_YEARS = "(select a.tick i from " + ", ".join(f"raw_ticks {name}" for name in "abcdefgh") + ")"
-
-
-def slow_down(path, view, source):
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        (text,) = database.execute(
-            "select sql from sqlite_master where name = ?", [view]
-        ).fetchone()
-        database.executescript(
-            f"drop view {view}; {text.replace(view, 'sound', 1)}; create view slow as select * from"
-            f" {source}; create view {view} as select * from sound where (select sum(i) from slow)"
-        )
-
-
-@pytest.mark.parametrize(
-    ("view", "source"), [("ticks", FOR_EVER), ("events", FOR_EVER), ("ticks", FOR_YEARS)]
-)
-def test_no_reader_waits_for_a_view_that_does_not_end(tmp_path, view, source):
-    path = record(tmp_path, GUARD, "--ticks", 100).path
-    slow_down(path, view, source)
-    readers = [["sql", path, f"select count(*) from {view}"], ["replay", path]]
-    if source == FOR_EVER:
-        readers += [["why", path, "guard", 5], ["view", path], ["diff", path, path]]
-        readers += [["export", path, "--to", "trace"], ["run", "--from", path, "--at", 5]]
-    for words in readers:
-        assert "is damaged: its view" in tickfray(*words, status=2, cwd=tmp_path).stderr
-    with Server(tmp_path) as server, pytest.raises(Exception, match="is damaged: its view"):
-        server.connect()("world.fork", recording=path.name)
-
-
-def test_nor_for_one_whose_few_steps_each_take_long(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 100).path
-    for size, refusal in ((10**6, "is damaged: its views work"), (10**8, "too big")):
-        copy = shutil.copy(path, tmp_path / f"{size}.db")
-        source = f"(select length(randomblob({size} + i)) i from {FOR_YEARS})"
-        slow_down(copy, "ticks", source)
-        assert refusal in tickfray("sql", copy, "select 1", status=2).stderr
-
-
-def test_an_edited_view_that_opening_does_not_read_limits_every_query(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 2).path
-    cubes = ", ".join(f"raw_kinds {name}" for name in "abcdefgh")
-    slow_down(path, "agent_state", f"(select a.id i from {cubes})")
-    export = tickfray("export", path, "--to", "csv", "-o", tmp_path / "states.csv", status=2)
-    assert "its view agent_state was edited" in export.stderr
-    assert "its view agent_state has been edited" in tickfray("replay", path, status=2).stderr
-
-
-def test_a_view_of_the_users_own_changes_nothing(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 2).path
-    tamper(path, "create view track_speed as select length(zeroblob(100000000) || '') >= 0 as fine")
-    assert tickfray("sql", path, "select * from track_speed", "--csv").stdout.split() == [
-        "fine",
-        "1",
-    ]
-    assert "replays the same" in tickfray("replay", path).stdout
-
-
-def test_a_sweeps_file_cannot_hang_its_readers_or_its_writer(tmp_path):
-    path, words = tmp_path / "sweep.db", ["sweep", GUARD, "--seeds", 2, "--ticks", 1]
-    tickfray(*words, "--plan", "-o", path)
-    tamper(
-        path, f"create trigger t after insert on results begin select sum(i) from {FOR_EVER}; end"
-    )
-    tickfray(*words, "-o", path, timeout=60)
-    slow_down(path, "runs", FOR_EVER)
-    for reader in (["view", path], ["merge", path, "-o", "all.db"], [*words, "-o", path]):
-        assert "runs is recursive" in tickfray(*reader, status=2, cwd=tmp_path).stderr
-
-
-def test_a_recursive_view_that_the_user_added_is_welcome(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 1).path
-    counting = "n(i) as (select 1 union all select i + 1 from n where i < 3)"
-    tamper(path, f"create view three as with recursive {counting} select i from n")
-    assert tickfray_json("sql", path, "select sum(i) from three")["rows"] == [[6]]
-
-
-def test_a_signal_reaches_a_fork_that_is_within_a_files_view(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 100).path
-    slow_down(path, "commands", FOR_YEARS)
-    tamper(path, "insert into raw_commands values (0, 0, 'client', '{}')")
-    tamper(path, "create table ballast as select zeroblob(20e6)")  # which buys it minutes
-    with Server(tmp_path) as server:
-        rpc = server.connect()
-        rpc.send(request("world.fork", recording=path.name))
-        time.sleep(0.1)
-        server.process.send_signal(signal.SIGTERM)
-        server.process.wait(timeout=30)

@@ -21,6 +21,9 @@ def meta(run, key):
 
 
 def tamper(path, statement, *values):
-    """Changes a recording behind the program's back."""
+    """Changes a recording behind the program's back. Without values it may be a script."""
     with contextlib.closing(sqlite3.connect(path)) as database, database:
-        database.execute(statement, values)
+        if values:
+            database.execute(statement, values)
+        else:
+            database.executescript(statement)
