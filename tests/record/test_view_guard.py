@@ -70,19 +70,20 @@ def test_an_edited_view_that_opening_does_not_read_limits_every_query(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "query",
+    ("size", "query"),
     [
-        "select * from events",  # each row comes in fewer steps than lie between two checks
-        # Each search of a log is a statement of its own.
-        "select count(*) from raw_ticks, events a, events b where b.agent = a.agent",
+        # Each row takes long, in fewer steps than lie between two checks.
+        (10**6, "select * from events"),
+        # Each search of another epoch starts statements of its own.
+        (1, "select sum(x) from events e cross join agent_state s on s.tick = e.tick"),
     ],
 )
-def test_the_limit_holds_for_a_query_as_a_whole(tmp_path, query):
-    path = record(tmp_path, GUARD, "--ticks", 100).path
+def test_the_limit_holds_for_a_query_as_a_whole(tmp_path, size, query):
+    path = record(tmp_path, GUARD, "--ticks", 200).path
     tamper(
         path,
-        "drop view events; create view events as select i tick, 0 seq, 'guard' agent,"
-        f" length(randomblob(1e6 + i)) data from {FOR_YEARS}",
+        "drop view events; create view events as"
+        f" select (i + random()) & 255 tick, length(randomblob({size} + i)) data from {FOR_YEARS}",
     )
     assert "its view events was edited" in tickfray("sql", path, query, "--csv", status=2).stderr
 
@@ -91,10 +92,10 @@ def test_a_generated_column_is_a_files_own_sql_too(tmp_path):
     path = record(tmp_path, GUARD, "--ticks", 2).path
     tamper(
         path,
-        "alter table raw_meta rename column value to kept;"
-        " alter table raw_meta add column value as (iif(length(zeroblob(1e8) || ''), kept, kept))",
+        "create table old as select * from raw_meta; drop table raw_meta;"
+        " create table raw_meta (key, kept, value as (iif(zeroblob(1e8) || key = '', 0, kept)));"
+        " insert into raw_meta select * from old",
     )
-    rewrite(path, "meta", "kept", "value")
     assert "too big" in tickfray("sql", path, "select 1", status=2).stderr
 
 
