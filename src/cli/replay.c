@@ -69,7 +69,9 @@ static void say_result(Buffer *out, const Recording *recording, const JsonValue 
         buffer_printf(out, "It was recorded under rules %d, and this tickfray has rules %d%s.\n",
                       recording->rules, TICKFRAY_RULES, same ? "" : ", which may be why");
     if (recording->unknown_view)
-        buffer_printf(out, "Its view %s is a later release's, or was edited, and is not checked.\n",
+        buffer_printf(out,
+                      "Not every row could be checked: some of its definitions, such as that of "
+                      "%s, are a later release's or were edited.\n",
                       recording->unknown_view);
     if (strcmp(recording->status, "incomplete") == 0)
         buffer_printf(out,

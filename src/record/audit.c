@@ -170,7 +170,7 @@ bool audit_rows(Recording *recorded, Recording *simulated, Tick *first, Buffer *
     // Some views are not among the sorts, and are right only if they are as they were written.
     if (fine && recorded->unknown_view && recorded->rules <= TICKFRAY_RULES &&
         (!version || strverscmp(version, TICKFRAY_VERSION) <= 0))
-        fine = error_set(error, ERROR_INPUT, "%s is damaged: its view %s has been edited",
+        fine = error_set(error, ERROR_INPUT, "%s is damaged: its definition of %s has been edited",
                          recorded->path, recorded->unknown_view);
     audit.whole =
         recorded->rules == TICKFRAY_RULES && version && strcmp(version, TICKFRAY_VERSION) == 0;

@@ -178,7 +178,8 @@ static bool query_fail(sqlite3 *database, const QueryGuard *guard, Error *error)
     if (unknown && status == SQLITE_INTERRUPT && guard->stop.kind == ERROR_NONE)
         return error_set(error, ERROR_INPUT,
                          "%s: the query takes far more than the file's size can explain, which is "
-                         "refused since its view %s was edited or is a later release's",
+                         "refused since its definition of %s was edited or is a later release's; "
+                         "that release, or sqlite3, has no such limit",
                          guard->recording->path, unknown);
     if (status == SQLITE_INTERRUPT)
         return error_set(error, ERROR_INPUT, "the query was stopped: %s", guard->stop.message);

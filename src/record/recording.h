@@ -15,8 +15,9 @@ typedef struct {
     const char *path;
     FileKind kind;
     const atomic_bool *cancelled; // may be set, to stop our own queries early
-    const char *unknown_view; // a standard one that was edited, or is a later release's; or NULL
-    // The rest is a recording's alone.
+    // A standard view, or a table beneath one, that was edited or is a later release's; or NULL.
+    const char *unknown_view;
+    // From here to the private part, a recording's alone.
     const char *name; // the scenario's
     // "complete"; "interrupted", if it was closed early; "incomplete", while it is being written
     // and after a crash.

@@ -1,10 +1,10 @@
-// Each of our queries has a budget of SQLite's steps. The most that a sound file takes is for a row
-// of every agent at every tick, of which it can hold two or three for a byte.
+// Each of our own queries has a budget of SQLite's steps. The most that one takes of a sound file
+// is for a row of every agent at every tick, of which the file can hold two or three for a byte.
 //
-// A user's query has none, since it may well take hours; and views that users have added are their
-// own affair. But where a standard view is not as any release that we know wrote it, the file was
-// edited or comes from a later one. One step of such a view may take any time. So then every query
-// has the budget, time counts against it too, and no value may be much larger than the file.
+// A user's query has no budget, since it may well take hours; and views that users have added are
+// their own affair. But where a standard view is not as any release that we know wrote it, the file
+// was edited or comes from a later one. One step of such a view may take any time. So then every
+// query has the budget, time counts against it too, and no value may be much larger than the file.
 #include "record/view_guard.h"
 
 #include <stdio.h>
@@ -55,11 +55,17 @@ static const struct {
     {"track_activities", 0x907D92B6C64D3D56},
 };
 
-// Whatever runs SQL of its own when it is read: a view, a virtual table or a generated column.
-static const char computed_query[] =
-    "SELECT lower(name), sql FROM sqlite_master m WHERE CASE WHEN sql LIKE 'CREATE TABLE %'"
-    " THEN EXISTS (SELECT 1 FROM pragma_table_xinfo(m.name) WHERE hidden)"
-    " ELSE lower(type) IN ('table', 'view') END";
+// The third column is whether reading it runs SQL, as a view, a virtual table or a generated column
+// do.
+static const char schema_query[] =
+    "SELECT lower(name), sql, CASE WHEN sql LIKE 'CREATE TABLE %'"
+    " THEN EXISTS (SELECT 1 FROM pragma_table_xinfo(m.name) WHERE hidden) ELSE 1 END"
+    " FROM sqlite_master m WHERE lower(type) IN ('table', 'view')";
+
+typedef struct {
+    const char *name, *definition;
+    bool computed;
+} Relation;
 
 bool view_is_known(const char *definition)
 {
@@ -80,13 +86,13 @@ static bool creates(const unsigned char *script, const char *kind, const char *n
            strstr((const char *)script, opening);
 }
 
-static bool edited_in_recording(const char *name, const char *definition)
+static bool edited_in_recording(Relation relation)
 {
-    bool standard = creates(src_record_views_sql, "VIEW", name) ||
-                    creates(src_record_tables_sql, "TABLE", name);
+    bool view = creates(src_record_views_sql, "VIEW", relation.name);
     for (size_t i = 0; i < COUNT_OF(earlier_views); i++)
-        standard |= strcmp(name, earlier_views[i].name) == 0;
-    return standard && !view_is_known(definition);
+        view |= strcmp(relation.name, earlier_views[i].name) == 0;
+    return view ? !view_is_known(relation.definition)
+                : relation.computed && creates(src_record_tables_sql, "TABLE", relation.name);
 }
 
 static bool may_be_kept(const char *view)
@@ -95,8 +101,11 @@ static bool may_be_kept(const char *view)
 }
 
 // A sweep's standard views only rename a table. The name of one that it does not keep is free.
-static bool edited_in_sweep(sqlite3 *database, const char *name, const char *definition)
+static bool edited_in_sweep(sqlite3 *database, Relation relation)
 {
+    const char *name = relation.name, *definition = relation.definition;
+    if (!relation.computed)
+        return false;
     static const char *const tables[] = {"meta", "columns", "grid", "results"};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         if (strcmp(name, tables[i]) == 0)
@@ -204,13 +213,13 @@ static bool find_unknown_view(Recording *recording, Error *error)
 {
     const char *unknown = NULL;
     bool fine = true;
-    Rows rows = rows_start(recording->database, computed_query);
+    Rows rows = rows_start(recording->database, schema_query);
     while (fine && rows_next(&rows)) {
-        const char *name = rows_text(&rows, 0), *definition = rows_text(&rows, 1);
-        if (recording->kind == FILE_SWEEP ? edited_in_sweep(recording->database, name, definition)
-                                          : edited_in_recording(name, definition)) {
-            unknown = arena_text(&recording->arena, name, strlen(name));
-            fine = (unknown || error_memory(error)) && check_not_recursive(recording, name, error);
+        Relation relation = {rows_text(&rows, 0), rows_text(&rows, 1), rows_integer(&rows, 2) != 0};
+        if (recording->kind == FILE_SWEEP ? edited_in_sweep(recording->database, relation)
+                                          : edited_in_recording(relation)) {
+            unknown = arena_text(&recording->arena, relation.name, strlen(relation.name));
+            fine = unknown ? check_not_recursive(recording, unknown, error) : error_memory(error);
         }
     }
     recording->unknown_view = unknown;
@@ -226,7 +235,7 @@ bool guard_views(Recording *recording, Error *error)
         return false;
     if (!recording->unknown_view)
         return true;
-    limit_views(recording);
+    limit_views(recording); // now with the clock, and with checks that come sooner
     if (!database_size(recording->database, &size, error))
         return false;
     sqlite3_limit(recording->database, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, MOST_PATTERN_BYTES);

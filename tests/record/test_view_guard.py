@@ -46,7 +46,7 @@ def test_no_reader_waits_for_a_view_that_does_not_end(tmp_path, view, source):
         readers += [["why", path, "guard", 5], ["view", path], ["diff", path, path]]
         readers += [["export", path, "--to", "trace"], ["run", "--from", path, "--at", 5]]
     for words in readers:
-        assert "damaged: its view" in tickfray(*words, status=2, cwd=tmp_path).stderr
+        assert "damaged: its " in tickfray(*words, status=2, cwd=tmp_path).stderr
     with Server(tmp_path) as server, pytest.raises(Exception, match="damaged: its view"):
         server.connect()("world.fork", recording=path.name)
 
@@ -65,8 +65,10 @@ def test_an_edited_view_that_opening_does_not_read_limits_every_query(tmp_path):
     cubes = ", ".join(f"raw_kinds {name}" for name in "abcdefgh")
     slow_down(path, "agent_state", f"(select a.id i from {cubes})")
     export = tickfray("export", path, "--to", "csv", "-o", tmp_path / "states.csv", status=2)
-    assert "its view agent_state was edited" in export.stderr
-    assert "its view agent_state has been edited" in tickfray("replay", path, status=2).stderr
+    assert "its definition of agent_state was edited" in export.stderr
+    assert (
+        "its definition of agent_state has been edited" in tickfray("replay", path, status=2).stderr
+    )
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,10 @@ def test_the_limit_holds_for_a_query_as_a_whole(tmp_path, size, query):
         "drop view events; create view events as"
         f" select (i + random()) & 255 tick, length(randomblob({size} + i)) data from {FOR_YEARS}",
     )
-    assert "its view events was edited" in tickfray("sql", path, query, "--csv", status=2).stderr
+    assert (
+        "its definition of events was edited"
+        in tickfray("sql", path, query, "--csv", status=2).stderr
+    )
 
 
 def test_a_generated_column_is_a_files_own_sql_too(tmp_path):
@@ -110,17 +115,29 @@ def test_a_file_cannot_claim_a_larger_budget(tmp_path):
     slow_down(path, "events", FOR_YEARS)
     tamper(path, "create table pragma_page_count as select 1e9 page_count")
     refusal = tickfray("sql", path, "select * from events", status=2).stderr
-    assert "its view events was edited" in refusal
+    assert "its definition of events was edited" in refusal
 
 
 def test_replay_says_which_view_of_a_later_release_it_could_not_check(tmp_path):
     path = record(tmp_path, GUARD, "--ticks", 2).path
     rewrite(path, "agent_state", "SELECT", "SELECT ALL")
     tamper(path, "pragma writable_schema = on; update sqlite_master set type = upper(type)")
-    assert "its view agent_state has been edited" in tickfray("replay", path, status=2).stderr
+    assert (
+        "its definition of agent_state has been edited" in tickfray("replay", path, status=2).stderr
+    )
     tamper(path, "update raw_meta set value = '99.0.0' where key = 'version'")
     said = tickfray("replay", path).stdout
-    assert "replays the same" in said and "Its view agent_state is a later release's" in said
+    assert "replays the same" in said and "that of agent_state, are a later release's" in said
+
+
+def test_replay_refuses_a_table_that_stands_in_for_a_view(tmp_path):
+    path = record(tmp_path, GUARD, "--ticks", 2).path
+    tamper(
+        path,
+        "create table copy as select * from agent_state; drop view agent_state;"
+        " alter table copy rename to agent_state; update agent_state set x = 999",
+    )
+    assert "agent_state has been edited" in tickfray("replay", path, status=2).stderr
 
 
 LARGE_VALUE = "select length(zeroblob(100000000) || '') >= 0 as fine"
