@@ -16,6 +16,13 @@ FOR_EVER = "(with recursive n(i) as (select 1 union all select i + 1 from n) sel
 FOR_YEARS = "(select a.tick i from " + ", ".join(f"raw_ticks {name}" for name in "abcdefgh") + ")"
 
 
+def recorded(folder, ticks):
+    """On the smallest pages, since the limit grows with the file."""
+    path = record(folder, GUARD, "--ticks", ticks).path
+    tamper(path, "pragma page_size = 512; vacuum")
+    return path
+
+
 def slow_down(path, view, source):
     with contextlib.closing(sqlite3.connect(path)) as database:
         (text,) = database.execute(
@@ -39,7 +46,7 @@ def rewrite(path, view, old, new):
     ("view", "source"), [("ticks", FOR_EVER), ("events", FOR_EVER), ("ticks", FOR_YEARS)]
 )
 def test_no_reader_waits_for_a_view_that_does_not_end(tmp_path, view, source):
-    path = record(tmp_path, GUARD, "--ticks", 100).path
+    path = recorded(tmp_path, 100)
     slow_down(path, view, source)
     readers = [["sql", path, f"select count(*) from {view}"], ["replay", path]]
     if source == FOR_EVER:
@@ -52,7 +59,7 @@ def test_no_reader_waits_for_a_view_that_does_not_end(tmp_path, view, source):
 
 
 def test_nor_for_one_whose_few_steps_each_take_long(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 100).path
+    path = recorded(tmp_path, 100)
     for size, refusal in ((10**6, "seems damaged: its views work"), (10**8, "too big")):
         copy = shutil.copy(path, tmp_path / f"{size}.db")
         source = f"(select length(randomblob({size} + i)) i from {FOR_YEARS})"
@@ -61,7 +68,7 @@ def test_nor_for_one_whose_few_steps_each_take_long(tmp_path):
 
 
 def test_an_edited_view_that_opening_does_not_read_limits_every_query(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 2).path
+    path = recorded(tmp_path, 2)
     cubes = ", ".join(f"raw_kinds {name}" for name in "abcdefgh")
     slow_down(path, "agent_state", f"(select a.id i from {cubes})")
     export = tickfray("export", path, "--to", "csv", "-o", tmp_path / "states.csv", status=2)
@@ -81,7 +88,7 @@ def test_an_edited_view_that_opening_does_not_read_limits_every_query(tmp_path):
     ],
 )
 def test_the_limit_holds_for_a_query_as_a_whole(tmp_path, size, query):
-    path = record(tmp_path, GUARD, "--ticks", 200).path
+    path = recorded(tmp_path, 200)
     tamper(
         path,
         "drop view events; create view events as"
@@ -94,7 +101,7 @@ def test_the_limit_holds_for_a_query_as_a_whole(tmp_path, size, query):
 
 
 def test_a_generated_column_is_a_files_own_sql_too(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 2).path
+    path = recorded(tmp_path, 2)
     tamper(
         path,
         "create table old as select * from raw_meta; drop table raw_meta;"
@@ -105,13 +112,13 @@ def test_a_generated_column_is_a_files_own_sql_too(tmp_path):
 
 
 def test_an_edited_view_may_not_match_a_long_pattern(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 2).path
+    path = recorded(tmp_path, 2)
     slow_down(path, "ticks", "(select printf('%.*c', 1e6, 'a') like printf('%%%.*cb', 4e4, 'a') i)")
     assert "pattern too complex" in tickfray("sql", path, "select 1", status=2).stderr
 
 
 def test_a_file_cannot_claim_a_larger_budget(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 100).path
+    path = recorded(tmp_path, 100)
     slow_down(path, "events", FOR_YEARS)
     tamper(path, "create table pragma_page_count as select 1e9 page_count")
     refusal = tickfray("sql", path, "select * from events", status=2).stderr
@@ -119,7 +126,7 @@ def test_a_file_cannot_claim_a_larger_budget(tmp_path):
 
 
 def test_replay_says_which_view_of_a_later_release_it_could_not_check(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 2).path
+    path = recorded(tmp_path, 2)
     rewrite(path, "agent_state", "SELECT", "SELECT ALL")
     tamper(path, "pragma writable_schema = on; update sqlite_master set type = upper(type)")
     assert (
@@ -131,7 +138,7 @@ def test_replay_says_which_view_of_a_later_release_it_could_not_check(tmp_path):
 
 
 def test_replay_refuses_a_table_that_stands_in_for_a_view(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 2).path
+    path = recorded(tmp_path, 2)
     tamper(
         path,
         "create table copy as select * from agent_state; drop view agent_state;"
@@ -145,7 +152,7 @@ LARGE_VALUE = "select length(zeroblob(100000000) || '') >= 0 as fine"
 
 @pytest.mark.parametrize("name", ["track_speed", "raw_speed", "agent"])
 def test_a_view_of_the_users_own_changes_nothing(tmp_path, name):
-    path = record(tmp_path, GUARD, "--ticks", 2).path
+    path = recorded(tmp_path, 2)
     tamper(path, f"create view {name} as {LARGE_VALUE}")
     assert tickfray_json("sql", path, f"select * from {name}")["rows"] == [[1]]
     assert "replays the same" in tickfray("replay", path).stdout
@@ -174,14 +181,14 @@ def test_a_sweeps_file_cannot_hang_its_readers_or_its_writer(tmp_path):
 
 
 def test_a_recursive_view_that_the_user_added_is_welcome(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 1).path
+    path = recorded(tmp_path, 1)
     counting = "n(i) as (select 1 union all select i + 1 from n where i < 3)"
     tamper(path, f"create view three as with recursive {counting} select i from n")
     assert tickfray_json("sql", path, "select sum(i) from three")["rows"] == [[6]]
 
 
 def test_a_signal_reaches_a_fork_that_is_within_a_files_view(tmp_path):
-    path = record(tmp_path, GUARD, "--ticks", 100).path
+    path = recorded(tmp_path, 100)
     slow_down(path, "commands", FOR_YEARS)
     tamper(path, "insert into raw_commands values (0, 0, 'client', '{}')")
     tamper(path, "create table ballast as select zeroblob(20e6)")  # which buys it minutes
