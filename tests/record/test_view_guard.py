@@ -43,9 +43,14 @@ def rewrite(path, view, old, new):
 
 
 @pytest.mark.parametrize(
-    ("view", "source"), [("ticks", FOR_EVER), ("events", FOR_EVER), ("ticks", FOR_YEARS)]
+    ("view", "source", "refusal"),
+    [
+        ("ticks", FOR_EVER, "is damaged: its view ticks is recursive"),
+        ("events", FOR_EVER, "is damaged: its view events is recursive"),
+        ("ticks", FOR_YEARS, "seems damaged: its views work far longer"),
+    ],
 )
-def test_no_reader_waits_for_a_view_that_does_not_end(tmp_path, view, source):
+def test_no_reader_waits_for_a_view_that_does_not_end(tmp_path, view, source, refusal):
     path = recorded(tmp_path, 100)
     slow_down(path, view, source)
     readers = [["sql", path, f"select count(*) from {view}"], ["replay", path]]
@@ -53,8 +58,8 @@ def test_no_reader_waits_for_a_view_that_does_not_end(tmp_path, view, source):
         readers += [["why", path, "guard", 5], ["view", path], ["diff", path, path]]
         readers += [["export", path, "--to", "trace"], ["run", "--from", path, "--at", 5]]
     for words in readers:
-        assert "damaged: its " in tickfray(*words, status=2, cwd=tmp_path).stderr
-    with Server(tmp_path) as server, pytest.raises(Exception, match="damaged: its view"):
+        assert refusal in tickfray(*words, status=2, cwd=tmp_path).stderr
+    with Server(tmp_path) as server, pytest.raises(Exception, match=refusal):
         server.connect()("world.fork", recording=path.name)
 
 
