@@ -3,9 +3,6 @@
 
 #include "record/recording.h"
 
-// Whether a view's definition is one that this release or an earlier one writes into a recording.
-bool view_is_known(const char *definition);
-
 // For a file that is being opened: sets `unknown_view`, refuses recursion, and limits our queries.
 bool guard_views(Recording *recording, Error *error);
 

@@ -9,8 +9,8 @@
 
 #include "base/buffer.h"
 #include "platform/sql.h"
+#include "record/known_views.h"
 #include "record/view_columns.h"
-#include "record/view_guard.h"
 
 static const char *const state_views[] = {"agent_state", "blackboard"};
 static const char *const log_views[] = {
